@@ -10,9 +10,9 @@ LAYERS = ["sim", "topology", "workloads", "scenarios", "analysis", "cli"]
 # The start of a library's header names, and the start of the paths that may see it, even through another header.
 CONFINED = {
     "boost/graph/": "topology/",
-    "yaml-cpp/": "scenarios/language/",
-    "hdf5": "analysis/hdf5/",
-    "H5": "analysis/hdf5/",
+    "yaml-cpp/": "scenarios/text/",
+    "hdf5": "analysis/files/hdf5/",
+    "H5": "analysis/files/hdf5/",
     "CLI/": "cli/main.cpp",
 }
 

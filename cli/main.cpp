@@ -10,9 +10,9 @@
 #include <new>
 #include <system_error>
 
-#include "analysis/version.h"
-#include "cli/command.h"
-#include "cli/terminal.h"
+#include "analysis/results/version.h"
+#include "cli/commands/command.h"
+#include "cli/terminal/terminal.h"
 #include "sim/error.h"
 
 namespace clustersim {

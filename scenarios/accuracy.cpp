@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "scenarios/catalog.h"
+#include "scenarios/language/catalog.h"
 
 namespace clustersim {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "scenarios/catalog.h"
+#include "scenarios/language/catalog.h"
 #include "scenarios/language/layers.h"
 
 namespace clustersim {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scenarios/shape.h"
+#include "scenarios/language/shape.h"
 
 namespace clustersim {
 

@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include "scenarios/calibration.h"
+#include "scenarios/keys/registries.h"
 #include "scenarios/keys/scenario.h"
 #include "scenarios/language/documents.h"
-#include "scenarios/language/input_file.h"
 #include "scenarios/language/layers.h"
-#include "scenarios/language/quantity.h"
-#include "scenarios/registries.h"
-#include "scenarios/sizing/sizing.h"
+#include "scenarios/text/input_file.h"
+#include "scenarios/text/quantity.h"
+#include "workloads/sizing/sizing.h"
 
 namespace clustersim {
 namespace {

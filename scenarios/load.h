@@ -6,12 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/tree.h"
-#include "workloads/engine/simulation.h"
+#include "scenarios/text/tree.h"
+#include "workloads/simulation/simulation.h"
 
 namespace clustersim {
 
-struct Registries;  // scenarios/registries.h
+struct Registries;  // scenarios/keys/registries.h
 
 struct Overrides {
   std::vector<std::string> sets;  // each PATH=VALUE, as given to --set

@@ -15,10 +15,10 @@ function(clustersim_test folder layer)
   endif()
 endfunction()
 
-foreach(layer sim topology workloads scenarios analysis cli)
+foreach(layer sim topology scenarios analysis cli)
   clustersim_test(${layer} ${layer})
 endforeach()
-clustersim_test(engine scenarios)
+clustersim_test(workloads scenarios) # its tests write their jobs as YAML
 
 # Without libFuzzer it is only compiled, which keeps it in step with the parsers.
 if(CLUSTERSIM_FUZZ)
@@ -47,10 +47,10 @@ function(clustersim_pytest name folder)
   endif()
 endfunction()
 
-clustersim_pytest(end_to_end cli)
+clustersim_pytest(end_to_end end_to_end)
 clustersim_pytest(validation validation)
 clustersim_pytest(install install)
-clustersim_pytest(python python)
+clustersim_pytest(python analysis/python)
 
 # The install test builds it as an outside project. Here it is only compiled, so that it is linted.
 add_library(consumer OBJECT install/consumer/main.cpp)

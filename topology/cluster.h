@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/transfer.h"
+#include "sim/network/transfer.h"
 #include "topology/device.h"
 #include "topology/hardware.h"
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/transfer.h"
+#include "sim/network/transfer.h"
 #include "topology/fabric.h"
 #include "topology/graph.h"
 

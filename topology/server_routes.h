@@ -4,7 +4,7 @@
 #include <tuple>
 #include <vector>
 
-#include "sim/transfer.h"
+#include "sim/network/transfer.h"
 #include "topology/graph.h"
 #include "topology/server_layout.h"
 

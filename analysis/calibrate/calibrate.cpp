@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "analysis/calibrate/stage.h"
-#include "scenarios/language/input_file.h"
+#include "scenarios/text/input_file.h"
 
 namespace clustersim {
 namespace {

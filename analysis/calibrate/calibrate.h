@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analysis/calibrate/experiment.h"
-#include "sim/figures.h"
+#include "sim/results/figures.h"
 
 namespace clustersim {
 

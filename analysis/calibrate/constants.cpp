@@ -6,8 +6,8 @@
 #include <cmath>
 #include <span>
 
-#include "scenarios/catalog.h"
-#include "scenarios/language/quantity.h"
+#include "scenarios/language/catalog.h"
+#include "scenarios/text/quantity.h"
 
 namespace clustersim {
 namespace {

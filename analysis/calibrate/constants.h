@@ -5,7 +5,7 @@
 
 #include "analysis/calibrate/experiment.h"
 #include "analysis/calibrate/least_squares.h"
-#include "scenarios/tree.h"
+#include "scenarios/text/tree.h"
 
 namespace clustersim {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "scenarios/catalog.h"
-#include "scenarios/language/input_file.h"
+#include "scenarios/language/catalog.h"
+#include "scenarios/text/input_file.h"
 
 namespace clustersim {
 namespace {

@@ -6,10 +6,10 @@
 #include <array>
 
 #include "analysis/calibrate/experiment.h"
-#include "scenarios/csv.h"
-#include "scenarios/language/input_file.h"
-#include "scenarios/registries.h"
-#include "scenarios/shape.h"
+#include "scenarios/importers/csv.h"
+#include "scenarios/keys/registries.h"
+#include "scenarios/language/shape.h"
+#include "scenarios/text/input_file.h"
 
 namespace clustersim {
 namespace {

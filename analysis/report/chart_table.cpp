@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "analysis/json.h"
+#include "analysis/results/json.h"
 
 namespace clustersim {
 

@@ -3,10 +3,10 @@
 #include <cstddef>
 #include <vector>
 
-#include "analysis/hdf5/stored_file.h"
+#include "analysis/files/hdf5/stored_file.h"
 #include "analysis/report/chart_table.h"
 #include "analysis/sweep/result.h"
-#include "scenarios/tree.h"
+#include "scenarios/text/tree.h"
 
 // Each reduces a file of any size to what a few charts can show. docs/reports.md says what is folded or left out.
 namespace clustersim {

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "analysis/json.h"
 #include "analysis/report/charts.h"
-#include "analysis/utf8.h"
-#include "analysis/version.h"
-#include "scenarios/language/input_file.h"
-#include "scenarios/language/quantity.h"
+#include "analysis/results/json.h"
+#include "analysis/results/utf8.h"
+#include "analysis/results/version.h"
+#include "scenarios/text/input_file.h"
+#include "scenarios/text/quantity.h"
 
 namespace clustersim {
 namespace {

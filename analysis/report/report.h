@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string>
 
-#include "analysis/hdf5/stored_file.h"
+#include "analysis/files/hdf5/stored_file.h"
 #include "analysis/sweep/result.h"
 
 namespace clustersim {

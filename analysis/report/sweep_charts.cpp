@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/mean_estimate.h"
 #include "analysis/report/charts.h"
+#include "analysis/results/mean_estimate.h"
 #include "analysis/sweep/points.h"
 #include "scenarios/accuracy.h"
 

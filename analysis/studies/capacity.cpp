@@ -5,10 +5,10 @@
 #include <cmath>
 #include <map>
 
-#include "scenarios/sizing/replicas.h"
-#include "scenarios/sizing/sizing.h"
 #include "sim/cores.h"
 #include "sim/error.h"
+#include "workloads/sizing/replicas.h"
+#include "workloads/sizing/sizing.h"
 
 namespace clustersim {
 namespace {

@@ -9,10 +9,10 @@
 
 #include "scenarios/accuracy.h"
 #include "scenarios/language/layers.h"
-#include "scenarios/sizing/layouts.h"
-#include "scenarios/sizing/replicas.h"
 #include "sim/cores.h"
-#include "workloads/site/equipment.h"
+#include "workloads/operations/site/equipment.h"
+#include "workloads/sizing/layouts.h"
+#include "workloads/sizing/replicas.h"
 
 namespace clustersim {
 namespace {

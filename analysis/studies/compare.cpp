@@ -7,14 +7,14 @@
 #include <filesystem>
 #include <limits>
 
-#include "analysis/mean_estimate.h"
+#include "analysis/results/mean_estimate.h"
 #include "scenarios/accuracy.h"
 #include "scenarios/language/layers.h"
-#include "scenarios/sizing/sizing.h"
 #include "scenarios/sweep.h"
 #include "sim/cores.h"
-#include "workloads/serving/serving.h"
-#include "workloads/training/training.h"
+#include "workloads/kinds/serving/serving.h"
+#include "workloads/kinds/training/training.h"
+#include "workloads/sizing/sizing.h"
 
 namespace clustersim {
 namespace {

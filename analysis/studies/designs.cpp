@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "scenarios/catalog.h"
-#include "scenarios/sizing/trial.h"
-#include "workloads/serving/serving.h"
-#include "workloads/training/training.h"
+#include "scenarios/language/catalog.h"
+#include "workloads/kinds/serving/serving.h"
+#include "workloads/kinds/training/training.h"
+#include "workloads/sizing/trial.h"
 
 namespace clustersim {
 namespace {

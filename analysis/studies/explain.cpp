@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "analysis/studies/upgrades.h"
-#include "scenarios/sizing/sizing.h"
 #include "sim/cores.h"
 #include "sim/error.h"
-#include "workloads/training/training.h"
+#include "workloads/kinds/training/training.h"
+#include "workloads/sizing/sizing.h"
 
 namespace clustersim {
 namespace {

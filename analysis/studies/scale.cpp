@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "analysis/studies/tune.h"
-#include "scenarios/sizing/sizing.h"
 #include "sim/cores.h"
 #include "sim/error.h"
-#include "workloads/training/layout.h"
+#include "workloads/kinds/training/layout.h"
+#include "workloads/sizing/sizing.h"
 
 namespace clustersim {
 namespace {

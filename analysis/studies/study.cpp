@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/summary.h"
+#include "analysis/results/summary.h"
 #include "scenarios/language/layers.h"
-#include "workloads/jobs/stream.h"
-#include "workloads/serving/serving.h"
+#include "workloads/kinds/serving/serving.h"
+#include "workloads/kinds/stream.h"
 
 namespace clustersim {
 namespace {

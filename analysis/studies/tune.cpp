@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/error.h"
-#include "workloads/training/layout.h"
+#include "workloads/kinds/training/layout.h"
 
 namespace clustersim {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/studies/study.h"
-#include "scenarios/sizing/layouts.h"
+#include "workloads/sizing/layouts.h"
 
 namespace clustersim {
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "scenarios/sizing/trial.h"
 #include "topology/storage.h"
-#include "workloads/jobs/stream.h"
-#include "workloads/serving/serving.h"
-#include "workloads/training/training.h"
+#include "workloads/kinds/serving/serving.h"
+#include "workloads/kinds/stream.h"
+#include "workloads/kinds/training/training.h"
+#include "workloads/sizing/trial.h"
 
 namespace clustersim {
 namespace {

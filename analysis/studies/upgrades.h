@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "workloads/engine/simulation.h"
+#include "workloads/simulation/simulation.h"
 
 namespace clustersim {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "analysis/mean_estimate.h"
+#include "analysis/results/mean_estimate.h"
 #include "analysis/sweep/points.h"
 
 namespace clustersim {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "analysis/data_table.h"
+#include "analysis/results/data_table.h"
 
 namespace clustersim {
 

@@ -9,8 +9,8 @@
 #include <fstream>
 #include <system_error>
 
-#include "analysis/json.h"
-#include "analysis/staged_file.h"
+#include "analysis/files/staged_file.h"
+#include "analysis/results/json.h"
 #include "sim/error.h"
 
 namespace clustersim {

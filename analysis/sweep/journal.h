@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "sim/figures.h"
+#include "sim/results/figures.h"
 
 namespace clustersim {
 

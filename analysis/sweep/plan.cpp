@@ -5,11 +5,11 @@
 #include <numeric>
 #include <set>
 
-#include "analysis/version.h"
-#include "scenarios/catalog.h"
-#include "scenarios/language/input_file.h"
-#include "scenarios/language/sha256.h"
-#include "scenarios/sweep_range.h"
+#include "analysis/results/version.h"
+#include "scenarios/keys/sweep_range.h"
+#include "scenarios/language/catalog.h"
+#include "scenarios/text/input_file.h"
+#include "scenarios/text/sha256.h"
 
 namespace clustersim {
 namespace {

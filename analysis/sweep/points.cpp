@@ -8,8 +8,8 @@
 #include <limits>
 #include <ranges>
 
-#include "scenarios/language/input_file.h"
-#include "scenarios/sweep_range.h"
+#include "scenarios/keys/sweep_range.h"
+#include "scenarios/text/input_file.h"
 
 namespace clustersim {
 namespace {

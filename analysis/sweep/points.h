@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "analysis/data_table.h"
+#include "analysis/results/data_table.h"
 #include "analysis/sweep/plan.h"
-#include "sim/figures.h"
+#include "sim/results/figures.h"
 
 // The tables of a sweep, which docs/sweeps.md specifies.
 namespace clustersim {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "analysis/hdf5/file_writer.h"
+#include "analysis/files/hdf5/file_writer.h"
 #include "analysis/sweep/intervals.h"
 #include "analysis/sweep/points.h"
 

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "analysis/data_table.h"
-#include "analysis/hdf5/stored_file.h"
-#include "analysis/staged_file.h"
+#include "analysis/files/hdf5/stored_file.h"
+#include "analysis/files/staged_file.h"
+#include "analysis/results/data_table.h"
 #include "analysis/sweep/plan.h"
 
 namespace clustersim {

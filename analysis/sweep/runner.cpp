@@ -6,8 +6,8 @@
 #include <cstdio>
 #include <mutex>
 
-#include "analysis/hdf5/trace_writer.h"
-#include "analysis/summary.h"
+#include "analysis/files/hdf5/trace_writer.h"
+#include "analysis/results/summary.h"
 #include "sim/cores.h"
 
 namespace clustersim {

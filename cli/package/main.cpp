@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "analysis/version.h"
-#include "cli/command.h"
+#include "analysis/results/version.h"
+#include "cli/commands/command.h"
 
 namespace clustersim {
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <optional>
 
-#include "cli/text.h"
+#include "cli/terminal/text.h"
 #include "sim/units.h"
 
 namespace clustersim {

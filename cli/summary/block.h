@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/figures.h"
+#include "sim/results/figures.h"
 
 namespace clustersim {
 

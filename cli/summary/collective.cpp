@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/summary/block.h"
-#include "cli/text.h"
+#include "cli/terminal/text.h"
 
 namespace clustersim {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "cli/text.h"
-#include "workloads/site/spec.h"
+#include "cli/terminal/text.h"
+#include "workloads/operations/site/spec.h"
 
 namespace clustersim {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <span>
 
-#include "cli/text.h"
+#include "cli/terminal/text.h"
 #include "sim/units.h"
 
 namespace clustersim {

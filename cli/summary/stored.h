@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/hdf5/stored_file.h"
+#include "analysis/files/hdf5/stored_file.h"
 
 namespace clustersim {
 

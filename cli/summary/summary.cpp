@@ -9,7 +9,7 @@
 #include "cli/summary/block.h"
 #include "cli/summary/cost.h"
 #include "cli/summary/sharing.h"
-#include "cli/text.h"
+#include "cli/terminal/text.h"
 #include "sim/registry.h"
 #include "sim/units.h"
 

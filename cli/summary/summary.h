@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "sim/figures.h"
+#include "sim/results/figures.h"
 
 namespace clustersim {
 

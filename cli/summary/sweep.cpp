@@ -8,7 +8,7 @@
 
 #include "analysis/sweep/points.h"
 #include "cli/summary/block.h"
-#include "cli/text.h"
+#include "cli/terminal/text.h"
 
 namespace clustersim {
 namespace {

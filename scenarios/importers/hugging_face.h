@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scenarios/tree.h"
+#include "scenarios/text/tree.h"
 
 namespace clustersim {
 

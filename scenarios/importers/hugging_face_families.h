@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "scenarios/tree.h"
+#include "scenarios/text/tree.h"
 
 namespace clustersim {
 

@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "scenarios/language/input_file.h"
-#include "scenarios/language/quantity.h"
+#include "scenarios/text/input_file.h"
+#include "scenarios/text/quantity.h"
 
 namespace clustersim {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "scenarios/importers/log_format.h"
-#include "workloads/jobs/replay.h"
+#include "workloads/kinds/replay.h"
 
 namespace clustersim {
 

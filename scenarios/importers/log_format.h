@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/csv.h"
+#include "scenarios/importers/csv.h"
 
 namespace clustersim {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "scenarios/importers/nccl_tests_lines.h"
-#include "scenarios/language/input_file.h"
+#include "scenarios/text/input_file.h"
 
 namespace clustersim {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/tree.h"
+#include "scenarios/text/tree.h"
 #include "sim/units.h"
-#include "workloads/collectives/operation.h"
+#include "workloads/performance/collectives/operation.h"
 
 namespace clustersim {
 

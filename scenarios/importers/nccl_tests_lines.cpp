@@ -8,8 +8,8 @@
 #include <set>
 #include <span>
 
-#include "scenarios/language/input_file.h"
-#include "scenarios/language/quantity.h"
+#include "scenarios/text/input_file.h"
+#include "scenarios/text/quantity.h"
 #include "sim/registry.h"
 
 namespace clustersim {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "scenarios/importers/log_format.h"
-#include "workloads/serving/requests.h"
+#include "workloads/kinds/serving/requests.h"
 
 namespace clustersim {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "scenarios/registries.h"
-#include "workloads/engine/arrival_patterns.h"
+#include "scenarios/keys/registries.h"
+#include "workloads/job/arrival_patterns.h"
 
 namespace clustersim {
 namespace {

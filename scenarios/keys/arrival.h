@@ -1,7 +1,7 @@
 #pragma once
 
-#include "scenarios/keys.h"
-#include "workloads/engine/arrival.h"
+#include "scenarios/language/keys.h"
+#include "workloads/job/arrival.h"
 
 namespace clustersim {
 

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "scenarios/keys/link_technology.h"
-#include "scenarios/registries.h"
+#include "scenarios/keys/registries.h"
 #include "sim/error.h"
 
 namespace clustersim {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "scenarios/keys.h"
 #include "scenarios/keys/hardware.h"
+#include "scenarios/language/keys.h"
 #include "topology/hardware.h"
 
 namespace clustersim {

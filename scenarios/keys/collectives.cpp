@@ -1,7 +1,7 @@
 #include "scenarios/keys/collectives.h"
 
 #include "sim/error.h"
-#include "workloads/collectives/algorithm.h"
+#include "workloads/performance/collectives/algorithm.h"
 
 namespace clustersim {
 

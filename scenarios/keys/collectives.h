@@ -1,8 +1,8 @@
 #pragma once
 
-#include "scenarios/keys.h"
-#include "workloads/collectives/library.h"
-#include "workloads/jobs/collective.h"
+#include "scenarios/language/keys.h"
+#include "workloads/kinds/collective.h"
+#include "workloads/performance/collectives/library.h"
 
 namespace clustersim {
 

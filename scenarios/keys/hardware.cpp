@@ -3,7 +3,7 @@
 #include "scenarios/keys/architecture.h"
 #include "scenarios/keys/link_technology.h"
 #include "sim/error.h"
-#include "workloads/site/draw.h"
+#include "workloads/operations/site/draw.h"
 
 namespace clustersim {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "scenarios/csv.h"
-#include "scenarios/language/job_template.h"
-#include "scenarios/registries.h"
+#include "scenarios/importers/csv.h"
+#include "scenarios/keys/job_template.h"
+#include "scenarios/keys/registries.h"
 
 namespace clustersim {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "scenarios/keys.h"
-#include "workloads/jobs/fixed.h"
-#include "workloads/jobs/flows.h"
-#include "workloads/jobs/stream.h"
+#include "scenarios/language/keys.h"
+#include "workloads/kinds/fixed.h"
+#include "workloads/kinds/flows.h"
+#include "workloads/kinds/stream.h"
 
 namespace clustersim {
 

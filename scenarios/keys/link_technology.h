@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scenarios/keys.h"
+#include "scenarios/language/keys.h"
 #include "topology/link_technology.h"
 
 namespace clustersim {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "scenarios/keys.h"
-#include "workloads/jobs/replay.h"
+#include "scenarios/language/keys.h"
+#include "workloads/kinds/replay.h"
 
 namespace clustersim {
 

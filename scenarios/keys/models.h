@@ -1,7 +1,7 @@
 #pragma once
 
 #include "scenarios/keys/architecture.h"
-#include "workloads/models/model.h"
+#include "workloads/performance/models/model.h"
 
 namespace clustersim {
 

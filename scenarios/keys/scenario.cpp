@@ -3,11 +3,11 @@
 #include "scenarios/keys/cluster.h"
 #include "scenarios/keys/collectives.h"
 #include "scenarios/keys/jobs.h"
+#include "scenarios/keys/registries.h"
 #include "scenarios/keys/scheduling.h"
 #include "scenarios/keys/site.h"
 #include "scenarios/keys/sweep.h"
 #include "scenarios/language/form.h"
-#include "scenarios/registries.h"
 
 namespace clustersim {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "scenarios/keys.h"
-#include "workloads/engine/simulation.h"
+#include "scenarios/language/keys.h"
+#include "workloads/simulation/simulation.h"
 
 namespace clustersim {
 

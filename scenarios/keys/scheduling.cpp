@@ -1,6 +1,6 @@
 #include "scenarios/keys/scheduling.h"
 
-#include "scenarios/registries.h"
+#include "scenarios/keys/registries.h"
 
 namespace clustersim {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "scenarios/keys.h"
-#include "workloads/failures/spec.h"
-#include "workloads/scheduling/policy.h"
+#include "scenarios/language/keys.h"
+#include "workloads/operations/failures/spec.h"
+#include "workloads/operations/scheduling/policy.h"
 
 namespace clustersim {
 

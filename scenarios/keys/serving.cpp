@@ -3,8 +3,8 @@
 #include "scenarios/keys/arrival.h"
 #include "scenarios/keys/logs.h"
 #include "scenarios/keys/models.h"
+#include "scenarios/keys/registries.h"
 #include "scenarios/keys/storage.h"
-#include "scenarios/registries.h"
 
 namespace clustersim {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "scenarios/keys.h"
-#include "workloads/serving/serving.h"
+#include "scenarios/language/keys.h"
+#include "workloads/kinds/serving/serving.h"
 
 namespace clustersim {
 

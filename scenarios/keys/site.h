@@ -1,7 +1,7 @@
 #pragma once
 
-#include "scenarios/keys.h"
-#include "workloads/site/spec.h"
+#include "scenarios/language/keys.h"
+#include "workloads/operations/site/spec.h"
 
 namespace clustersim {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "scenarios/keys.h"
-#include "workloads/storage/settings.h"
+#include "scenarios/language/keys.h"
+#include "workloads/steps/storage/settings.h"
 
 namespace clustersim {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "scenarios/language/input_file.h"
+#include "scenarios/keys/sweep_range.h"
 #include "scenarios/language/layers.h"
 #include "scenarios/sweep.h"
-#include "scenarios/sweep_range.h"
+#include "scenarios/text/input_file.h"
 
 namespace clustersim {
 namespace {

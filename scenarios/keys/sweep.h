@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "scenarios/slot.h"
-#include "scenarios/tree.h"
+#include "scenarios/language/slot.h"
+#include "scenarios/text/tree.h"
 
 namespace clustersim {
 

@@ -6,7 +6,7 @@
 
 #include "scenarios/keys/models.h"
 #include "scenarios/keys/storage.h"
-#include "workloads/training/layout.h"
+#include "workloads/kinds/training/layout.h"
 
 namespace clustersim {
 namespace {

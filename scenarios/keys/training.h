@@ -1,7 +1,7 @@
 #pragma once
 
-#include "scenarios/keys.h"
-#include "workloads/training/training.h"
+#include "scenarios/language/keys.h"
+#include "workloads/kinds/training/training.h"
 
 namespace clustersim {
 

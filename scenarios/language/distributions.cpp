@@ -5,7 +5,7 @@
 
 #include "scenarios/language/layers.h"
 #include "scenarios/language/numbers.h"
-#include "scenarios/language/quantity.h"
+#include "scenarios/text/quantity.h"
 
 namespace clustersim {
 namespace {

@@ -1,6 +1,6 @@
 #include "scenarios/language/documents.h"
 
-#include "scenarios/language/input_file.h"
+#include "scenarios/text/input_file.h"
 
 namespace clustersim {
 namespace {

@@ -4,8 +4,8 @@
 #include <mutex>
 #include <string>
 
-#include "scenarios/catalog.h"
-#include "scenarios/tree.h"
+#include "scenarios/language/catalog.h"
+#include "scenarios/text/tree.h"
 
 namespace clustersim {
 

@@ -8,8 +8,8 @@
 #include <optional>
 #include <span>
 
-#include "scenarios/keys.h"
-#include "scenarios/shape.h"
+#include "scenarios/language/keys.h"
+#include "scenarios/language/shape.h"
 #include "sim/random.h"
 
 namespace clustersim {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "scenarios/language/input_file.h"
 #include "scenarios/language/layers.h"
+#include "scenarios/text/input_file.h"
 
 namespace clustersim {
 namespace {

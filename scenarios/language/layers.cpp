@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "scenarios/language/documents.h"
-#include "scenarios/language/input_file.h"
+#include "scenarios/text/input_file.h"
 
 namespace clustersim {
 namespace {

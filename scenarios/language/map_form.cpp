@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
-#include "scenarios/language/input_file.h"
 #include "scenarios/language/layers.h"
+#include "scenarios/text/input_file.h"
 
 namespace clustersim {
 namespace {

@@ -3,10 +3,10 @@
 #include <charconv>
 #include <cmath>
 
-#include "scenarios/language/input_file.h"
 #include "scenarios/language/layers.h"
 #include "scenarios/language/numbers.h"
-#include "scenarios/language/quantity.h"
+#include "scenarios/text/input_file.h"
+#include "scenarios/text/quantity.h"
 
 namespace clustersim {
 namespace {

@@ -1,7 +1,7 @@
+#include "scenarios/keys/registries.h"
 #include "scenarios/language/documents.h"
-#include "scenarios/language/input_file.h"
 #include "scenarios/language/layers.h"
-#include "scenarios/registries.h"
+#include "scenarios/text/input_file.h"
 
 namespace clustersim {
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "scenarios/language/documents.h"
-#include "scenarios/language/input_file.h"
 #include "scenarios/language/layers.h"
+#include "scenarios/text/input_file.h"
 
 namespace clustersim {
 namespace {

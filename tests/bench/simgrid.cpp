@@ -11,7 +11,7 @@
 #include <simgrid/s4u.hpp>
 
 #include "scenarios/load.h"
-#include "workloads/jobs/flows.h"
+#include "workloads/kinds/flows.h"
 
 namespace clustersim {
 namespace {

@@ -8,9 +8,9 @@
 #include "scenarios/importers/job_log.h"
 #include "scenarios/importers/nccl_tests.h"
 #include "scenarios/importers/request_log.h"
-#include "scenarios/language/input_file.h"
-#include "scenarios/language/quantity.h"
 #include "scenarios/load.h"
+#include "scenarios/text/input_file.h"
+#include "scenarios/text/quantity.h"
 #include "sim/registry.h"
 
 namespace clustersim {

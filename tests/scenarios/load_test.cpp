@@ -3,10 +3,10 @@
 #include <future>
 
 #include "scenarios/calibration.h"
-#include "scenarios/catalog.h"
 #include "scenarios/keys/jobs.h"
-#include "scenarios/registries.h"
-#include "scenarios/schema.h"
+#include "scenarios/keys/registries.h"
+#include "scenarios/language/catalog.h"
+#include "scenarios/language/schema.h"
 #include "tests/support/catch.h"
 #include "tests/support/scenario.h"
 

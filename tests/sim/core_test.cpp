@@ -4,8 +4,8 @@
 #include "sim/error.h"
 #include "sim/event_queue.h"
 #include "sim/random.h"
-#include "sim/series.h"
-#include "sim/statistics.h"
+#include "sim/results/series.h"
+#include "sim/results/statistics.h"
 #include "tests/support/catch.h"
 
 namespace clustersim {

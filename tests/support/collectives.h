@@ -5,7 +5,7 @@
 
 #include "scenarios/keys/cluster.h"
 #include "scenarios/keys/collectives.h"
-#include "workloads/collectives/communicator.h"
+#include "workloads/performance/collectives/communicator.h"
 
 namespace clustersim {
 

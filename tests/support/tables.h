@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/recorder.h"
+#include "sim/results/recorder.h"
 
 namespace clustersim {
 

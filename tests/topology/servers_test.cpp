@@ -1,7 +1,7 @@
 #include "sim/error.h"
 #include "tests/support/catch.h"
 #include "tests/topology/clusters.h"
-#include "topology/survey.h"
+#include "topology/views/survey.h"
 
 namespace clustersim {
 namespace {

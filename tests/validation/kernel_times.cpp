@@ -13,8 +13,8 @@
 
 #include "scenarios/keys/architecture.h"
 #include "scenarios/keys/hardware.h"
-#include "workloads/kernels/attention.h"
-#include "workloads/kernels/gemm.h"
+#include "workloads/performance/kernels/attention.h"
+#include "workloads/performance/kernels/gemm.h"
 
 namespace clustersim {
 namespace {

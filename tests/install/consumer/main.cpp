@@ -3,8 +3,8 @@
 #include <iostream>
 #include <map>
 
+#include "scenarios/keys/registries.h"
 #include "scenarios/load.h"
-#include "scenarios/registries.h"
 
 using namespace clustersim;
 

@@ -1,0 +1,146 @@
+// The matrix that `nvidia-smi topo -m` prints, anywhere in a text.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "analysis/import/findings.h"
+#include "scenarios/text/input_file.h"
+#include "topology/device.h"
+#include "topology/graph.h"
+
+namespace clustersim {
+namespace {
+
+constexpr std::size_t most_matrix_columns = 256;
+constexpr std::string_view cell_separators = " \t|";  // also those of Markdown
+
+struct SmiMatrix {
+  std::vector<std::string> devices;            // GPUs, then NICs
+  std::vector<std::vector<std::string>> rows;  // of the GPUs: a cell for each device, then the affinities
+};
+
+// Text that was pasted from a terminal keeps the remains of the heading's underlining.
+std::string plain_cell(std::string_view cell) {
+  if (const std::size_t start = cell.find("[4m"); start != std::string_view::npos) cell.remove_prefix(start + 3);
+  return lower_case(cell);
+}
+
+bool is_path_cell(const std::string& cell) {
+  const std::set<std::string_view> paths{"x", "pix", "pxb", "phb", "node", "sys", "soc"};
+  return paths.contains(cell) || number_after("nv", cell).value_or(1000) < 1000;
+}
+
+// The cells of a line from the one that reads `first`.
+std::vector<std::string> cells_from(std::string_view line, std::string_view first) {
+  std::vector<std::string> cells;
+  for (const std::string_view piece : pieces_of(line, cell_separators)) {
+    std::string cell = plain_cell(piece);
+    if (!cells.empty() || cell == first) cells.push_back(std::move(cell));
+  }
+  return cells;
+}
+
+bool is_matrix_heading(std::string_view line) {
+  const std::vector<std::string> cells = cells_from(line, "gpu0");
+  return cells.size() > 1 &&
+         (cells[1] == "gpu1" || cells[1] == "cpu" || cells[1] == "nic0" || cells[1].starts_with("mlx"));
+}
+
+SmiMatrix matrix_in(const InputFile& file) {
+  const std::vector<std::string_view> lines = pieces_of(file.text, "\n");
+  const auto heading = std::ranges::find_if(lines, is_matrix_heading);
+  SmiMatrix matrix{cells_from(*heading, "gpu0")};
+  matrix.devices.erase(std::ranges::find(matrix.devices, "cpu"), matrix.devices.end());
+  const auto width = std::ssize(matrix.devices);
+  if (matrix.devices.size() > most_matrix_columns) {
+    refuse_piece(file, *heading, fmt::format("a matrix may have up to {} devices", most_matrix_columns));
+  }
+  auto line = heading;
+  for (const std::string& device : matrix.devices) {
+    if (!number_after("gpu", device)) break;
+    std::vector<std::string> row;
+    while (row.empty() && ++line != lines.end()) row = cells_from(*line, device);
+    const std::size_t gpu = matrix.rows.size();
+    if (row.empty()) refuse_piece(file, *heading, fmt::format("the matrix has no row for GPU{}. Copy all of it", gpu));
+    row.erase(row.begin());
+    if (std::ranges::find_if_not(row, is_path_cell) - row.begin() != width || row[gpu] != "x") {
+      refuse_piece(file, *line,
+                   fmt::format("this row should have {} cells, each NV#, PIX, PXB, PHB, NODE or SYS, and X for GPU{} "
+                               "itself. Save the output of 'nvidia-smi topo -m' without wrapping its lines",
+                               width, gpu));
+    }
+    matrix.rows.push_back(std::move(row));
+  }
+  return matrix;
+}
+
+// How many sets of GPUs there are that the `paths` join, directly or through a NIC.
+int sets_joined_by(const SmiMatrix& matrix, const std::set<std::string_view>& paths) {
+  std::vector<Graph::Edge> edges;
+  for (int gpu = 0; gpu < std::ssize(matrix.rows); ++gpu) {
+    for (int device = gpu + 1; device < std::ssize(matrix.devices); ++device) {
+      if (paths.contains(matrix.rows[gpu][device])) edges.push_back({gpu, device});
+    }
+  }
+  const std::vector<int> sets = Graph(static_cast<int>(matrix.devices.size()), std::move(edges)).components();
+  return static_cast<int>(std::set(sets.begin(), sets.begin() + std::ssize(matrix.rows)).size());
+}
+
+void find_pcie_tree(const SmiMatrix& matrix, FoundServer& server) {
+  std::set<std::string> paths;
+  std::set<std::string> between_gpus;
+  std::set<std::string> affinities;
+  std::set<std::size_t> nics_beside_gpus;
+  for (const std::vector<std::string>& row : matrix.rows) {
+    between_gpus.insert(row.begin(), row.begin() + server.gpus);
+    if (row.size() > matrix.devices.size()) affinities.insert(row[matrix.devices.size()]);
+    for (std::size_t device = 0; device < matrix.devices.size(); ++device) {
+      if (row[device] != "x" && !row[device].starts_with("nv")) paths.insert(row[device]);
+      if (device >= matrix.rows.size() && (row[device] == "pix" || row[device] == "pxb"))
+        nics_beside_gpus.insert(device);
+    }
+  }
+  const auto beside = static_cast<int>(nics_beside_gpus.size());
+  server.set_nics(beside, static_cast<int>(matrix.devices.size()) - server.gpus - beside);
+  const bool across_sockets = between_gpus.contains("sys") || between_gpus.contains("soc");
+  server.numa_nodes = std::max(static_cast<int>(affinities.size()), across_sockets ? 2 : 0);
+  if (paths.contains("pix") || paths.contains("pxb")) {
+    server.switches = sets_joined_by(matrix, {"pix", "pxb"});
+    if (between_gpus.contains("pix") && between_gpus.contains("pxb")) {
+      server.upper_switches = *server.switches;
+      server.switches = sets_joined_by(matrix, {"pix"});
+    }
+  } else if (!paths.empty()) {
+    server.switches = 0;
+  }
+}
+
+}  // namespace
+
+bool is_nvidia_smi_matrix(const InputFile& file) {
+  return std::ranges::any_of(pieces_of(file.text, "\n"), is_matrix_heading);
+}
+
+FoundServer read_nvidia_smi_matrix(const InputFile& file) {
+  const SmiMatrix matrix = matrix_in(file);
+  FoundServer server{.gpus = static_cast<int>(matrix.rows.size())};
+  std::vector<std::vector<int>> links;
+  for (const std::vector<std::string>& row : matrix.rows) {
+    links.emplace_back();
+    for (int gpu = 0; gpu < server.gpus; ++gpu) links.back().push_back(number_after("nv", row[gpu]).value_or(0));
+  }
+  server.set_interconnect(links);
+  find_pcie_tree(matrix, server);
+  if (server.nvlinks == 0) {
+    server.gpu = "l40s";
+  } else if (server.interconnect == "nvlink-pairs" && server.nvlinks <= 12) {
+    server.gpu = server.nvlinks <= 4 ? "rtx-a6000" : "a100-pcie-80gb";
+  } else {
+    server.gpu = server.nvlinks > 12 ? "h100-sxm" : "a100-sxm-80gb";
+  }
+  return server;
+}
+
+}  // namespace clustersim

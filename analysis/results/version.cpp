@@ -1,0 +1,7 @@
+#include "analysis/results/version.h"
+
+namespace clustersim {
+
+std::string_view program_version() { return CLUSTERSIM_VERSION; }
+
+}  // namespace clustersim

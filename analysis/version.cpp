@@ -1,7 +1,0 @@
-#include "analysis/version.h"
-
-namespace clustersim {
-
-std::string_view program_version() { return CLUSTERSIM_VERSION; }
-
-}  // namespace clustersim

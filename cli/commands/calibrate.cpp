@@ -1,0 +1,146 @@
+#include "analysis/calibrate/calibrate.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+#include <memory>
+
+#include "cli/commands/output_file.h"
+#include "cli/commands/scenario.h"
+#include "cli/summary/block.h"
+#include "cli/terminal/progress_bar.h"
+#include "cli/terminal/terminal.h"
+#include "cli/terminal/text.h"
+
+namespace clustersim {
+namespace {
+
+struct CalibrateOptions {
+  ScenarioOptions scenario;
+  std::vector<std::string> measurements;
+  std::string output;
+  std::string op;
+  LogOptions logs;
+};
+
+LogOptions log_options_of(const CalibrateOptions& options) {
+  LogOptions logs = options.logs;
+  if (logs.hints.ranks && *logs.hints.ranks < 2) throw InputError("--gpus must be at least 2.");
+  if (logs.gpus_per_node && *logs.gpus_per_node < 1) throw InputError("--gpus-per-node must be at least 1.");
+  std::vector<std::string> names;
+  for (const auto& [name, op] : collective_ops()) {
+    if (name == options.op) logs.hints.op = op;
+    names.push_back(name);
+  }
+  if (options.op.empty() || logs.hints.op) return logs;
+  throw InputError(fmt::format("--op: there is no operation '{}'.{}", options.op, suggest(options.op, names)));
+}
+
+TextRow compared_row(const Figures& point) {
+  const std::string figure = shown(point, "figure");
+  const double measured = number_at(point, "measured");
+  const auto amount = [&](double value) { return figure.ends_with("_per_s") ? human(value) : human(Seconds{value}); };
+  TextRow row{
+      known(point, "size_bytes") ? whole(static_cast<std::int64_t>(number_at(point, "size_bytes"))) + " B" : figure,
+      amount(measured)};
+  for (const char* key : {"before", "after", "kept_out"}) {
+    const double predicted = number_or_zero(point, key);
+    row.push_back(known(point, key) ? amount(predicted) : "-");
+    row.push_back(known(point, key) ? fmt::format("{:+.1f}%", 100 * (predicted / measured - 1)) : "");
+  }
+  return row;
+}
+
+std::string calibration_text(const Figures& result, const std::string& output) {
+  std::string text;
+  for (const Figures& measurement : list_at(result, "measurements")) {
+    std::vector<TextRow> rows{{"", "measured", "before", "", "after", "", "kept out", ""}};
+    std::ranges::transform(list_at(measurement, "points"), std::back_inserter(rows), compared_row);
+    std::string flag = std::get<bool>(figure_at(measurement, "flagged")) ? ": FLAGGED" : "";
+    if (!std::get<bool>(figure_at(measurement, "used"))) flag += ", and left out of the fit";
+    text += fmt::format("{} ({}){}\n{}\n", printable(shown(measurement, "title")),
+                        printable(shown(measurement, "place")), flag, text_table(rows, "rrrrrrrr", 2));
+  }
+
+  std::vector<TextRow> constants{{"Constant", "before", "after", ""}};
+  for (const Figures& constant : list_at(result, "constants")) {
+    constants.push_back({shown(constant, "path"), shown(constant, "before"), shown(constant, "after"),
+                         std::get<bool>(figure_at(constant, "at_bound")) ? "at its bound" : ""});
+  }
+  text += constants.size() > 1 ? text_table(constants, "lrr") : "No constant moved.\n";
+
+  std::vector<TextRow> errors{{"Mean error", "points", "before", "after", "kept out"}};
+  for (const auto& [kind, value] : figures_under(result, "errors")) {
+    const auto& error = std::get<Figures>(value);
+    errors.push_back({kind, shown(error, "points"), shown_percent(error, "before"), shown_percent(error, "after"),
+                      shown_percent(error, "kept_out")});
+  }
+  text += "\n" + text_table(errors, "lrrrr");
+  text += "'after' is fitted to these points. 'kept out' predicts each from a fit that did not see it.\n\n";
+  if (output.empty()) return text + "Nothing was written. Add -o FILE.yaml to keep the constants.\n";
+  return text +
+         fmt::format("Wrote {}. To use it, name it as the scenario's simulation.calibration.\n", printable(output));
+}
+
+void run_calibrate(const CalibrateOptions& options) {
+  std::vector<std::string> inputs = options.measurements;
+  inputs.push_back(options.scenario.path);
+  if (std::ranges::count(inputs, "-") > 1) throw InputError("Only one file can be standard input.");
+  const LogOptions logs = log_options_of(options);
+  const ScenarioSource scenario = ScenarioSource::from_file(options.scenario.path);
+  std::optional<OutputFile> output;
+
+  std::vector<std::string> warnings;
+  CalibrationResult result;
+  try {
+    std::vector<Experiment> experiments;
+    for (const std::string& path : options.measurements) {
+      std::ranges::move(read_experiments(path, scenario, overrides_of(options.scenario), logs, warnings),
+                        std::back_inserter(experiments));
+    }
+    if (experiments.empty()) throw InputError("No measurement is left to fit.");
+    std::ranges::copy(load_experiment(scenario, experiments.front()).inputs, std::back_inserter(inputs));
+    if (!options.output.empty()) output.emplace(options.output, inputs);
+    ProgressBar bar;
+    result = calibrate(scenario, experiments, warnings, [&](double done) { bar.show(done, "fitting"); });
+  } catch (const InputError&) {
+    print_warnings(warnings);  // they may be its cause
+    throw;
+  }
+  print_warnings(warnings);
+
+  if (output) {
+    if (!(std::ofstream(output->staged().temporary()) << result.file << std::flush)) {
+      throw std::runtime_error(fmt::format("Cannot write '{}'.", options.output));
+    }
+    output->staged().commit();
+  }
+  if (options.scenario.json) {
+    result.figures.push_back({"warnings", warnings});
+    print_json(result.figures);
+  } else {
+    print(calibration_text(result.figures, options.output));
+  }
+}
+
+}  // namespace
+
+Command calibrate_command() {
+  const auto options = std::make_shared<CalibrateOptions>();
+  const std::vector<Argument> own{
+      {"MEASUREMENTS", "nccl-tests logs, and CSV tables of step_time_s, output_tokens_per_s and the like",
+       &options->measurements, "", true},
+      {"-o,--output", "Write the calibration, for simulation.calibration", &options->output, "FILE.yaml"},
+      {"--op", "The operation of tables that do not name theirs", &options->op, "OP"},
+      {"--gpus", "The ranks of tables that do not list theirs", &options->logs.hints.ranks, "N"},
+      {"--gpus-per-node", "The ranks on each host, where logs do not tell hosts apart", &options->logs.gpus_per_node,
+       "N"},
+      {"--algorithm", "The algorithm that NCCL_ALGO forced in the logs", &options->logs.algorithm, "NAME"},
+      {"--group", "The node group that the logs ran on", &options->logs.group, "NAME"},
+  };
+  return {"calibrate", "Fit constants to nccl-tests logs, step times or serving rates of your cluster",
+          scenario_arguments(options->scenario, own), [options] { run_calibrate(*options); }};
+}
+
+}  // namespace clustersim

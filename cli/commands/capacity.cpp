@@ -1,0 +1,71 @@
+#include "analysis/studies/capacity.h"
+
+#include <fmt/core.h>
+
+#include "cli/commands/study.h"
+#include "cli/summary/block.h"
+#include "scenarios/language/slot.h"
+
+namespace clustersim {
+namespace {
+
+struct CapacityOptions {
+  StudyOptions study;
+  std::string rate;
+};
+
+std::string verdict_on_rate(const Figures& point) {
+  if (is_true(point, "overloaded")) return "overloaded";
+  if (is_true(point, "sustained")) return "";
+  if (known(point, "slo_attainment")) return "misses the SLO";
+  return number_at(point, "rejected") > 0 ? "rejects requests" : "overloaded at peaks";
+}
+
+StudyPage capacity_page(const Figures& study) {
+  StudyPage page{.records = list_at(study, "curve")};
+  const std::string service = fmt::format("'{}' on {} ({})", shown(study, "job"),
+                                          shown_count(study, "replicas", "replica"), shown_count(study, "gpus", "GPU"));
+  const std::string well = is_true(study, "has_slo") ? "within its SLO" : "without overload (it has no SLO)";
+  page.say(known(study, "highest_rate") ? fmt::format("{} serves up to {} requests/s {}.", service,
+                                                      shown(study, "highest_rate.rate_per_s"), well)
+                                        : fmt::format("{} serves no rate {}.", service, well));
+  const Figures& fewest = figures_under(study, "fewest_replicas");
+  const std::string traffic =
+      known(fewest, "rate_per_s") ? shown(fewest, "rate_per_s") + " requests/s" : "its own traffic";
+  page.say(is_ok(fewest) ? fmt::format("For {} it needs {} ({}).", traffic, shown_count(fewest, "replicas", "replica"),
+                                       shown_count(fewest, "gpus", "GPU"))
+                         : fmt::format("For {}, {}.", traffic, shown(fewest, "reason")));
+
+  std::vector<TextRow> table{
+      {"Offered/s", "Served/s", "Tokens/s", "TTFT p50", "TTFT p99", "TPOT p99", "Latency p99", "In SLO", ""}};
+  for (const Figures& point : page.records) {
+    table.push_back({shown(point, "rate_per_s"), shown(point, "requests_per_s"), shown(point, "output_tokens_per_s"),
+                     shown(point, "ttft_s.p50"), shown(point, "ttft_s.p99"), shown(point, "tpot_s.p99"),
+                     shown(point, "latency_s.p99"), shown_percent(point, "slo_attainment"), verdict_on_rate(point)});
+  }
+  page.sections.push_back({"Latency against throughput:", std::move(table), "rrrrrrrrl"});
+  return page;
+}
+
+void run_capacity(const CapacityOptions& options) {
+  std::optional<Frequency> rate;
+  if (!options.rate.empty()) rate = Frequency{positive_quantity(options.rate, dimension_of(Frequency{}), "--rate")};
+  const LoadedScenario loaded = load_for_study(options.study);
+  const Figures study = run_study(loaded, [&](const StudyProgress& progress) {
+    return capacity(loaded.scenario, job_to_study(loaded.scenario, options.study.job, "serving"), rate, progress);
+  });
+  print_study(options.study, study, capacity_page);
+}
+
+}  // namespace
+
+Command capacity_command() {
+  const auto options = std::make_shared<CapacityOptions>();
+  return {"capacity", "Find a service's highest rate, and the fewest replicas for a rate",
+          study_arguments(options->study, "The serving job, if there are several",
+                          {{"--rate", "The rate to find replicas for, such as 200/s; by default the job's",
+                            &options->rate, "RATE"}}),
+          [options] { run_capacity(*options); }};
+}
+
+}  // namespace clustersim

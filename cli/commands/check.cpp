@@ -1,0 +1,17 @@
+#include "cli/commands/command.h"
+#include "cli/commands/scenario.h"
+#include "cli/terminal/terminal.h"
+
+namespace clustersim {
+
+Command check_command() {
+  const auto options = std::make_shared<ScenarioOptions>();
+  return {"check", "Validate a scenario, and print it with every default filled in", scenario_arguments(*options),
+          [options] {
+            const LoadedScenario loaded = load_scenario(*options);
+            print_warnings(locating_errors(loaded, [&] { return check(loaded.scenario); }));
+            print(options->json ? to_json(*parse_yaml({.text = loaded.resolved})) : loaded.resolved);
+          }};
+}
+
+}  // namespace clustersim

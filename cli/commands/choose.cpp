@@ -1,0 +1,239 @@
+#include "analysis/studies/choose.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+#include <map>
+
+#include "cli/commands/output_file.h"
+#include "cli/commands/study.h"
+#include "cli/summary/block.h"
+#include "cli/terminal/progress_bar.h"
+#include "scenarios/language/catalog.h"
+#include "scenarios/language/slot.h"
+
+namespace clustersim {
+namespace {
+
+struct ChooseOptions {
+  StudyOptions study;
+  std::string serve, finetune, method, precision;
+  std::vector<std::string> servers, gpus, fabrics, nodes;
+  std::optional<int> most_gpus;
+  std::optional<double> days;
+  std::string wait, budget, power, spare_memory, directory;
+  bool ecc = false, exhaustive = false;
+
+  bool names_a_model() const { return !serve.empty() || !finetune.empty(); }
+};
+
+std::string design_hardware(const Figures& design) {
+  if (!known(design, "gpu")) return "-";
+  const std::string count = known(design, "nodes") ? shown(design, "nodes") + " x " : "";
+  std::string text = shown(design, "server") == "plain" ? "" : count + shown(design, "server");
+  if (text.empty()) text = (known(design, "gpus") ? shown(design, "gpus") + " x " : "") + shown(design, "gpu");
+  if (!known(design, "fabric")) return text;
+  const std::string technology = shown(design, "fabric.technology");
+  const bool thinned = number_at(design, "fabric.oversubscription") > 1;
+  return fmt::format("{}, {}{}{}", text, shown(design, "fabric.kind"),
+                     technology == "infiniband" ? "" : ' ' + technology,
+                     thinned ? ' ' + shown(design, "fabric.oversubscription") + ":1" : "");
+}
+
+// The heading, and the path in a job's results, of the time that its user cares about.
+std::pair<std::string, std::string> time_column(const Figures& job) {
+  for (const auto& [heading, path] : {std::pair{"To train", "time_to_train_s"},
+                                      {"Latency", "latency_s.mean"},
+                                      {"Wait p99", "job_wait_s.p99"},
+                                      {"Operation", "time_s"}}) {
+    if (known(job, path)) return {heading, path};
+  }
+  return {"Ends at", "end_s"};
+}
+
+std::vector<TextRow> chosen_table(const Figures& study) {
+  const auto lead = [&](const Figures& design) -> const Figures& {
+    return job_named(figures_under(design, "summary"), shown(study, "job"));
+  };
+  const std::vector<Figures>& designs = list_at(study, "designs");
+  const auto [heading, path] = time_column(lead(designs.front()));
+  const std::string currency = shown(study, "currency");
+  std::vector<TextRow> table{
+      {"", "Design", "Capital " + currency, "Total " + currency, "Peak kW", heading, "Speed", "Layout"}};
+  for (const Figures& design : designs) {
+    const bool starred = is_true(study, "smallest") && is_true(design, "unbeaten");
+    table.push_back({whole(std::ssize(table)), design_hardware(design) + (starred ? " *" : ""),
+                     shown(design, "capital"), shown(design, "total_cost"),
+                     known(design, "peak_power_w") ? human(number_at(design, "peak_power_w") / 1e3) : "-",
+                     shown(lead(design), path),
+                     shown(design, "speed") + (is_true(design, "within_model_error") ? "x ~" : "x"),
+                     job_layout(lead(design))});
+  }
+  return table;
+}
+
+// All of them when they are few; else for each kind of fate how many met it, and the cheapest one's reason.
+std::vector<TextRow> others_table(const Figures& study) {
+  const std::vector<Figures>& others = list_at(study, "others");
+  std::vector<TextRow> table{{"Design", "Why not"}};
+  if (is_true(study, "smallest")) {
+    for (const Figures& design : others) table.push_back({design_hardware(design), shown(design, "reason")});
+    return table;
+  }
+  table = {{"Designs", "Fate", "For example"}};
+  std::map<std::string, std::vector<const Figures*>> by_status;
+  for (const Figures& design : others) by_status[shown(design, "status")].push_back(&design);
+  for (const auto& [status, designs] : by_status) {
+    const Figures& example = *(status == "over-limit" ? designs.front() : designs.back());
+    table.push_back({whole(std::ssize(designs)), status, design_hardware(example) + ": " + shown(example, "reason")});
+  }
+  return table;
+}
+
+StudyPage choose_page(const Figures& study) {
+  StudyPage page{.records = list_at(study, "designs")};
+  const bool smallest = is_true(study, "smallest");
+  if (known(study, "workload")) page.say(shown(study, "workload"));
+  if (page.records.empty()) {
+    page.say("No design runs the workload within the targets and limits.");
+  } else {
+    page.sections.push_back(
+        {smallest ? "The fewest GPUs of each type, cheapest first. No other beats a * on both cost and speed:"
+                  : "No other design beats these on both capital cost and speed:",
+         chosen_table(study), "rlrrrrrl"});
+  }
+  if (std::ranges::any_of(page.records, [](const Figures& design) { return is_true(design, "within_model_error"); })) {
+    page.say("~ marks a gain over a cheaper design that is smaller than the model's measured error.");
+  }
+  std::vector<std::string> files;
+  for (Figures& record : page.records) {
+    if (known(record, "file")) files.push_back(shown(record, "file"));
+    std::erase_if(record, [](const Figure& figure) { return figure.key == "summary"; });
+  }
+  const std::vector<Figures>& others = list_at(study, "others");
+  if (!others.empty()) page.sections.push_back({"Left out:", others_table(study), smallest ? "ll" : "rll"});
+  if (!page.records.empty()) {
+    page.say(fmt::format("{} {}",
+                         files.empty() ? "-o DIRECTORY writes a scenario for each." : "Wrote " + listed(files) + '.',
+                         price_caveat));
+  }
+  page.records.insert(page.records.end(), others.begin(), others.end());
+  return page;
+}
+
+void write_designs(Choice& choice, const std::filesystem::path& directory) {
+  auto& designs = std::get<std::vector<Figures>>(std::ranges::find(choice.study, "designs", &Figure::key)->value);
+  for (std::size_t i = 0; i < designs.size(); ++i) {
+    std::string name =
+        fmt::format("{}-{}x-{}", i + 1, number_at(designs[i], "gpus"), shown(designs[i], "gpu").substr(0, 64));
+    std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
+    const std::string path = directory / (name + ".yaml");
+    OutputFile file(path, choice.inputs);
+    file.staged().append(choice.scenarios[i]);
+    file.staged().commit();
+    designs[i].push_back({"file", path});
+  }
+}
+
+Overrides choosing_overrides(const ChooseOptions& options) {
+  const bool serves = !options.serve.empty();
+  if (static_cast<int>(serves) + static_cast<int>(!options.finetune.empty()) +
+          static_cast<int>(!options.study.scenario.path.empty()) !=
+      1) {
+    throw InputError("Give one workload: a SCENARIO, --serve MODEL or --finetune MODEL.");
+  }
+  if (!options.method.empty() && options.finetune.empty()) throw InputError("--method goes with --finetune.");
+  if (!options.precision.empty() && !options.names_a_model())
+    throw InputError("--precision goes with --serve or --finetune.");
+  Overrides overrides = overrides_of(options.study.scenario);
+  const auto set = [&](const char* path, const std::string& value) {
+    if (!value.empty()) overrides.sets.push_back(fmt::format("{}={}", path, value));
+  };
+  set("jobs.finetune.finetune", options.method);
+  set(serves ? "jobs.serve.precision.weights" : "jobs.finetune.precision", options.precision);
+  set("simulation.memory_headroom", options.spare_memory);
+  return overrides;
+}
+
+Choosing choosing_of(const ChooseOptions& options, const std::string& currency) {
+  const bool smallest = options.names_a_model();
+  Choosing choosing{
+      .space = {split_at_commas(options.servers), split_at_commas(options.gpus), split_at_commas(options.fabrics),
+                counts_in(options.nodes, "--nodes"), options.most_gpus.value_or(smallest ? 64 : 1024)},
+      .job = options.study.job,
+      .exhaustive = options.exhaustive,
+      .smallest = smallest};
+  DesignSpace& space = choosing.space;
+  std::ranges::sort(space.nodes);
+  if (space.most_gpus < 1 || space.most_gpus > 1 << 20) throw InputError("--max-gpus must be from 1 to 1,048,576.");
+  if (std::erase(space.gpus, "all") > 0 || (smallest && space.servers.empty() && space.gpus.empty())) {
+    for (std::string& name : catalog_names("gpus")) space.gpus.push_back(std::move(name));
+  }
+  if (smallest && space.fabrics.empty()) space.fabrics = {"fat-tree"};
+
+  DesignLimits& limits = choosing.limits;
+  limits.ecc = options.ecc;
+  if (options.days.value_or(1) <= 0) throw InputError("--days must be above 0.");
+  if (options.days) limits.training_time = Seconds{*options.days * 86400};
+  if (!options.wait.empty())
+    limits.wait = Seconds{positive_quantity(options.wait, dimension_of(Seconds{}), "--max-wait")};
+  if (!options.power.empty())
+    limits.power = Power{positive_quantity(options.power, dimension_of(Power{}), "--max-power")};
+  if (!options.budget.empty())
+    limits.budget = Money{positive_quantity(options.budget, dimension_of(Money{}), "--budget", currency)};
+  return choosing;
+}
+
+void run_choose(const ChooseOptions& options) {
+  options.study.check_format();
+  const Overrides overrides = choosing_overrides(options);
+  const ScenarioSource workload = options.names_a_model()
+                                      ? typical_workload(options.serve + options.finetune,
+                                                         options.serve.empty() ? ModelUse::finetune : ModelUse::serve)
+                                      : ScenarioSource::from_file(options.study.scenario.path);
+  const LoadedScenario loaded = load_workload(workload, overrides);
+  const Choosing choosing = choosing_of(options, loaded.currency);
+  if (!options.directory.empty()) {
+    std::error_code error;
+    std::filesystem::create_directories(options.directory, error);
+    if (error) throw InputError(fmt::format("Cannot make the directory '{}': {}.", options.directory, error.message()));
+  }
+  Choice choice = [&] {
+    ProgressBar bar;
+    return choose(workload, overrides, choosing, [&](double done) { bar.show(done, ""); });
+  }();
+  if (options.names_a_model()) choice.study.push_back({"workload", workload_in_words(loaded.scenario.jobs.front())});
+  if (!options.directory.empty()) write_designs(choice, options.directory);
+  print_study(options.study, choice.study, choose_page);
+}
+
+}  // namespace
+
+Command choose_command() {
+  const auto o = std::make_shared<ChooseOptions>();
+  std::vector<Argument> arguments = study_arguments(
+      o->study, "The job whose speed counts; by default all",
+      {{"--serve", "In place of a scenario: which GPUs can serve this model", &o->serve, "MODEL"},
+       {"--finetune", "In place of a scenario: which GPUs can fine-tune this model", &o->finetune, "MODEL"},
+       {"--method", "With --finetune: full (the default), lora or qlora", &o->method, "METHOD"},
+       {"--precision", "With --serve or --finetune: bf16 (the default), fp8, int4, ...", &o->precision, "PRECISION"},
+       {"--server", "Servers to try; by default the catalog's", &o->servers, "SERVER,..."},
+       {"--gpu", "GPUs to try in plain servers, or 'all'", &o->gpus, "GPU,..."},
+       {"--fabric", "Fabrics to try, each a kind or a YAML map", &o->fabrics, "FABRIC,..."},
+       {"--nodes", "Counts of nodes to try; by default 1, 2, 4, ...", &o->nodes, "N,..."},
+       {"--max-gpus", "The largest cluster: 1024, or 64 without a scenario", &o->most_gpus, "N"},
+       {"--days", "The longest that a training job may take", &o->days, "DAYS"},
+       {"--max-wait", "The longest that a job may wait, such as '10 min'", &o->wait, "TIME"},
+       {"--budget", "The highest capital cost, such as '2000000 USD'", &o->budget, "AMOUNT"},
+       {"--max-power", "The highest draw, such as '100 kW'", &o->power, "POWER"},
+       {"--ecc", "Only GPUs whose memory has ECC", &o->ecc},
+       {"--spare-memory", "The share of GPU memory to leave free, such as 20%", &o->spare_memory, "SHARE"},
+       {"--exhaustive", "Simulate even the designs that a bound rules out", &o->exhaustive},
+       {"-o,--output", "Write a scenario for each chosen design", &o->directory, "DIRECTORY"}});
+  arguments.front().required = false;
+  return {"choose", "Find the designs that no other beats on both cost and speed", arguments, [o] { run_choose(*o); }};
+}
+
+}  // namespace clustersim

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace clustersim {
+
+// A positional, an option or a flag, and the variable that receives it. A bool makes a flag, and a vector may be given
+// many times. The variable's value beforehand is the default.
+struct Argument {
+  using Variable = std::variant<bool*, std::string*, std::vector<std::string>*, int*, std::optional<int>*, double*,
+                                std::optional<double>*, std::optional<std::uint64_t>*>;
+
+  std::string name;  // "SCENARIO" for a positional, "--json" or "-o,--output" for the others
+  std::string help;
+  Variable variable;
+  std::string value_name;  // an option's value in the help: "FILE"
+  bool required = false;
+};
+
+std::string long_name(const Argument& argument);  // "--output"
+// Stores a value from the command line. Throws InputError when it does not suit the variable.
+void assign(const Argument& argument, const std::string& text);
+
+// One command of the program. The action owns the variables that the arguments point to:
+//
+//   Command check_command() {
+//     const auto options = std::make_shared<ScenarioOptions>();
+//     return {"check", "Validate a scenario", scenario_arguments(*options), [options] { run_check(*options); }};
+//   }
+//
+// An action that throws InputError ends the program with status 2, and any other exception with status 1.
+struct Command {
+  std::string name;
+  std::string help;
+  std::vector<Argument> arguments;
+  std::function<void()> action;
+};
+
+// Every command, in the order of the help.
+std::vector<Command> commands();
+std::string usage(const std::vector<Command>& all);
+
+// What every command that reads a scenario takes. cli/commands/scenario.h loads it.
+struct ScenarioOptions {
+  std::string path;  // "-" for standard input
+  std::vector<std::string> sets;
+  std::optional<std::uint64_t> seed;
+  bool json = false;
+};
+
+Argument json_flag(bool& json);
+// SCENARIO, --set, --seed and --json, then the command's `own`.
+std::vector<Argument> scenario_arguments(ScenarioOptions& options, const std::vector<Argument>& own = {});
+
+}  // namespace clustersim

@@ -1,0 +1,215 @@
+#include "analysis/studies/compare.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "cli/commands/study.h"
+#include "cli/summary/block.h"
+#include "cli/terminal/terminal.h"
+
+namespace clustersim {
+namespace {
+
+struct CompareOptions {
+  StudyOptions study;
+  std::vector<std::string> files;
+  std::string workload;
+  int replications = 1;
+};
+
+// A job's name may have a dot, so it is no part of a path.
+const Figures& job_under(const Figures& design, std::string_view path, const std::string& job) {
+  static const Figures none;
+  const Figures& jobs = figures_under(design, path);
+  const auto found = std::ranges::find(jobs, job, &Figure::key);
+  return found == jobs.end() ? none : std::get<Figures>(found->value);
+}
+
+std::string compared_amount(std::string_view key, double amount) {
+  if (key == "slo_attainment") return percent(amount);
+  if (key == "bytes_per_s") return human(Bandwidth{amount});
+  if (key == "power_w") return human(Power{amount});
+  if (key == "performance_per_cost") return human(amount * 1e6);
+  return key.ends_with("_s") ? human(Seconds{amount}) : human(amount);
+}
+
+// Tables with a row for each design that runs, and the footnotes that their cells call for.
+class ComparisonTables {
+ public:
+  using Columns = std::vector<std::pair<std::string, std::string>>;  // a key and its heading
+
+  explicit ComparisonTables(const std::vector<Figures>& designs) : designs_(designs) {}
+
+  // Of a job, or with no name of the whole design. Columns that no design has are left out.
+  std::vector<TextRow> table(const std::string& job, Columns columns) {
+    const auto estimates = [&](const Figures& design) -> const Figures& {
+      return job.empty() ? figures_under(design, "comparison") : job_under(design, "comparison.jobs", job);
+    };
+    std::erase_if(columns, [&](const auto& column) {
+      return std::ranges::none_of(designs_, [&](const Figures& design) {
+        return known(estimates(design), column.first) &&
+               (column.first != "wait_s" || number_at(estimates(design), "wait_s.mean") > 0);
+      });
+    });
+    std::vector<TextRow> rows{{"Design"}};
+    for (const auto& [key, heading] : columns) rows.front().push_back(heading);
+    for (const Figures& design : designs_) {
+      if (!is_ok(design)) continue;
+      TextRow values{shown(design, "design")};
+      TextRow differences{""};
+      for (const auto& [key, heading] : columns) {
+        values.push_back(value_cell(heading == "B/s" ? "bytes_per_s" : key, figures_under(estimates(design), key)));
+        differences.push_back(difference_cell(figures_under(estimates(design), key)));
+      }
+      rows.push_back(std::move(values));
+      if (std::ranges::count(differences, "") < std::ssize(differences)) rows.push_back(std::move(differences));
+    }
+    return rows;
+  }
+
+  std::string footnotes() const {
+    std::string notes = noisy_ ? " ? marks a difference whose interval includes 0." : "";
+    if (errors_.empty()) return notes;
+    std::vector<std::string> errors;
+    errors.reserve(errors_.size());
+    for (const double error : errors_) errors.push_back(percent(error));
+    return notes +
+           fmt::format(" ~ marks a difference that is smaller than the model's measured error ({}).", listed(errors));
+  }
+
+ private:
+  static std::string value_cell(std::string_view key, const Figures& estimate) {
+    if (estimate.empty()) return "-";
+    const double width = number_or_zero(estimate, "half_width");
+    return compared_amount(key, number_at(estimate, "mean")) + (width > 0 ? " ±" + compared_amount(key, width) : "");
+  }
+
+  std::string difference_cell(const Figures& estimate) {
+    if (!known(estimate, "relative_difference")) return "";
+    const double relative = number_at(estimate, "relative_difference");
+    if (number_at(estimate, "difference") == 0) return "same";
+    std::string cell = signed_percent(relative);
+    if (const double width = number_or_zero(estimate, "difference_half_width"); width > 0) {
+      cell += " ±" + percent(std::abs(width * relative / number_at(estimate, "difference")));
+    }
+    if (is_true(estimate, "within_noise")) {
+      noisy_ = true;
+      cell += " ?";
+    }
+    if (!is_true(estimate, "within_model_error")) return cell;
+    errors_.insert(number_at(estimate, "model_error"));
+    return cell + " ~";
+  }
+
+  const std::vector<Figures>& designs_;
+  bool noisy_ = false;
+  std::set<double> errors_;
+};
+
+std::string design_in_words(const Figures& design) {
+  if (!is_ok(design)) return "DOES NOT RUN. " + shown(design, "reason");
+  std::vector<std::string> groups;
+  for (const auto& [name, value] : figures_under(design, "cluster.node_groups")) {
+    const auto& group = std::get<Figures>(value);
+    const std::string server = shown(group, "server");
+    groups.push_back(
+        fmt::format("{} x {}", shown(group, "count"), server == "custom" ? shown(group, "gpu") + " server" : server));
+  }
+  std::string text = fmt::format("{} ({})", listed(groups), shown_count(design, "cluster.gpus", "GPU"));
+  for (const auto& [name, value] : jobs_of(design)) {
+    if (const std::string layout = job_layout(std::get<Figures>(value)); !layout.empty())
+      text += fmt::format("; {}: {}", name, layout);
+  }
+  return text;
+}
+
+StudyPage compare_page(const Figures& study) {
+  const std::vector<Figures>& designs = list_at(study, "designs");
+  StudyPage page;
+  std::vector<TextRow> what{{"Design", "Hardware and layouts"}};
+  for (const Figures& design : designs) {
+    what.push_back({shown(design, "design"), design_in_words(design)});
+    Figures record{{"design", shown(design, "design")},
+                   {"status", shown(design, "status")},
+                   {"reason", is_ok(design) ? "" : shown(design, "reason")}};
+    if (is_ok(design)) record.push_back({"gpus", figure_at(design, "cluster.gpus")});
+    page.records.push_back(joined(std::move(record), figures_under(design, "comparison")));
+  }
+  page.sections.push_back({"", std::move(what), "ll"});
+  const auto first = std::ranges::find_if(designs, is_ok);
+  if (first == designs.end()) return page;
+
+  ComparisonTables tables(designs);
+  const std::string currency = shown(*first, "cost.currency");
+  const auto unit = [&](const std::string& job) {
+    return shown(job_under(*first, "comparison.jobs", job), "performance_unit");
+  };
+  for (const Figure& job : jobs_of(*first)) {
+    page.sections.push_back({fmt::format("Job '{}':", job.key),
+                             tables.table(job.key, {{"performance", unit(job.key)},
+                                                    {"step_time_s", "Step"},
+                                                    {"time_to_train_s", "To train"},
+                                                    {"time_s", "Operation"},
+                                                    {"ttft_p99_s", "TTFT p99"},
+                                                    {"tpot_p99_s", "TPOT p99"},
+                                                    {"latency_p99_s", "Latency p99"},
+                                                    {"slo_attainment", "In SLO"},
+                                                    {"job_wait_mean_s", "Mean wait"},
+                                                    {"job_wait_p99_s", "Wait p99"},
+                                                    {"job_run_mean_s", "Mean run"},
+                                                    {"duration_mean_s", "Mean flow"},
+                                                    {"wait_s", "Wait"},
+                                                    {"cost_per_million_tokens", currency + "/M tokens"}}),
+                             "lrrrrrrrrrrrrrrr"});
+  }
+  const std::string lead = shown(study, "job");
+  page.sections.push_back({fmt::format("Power and cost, and the {} of '{}' for them:", unit(lead), lead),
+                           tables.table("", {{"power_w", "Mean power"},
+                                             {"capital", "Capital " + currency},
+                                             {"total_cost", "Total " + currency},
+                                             {"performance_per_cost", "Per million " + currency},
+                                             {"performance_per_watt", "Per watt"}}),
+                           "lrrrrr"});
+  if (page.sections.back().table.front().size() == 1) page.sections.pop_back();
+  const std::string intervals =
+      number_at(study, "replications") > 1
+          ? fmt::format(" ± is the 95% confidence interval of {} replications.", shown(study, "replications"))
+          : "";
+  page.say(fmt::format("Differences are from '{}'.{}{} {}", shown(study, "baseline"), intervals, tables.footnotes(),
+                       price_caveat));
+  return page;
+}
+
+void run_compare(const CompareOptions& options) {
+  constexpr int most_replications = 10'000;
+  options.study.check_format();
+  if (options.files.size() < 2) throw InputError("Give at least two scenarios to compare.");
+  if (options.replications < 1 || options.replications > most_replications) {
+    throw InputError(fmt::format("--replications must be from 1 to {}.", whole(most_replications)));
+  }
+  const std::vector<ComparedDesign> designs =
+      load_designs(options.files, options.workload, overrides_of(options.study.scenario));
+  for (const ComparedDesign& design : designs) print_warnings(design.loaded.warnings);
+  const Figures study = run_study(designs.front().loaded, [&](const StudyProgress& progress) {
+    return compare(designs, options.study.job, options.replications, progress);
+  });
+  print_study(options.study, study, compare_page);
+}
+
+}  // namespace
+
+Command compare_command() {
+  const auto options = std::make_shared<CompareOptions>();
+  std::vector<Argument> arguments = study_arguments(
+      options->study, "The job whose performance is set against cost and power; by default the first",
+      {{"--workload", "A file with the jobs, for designs that have none", &options->workload, "FILE"},
+       {"--replications", "Runs of each design, for confidence intervals", &options->replications, "N"}});
+  arguments.front() = {"SCENARIO", "The designs. Differences are from the first", &options->files, "", true};
+  return {"compare", "Run one workload on several designs, side by side", arguments,
+          [options] { run_compare(*options); }};
+}
+
+}  // namespace clustersim

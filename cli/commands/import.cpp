@@ -1,0 +1,69 @@
+#include <fstream>
+#include <system_error>
+
+#include "analysis/import/cluster_import.h"
+#include "cli/commands/command.h"
+#include "cli/commands/output_file.h"
+#include "cli/terminal/terminal.h"
+#include "scenarios/text/input_file.h"
+
+namespace clustersim {
+namespace {
+
+struct ImportCommandOptions {
+  std::vector<std::string> paths;
+  ImportOptions import;
+  std::string output;
+  bool json = false;
+};
+
+void save_imported(const std::string& yaml, const ImportCommandOptions& options) {
+  OutputFile file(options.output, options.paths);
+  std::ofstream stream(file.staged().temporary());
+  stream << yaml;
+  stream.close();
+  if (!stream) throw std::system_error(errno, std::generic_category(), "Cannot write '" + options.output + "'");
+  file.staged().commit();
+}
+
+void import_files(const ImportCommandOptions& options) {
+  constexpr std::size_t most_bytes = 100'000'000;
+  std::vector<InputFile> files;
+  files.reserve(options.paths.size());
+  for (const std::string& path : options.paths) files.push_back(read_input_file(path, most_bytes));
+  const ImportedCluster imported = import_cluster(std::move(files), options.import);
+  print_warnings(imported.warnings);
+  if (!options.output.empty()) save_imported(imported.yaml, options);
+  if (options.json) {
+    print_json({{"format", std::int64_t{1}},
+                {"kinds", imported.kinds},
+                {"assumptions", imported.assumptions},
+                {"warnings", imported.warnings},
+                {"scenario", imported.yaml}});
+  } else if (options.output.empty()) {
+    print(imported.yaml);
+  }
+}
+
+}  // namespace
+
+Command import_command() {
+  const auto options = std::make_shared<ImportCommandOptions>();
+  ImportOptions& import = options->import;
+  return {"import",
+          "Turn nvidia-smi, NCCL, Slurm or ibnetdiscover topologies into a scenario",
+          {{"FILE", "A server's file, a fabric's, or one of each; - for standard input", &options->paths, "", true},
+           {"-o,--output", "Write the scenario to a file", &options->output, "FILE.yaml"},
+           {"--gpu", "The GPU, from the catalog", &import.gpu, "NAME"},
+           {"--server", "The server, from the catalog, when no file describes it", &import.server, "NAME"},
+           {"--nodes", "How many servers, when no file lists them", &import.nodes, "N"},
+           {"--hosts", "Keep only the hosts whose names hold this", &import.hosts, "TEXT"},
+           {"--nics", "Each server's NICs on the compute fabric", &import.nics, "N"},
+           {"--nic-rate", "Of each NIC, such as 400Gb/s", &import.nic_rate, "RATE"},
+           {"--oversubscription", "Of the leaves: 3 for 3:1", &import.oversubscription, "RATIO"},
+           {"--no-job", "Write only the cluster, to use as a base", &import.no_job},
+           json_flag(options->json)},
+          [options] { import_files(*options); }};
+}
+
+}  // namespace clustersim

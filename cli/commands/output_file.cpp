@@ -1,0 +1,75 @@
+#include "cli/commands/output_file.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <filesystem>
+
+#include "sim/error.h"
+
+namespace clustersim {
+namespace {
+
+constexpr std::array ending_signals{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2, SIGABRT};
+
+// A signal handler can reach nothing but a global.
+std::atomic<const char*> unfinished_file = nullptr;
+
+// Dying of the signal, rather than exiting, lets a shell stop the loop that ran the program.
+extern "C" void remove_unfinished_file(int signal) {
+  if (const char* path = unfinished_file) unlink(path);
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+// Puts signals off while the file and `unfinished_file` disagree.
+class SignalsHeld {
+ public:
+  SignalsHeld() {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before_);
+  }
+  SignalsHeld(const SignalsHeld&) = delete;
+  SignalsHeld& operator=(const SignalsHeld&) = delete;
+  ~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
+bool is_same_file(const std::string& a, const std::string& b) {
+  std::error_code missing;
+  return std::filesystem::equivalent(a, b, missing);
+}
+
+}  // namespace
+
+OutputFile::OutputFile(const std::string& path, const std::vector<std::string>& inputs) {
+  if (path == "-" || is_same_file(path, "/dev/stdout")) {
+    throw InputError(fmt::format("Cannot write '{}': standard output is for the result. Name another file.", path));
+  }
+  const auto is_path = [&](const std::string& other) { return is_same_file(path, other); };
+  if (is_path("/dev/stdin") || std::ranges::any_of(inputs, is_path)) {
+    throw InputError(fmt::format("Cannot write '{}': it is an input of this run. Name another file.", path));
+  }
+
+  const SignalsHeld held;
+  unfinished_file = staged_.emplace(path).temporary().c_str();
+  for (const int signal : ending_signals) {
+    // One that is ignored, as under nohup, stays so.
+    if (std::signal(signal, remove_unfinished_file) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+}
+
+OutputFile::~OutputFile() {
+  const SignalsHeld held;
+  unfinished_file = nullptr;
+  staged_.reset();
+}
+
+}  // namespace clustersim

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/files/staged_file.h"
+
+namespace clustersim {
+
+// A StagedFile that is also cleaned up when a signal ends the program. There is one at a time.
+class OutputFile {
+ public:
+  // Refuses a path that is one of the `inputs`, or standard input or output.
+  OutputFile(const std::string& path, const std::vector<std::string>& inputs);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  StagedFile& staged() { return *staged_; }
+
+ private:
+  std::optional<StagedFile> staged_;
+};
+
+}  // namespace clustersim

@@ -1,0 +1,75 @@
+#include "analysis/report/report.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <memory>
+
+#include "cli/commands/command.h"
+#include "cli/commands/output_file.h"
+#include "cli/summary/stored.h"
+#include "cli/summary/sweep.h"
+#include "cli/terminal/terminal.h"
+
+namespace clustersim {
+namespace {
+
+struct ReportOptions {
+  std::vector<std::string> paths;
+  std::string output;
+  std::string title;
+};
+
+std::string report_html(const ReportOptions& options) {
+  if (options.paths.size() > Report::most_traces) {
+    throw InputError(
+        fmt::format("A report compares at most {} traces. For more runs, report a sweep.", Report::most_traces));
+  }
+  Report report(options.title, options.paths.size());
+  for (const std::string& path : options.paths) {
+    const StoredFile file(path);
+    if (!file.is_sweep()) {
+      report.add_trace(file, stored_summary(file).text);
+      continue;
+    }
+    const SweepResult sweep = read_sweep_result(file);
+    if (sweep.shard.count > 1) {
+      throw InputError(
+          fmt::format("'{}' is one shard of a sweep. Join the shards with 'clustersim merge' first.", path));
+    }
+    if (options.paths.size() > 1)
+      throw InputError(fmt::format("'{}' is a sweep, which needs a report of its own.", path));
+    report.add_sweep(sweep, sweep_text(sweep));
+  }
+  return report.html();
+}
+
+void write_report(const ReportOptions& options) {
+  const std::string html = report_html(options);
+  if (options.output == "-") {
+    print_document(html);
+    return;
+  }
+  const std::filesystem::path beside =
+      options.paths.size() > 1 ? "report.html" : std::filesystem::path(options.paths.front()).replace_extension("html");
+  const std::string path = options.output.empty() ? beside.string() : options.output;
+  if (path.ends_with(".h5")) throw InputError(fmt::format("A report is HTML. Name it NAME.html, not '{}'.", path));
+  OutputFile output(path, options.paths);
+  output.staged().append(html);
+  output.staged().commit();
+  print_error(fmt::format("Wrote {} ({}).", path, human(Bytes{static_cast<double>(html.size())})));
+}
+
+}  // namespace
+
+Command report_command() {
+  const auto options = std::make_shared<ReportOptions>();
+  return {"report",
+          "Make one HTML page of a trace, several traces or a sweep",
+          {{"FILE", "Traces that run wrote, or one sweep", &options->paths, "", true},
+           {"-o,--output", "Write to this file, not to FILE.html or report.html", &options->output, "FILE.html"},
+           {"--title", "The page's heading, in place of the scenario's name", &options->title, "TEXT"}},
+          [options] { write_report(*options); }};
+}
+
+}  // namespace clustersim

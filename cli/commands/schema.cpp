@@ -1,0 +1,26 @@
+#include "scenarios/language/schema.h"
+
+#include "cli/commands/command.h"
+#include "cli/terminal/terminal.h"
+#include "scenarios/keys/registries.h"
+
+namespace clustersim {
+
+Command schema_command() {
+  struct Options {
+    bool markdown = false;
+    bool json = false;
+  };
+  const auto options = std::make_shared<Options>();
+  return {
+      "schema",
+      "Print the JSON Schema of a scenario, for editors",
+      {{"--markdown", "Print the reference page of every key instead", &options->markdown}, json_flag(options->json)},
+      [options] {
+        if (options->markdown && options->json) throw InputError("give --markdown or --json, not both");
+        const Shape shape = scenario_shape({});
+        print(options->markdown ? reference_page(shape) : json_schema(shape));
+      }};
+}
+
+}  // namespace clustersim

@@ -1,0 +1,210 @@
+#include "cli/commands/study.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "analysis/files/export/csv.h"
+#include "analysis/sweep/points.h"
+#include "cli/summary/block.h"
+#include "cli/terminal/progress_bar.h"
+#include "cli/terminal/terminal.h"
+#include "scenarios/text/quantity.h"
+
+namespace clustersim {
+namespace {
+
+std::string page_as_text(const StudyPage& page) {
+  std::string all;
+  for (const auto& [text, table, align, code] : page.sections) {
+    if (!all.empty()) all += '\n';
+    for (const std::string& line : text.empty() ? std::vector<std::string>{} : wrapped(text, line_width))
+      all += line + '\n';
+    if (!table.empty()) all += text_table(table, align, 2);
+    if (!code.empty()) all += '\n' + printable_lines(code);
+  }
+  return all;
+}
+
+std::string markdown_words(std::string_view text) {
+  std::string escaped;
+  for (const char letter : printable(text)) {
+    if (std::string_view("\\`*_[]<>|&#~$").find(letter) != std::string_view::npos) escaped += '\\';
+    escaped += letter;
+  }
+  return escaped;
+}
+
+std::string markdown_table(const std::vector<TextRow>& table, const std::string& align) {
+  const std::size_t columns = table.front().size();
+  std::string all;
+  for (const TextRow& row : table) {
+    for (std::size_t i = 0; i < columns; ++i) all += fmt::format("| {} ", i < row.size() ? markdown_words(row[i]) : "");
+    all += "|\n";
+    if (&row != &table.front()) continue;
+    for (std::size_t i = 0; i < columns; ++i) all += i < align.size() && align[i] == 'r' ? "|--:" : "|---";
+    all += "|\n";
+  }
+  return all;
+}
+
+std::string page_as_markdown(const StudyPage& page) {
+  std::string all;
+  const auto add = [&all](const std::string& block) { all += (all.empty() ? "" : "\n") + block; };
+  for (const auto& [text, table, align, code] : page.sections) {
+    if (!text.empty()) add(markdown_words(text) + '\n');
+    if (!table.empty()) add(markdown_table(table, align));
+    if (!code.empty()) add("```yaml\n" + printable_lines(code) + "```\n");
+  }
+  return all;
+}
+
+std::string page_as_csv(const StudyPage& page) {
+  const std::size_t rows = page.records.size();
+  DataTable table;
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (const auto& [name, value] : flat_results(page.records[row])) {
+      const auto* text = std::get_if<std::string>(&value);
+      auto column = std::ranges::find(table.columns, name, &DataColumn::name);
+      if (column == table.columns.end()) {
+        column =
+            table.columns.insert(column, {name, "", "", std::vector(rows, std::numeric_limits<double>::quiet_NaN())});
+        if (text != nullptr) column->values = std::vector<std::string>(rows);
+      }
+      if (text != nullptr) std::get<std::vector<std::string>>(column->values)[row] = *text;
+      if (text == nullptr) std::get<std::vector<double>>(column->values)[row] = std::get<double>(value);
+    }
+  }
+  return csv_heading(table) + csv_rows(table);
+}
+
+}  // namespace
+
+void StudyOptions::check_format() const {
+  const std::vector<std::string> formats{"table", "markdown", "csv", "json"};
+  if (std::ranges::count(formats, format) == 0) {
+    throw InputError(fmt::format("Unknown --format '{}'.{}", format, suggest(format, formats)));
+  }
+  if (scenario.json && format != "table" && format != "json") throw InputError("Give --json or --format, not both.");
+}
+
+std::vector<Argument> study_arguments(StudyOptions& options, const std::string& job_help, std::vector<Argument> own) {
+  if (!job_help.empty()) own.insert(own.begin(), {"--job", job_help, &options.job, "NAME"});
+  own.insert(own.begin(), {"--format", "table, markdown, csv or json", &options.format, "FORMAT"});
+  return scenario_arguments(options.scenario, own);
+}
+
+LoadedScenario load_for_study(const StudyOptions& options) {
+  options.check_format();
+  Overrides overrides = overrides_of(options.scenario);
+  overrides.sizing = false;
+  LoadedScenario loaded = load_scenario(options.scenario.path, overrides);
+  print_warnings(loaded.warnings);
+  return loaded;
+}
+
+Figures run_study(const LoadedScenario& loaded, const std::function<Figures(const StudyProgress&)>& study) {
+  return locating_errors(loaded, [&] {
+    ProgressBar bar;
+    return study([&](double done) { bar.show(done, ""); });
+  });
+}
+
+void print_study(const StudyOptions& options, const Figures& study, StudyPage (*page_of)(const Figures&)) {
+  if (known(study, "warnings")) print_warnings(std::get<std::vector<std::string>>(figure_at(study, "warnings")));
+  if (options.scenario.json || options.format == "json") {
+    print_json(study);
+  } else if (options.format == "csv") {
+    print_document(page_as_csv(page_of(study)));
+  } else {
+    print((options.format == "markdown" ? page_as_markdown : page_as_text)(page_of(study)));
+  }
+}
+
+std::vector<std::string> split_at_commas(const std::vector<std::string>& texts) {
+  std::vector<std::string> items;
+  for (const std::string& text : texts) {
+    items.emplace_back();
+    int depth = 0;
+    for (const char letter : text) {
+      depth += static_cast<int>(letter == '{') - static_cast<int>(letter == '}');
+      if (letter == ',' && depth == 0) {
+        items.emplace_back();
+      } else if (letter != ' ' || !items.back().empty()) {
+        items.back() += letter;
+      }
+    }
+  }
+  return items;
+}
+
+std::vector<int> counts_in(const std::vector<std::string>& texts, std::string_view option) {
+  constexpr int most = 1 << 20;
+  std::vector<int> counts;
+  for (const std::string& text : split_at_commas(texts)) {
+    assign({std::string(option), "", &counts.emplace_back()}, text);
+    if (counts.back() < 1 || counts.back() > most) {
+      throw InputError(fmt::format("{} needs numbers from 1 to {}, not {}.", option, whole(most), text));
+    }
+  }
+  return counts;
+}
+
+double positive_quantity(const std::string& text, std::array<int, 5> dimension, std::string_view option,
+                         std::string currency) {
+  try {
+    const double value = parse_quantity(text, dimension, currency);
+    if (value <= 0) throw InputError("it must be above 0");
+    return value;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", option, error.what()));
+  }
+}
+
+std::string signed_percent(double share) {
+  return std::abs(share) < 1e-3 ? "0%" : (share < 0 ? "-" : "+") + percent(std::abs(share));
+}
+
+std::string shown_throughput(const Figures& training) {
+  return shown(training, known(training, "tokens_per_s") ? "tokens_per_s" : "samples_per_s");
+}
+
+std::string throughput_heading(const std::vector<Figures>& training) {
+  const bool tokens = std::ranges::any_of(training, [](const Figures& row) { return known(row, "tokens_per_s"); });
+  return tokens ? "Tokens/s" : "Samples/s";
+}
+
+std::string short_layout(const Figures& layout) {
+  std::string text;
+  const auto add = [&](std::string_view label, std::string_view key) {
+    text += fmt::format("{}{}{}", text.empty() ? "" : " ", label, number_at(layout, key));
+  };
+  for (const auto& [label, key] : {std::pair{"tp", "tensor"},
+                                   {"cp", "context"},
+                                   {"pp", "pipeline"},
+                                   {"vp", "interleave"},
+                                   {"dp", "data"},
+                                   {"ep", "expert"},
+                                   {"etp", "expert_tensor"},
+                                   {"mb", "micro_batch"}}) {
+    if (number_or_zero(layout, key) > 1) add(label, key);
+  }
+  const double shards = number_or_zero(layout, "shard_group");
+  if (shards > 1) add("zero", "zero");
+  if (shards > 1 && shards < number_at(layout, "data") * number_at(layout, "context"))
+    text += fmt::format("/{}", shards);
+  if (text.empty()) text = "tp1";
+  return known(layout, "recompute") && shown(layout, "recompute") != "none" ? text + ' ' + shown(layout, "recompute")
+                                                                            : text;
+}
+
+std::string job_layout(const Figures& job) {
+  if (!known(job, "layout")) return "";
+  return (known(job, "replicas") ? shown(job, "replicas") + " x " : "") + short_layout(figures_under(job, "layout"));
+}
+
+bool is_ok(const Figures& row) { return shown(row, "status") == "ok"; }
+
+}  // namespace clustersim

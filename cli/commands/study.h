@@ -1,0 +1,70 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/studies/study.h"
+#include "cli/commands/scenario.h"
+#include "cli/terminal/text.h"
+#include "sim/results/figures.h"
+
+// What the commands that make many runs have in common.
+namespace clustersim {
+
+// A study's result for a person, and for a spreadsheet.
+struct StudyPage {
+  // Each of its members may be empty.
+  struct Section {
+    std::string text;
+    std::vector<TextRow> table;  // the first row is the heading
+    std::string align;
+    std::string code;
+  };
+
+  std::vector<Section> sections;
+  std::vector<Figures> records;  // the rows of the CSV
+
+  void say(std::string text) { sections.push_back({std::move(text)}); }
+};
+
+struct StudyOptions {
+  ScenarioOptions scenario;
+  std::string job;
+  std::string format = "table";
+
+  // Throws InputError when the format is unknown, or given beside --json.
+  void check_format() const;
+};
+
+// Those of `scenario_arguments`, --format, and --job unless it has no help, then the command's `own`.
+std::vector<Argument> study_arguments(StudyOptions& options, const std::string& job_help,
+                                      std::vector<Argument> own = {});
+
+// With every `auto` left open.
+LoadedScenario load_for_study(const StudyOptions& options);
+
+// Runs it under a progress bar, and gives its errors their place in the scenario.
+Figures run_study(const LoadedScenario& loaded, const std::function<Figures(const StudyProgress&)>& study);
+
+// Prints the study's warnings, and then the study as JSON or its page in the chosen format.
+void print_study(const StudyOptions& options, const Figures& study, StudyPage (*page_of)(const Figures&));
+
+// Options that may be repeated or hold commas, and one with a unit. They throw InputError.
+std::vector<std::string> split_at_commas(const std::vector<std::string>& texts);
+std::vector<int> counts_in(const std::vector<std::string>& texts, std::string_view option);
+double positive_quantity(const std::string& text, std::array<int, 5> dimension, std::string_view option,
+                         std::string currency = "");
+
+inline constexpr std::string_view price_caveat = "The catalog's prices are dated estimates: put in your own quotes.";
+
+// Cells.
+std::string signed_percent(double share);  // "+4.2%"
+std::string shown_throughput(const Figures& training);
+std::string throughput_heading(const std::vector<Figures>& training);
+std::string short_layout(const Figures& layout);  // "tp8 pp4 dp8 zero1 mb2"
+std::string job_layout(const Figures& job);       // of any kind of job; empty when it has none
+bool is_ok(const Figures& row);
+
+}  // namespace clustersim

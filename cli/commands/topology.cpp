@@ -1,0 +1,178 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/commands/command.h"
+#include "cli/commands/scenario.h"
+#include "cli/summary/block.h"
+#include "cli/terminal/terminal.h"
+#include "cli/terminal/text.h"
+#include "topology/error_path.h"
+#include "topology/views/drawing.h"
+#include "topology/views/survey.h"
+#include "workloads/operations/site/facility.h"
+
+namespace clustersim {
+namespace {
+
+struct TopologyOptions {
+  ScenarioOptions scenario;
+  bool dot = false;
+};
+
+// The figures of a map that are not 0, as "32 leaf, 16 spine".
+std::string counts_text(const Figures& figures, std::string_view path) {
+  std::vector<std::string> phrases;
+  for (const auto& [key, value] : figures_under(figures, path)) {
+    if (const auto count = std::get<std::int64_t>(value); count > 0) phrases.push_back(whole(count) + " " + key);
+  }
+  return listed(phrases);
+}
+
+std::string hops_text(const Figures& figures) {
+  std::vector<std::string> phrases;
+  for (const Figures& hop : list_at(figures, "hops")) {
+    const std::string switches = shown(hop, "switches");
+    const std::string way = known(hop, "switches") ? switches + (switches == "1" ? " switch" : " switches") : "no path";
+    phrases.push_back(
+        fmt::format("{} for {}{}", way, shown_percent(hop, "share"), phrases.empty() ? " of NIC pairs" : ""));
+  }
+  return listed(phrases);
+}
+
+std::string overview_text(const Figures& figures, const Cluster& cluster) {
+  const int gpus = cluster.physical_gpu_count();
+  const std::string shared =
+      cluster.gpu_count() == gpus ? "" : fmt::format(", which jobs see as {}", whole(cluster.gpu_count()));
+  std::vector<TextRow> rows{
+      {"Cluster", counted(gpus, "GPU") + " in " + counted(std::ssize(cluster.nodes()), "node") + shared}};
+  if (known(figures, "storage")) {
+    rows.push_back(
+        {"Storage",
+         fmt::format("read at {} and written at {}, over the {} network", shown(figures, "storage.read_bytes_per_s"),
+                     shown(figures, "storage.write_bytes_per_s"), shown(figures, "storage.network"))});
+  }
+  const std::string bisection = shown(figures, "bisection_bytes_per_s") + " each way";
+  if (!known(figures, "fabric")) {
+    rows.push_back({"Fabric", "none is needed"});
+    if (gpus > 1) rows.push_back({"Bisection", bisection + " between the GPUs"});
+    return text_table(rows);
+  }
+  const double asked = cluster.spec().fabric.oversubscription;
+  const std::string ratio = human(cluster.oversubscription());
+  rows.push_back(
+      {"Fabric",
+       fmt::format("{} {}, {} routing, {}:1 at the leaves{}", shown(figures, "fabric.technology"),
+                   shown(figures, "fabric.kind"), shown(figures, "fabric.routing"), ratio,
+                   asked > 1 && human(asked) != ratio ? fmt::format(" ({}:1 asked for)", human(asked)) : "")});
+  rows.push_back({"Switches", counts_text(figures, "switches")});
+  rows.push_back({"Cables", shown(figures, "cables") + ": " + counts_text(figures, "cables_by_tier")});
+  rows.push_back({"Bisection", bisection});
+  rows.push_back({"Hops", hops_text(figures)});
+  return text_table(rows);
+}
+
+std::string parts_text(const Figures& figures, const std::string& currency) {
+  std::vector<TextRow> rows{{"Part", "Group", "Model", "Count", "Power each", "Price each"}};
+  for (const Figures& part : list_at(figures, "parts")) {
+    const auto amount = [&](std::string_view key, const std::string& unit) {
+      return known(part, key) ? fmt::format("{} {}", human(number_at(part, key)), unit) : "-";
+    };
+    rows.push_back({shown(part, "part"), shown(part, "group"), shown(part, "model"), shown(part, "count"),
+                    amount("power_w", "W"), amount("price", currency)});
+  }
+  const std::string totals =
+      listed({known(figures, "capital") ? fmt::format("{} {}", shown(figures, "capital"), currency) : "",
+              known(figures, "peak_power_w") ? "up to " + shown(figures, "peak_power_w") : "",
+              shown_count(figures, "racks", "rack")});
+  return text_table(rows, "lllrrr") + fmt::format("In all, with estimates for what is not given: {}\n", totals);
+}
+
+// In blocks of columns that fit a line.
+std::string matrix_text(const Figures& matrix) {
+  constexpr std::size_t columns = 16;
+  std::string text;
+  const std::size_t width = matrix.empty() ? 0 : std::get<Figures>(matrix.front().value).size();
+  for (std::size_t first = 0; first < width; first += columns) {
+    std::string heading(7, ' ');
+    std::string lines;
+    for (const auto& [name, value] : matrix) {
+      const auto& cells = std::get<Figures>(value);
+      lines += fmt::format("\n  {:<5}", name);
+      for (std::size_t i = first; i < std::min(width, first + columns); ++i) {
+        const std::size_t room = std::max<std::size_t>(4, cells[i].key.size());
+        if (name == matrix.front().key) heading += " " + cells[i].key;
+        lines += fmt::format(" {:>{}}", std::get<std::string>(cells[i].value), room);
+      }
+    }
+    text += heading + lines + "\n";
+  }
+  return text;
+}
+
+std::string group_text(const std::string& name, const Figures& group) {
+  const auto phrase = [&](std::string_view key, const std::string& before, const std::string& after) {
+    return known(group, key) ? before + shown(group, key) + after : "";
+  };
+  const auto count = [&](std::string_view key) { return std::get<std::int64_t>(figure_at(group, key)); };
+  const std::string nics = count("nics_per_node") == 0
+                               ? ""
+                               : fmt::format("{} of {:g} Gb/s", counted(count("nics_per_node"), "NIC"),
+                                             number_at(group, "nic_bytes_per_s") * 8 / 1e9);
+  const bool staged = count("gpus_per_node") > 1 && !std::get<bool>(figure_at(group, "p2p"));
+  const std::string contents =
+      listed({counted(count("gpus_per_node"), "GPU") + phrase("nvlink_domain", " in an NVLink domain of ", ""),
+              staged ? "no peer-to-peer" : "", nics, phrase("pcie_generation", "PCIe ", ""),
+              phrase("cpu_cores", "", " cores"), phrase("memory_bytes", "", " of memory"),
+              phrase("storage_bytes", "", " of storage"), phrase("storage_bytes_per_s", "storage read at ", "")});
+  std::string text;
+  for (const std::string& line : wrapped(fmt::format("Each node of {}: {}", name, contents), line_width))
+    text += line + "\n";
+  return text + matrix_text(figures_under(group, "matrix"));
+}
+
+std::string survey_text(const Figures& figures, const Cluster& cluster, const std::string& currency) {
+  std::string text = overview_text(figures, cluster) + "\n" + parts_text(figures, currency);
+  for (const auto& [name, group] : figures_under(figures, "groups"))
+    text += "\n" + group_text(name, std::get<Figures>(group));
+  return text +
+         "\nNV#: that many NVLinks. XGMI: a direct link. PIX: one PCIe switch. PXB: several.\n"
+         "PHB: through a CPU. SYS: across sockets.\n";
+}
+
+void show_topology(const TopologyOptions& options) {
+  if (options.dot && options.scenario.json) throw InputError("--dot and --json are two formats. Choose one.");
+  Overrides overrides = overrides_of(options.scenario);
+  overrides.jobs_optional = true;
+  const LoadedScenario loaded = load_scenario(options.scenario.path, overrides);
+  print_warnings(loaded.warnings);
+  const Scenario& scenario = loaded.scenario;
+  Facility facility(scenario.site, scenario.cluster);
+  const Cluster cluster = locating_errors(loaded, [&] {
+    return run_under({"cluster"}, [&] { return facility.install(scenario.cluster, scenario.seed); });
+  });
+  print_warnings(cluster.warnings());
+  if (options.dot) return print(drawing(cluster));
+  Figures figures = survey(cluster);
+  const Equipment equipment = equipment_of(cluster, scenario.site, scenario.currency);
+  print_warnings(facility.warnings(cluster.spec(), equipment));
+  const auto if_known = [](auto amount) { return amount ? Figure::Value(amount->value) : Figure::Value(); };
+  figures.insert(figures.end(), {{"capital", if_known(equipment.capital())},
+                                 {"peak_power_w", if_known(equipment.peak_power())},
+                                 {"racks", facility.racks(equipment)}});
+  if (!options.scenario.json) return print(survey_text(figures, cluster, loaded.currency));
+  figures.insert(figures.begin(), {"format", std::int64_t{1}});
+  figures.push_back({"currency", loaded.currency});
+  print_json(figures);
+}
+
+}  // namespace
+
+Command topology_command() {
+  const auto options = std::make_shared<TopologyOptions>();
+  return {"topology", "Show a cluster's parts, bisection bandwidth and paths, or draw it",
+          scenario_arguments(options->scenario, {{"--dot", "Print a drawing for Graphviz", &options->dot}}),
+          [options] { show_topology(*options); }};
+}
+
+}  // namespace clustersim

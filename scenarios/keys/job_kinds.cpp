@@ -1,0 +1,23 @@
+#include "scenarios/keys/job_kinds.h"
+
+#include "scenarios/keys/collectives.h"
+#include "scenarios/keys/jobs.h"
+#include "scenarios/keys/logs.h"
+#include "scenarios/keys/serving.h"
+#include "scenarios/keys/training.h"
+
+namespace clustersim {
+
+Registry<JobKind> builtin_job_kinds() {
+  return {
+      {"training", kind_of<TrainingWorkload, Workload>("Trains a model, step by step.")},
+      {"serving", kind_of<ServingWorkload, Workload>("Serves requests with replicas of a model.")},
+      {"collective", kind_of<CollectiveWorkload, Workload>("Runs one collective operation, as nccl-tests does.")},
+      {"flows", kind_of<FlowsWorkload, Workload>("Background traffic from a table. It holds no GPUs.")},
+      {"fixed", kind_of<FixedWorkload, Workload>("Holds GPUs for a time that is the same on any hardware.")},
+      {"stream", kind_of<StreamWorkload, Workload>("Submits many jobs, drawn from templates.")},
+      {"replay", kind_of<ReplayWorkload, Workload>("Submits the jobs of a scheduler's log again.")},
+  };
+}
+
+}  // namespace clustersim

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scenarios/text/tree.h"
+
+namespace clustersim {
+
+// The file scenarios/catalog/KIND/NAME.yaml, as it was compiled in.
+struct CatalogEntry {
+  std::string_view kind;
+  std::string_view name;
+  std::string_view text;
+
+  // These hold fitted constants, as KIND: {NAME: {key: value}}, and cannot be named in a scenario.
+  bool is_calibration() const { return kind == "calibration"; }
+  TreePtr parse() const;
+};
+
+// By kind, then by name.
+std::span<const CatalogEntry> catalog();
+
+// The entry over its bases, with the built-in calibration. Entries that its keys name stay names.
+TreePtr entry_in_full(const CatalogEntry& entry);
+
+std::vector<std::string> catalog_kinds();
+std::vector<std::string> catalog_names(std::string_view kind);
+
+}  // namespace clustersim

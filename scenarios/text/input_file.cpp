@@ -1,0 +1,160 @@
+#include "scenarios/text/input_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <boost/locale/encoding_utf.hpp>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <system_error>
+
+#include "scenarios/text/sha256.h"
+#include "sim/units.h"
+
+namespace clustersim {
+namespace {
+
+using boost::locale::conv::utf_to_utf;
+
+bool is_utf8(std::string_view bytes) {
+  namespace utf = boost::locale::utf;
+  for (const auto* next = bytes.begin(); next != bytes.end();) {
+    const utf::code_point point = utf::utf_traits<char>::decode(next, bytes.end());
+    if (point == utf::illegal || point == utf::incomplete) return false;
+  }
+  return true;
+}
+
+std::string decode_utf16(std::string_view bytes, bool big_endian) {
+  std::u16string units;
+  for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
+    const auto high = static_cast<unsigned char>(bytes[big_endian ? i : i + 1]);
+    const auto low = static_cast<unsigned char>(bytes[big_endian ? i + 1 : i]);
+    units += static_cast<char16_t>((high * 256) + low);
+  }
+  return utf_to_utf<char>(units);
+}
+
+std::string decode_text(std::string bytes) {
+  if (bytes.size() >= 2) {
+    if (bytes.starts_with("\xff\xfe") || bytes[1] == '\0') return decode_utf16(bytes, false);
+    if (bytes.starts_with("\xfe\xff") || bytes[0] == '\0') return decode_utf16(bytes, true);
+  }
+  if (is_utf8(bytes)) return bytes;
+  std::u16string latin1;
+  for (const char byte : bytes) latin1 += static_cast<unsigned char>(byte);
+  return utf_to_utf<char>(latin1);
+}
+
+// A tool's output that was captured from a terminal has colours and underlining, such as ESC [ 4 m.
+std::string without_terminal_styles(std::string text) {
+  std::string plain;
+  std::size_t done = 0;
+  for (std::size_t at = text.find("\x1b["); at != std::string::npos; at = text.find("\x1b[", done)) {
+    const std::size_t end = text.find_first_not_of("0123456789;", at + 2);
+    if (end == std::string::npos || (text[end] != 'm' && text[end] != 'K')) break;
+    plain.append(text, done, at - done);
+    done = end + 1;
+  }
+  if (done > 0) text = plain.append(text, done);
+  return text;
+}
+
+[[noreturn]] void refuse_file(const std::string& path, const std::string& reason) {
+  throw InputError(fmt::format("cannot read '{}': {}", path, reason));
+}
+
+std::string read_bytes(std::FILE* stream, const std::string& path, std::size_t most_bytes) {
+  std::error_code no_size;
+  const std::uintmax_t size = std::filesystem::file_size(path, no_size);
+  if (no_size) most_bytes = std::min(most_bytes, most_table_bytes / 10);  // a pipe or a device may never end
+  const std::string too_large = "it is larger than the limit of " + human(Bytes{static_cast<double>(most_bytes)});
+  if (!no_size && size > most_bytes) refuse_file(path, too_large);
+
+  std::string bytes;
+  std::array<char, 16384> chunk{};
+  while (std::feof(stream) == 0) {
+    bytes.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), stream));
+    if (std::ferror(stream) != 0) refuse_file(path, std::generic_category().message(errno));
+    if (bytes.size() > most_bytes) refuse_file(path, too_large);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+InputFile input_from_bytes(std::string bytes, const std::string& name) {
+  InputFile file{.name = name, .directory = std::filesystem::path(name).parent_path(), .sha256 = sha256(bytes)};
+  std::string& text = file.text = without_terminal_styles(decode_text(std::move(bytes)));
+  replace_all(text, "\xef\xbb\xbf", "");
+  replace_all(text, "\r\n", "\n");
+  replace_all(text, "\r", "\n");
+  if (text.ends_with('\x1a')) text.pop_back();  // DOS's end of file
+  const auto control = std::ranges::find_if(text, [](char c) { return is_control(c) && c != '\n' && c != '\t'; });
+  if (control != text.end()) {
+    refuse_file(name, fmt::format("line {} holds a control character, so it is not text. Save it as plain UTF-8",
+                                  std::count(text.begin(), control, '\n') + 1));
+  }
+  return file;
+}
+
+InputFile read_input_file(const std::string& path, std::size_t most_bytes) {
+  if (path == "-") return input_from_bytes(read_bytes(stdin, path, most_bytes), "<stdin>");
+  const auto close = [](std::FILE* stream) { static_cast<void>(std::fclose(stream)); };
+  const std::unique_ptr<std::FILE, decltype(close)> stream(std::fopen(path.c_str(), "rb"));
+  if (!stream) refuse_file(path, std::generic_category().message(errno));
+  InputFile file = input_from_bytes(read_bytes(stream.get(), path, most_bytes), path);
+  std::error_code is_pipe;
+  file.path = std::filesystem::canonical(path, is_pipe);
+  if (is_pipe) file.path = std::filesystem::absolute(path);
+  return file;
+}
+
+std::string path_named_by(const Tree& tree) {
+  const std::string path = std::filesystem::path(tree.place.file ? tree.place.file->directory : "") / tree.text;
+  return path == "-" ? "./-" : path;
+}
+
+std::string stem_of(const InputFile& file) {
+  if (file.name == "<stdin>") return "scenario";
+  // Every Hugging Face model's file has this name.
+  if (std::filesystem::path(file.path).filename() == "config.json") {
+    return std::filesystem::path(file.path).parent_path().filename();
+  }
+  return std::filesystem::path(file.name).stem();
+}
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\n")));
+  return text.substr(0, text.find_last_not_of(" \t\n") + 1);
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return lower;
+}
+
+void replace_all(std::string& text, std::string_view from, std::string_view to) {
+  std::string replaced;
+  std::size_t done = 0;
+  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, done)) {
+    replaced.append(text, done, at - done).append(to);
+    done = at + from.size();
+  }
+  if (done > 0) text = replaced.append(text, done);
+}
+
+std::string in_quotes(std::string_view text) {
+  std::size_t shown = std::min<std::size_t>(text.size(), 60);
+  while (shown > 0 && shown < text.size() && continues_character(text[shown])) --shown;
+  std::string start(text.substr(0, shown));
+  std::ranges::replace_if(start, is_control, ' ');
+  return fmt::format("'{}{}'", start, shown < text.size() ? "..." : "");
+}
+
+}  // namespace clustersim

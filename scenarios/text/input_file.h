@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "scenarios/text/tree.h"
+
+namespace clustersim {
+
+constexpr std::size_t most_yaml_bytes = 16'000'000;
+constexpr std::size_t most_table_bytes = 1'000'000'000;
+
+// Takes UTF-8, UTF-16 or Latin-1, with any line ends. Throws InputError when the bytes are not text.
+InputFile input_from_bytes(std::string bytes, const std::string& name);
+// The path "-" is standard input. Throws InputError.
+InputFile read_input_file(const std::string& path, std::size_t most_bytes);
+
+// The path that `tree` holds, which is relative to the file that it is in.
+std::string path_named_by(const Tree& tree);
+std::string stem_of(const InputFile& file);
+
+// Whether a byte of UTF-8 continues a character.
+constexpr bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80U; }
+constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+constexpr bool is_control(char letter) { return static_cast<unsigned char>(letter) < ' ' || letter == '\x7f'; }
+
+std::string_view trimmed(std::string_view text);
+std::string lower_case(std::string_view text);
+void replace_all(std::string& text, std::string_view from, std::string_view to);
+// In quotes, and cut short if it is long.
+std::string in_quotes(std::string_view text);
+
+}  // namespace clustersim

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "scenarios/language/slot.h"
+
+namespace clustersim {
+
+constexpr std::string_view catalog_currency = "USD";
+
+// A finite decimal number, times 10^`shift`. 1_000 is a thousand, and 010 is ten.
+std::optional<double> parse_number(std::string_view text, int shift = 0);
+
+// A number with its unit, in base units; for no dimension, a number or a percentage. The first currency that is met
+// becomes `currency`, and another is refused. Throws InputError.
+double parse_quantity(std::string_view text, Dimension dimension, std::string& currency);
+
+// The most readable text that parses to exactly `value`.
+std::string print_quantity(double value, Dimension dimension, const std::string& currency, bool in_bits = false);
+
+// "size", "rate", "time", ...
+std::string dimension_name(Dimension dimension);
+
+}  // namespace clustersim

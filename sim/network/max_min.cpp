@@ -1,0 +1,170 @@
+#include "sim/network/max_min.h"
+
+#include <functional>
+
+namespace clustersim {
+namespace {
+
+// A link's running load is summed afresh after this many solves, and one more for each user, so that it cannot drift.
+constexpr std::size_t solves_between_sums = 64;
+}  // namespace
+
+void MaxMin::Link::regroup() {
+  regrouped = true;
+  steps = 0;
+  joint_route.clear();
+}
+
+MaxMin::MaxMin(std::span<const Bandwidth> capacities)
+    : capacities_(capacities.begin(), capacities.end()), indices_(capacities.size(), none) {}
+
+bool MaxMin::add(FlowId id, std::span<const LinkWeight> links, Bandwidth limit) {
+  for (const auto& [link, weight] : links) {
+    if (weight > 0) limit = std::min(limit, capacities_[link] / weight);
+  }
+  if (links.empty() || limit == unlimited) return false;
+  if (std::cmp_greater_equal(id, flows_.size())) {
+    flows_.resize(static_cast<std::size_t>(id) + 1);
+    routes_.resize(flows_.size());
+  }
+  std::vector<Hop>& route = routes_[id];
+  // Otherwise every id would in time keep the room of the longest route.
+  if (route.capacity() > 256 + 8 * links.size()) route.shrink_to_fit();
+  route.reserve(links.size());
+  Index lowest = none;
+  for (const auto& [link, weight] : links) {
+    if (weight <= 0) continue;
+    const Index index = index_of(link);
+    std::vector<User>& users = links_[index].users;
+    route.push_back({index, static_cast<std::int32_t>(users.size()), weight});
+    users.push_back({id, static_cast<std::int32_t>(route.size() - 1), weight});
+    if (levels_[index] < levels_[lowest]) lowest = index;
+  }
+  flows_[id].limit = limit.value;
+  move(id, levels_[lowest] < limit.value ? lowest : none);
+  shift(route, 0, rate(flows_[id]));
+  return true;
+}
+
+void MaxMin::remove(FlowId id) {
+  shift(routes_[id], rate(flows_[id]), 0);
+  if (flows_[id].bottleneck != none) move(id, none);
+  for (const Hop& hop : routes_[id]) {
+    std::vector<User>& users = links_[hop.link].users;
+    const User last = users.back();
+    users[hop.position] = last;
+    routes_[last.flow][last.hop].position = hop.position;
+    users.pop_back();
+    if (users.empty()) gauges_[hop.link].load = 0;
+  }
+  routes_[id].clear();
+  flows_[id].limit = infinity;  // which no present flow has
+}
+
+void MaxMin::set_capacity(LinkId link, Bandwidth capacity) {
+  capacities_[link] = capacity;
+  indices_[link] = none;  // its next user finds it new
+}
+
+MaxMin::Changes MaxMin::solve() {
+  while (!awake_.empty()) {
+    std::ranges::pop_heap(awake_, std::greater{});
+    const Index index = awake_.back().second;
+    awake_.pop_back();
+    revisit(index);
+  }
+  cohorts_.clear();
+  limited_.clear();
+  for (const Index index : touched_) settle(index);
+  touched_.clear();
+  for (const FlowId id : newly_limited_) {
+    const Flow& flow = flows_[id];
+    if (flow.bottleneck == none && flow.limit < infinity) limited_.emplace_back(id, Bandwidth{flow.limit});
+  }
+  newly_limited_.clear();
+  return {cohorts_, limited_};
+}
+
+Bandwidth MaxMin::take_peak(LinkId link) {
+  Link& state = links_[indices_[link]];
+  return Bandwidth{std::exchange(state.peak, state.settled_load)};
+}
+
+MaxMin::Index MaxMin::index_of(LinkId link) {
+  if (indices_[link] == none) {
+    indices_[link] = static_cast<Index>(links_.size());
+    links_.emplace_back().capacity = capacities_[link].value;
+    gauges_.emplace_back();
+    levels_.push_back(infinity);
+  }
+  return indices_[link];
+}
+
+// The caller shifts the flow's load, which also touches both bottlenecks.
+void MaxMin::move(FlowId id, Index bottleneck) {
+  Flow& flow = flows_[id];
+  if (flow.bottleneck != none) {
+    Link& from = links_[flow.bottleneck];
+    from.cohort[flow.position] = from.cohort.back();
+    flows_[from.cohort.back()].position = flow.position;
+    from.cohort.pop_back();
+    from.regroup();
+  }
+  flow.bottleneck = bottleneck;
+  if (bottleneck == none) {
+    newly_limited_.push_back(id);
+  } else {
+    Link& to = links_[bottleneck];
+    flow.position = static_cast<std::int32_t>(to.cohort.size());
+    to.cohort.push_back(id);
+    to.lowest_limit = to.cohort.size() == 1 ? flow.limit : std::min(to.lowest_limit, flow.limit);
+    to.regroup();
+  }
+}
+
+void MaxMin::shift(std::span<const Hop> route, double from, double to) {
+  const std::span gauges = gauges_;
+  for (const Hop& hop : route) {
+    Gauge& gauge = gauges[hop.link];
+    gauge.load += hop.weight * (to - from);
+    gauge.highest_other = std::max(gauge.highest_other, to);
+    if (gauge.load > gauge.alarm) wake(hop.link);
+  }
+}
+
+void MaxMin::wake(Index index) {
+  Link& link = links_[index];
+  Gauge& gauge = gauges_[index];
+  if (!std::exchange(link.touched, true)) touched_.push_back(index);
+  gauge.alarm = link.capacity * tie_factor;
+  if (levels_[index] < infinity) {
+    enqueue(index, levels_[index]);
+  } else if (gauge.load > gauge.alarm) {
+    enqueue(index, 0);
+  }
+}
+
+void MaxMin::enqueue(Index index, double level) {
+  gauges_[index].alarm = infinity;
+  awake_.emplace_back(level, index);
+  std::ranges::push_heap(awake_, std::greater{});
+}
+
+void MaxMin::settle(Index index) {
+  Link& link = links_[index];
+  Gauge& gauge = gauges_[index];
+  if (++link.solves_since_sum > solves_between_sums + link.users.size()) {
+    link.solves_since_sum = 0;
+    gauge.load = 0;
+    for (const User& user : link.users) gauge.load += user.weight * rate(flows_[user.flow]);
+  }
+  gauge.alarm = -infinity;
+  link.touched = false;
+  link.settled_load = gauge.load;
+  link.peak = std::max(link.peak, link.settled_load);
+  if (link.releveled || link.regrouped)
+    cohorts_.push_back({index, Bandwidth{levels_[index]}, link.cohort, link.regrouped});
+  link.releveled = link.regrouped = false;
+}
+
+}  // namespace clustersim

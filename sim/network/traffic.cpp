@@ -1,0 +1,301 @@
+#include "sim/network/traffic.h"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <tuple>
+#include <unordered_map>
+
+#include "sim/random.h"
+
+namespace clustersim {
+
+Traffic::Traffic(EventQueue& events, std::span<const Bandwidth> capacities, std::span<const int> tiers, Time bin)
+    : events_(events),
+      capacities_(capacities.begin(), capacities.end()),
+      tiers_(tiers),
+      network_(events, capacities),
+      claims_(capacities.size()),
+      scratch_(capacities.size()),
+      bytes_(capacities.size()),
+      peaks_(capacities.size()),
+      bytes_by_tier_(tiers.empty() ? 0 : std::ranges::max(tiers) + 1, Series(bin)) {}
+
+// Those whom a detour took off a link are found on the detour.
+std::vector<Sender*> Traffic::users_of(std::span<const LinkState> states) const {
+  std::vector<Sender*> users;
+  for (const LinkState& state : states) {
+    const auto detour = detours_.find(state.link);
+    const LinkId link = detour == detours_.end() ? state.link : detour->second.front().link;
+    for (const Claim& claim : claims_[link]) users.push_back(claim.sender);
+  }
+  std::ranges::sort(users, {}, &Sender::serial_);
+  users.erase(std::ranges::unique(users).begin(), users.end());
+  return users;
+}
+
+std::shared_ptr<const Demand> Traffic::diverted(const std::shared_ptr<const Demand>& demand) const {
+  const auto is_closed = [this](const LinkWeight& use) { return detours_.contains(use.link); };
+  if (detours_.empty() || std::ranges::none_of(*demand, is_closed)) return demand;
+  std::vector<LinkWeight> weights;
+  for (const LinkWeight& use : *demand) {
+    if (!is_closed(use)) {
+      weights.push_back(use);
+      continue;
+    }
+    for (const auto& [link, share] : detours_.at(use.link)) weights.push_back({link, use.weight * share});
+  }
+  return std::make_shared<const Demand>(summed(std::move(weights)));
+}
+
+void Traffic::change_links(std::span<const LinkState> states) {
+  refresh();
+  const std::vector<Sender*> users = users_of(states);
+  const auto moves = [this](const LinkState& state) { return !state.detour.empty() || detours_.contains(state.link); };
+  if (listener_ && std::ranges::any_of(states, moves)) {
+    // Whoever has bytes to count must do so on the links that they took.
+    for (Sender* sender : users) {
+      ++sender->link_changes_;
+      listener_(*sender);
+    }
+  }
+  for (const auto& [link, capacity, detour] : states) {
+    capacities_[link] = capacity;
+    detours_.erase(link);
+    if (!detour.empty()) detours_.emplace(link, detour);
+  }
+  std::vector<std::tuple<Sender*, std::size_t, Bytes>> halted;
+  for (Sender* sender : users) {
+    take_peaks(*sender);
+    for (std::size_t slot = 0; slot < sender->in_flight_.size(); ++slot) {
+      Sender::InFlight& transfer = sender->in_flight_[slot];
+      if (transfer.route < 0) continue;
+      halted.emplace_back(sender, slot, network_.remaining(transfer.transfer));
+      network_.cancel(std::exchange(transfer.transfer, -1));
+    }
+    for (Sender::Route& route : sender->routes_) {
+      if (sender->lay_out(route)) sender->claimed_ = false;
+    }
+    ++sender->link_changes_;
+    changed(*sender);
+  }
+  for (const LinkState& state : states) network_.set_capacity(state.link, state.capacity);
+  refresh();
+  for (const auto& [sender, slot, left] : halted) sender->launch(slot, left);
+}
+
+void Traffic::changed(Sender& sender) {
+  if (!std::exchange(sender.stale_, true)) stale_.push_back(&sender);
+  if (std::exchange(announcing_, true)) return;
+  const auto announce = [this] {
+    refresh();
+    announcing_ = false;
+    for (const Sender* one : std::exchange(unannounced_, {})) {
+      if (listener_) listener_(*one);
+    }
+  };
+  events_.at(events_.now(), announce, Phase::decide);
+}
+
+void Traffic::withdraw(Sender& sender) {
+  take_peaks(sender);
+  for (const LinkId link : sender.links_) {
+    std::erase_if(claims_[link], [&](const Claim& claim) { return claim.sender == &sender; });
+    for (const Claim& claim : claims_[link]) changed(*claim.sender);
+  }
+  sender.links_.clear();
+}
+
+void Traffic::refresh() {
+  // Claiming makes more senders stale, so the list grows meanwhile.
+  for (std::size_t next = 0; next < stale_.size();) {
+    Sender& sender = *stale_[next++];
+    if (!std::exchange(sender.claimed_, true)) claim_links(sender);
+  }
+  for (Sender* sender : stale_) take_peaks(*sender);
+  for (Sender* sender : stale_) {
+    fold_links(*sender);
+    sender->stale_ = false;
+    unannounced_.push_back(sender);
+  }
+  stale_.clear();
+}
+
+void Traffic::claim_links(Sender& sender) {
+  withdraw(sender);
+  std::vector<int> by_lane(sender.routes_.size());
+  std::iota(by_lane.begin(), by_lane.end(), 0);
+  std::ranges::stable_sort(by_lane, {}, [&](int route) { return sender.routes_[route].lane; });
+  for (const int id : by_lane) {
+    const Sender::Route& route = sender.routes_[id];
+    const bool many = route.lane == Sender::any_lane;
+    const std::uint64_t name = mix(sender.serial_, id);
+    for (const auto& [link, weight] : *route.demand) {
+      Scratch& so_far = scratch_[link];
+      if (so_far.claim.lanes == 0) sender.links_.push_back(link);
+      if (so_far.claim.lanes == 0 || so_far.lane != route.lane) {
+        so_far.claim.lanes += many ? 2 : 1;
+        so_far.claim.peak += std::exchange(so_far.lane_peak, {});
+        so_far.lane = route.lane;
+      }
+      so_far.lane_peak = many ? unlimited : std::max(so_far.lane_peak, route.rate_alone * weight);
+      so_far.claim.signature += mix(name, std::bit_cast<std::uint64_t>(weight));
+    }
+  }
+  file_claims(sender);
+}
+
+void Traffic::file_claims(Sender& sender) {
+  // A large job's links are visited much faster in the order of memory.
+  if (sender.links_.size() > scratch_.size() / 8) {
+    sender.links_.clear();
+    for (LinkId link = 0; link < std::ssize(scratch_); ++link) {
+      if (scratch_[link].claim.lanes > 0) sender.links_.push_back(link);
+    }
+  }
+  for (const LinkId link : sender.links_) {
+    const Scratch all = std::exchange(scratch_[link], {});
+    for (const Claim& claim : claims_[link]) changed(*claim.sender);
+    claims_[link].push_back({&sender, all.claim.lanes, all.claim.peak + all.lane_peak, all.claim.signature});
+  }
+}
+
+// Links of one signature have the same users, so each user picks the same one to stand in: the narrowest.
+void Traffic::fold_links(Sender& sender) {
+  std::unordered_map<std::uint64_t, std::size_t> places;  // in `tight_`, by signature; only looked up
+  for (const LinkId link : sender.links_) {
+    Claim all;
+    for (const Claim& claim : claims_[link]) {
+      all.lanes += claim.lanes;
+      all.peak += claim.peak;
+      all.signature += claim.signature;
+    }
+    if (all.lanes <= 1 || all.peak <= capacities_[link] * (1 + 1e-9)) {
+      peaks_[link] = std::max(peaks_[link], all.peak);
+      continue;
+    }
+    const auto [place, added] = places.try_emplace(all.signature, sender.tight_.size());
+    if (added) sender.tight_.push_back({link});
+    auto& [stand_in, links] = sender.tight_[place->second];
+    links.push_back(link);
+    if (std::pair(capacities_[link], link) < std::pair(capacities_[stand_in], stand_in)) stand_in = link;
+  }
+
+  sender.rivals_.clear();
+  for (const auto& [stand_in, links] : sender.tight_) {
+    scratch_[stand_in].solved = true;
+    for (const Claim& claim : claims_[stand_in]) sender.rivals_.push_back(claim.sender->job_);
+  }
+  std::erase(sender.rivals_, sender.job_);
+  std::ranges::sort(sender.rivals_);
+  sender.rivals_.erase(std::ranges::unique(sender.rivals_).begin(), sender.rivals_.end());
+  fold_routes(sender);
+}
+
+void Traffic::fold_routes(Sender& sender) {
+  for (Sender::Route& route : sender.routes_) {
+    route.folded.clear();
+    if (sender.tight_.empty()) continue;
+    for (const LinkWeight& use : *route.demand) {
+      if (scratch_[use.link].solved) route.folded.push_back(use);
+    }
+  }
+  for (const auto& [solved, links] : sender.tight_) scratch_[solved].solved = false;
+  for (const Sender::InFlight& transfer : sender.in_flight_) {
+    if (transfer.transfer >= 0) network_.reroute(transfer.transfer, sender.routes_[transfer.route].folded);
+  }
+}
+
+void Traffic::take_peaks(Sender& sender) {
+  for (const auto& [stand_in, links] : std::exchange(sender.tight_, {})) {
+    const Bandwidth peak = network_.take_peak(stand_in);
+    for (const LinkId link : links) peaks_[link] = std::max(peaks_[link], peak);
+  }
+}
+
+// NOLINTNEXTLINE(bugprone-exception-escape): only an event in the past throws, and these are of the present.
+Sender::~Sender() {
+  cancel_all();
+  traffic_.withdraw(*this);
+  std::erase(traffic_.stale_, this);
+  std::erase(traffic_.unannounced_, this);
+  for (Route& route : routes_) book(route);
+}
+
+void Sender::book(Route& route) {
+  const Bytes bytes = std::exchange(route.counted, {});
+  if (bytes == Bytes{}) return;
+  for (const auto& [link, weight] : *route.demand) traffic_.bytes_[link] += bytes * weight;
+}
+
+// Over the links as they now are. Returns whether that changes what it claims.
+bool Sender::lay_out(Route& route) {
+  std::shared_ptr<const Demand> demand = traffic_.diverted(route.declared);
+  const Bandwidth rate = clustersim::rate_alone(*demand, traffic_.capacities_);
+  const bool same_rate = std::exchange(route.rate_alone, rate) == rate;
+  if (demand == route.demand) return !same_rate;
+  book(route);
+  route.tier_weights.clear();
+  for (const auto& [link, weight] : *demand) {
+    const int tier = traffic_.tiers_[link];
+    if (tier < 0) continue;
+    auto entry = std::ranges::find(route.tier_weights, tier, &std::pair<int, double>::first);
+    if (entry == route.tier_weights.end()) entry = route.tier_weights.emplace(entry, tier, 0);
+    entry->second += weight;
+  }
+  route.demand = std::move(demand);
+  return true;
+}
+
+Sender::RouteId Sender::declare(std::shared_ptr<const Demand> demand, int lane) {
+  lay_out(routes_.emplace_back(Route{.declared = std::move(demand), .lane = lane}));
+  claimed_ = false;
+  traffic_.changed(*this);
+  return static_cast<RouteId>(routes_.size()) - 1;
+}
+
+bool Sender::quiet(RouteId route) {
+  if (!traffic_.stale_.empty()) traffic_.refresh();
+  return routes_[route].folded.empty();
+}
+
+void Sender::send(RouteId route, Bytes bytes, Bandwidth limit, std::function<void()> done) {
+  if (!traffic_.stale_.empty()) traffic_.refresh();
+  if (free_slots_.empty()) {
+    free_slots_.push_back(in_flight_.size());
+    in_flight_.emplace_back();
+  }
+  const std::size_t slot = free_slots_.back();
+  free_slots_.pop_back();
+  in_flight_[slot] = {.route = route, .limit = limit, .done = std::move(done)};
+  launch(slot, bytes);
+}
+
+void Sender::launch(std::size_t slot, Bytes bytes) {
+  InFlight& transfer = in_flight_[slot];
+  const Route& route = routes_[transfer.route];
+  // The links that the solver does not see can only hold a transfer to its rate alone.
+  transfer.transfer = traffic_.network_.start(route.folded, bytes, std::min(transfer.limit, route.rate_alone),
+                                              [this, slot] { arrived(slot); });
+}
+
+void Sender::arrived(std::size_t slot) {
+  free_slots_.push_back(slot);
+  std::exchange(in_flight_[slot], {}).done();
+}
+
+void Sender::cancel_all() {
+  for (const InFlight& transfer : std::exchange(in_flight_, {})) {
+    if (transfer.transfer >= 0) traffic_.network_.cancel(transfer.transfer);  // its start may have thrown
+  }
+  free_slots_.clear();
+}
+
+void Sender::count(RouteId route, Bytes bytes, Time start, Time end) {
+  routes_[route].counted += bytes;
+  for (const auto& [tier, weight] : routes_[route].tier_weights) {
+    traffic_.bytes_by_tier_[tier].add(bytes.value * weight, start, end);
+  }
+}
+
+}  // namespace clustersim

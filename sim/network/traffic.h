@@ -1,0 +1,165 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "sim/event_queue.h"
+#include "sim/network/network.h"
+#include "sim/network/transfer.h"
+#include "sim/results/series.h"
+
+namespace clustersim {
+
+class Sender;
+
+// The shared network, as jobs see it. They declare their routes, so it knows which links are *tight*: wanted by more
+// transfers at once than they can carry. Only those reach the solver, and only one of each set that the same routes use
+// with the same weights.
+class Traffic {
+ public:
+  // Bytes over time are kept for each of the links' `tiers`; a negative tier is left out.
+  Traffic(EventQueue& events, std::span<const Bandwidth> capacities, std::span<const int> tiers, Time bin);
+
+  // Calls `listener`, once rates are about to settle, for each sender whose rivals or links may have changed.
+  void on_change(std::function<void(const Sender&)> listener) { listener_ = std::move(listener); }
+
+  struct LinkState {
+    LinkId link;
+    Bandwidth capacity;
+    Demand detour;  // the links that each connection crosses in its place, if any
+  };
+  // Transfers under way go on, at the new rate and by the new way.
+  void change_links(std::span<const LinkState> states);
+
+  // Complete once the senders are gone. The peak of a link that is not tight is what its users draw when they coincide.
+  const std::vector<Bytes>& bytes() const { return bytes_; }
+  const std::vector<Bandwidth>& peaks() const { return peaks_; }
+  const std::vector<Series>& bytes_by_tier() const { return bytes_by_tier_; }
+
+ private:
+  friend class Sender;
+
+  // What one sender's routes ask of one link.
+  struct Claim {
+    Sender* sender = nullptr;
+    int lanes = 0;
+    Bandwidth peak;
+    std::uint64_t signature = 0;
+  };
+  struct Scratch {
+    Claim claim;
+    int lane = 0;
+    Bandwidth lane_peak;
+    bool solved = false;
+  };
+
+  std::vector<Sender*> users_of(std::span<const LinkState> states) const;
+  std::shared_ptr<const Demand> diverted(const std::shared_ptr<const Demand>& demand) const;
+  void changed(Sender& sender);
+  void withdraw(Sender& sender);
+  void refresh();
+  void claim_links(Sender& sender);
+  void file_claims(Sender& sender);
+  void fold_links(Sender& sender);
+  void fold_routes(Sender& sender);
+  void take_peaks(Sender& sender);
+
+  EventQueue& events_;
+  std::vector<Bandwidth> capacities_;
+  std::span<const int> tiers_;
+  Network network_;
+  std::vector<std::vector<Claim>> claims_;  // by link
+  std::vector<Scratch> scratch_;            // by link
+  std::map<LinkId, Demand> detours_;
+  std::vector<Sender*> stale_;  // whose links need folding again
+  std::vector<Sender*> unannounced_;
+  std::uint64_t senders_made_ = 0;
+  bool announcing_ = false;
+  std::function<void(const Sender&)> listener_;
+  std::vector<Bytes> bytes_;
+  std::vector<Bandwidth> peaks_;
+  std::vector<Series> bytes_by_tier_;
+};
+
+// One job's access to the shared network. Destroying it cancels its transfers and withdraws its routes.
+class Sender {
+ public:
+  using RouteId = std::int32_t;
+  static constexpr int any_lane = -1;
+
+  Sender(Traffic& traffic, std::int64_t job) : traffic_(traffic), job_(job), serial_(++traffic.senders_made_) {}
+  Sender(const Sender&) = delete;
+  Sender& operator=(const Sender&) = delete;
+  ~Sender();
+
+  // Says that transfers will use `demand`. Routes of one lane are used one transfer at a time; those of `any_lane` by
+  // any number at once. Declare routes when the job starts: each change makes the network fold its links again.
+  RouteId declare(std::shared_ptr<const Demand> demand, int lane);
+
+  // Nothing can slow a quiet route, so a caller may add `bytes / rate_alone` to a delay of its own, and make no event.
+  // The answer changes as jobs start and end, and is cheap to ask for.
+  bool quiet(RouteId route);
+  Bandwidth rate_alone(RouteId route) const { return routes_[route].rate_alone; }
+
+  // Moves bytes, with no latency, and calls `done` from an event. It does not count them.
+  void send(RouteId route, Bytes bytes, Bandwidth limit, std::function<void()> done);
+  void cancel_all();
+
+  // Adds bytes per connection, sent or only timed, to the links' totals. Its cost does not grow with the links.
+  void count(RouteId route, Bytes bytes, Time start, Time end);
+
+  std::int64_t job() const { return job_; }
+  // The other jobs that share a tight link with this one, in ascending order.
+  const std::vector<std::int64_t>& rivals() const { return rivals_; }
+  // How often the capacity of one of its links has changed.
+  std::int64_t link_changes() const { return link_changes_; }
+
+ private:
+  friend class Traffic;
+
+  struct Route {
+    std::shared_ptr<const Demand> declared;
+    std::shared_ptr<const Demand> demand;  // with detours
+    int lane;
+    Bandwidth rate_alone;
+    std::vector<std::pair<int, double>> tier_weights;
+    Demand folded;  // what the solver sees
+    Bytes counted;
+  };
+  // Tight links that the same routes use alike. The solver sees only the narrowest.
+  struct TightLinks {
+    LinkId stand_in;
+    std::vector<LinkId> links;
+  };
+  struct InFlight {
+    RouteId route = -1;
+    Network::Id transfer = -1;
+    Bandwidth limit;
+    std::function<void()> done;
+  };
+
+  bool lay_out(Route& route);
+  void book(Route& route);
+  void launch(std::size_t slot, Bytes bytes);
+  void arrived(std::size_t slot);
+
+  Traffic& traffic_;
+  std::int64_t job_;
+  std::uint64_t serial_;
+  std::vector<Route> routes_;
+  std::vector<LinkId> links_;  // claimed
+  std::vector<TightLinks> tight_;
+  std::vector<std::int64_t> rivals_;
+  std::vector<InFlight> in_flight_;
+  std::vector<std::size_t> free_slots_;
+  std::int64_t link_changes_ = 0;
+  bool claimed_ = true;
+  bool stale_ = false;
+};
+
+}  // namespace clustersim

@@ -1,0 +1,247 @@
+#include "topology/views/drawing.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <numeric>
+#include <tuple>
+
+#include "topology/graph.h"
+
+namespace clustersim {
+namespace {
+
+constexpr std::size_t most_boxes = 36;
+constexpr std::size_t most_lines = 100;
+
+struct Picture {
+  struct Thing {
+    std::string name;
+    std::string sort;  // what several of them are called; things of different sorts are never folded
+    DeviceKind kind;
+  };
+  struct Wire {
+    int upper, lower;
+    Tier tier;
+    Bandwidth rate;
+  };
+
+  std::vector<Thing> things;
+  std::vector<Wire> wires;
+};
+
+struct FoldedPicture {
+  struct Box {
+    int first, last, count;  // things
+  };
+
+  std::vector<Box> boxes;
+  std::map<std::tuple<int, int, Tier, double>, int> lines;  // wires by upper box, lower box, tier and rate
+
+  FoldedPicture(const Picture& picture, const std::vector<int>& box_of) {
+    for (int thing = 0; thing < std::ssize(box_of); ++thing) {
+      if (box_of[thing] == std::ssize(boxes)) boxes.push_back({thing, thing, 0});
+      boxes[box_of[thing]].last = thing;
+      ++boxes[box_of[thing]].count;
+    }
+    for (const Picture::Wire& wire : picture.wires) {
+      int upper = box_of[wire.upper];
+      int lower = box_of[wire.lower];
+      if (picture.things[wire.upper].kind == picture.things[wire.lower].kind && upper > lower) std::swap(upper, lower);
+      ++lines[{upper, lower, wire.tier, wire.rate.value}];
+    }
+  }
+
+  bool readable() const { return boxes.size() <= most_boxes && lines.size() <= most_lines; }
+};
+
+// The first that is readable: nothing folded; what is cabled alike folded, first below the switches, then but for the
+// leaves, then everywhere; and each sort folded.
+FoldedPicture fold_picture(const Picture& picture) {
+  const int count = static_cast<int>(picture.things.size());
+  std::map<std::string, int> numbers;
+  std::vector<int> sorts;
+  sorts.reserve(count);
+  for (const auto& thing : picture.things)
+    sorts.push_back(numbers.try_emplace(thing.sort, numbers.size()).first->second);
+  std::vector<Graph::Edge> edges;
+  edges.reserve(picture.wires.size());
+  for (const Picture::Wire& wire : picture.wires) edges.push_back({wire.upper, wire.lower, wire.rate.value});
+  const Graph graph(count, std::move(edges));
+
+  using enum DeviceKind;
+  for (const auto& [lowest, highest] : {std::pair{gpu, core}, {leaf, core}, {leaf, leaf}, {core, gpu}}) {
+    std::vector<int> classes = sorts;
+    for (int i = 0; i < count; ++i) {
+      if (picture.things[i].kind >= lowest && picture.things[i].kind <= highest) classes[i] = count + i;
+    }
+    FoldedPicture folded(picture, graph.refine(std::move(classes)));
+    if (folded.readable()) return folded;
+  }
+  return {picture, sorts};
+}
+
+// Graphviz reads backslashes and HTML entities in a label.
+std::string dot_string(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char c : text) {
+    if (c == '\n') {
+      quoted += "\\n";
+    } else if (c == '&') {
+      quoted += "&amp;";
+    } else {
+      if (c == '"' || c == '\\') quoted += '\\';
+      quoted += static_cast<unsigned char>(c) < ' ' || c == '\x7f' ? ' ' : c;
+    }
+  }
+  return quoted + '"';
+}
+
+std::string box_label(const Picture& picture, const FoldedPicture::Box& box) {
+  const Picture::Thing& first = picture.things[box.first];
+  if (box.count == 1) return first.name;
+  const bool consecutive = box.last - box.first + 1 == box.count;
+  return fmt::format("{} × {}\n{}{}{}", box.count, first.sort, first.name,
+                     consecutive     ? " to "
+                     : box.count > 2 ? ", ..., "
+                                     : ", ",
+                     picture.things[box.last].name);
+}
+
+std::string line_label(Tier tier, Bandwidth rate, int wires) {
+  const std::string each = tier >= Tier::nic && tier <= Tier::core
+                               ? fmt::format("{:g} Gb/s", rate.value * 8 / 1e9)
+                               : fmt::format("{} {}", Cluster::tier_names()[static_cast<int>(tier)], human(rate));
+  return wires > 1 ? fmt::format("{} × {}", wires, each) : each;
+}
+
+// Lines that read the same share a colour, and one entry in the key: Graphviz loses the labels of lines when it packs.
+std::string subgraph(const Picture& picture, int number, std::string_view title) {
+  constexpr std::array fills{"#cfe8c4", "#b5dbd4", "#eeeeee", "#fbe3b9", "#fdf3dc", "#e3d7f0",
+                             "#d3e3f6", "#b3cdee", "#95b7e4", "#f3d1d1", "#f3d1d1", "#f3d1d1"};
+  constexpr std::array colors{"#0072b2", "#009e73", "#d55e00", "#8e44ad", "#b8860b", "#555555", "#cc79a7", "#56b4e9"};
+  const FoldedPicture folded = fold_picture(picture);
+  std::string text;
+  for (int i = 0; i < std::ssize(folded.boxes); ++i) {
+    const FoldedPicture::Box& box = folded.boxes[i];
+    text += fmt::format("    n{}_{} [label={}, fillcolor=\"{}\"{}];\n", number, i, dot_string(box_label(picture, box)),
+                        fills[static_cast<std::size_t>(picture.things[box.first].kind)],
+                        box.count > 1 ? ", shape=box3d" : "");
+  }
+  std::vector<std::pair<Tier, std::string>> entries;
+  std::string key;
+  for (const auto& [line, wires] : folded.lines) {
+    const auto& [upper, lower, tier, rate] = line;
+    const std::pair entry{tier, line_label(tier, Bandwidth{rate}, wires)};
+    const auto index = static_cast<std::size_t>(std::ranges::find(entries, entry) - entries.begin());
+    const char* const color = colors[index % colors.size()];
+    if (index == entries.size()) {
+      entries.push_back(entry);
+      key += fmt::format(R"(<tr><td align="left"><font color="{}">━━ {}</font></td></tr>)", color, entry.second);
+    }
+    const DeviceKind kind = picture.things[folded.boxes[upper].first].kind;
+    const bool level = kind < DeviceKind::leaf && kind != DeviceKind::pcie_switch &&
+                       kind == picture.things[folded.boxes[lower].first].kind;
+    const bool apart = index >= colors.size();
+    text +=
+        fmt::format("    n{0}_{1} -- n{0}_{2} [color=\"{3}\", fontcolor=\"{3}\"{4}{5}];\n", number, upper, lower, color,
+                    apart ? ", xlabel=" + dot_string(" " + entry.second) : "", level ? ", constraint=false" : "");
+  }
+  if (!key.empty()) {
+    text += fmt::format("    key{} [shape=plain, style=\"\", label=<<table border=\"0\">{}</table>>];\n", number, key);
+  }
+  return fmt::format("  subgraph cluster_{} {{\n    label={};\n{}  }}\n", number, dot_string(title), text);
+}
+
+// Switches are drawn above what they join, but NVSwitches and storage below.
+int height_of(DeviceKind kind) {
+  constexpr std::array heights{1, 0, 2, 3, 4, 1, 5, 6, 7, 1, 0, -1};
+  return heights[static_cast<std::size_t>(kind)];
+}
+
+// `thing_of` gives each device's thing, or -1.
+void add_wires(Picture& picture, const Cluster& cluster, const std::vector<int>& thing_of) {
+  for (const Link& link : cluster.links()) {
+    int upper = thing_of[link.from];
+    int lower = thing_of[link.to];
+    if (link.from < link.to || upper < 0 || lower < 0 || upper == lower) continue;
+    if (height_of(picture.things[upper].kind) < height_of(picture.things[lower].kind)) std::swap(upper, lower);
+    picture.wires.push_back({upper, lower, static_cast<Tier>(link.tier), link.nominal});
+  }
+}
+
+std::string fabric_subgraph(const Cluster& cluster) {
+  Picture picture;
+  for (const Node& node : cluster.nodes()) {
+    picture.things.push_back({fmt::format("node{}", picture.things.size()),
+                              cluster.spec().nodes[node.group].name + " node", DeviceKind::gpu});
+  }
+  std::vector<int> thing_of(cluster.device_count());
+  for (int device = 0; device < cluster.device_count(); ++device) thing_of[device] = cluster.node_of_device(device);
+  std::vector<bool> spans_nodes(thing_of.size());
+  for (const Link& link : cluster.links()) {
+    const NodeId node = thing_of[link.from];
+    if (node < 0 || thing_of[link.to] >= 0) continue;
+    spans_nodes[link.to] =
+        cluster.spec().nodes[cluster.nodes()[node].group].value.nvlink_domain > cluster.server(node).gpus;
+  }
+  for (int device = 0; device < cluster.device_count(); ++device) {
+    const DeviceKind kind = cluster.device_kind(device);
+    if (thing_of[device] >= 0 || (kind == DeviceKind::nvswitch && !spans_nodes[device])) continue;
+    thing_of[device] = static_cast<int>(picture.things.size());
+    picture.things.push_back({cluster.device_name(device), std::string(name_of(kind)), kind});
+  }
+  add_wires(picture, cluster, thing_of);
+  const Fabric& fabric = cluster.spec().fabric;
+  const std::string network =
+      cluster.nodes().back().domain > 0 ? fabric.technology.name + " " + fabric.kind.name : "one NVLink domain";
+  return subgraph(
+      picture, 0,
+      fmt::format("{} GPUs in {} nodes: {}", cluster.physical_gpu_count(), cluster.nodes().size(), network));
+}
+
+std::string server_subgraph(const Cluster& cluster, NodeId node) {
+  Picture picture;
+  std::vector<int> thing_of(cluster.device_count(), -1);
+  const auto add = [&](int device) {
+    const std::string name = cluster.device_name(device);
+    const DeviceKind kind = cluster.device_kind(device);
+    thing_of[device] = static_cast<int>(picture.things.size());
+    picture.things.push_back({name.substr(name.find('/') + 1), std::string(name_of(kind)), kind});
+  };
+  for (int device = 0; device < cluster.device_count(); ++device) {
+    if (cluster.node_of_device(device) == node) add(device);
+  }
+  const auto links = cluster.links();
+  const auto nvlink = std::ranges::find_if(links, [&](const Link& link) {
+    return thing_of[link.from] >= 0 && cluster.device_kind(link.to) == DeviceKind::nvswitch;
+  });
+  if (nvlink != links.end()) add(nvlink->to);
+  add_wires(picture, cluster, thing_of);
+  const int group = cluster.nodes()[node].group;
+  const Server& server = cluster.server(node);
+  return subgraph(picture, group + 1,
+                  fmt::format("Inside node{} of {}: {} × {}", node, cluster.spec().nodes[group].name, server.gpus,
+                              server.gpu.name));
+}
+
+}  // namespace
+
+std::string drawing(const Cluster& cluster) {
+  std::string text =
+      "graph topology {\n"
+      "  graph [fontname=Helvetica, color=\"#bbbbbb\", nodesep=0.15, ranksep=0.6, pack=16, packmode=array_u1];\n"
+      "  node [fontname=Helvetica, fontsize=11, shape=box, style=filled, width=0.4, height=0.3];\n"
+      "  edge [fontname=Helvetica, fontsize=11];\n";
+  if (cluster.nodes().size() > 1) text += fabric_subgraph(cluster);
+  NodeId first = 0;
+  for (const auto& group : cluster.spec().nodes) {
+    text += server_subgraph(cluster, first);
+    first += group.value.count;
+  }
+  return text + "}\n";
+}
+
+}  // namespace clustersim

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "workloads/job/arrival.h"
+
+namespace clustersim {
+
+// Independent gaps from a gamma law. A `cv` of 1 is Poisson, and 0 is evenly spaced.
+struct GammaArrival : RatedArrival<GammaArrival> {
+  double cv = 1;
+
+  Gaps gaps(RandomStream random) const override;
+};
+
+// Poisson arrivals whose rate switches between calm and burst after exponential times: a two-state Markov-modulated
+// Poisson process.
+struct BurstyArrival : RatedArrival<BurstyArrival> {
+  double burst_factor = 5;  // over the calm rate
+  double burst_share = 0.1;
+  std::optional<Seconds> burst_duration;
+
+  Gaps gaps(RandomStream random) const override;
+  std::optional<Frequency> peak_rate(Seconds span) const override;
+};
+
+// Poisson arrivals whose rate repeats: a cosine, or else the steps of `profile`.
+struct DailyArrival : RatedArrival<DailyArrival> {
+  Seconds period{86400};
+  double peak_to_trough = 3;
+  Seconds peak_at{14 * 3600};
+  std::vector<double> profile;
+
+  Gaps gaps(RandomStream random) const override;
+  std::optional<Frequency> peak_rate(Seconds span) const override;
+};
+
+// Arrivals at the times of a log, which are in order and count from the job's start.
+Load logged_load(std::vector<Seconds> times);
+
+}  // namespace clustersim

@@ -1,0 +1,142 @@
+#include "workloads/job/trace.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace clustersim {
+namespace {
+
+constexpr std::int64_t steps_with_spans = 3;
+
+Column job_column() { return id_column("job", "The job, as in /jobs"); }
+Column rank_class_column() { return id_column("rank_class", "The job's class of ranks in lockstep"); }
+
+TableSchema steps_schema() {
+  return {"steps",
+          "One simulated step, or a stretch of skipped ones",
+          {job_column(), id_column("step", "The first step, from 0"), id_column("count", "How many steps"),
+           id_column("skipped", "1 if extrapolated from earlier steps, 0 if simulated"),
+           seconds_column("start_s", "Start of the first step"), seconds_column("end_s", "End of the last step")}};
+}
+
+TableSchema spans_schema() {
+  return {"spans",
+          "What a class of ranks did on one stream",
+          {job_column(), rank_class_column(), code_column("stream", "stream"), code_column("activity", "activity"),
+           seconds_column("start_s", "Start"), seconds_column("end_s", "End")}};
+}
+
+TableSchema placements_schema() {
+  return {"placements",
+          "Which GPU served which job and rank class",
+          {id_column("gpu", "The GPU, as in /gpus"), job_column(), id_column("rank", "The GPU's rank in the job"),
+           rank_class_column(), seconds_column("start_s", "Held from"), seconds_column("end_s", "Held until")}};
+}
+
+TableSchema flows_schema() {
+  return {"flows",
+          "One flow of a flows job, in the input's order; at the full level, also every simulated transfer",
+          {job_column(),
+           id_column("flow", "The flow's row in its input, from 0; -1 for other transfers"),
+           code_column("activity", "activity"),
+           id_column("src", "The sending GPU; -1 for other transfers"),
+           id_column("dst", "The receiving GPU; -1 for other transfers"),
+           {"bytes", ColumnType::real, "B", "Bytes of one connection"},
+           seconds_column("start_s", "Start; NaN if it never came"),
+           seconds_column("end_s", "End; NaN if it never came")}};
+}
+
+}  // namespace
+
+Column id_column(std::string name, std::string description) {
+  return {std::move(name), ColumnType::integer, "1", std::move(description)};
+}
+
+Column code_column(const std::string& name, const std::string& category) {
+  return id_column(name, "A row of /names/" + category);
+}
+
+Column seconds_column(std::string name, std::string description) {
+  return {std::move(name), ColumnType::real, "s", std::move(description)};
+}
+
+double time_cell(Time time) {
+  return time == Time::never() ? std::numeric_limits<double>::quiet_NaN() : time.seconds().value;
+}
+
+Trace::Trace(Recorder& recorder, const TraceSettings& settings, int gpus)
+    : recorder_(recorder),
+      settings_(settings),
+      class_of_gpu_(gpus),
+      steps_(table(steps_schema())),
+      spans_(table(spans_schema())),
+      placements_(table(placements_schema())),
+      flows_(table(flows_schema())) {
+  names("stream");
+  names("activity");
+}
+
+Table Trace::table(const TableSchema& schema, TraceLevel from) {
+  if (!recorder_.keeps_rows()) return {};
+  const auto [entry, added] = tables_.try_emplace(schema.path);
+  if (added) entry->second = Table(recorder_, recorder_.create(schema));
+  return settings_.level >= from ? entry->second : Table();
+}
+
+Trace::Names& Trace::names(std::string_view category) {
+  if (const auto known = names_.find(category); known != names_.end()) return known->second;
+  const TableSchema schema{"names/" + std::string(category),
+                           "The names of one category; a code is a row number",
+                           {{"name", ColumnType::text, "1", "The name"}}};
+  return names_[std::string(category)] = {table(schema, TraceLevel::summary)};
+}
+
+std::int64_t Trace::code(std::string_view category, std::string_view name) {
+  Names& known = names(category);
+  if (const auto entry = known.codes.find(name); entry != known.codes.end()) return entry->second;
+  known.table.add({name});
+  return known.codes.emplace(name, known.codes.size()).first->second;
+}
+
+void Trace::assign_class(std::span<const GpuId> gpus, int rank_class) {
+  for (const GpuId gpu : gpus) class_of_gpu_[gpu] = rank_class;
+}
+
+void Trace::placement(std::int64_t job, std::span<const GpuId> gpus, Time start, Time end) {
+  for (std::int64_t rank = 0; placements_ && rank < std::ssize(gpus); ++rank) {
+    placements_.add({gpus[rank], job, rank, class_of_gpu_[gpus[rank]], time_cell(start), time_cell(end)});
+  }
+  assign_class(gpus, 0);
+}
+
+void Trace::steps(std::int64_t job, std::int64_t first, std::int64_t count, bool skipped, Time start, Time end) {
+  steps_.add({job, first, count, skipped ? 1 : 0, time_cell(start), time_cell(end)});
+}
+
+bool Trace::wants_spans(std::int64_t step, Time start, Time end) const {
+  if (!spans_) return false;
+  if (settings_.window.empty()) return step < steps_with_spans;
+  return end.seconds() > settings_.window.front() && start.seconds() < settings_.window.back();
+}
+
+bool Trace::wants_spans_of(std::span<const GpuId> rank_class) const {
+  return settings_.gpus.empty() || std::ranges::find_first_of(rank_class, settings_.gpus) != rank_class.end();
+}
+
+void Trace::span(std::int64_t job, int rank_class, std::string_view stream, std::string_view activity, Time start,
+                 Time end) {
+  if (!spans_) return;
+  spans_.add({job, rank_class, code("stream", stream), code("activity", activity), time_cell(start), time_cell(end)});
+}
+
+void Trace::transfer(std::int64_t job, std::string_view activity, Bytes bytes, Time start, Time end) {
+  if (!flows_ || settings_.level != TraceLevel::full) return;
+  flows_.add({job, -1, code("activity", activity), -1, -1, bytes.value, time_cell(start), time_cell(end)});
+}
+
+void Trace::flow(std::int64_t job, std::int64_t number, GpuId src, GpuId dst, Bytes bytes, Time start, Time end) {
+  if (!flows_) return;
+  flows_.add({job, number, code("activity", "flow"), src, dst, bytes.value, time_cell(start), time_cell(end)});
+}
+
+}  // namespace clustersim

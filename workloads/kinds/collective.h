@@ -1,0 +1,20 @@
+#pragma once
+
+#include "workloads/job/job.h"
+#include "workloads/performance/collectives/operation.h"
+
+namespace clustersim {
+
+// One collective operation, `repeat` times at each size in turn, as nccl-tests runs it.
+struct CollectiveWorkload : Workload {
+  CollectiveOp op = CollectiveOp::all_reduce;
+  std::vector<Bytes> sizes;
+  int gpus = 1;
+  std::string algorithm = "auto";
+  std::int64_t repeat = 1;
+
+  GpuRequest request() const override { return {.gpus = gpus}; }
+  std::unique_ptr<Run> start(const Allocation& allocation) const override;
+};
+
+}  // namespace clustersim

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "workloads/job/job.h"
+
+namespace clustersim {
+
+struct FixedCheckpoints {
+  std::optional<Seconds> interval;  // none: Daly's optimum
+  Seconds overhead;
+};
+
+// Holds GPUs for a time that is the same on any hardware.
+struct FixedWorkload : Workload {
+  int gpus = 1;
+  Seconds duration;
+  double gpu_fraction = 1;
+  std::optional<FixedCheckpoints> checkpoint;
+
+  GpuRequest request() const override { return {.gpus = gpus, .fraction = gpu_fraction}; }
+  std::optional<Seconds> run_time() const override;
+  std::unique_ptr<Run> start(const Allocation& allocation) const override;
+};
+
+}  // namespace clustersim

@@ -1,0 +1,107 @@
+#include "workloads/kinds/flows.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+
+#include "sim/error.h"
+#include "workloads/job/world.h"
+
+namespace clustersim {
+namespace {
+
+class FlowsRun : public Run {
+ public:
+  FlowsRun(const Allocation& allocation, const std::vector<Flow>& flows)
+      : allocation_(allocation), world_(allocation.world), flows_(flows), sender_(world_.traffic, allocation.id) {
+    // Two GPUs have one connection, so under ECMP their flows share one path.
+    std::unordered_map<std::int64_t, std::pair<Sender::RouteId, Seconds>> routes(flows.size());  // only looked up
+    for (const Flow& flow : flows) {
+      const auto [entry, added] =
+          routes.try_emplace((std::int64_t{flow.src} << 32) | static_cast<std::uint32_t>(flow.dst));
+      if (added) entry->second = declare(flow);
+      const auto [route, latency] = entry->second;
+      const Time start = world_.events.now() + Time::nearest(flow.start);
+      states_.push_back({route, start, start + Time::ceil(latency)});
+    }
+    order_.resize(flows.size());
+    std::iota(order_.begin(), order_.end(), 0);
+    std::ranges::stable_sort(order_, {}, [&](std::size_t flow) { return states_[flow].first_byte; });
+    if (flows.empty()) allocation.finish();
+    schedule_next();
+  }
+  ~FlowsRun() override { world_.events.cancel(next_); }
+
+  Figures stop() override {
+    for (std::int64_t i = 0; i < std::ssize(flows_); ++i) {
+      const Time start = states_[i].start <= world_.events.now() ? states_[i].start : Time::never();
+      world_.trace.flow(allocation_.id, i, flows_[i].src, flows_[i].dst, flows_[i].bytes, start, states_[i].end);
+    }
+    return {{"flows", std::ssize(flows_)},
+            {"completed", durations_.count()},
+            {"bytes", delivered_.value},
+            {"duration_s", figure_of(durations_.statistic())}};
+  }
+
+  double progress() const override {
+    return flows_.empty() ? 1 : static_cast<double>(durations_.count()) / static_cast<double>(flows_.size());
+  }
+
+ private:
+  struct State {
+    Sender::RouteId route;
+    Time start, first_byte;
+    Time end = Time::never();
+  };
+
+  std::pair<Sender::RouteId, Seconds> declare(const Flow& flow) {
+    const int gpus = world_.cluster.gpu_count();
+    if (std::min(flow.src, flow.dst) < 0 || std::max(flow.src, flow.dst) >= gpus) {
+      throw InputError(
+          fmt::format("a flow goes from GPU {} to {}, but GPUs are numbered 0 to {}", flow.src, flow.dst, gpus - 1),
+          {"file"});
+    }
+    std::vector<LinkWeight> trunks;
+    const Seconds latency = world_.cluster.route(flow.src, flow.dst, 1, trunks);
+    return {sender_.declare(std::make_shared<const Demand>(summed(std::move(trunks))), Sender::any_lane), latency};
+  }
+
+  void schedule_next() {
+    if (sent_ == order_.size()) return;
+    next_ = world_.events.at(states_[order_[sent_]].first_byte, [this] {
+      const std::size_t flow = order_[sent_++];
+      sender_.send(states_[flow].route, flows_[flow].bytes, unlimited, [this, flow] { deliver(flow); });
+      schedule_next();
+    });
+  }
+
+  void deliver(std::size_t flow) {
+    State& state = states_[flow];
+    state.end = world_.events.now();
+    sender_.count(state.route, flows_[flow].bytes, state.first_byte, state.end);
+    delivered_ += flows_[flow].bytes;
+    durations_.add((state.end - state.start).seconds().value);
+    if (durations_.count() == std::ssize(flows_)) allocation_.finish();
+  }
+
+  const Allocation& allocation_;
+  World& world_;
+  const std::vector<Flow>& flows_;
+  Sender sender_;
+  std::vector<State> states_;
+  std::vector<std::size_t> order_;
+  std::size_t sent_ = 0;
+  EventId next_;
+  Samples durations_;
+  Bytes delivered_;
+};
+
+}  // namespace
+
+std::unique_ptr<Run> FlowsWorkload::start(const Allocation& allocation) const {
+  return std::make_unique<FlowsRun>(allocation, *flows);
+}
+
+}  // namespace clustersim

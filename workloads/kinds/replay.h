@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+
+#include "workloads/job/job.h"
+
+namespace clustersim {
+
+struct LoggedJob {
+  std::string user;
+  Seconds submit;  // from the replay's start
+  Seconds duration;
+  double gpus = 0;  // a whole number, or a share of one
+  std::optional<Seconds> time_limit;
+};
+
+// Why a row of a log is not replayed.
+enum class SkipReason : std::uint8_t { step, never_started, unfinished, no_submit_time, no_run_time, no_gpus };
+
+struct JobLog {
+  std::vector<LoggedJob> jobs;  // in the order of submission
+  std::int64_t rows = 0;
+  std::array<std::int64_t, 6> skipped{};  // by SkipReason
+};
+
+// "727 never started, 12 with no GPU", or nothing.
+std::string skipped_in_words(const JobLog& log);
+
+// Submits a log's jobs again. Each holds its GPUs for as long as it did.
+struct ReplayWorkload : Workload {
+  std::shared_ptr<const JobLog> log;
+
+  GpuRequest request() const override { return {}; }
+  std::unique_ptr<Run> start(const Allocation& allocation) const override;
+};
+
+Job job_of(const LoggedJob& logged);
+
+}  // namespace clustersim

@@ -1,0 +1,258 @@
+#include "workloads/kinds/serving/batch_scheduler.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace clustersim {
+namespace {
+
+// Speculation makes the sums of tokens fractional, and their rounding must not evict a request that just fits.
+constexpr double token_rounding = 1e-3;
+
+std::int64_t ceil_share(std::int64_t whole, std::int64_t parts) { return (whole + parts - 1) / parts; }
+
+// Each iteration gives the proposals up to the first that is refused, and one token more.
+std::int64_t speculative_iterations(const Speculation& speculation, std::int64_t tokens, RandomStream random) {
+  std::int64_t iterations = 0;
+  for (; tokens > 0; ++iterations) {
+    int accepted = 0;
+    while (accepted < speculation.tokens && random.uniform() < speculation.acceptance) ++accepted;
+    tokens -= accepted + 1;
+  }
+  return iterations;
+}
+
+// Operators keep iterations short for users who wait for tokens, and have no reason to for an offline batch.
+std::int64_t prefill_limit(const ServingWorkload& service, const BatchScheduler::Setup& setup) {
+  const std::optional<std::int64_t>& limit = service.software.max_prefill_tokens;
+  const bool offline = dynamic_cast<const AtOnceArrival*>(service.requests.load.arrival.get()) != nullptr;
+  return limit && !offline && !service.max_batch_tokens ? *limit * setup.layout.data : setup.limits.max_batch_tokens;
+}
+
+}  // namespace
+
+BatchScheduler::BatchScheduler(const ServingWorkload& service, Setup setup, const RandomStream& random)
+    : service_(service),
+      setup_(std::move(setup)),
+      acceptances_(random.branch("speculative")),
+      grows_(service.software.kv_admission == KvAdmission::preempt),
+      mixes_(service.software.mixed_batches && !service.batching.value.whole_batches),
+      chunks_(service.software.chunked_prefill && generates_tokens(service.model)),
+      prefill_limit_(prefill_limit(service, setup_)),
+      max_wait_(Time::nearest(service.max_wait)),
+      cache_(setup_.kv_tokens, prefix_block_tokens(service.requests)),
+      batches_(setup_.layout.pipeline) {}
+
+KvCache::Blocks BatchScheduler::prefix(const Request& request) const {
+  const bool caches = service_.software.prefix_caching && setup_.role != ReplicaRole::decode;
+  return caches ? request.prefix_blocks : KvCache::Blocks{};
+}
+
+// A sequence's last page is half empty on average.
+double BatchScheduler::footprint(const Request& request, double context) const {
+  const double waste = (service_.software.page_tokens - 1) / 2.0;
+  if (setup_.role == ReplicaRole::prefill) return static_cast<double>(request.input_tokens) + waste;
+  return (grows_ ? context : static_cast<double>(request.input_tokens + request.output_tokens)) + waste;
+}
+
+bool BatchScheduler::could_hold(const Request& request) const {
+  const auto longest = static_cast<double>(request.input_tokens + request.output_tokens);
+  return footprint(request, longest) <= cache_.capacity() / setup_.layout.data;
+}
+
+double BatchScheduler::room_for(const BatchShape& shape, double kv_tokens) const {
+  const auto [max_batch, max_tokens] = setup_.limits;
+  const double sequences = static_cast<double>(max_batch) / setup_.layout.pipeline;
+  const double tokens = shape.prefill_tokens + shape.decodes * (1 + service_.speculated_tokens());
+  double by_tokens = static_cast<double>(max_tokens) / tokens;
+  if (!chunks_ && shape.prefills > 0)
+    by_tokens = std::max(by_tokens, 1 / shape.prefills);  // a whole prompt always runs
+  return std::max(1.0, std::min({sequences / shape.sequences(), by_tokens, cache_.capacity() / kv_tokens}));
+}
+
+std::int64_t BatchScheduler::fair_size() const {
+  const std::int64_t all = std::min(load(), setup_.limits.max_batch);
+  return batches_.size() == 1 ? all : ceil_share(all, std::ssize(batches_));
+}
+
+Time BatchScheduler::opens(const Batch& batch) const {
+  if (waiting_.empty()) return Time::never();
+  const std::int64_t max_batch = ceil_share(setup_.limits.max_batch, std::ssize(batches_));
+  return service_.batching.value.opens({waiting_, batch.size(), max_batch, max_wait_});
+}
+
+bool BatchScheduler::has_room(const Batch& batch, const Request& request) const {
+  if (running_ >= setup_.limits.max_batch || batch.size() >= fair_size()) return false;
+  const std::int64_t context = request.context() + (request.prefilled > 0 ? 0 : 1);
+  const double needed = footprint(request, static_cast<double>(context)) - cache_.shared_tokens(prefix(request));
+  return needed + cache_growth(batch) <= cache_.free() + token_rounding;
+}
+
+Time BatchScheduler::next_intake(int batch) const {
+  const Batch& own = batches_[batch];
+  if (!between_chunks_.empty() && own.size() < fair_size()) return between_chunks_.front()->ready;
+  const Time joins = !received_.empty() && own.size() < fair_size() ? received_.front()->ready : Time::never();
+  return !waiting_.empty() && has_room(own, *waiting_.front()) ? std::min(joins, opens(own)) : joins;
+}
+
+void BatchScheduler::release(const Request& request) {
+  cache_.release(footprint(request, static_cast<double>(request.context())), prefix(request));
+}
+
+// Evicts the newest sequences until the rest can grow. They wait at the head of the queue, to be computed again.
+bool BatchScheduler::make_room(Batch& batch) {
+  bool preempted = false;
+  while (!batch.decoding.empty() && cache_growth(batch) > cache_.free() + token_rounding) {
+    const auto [request, context] = batch.decoding.take_newest();
+    cache_.release(footprint(*request, context), prefix(*request));
+    request->prefilled = 0;
+    ++request->preemptions;
+    waiting_.push_front(request);
+    --running_;
+    preempted = true;
+  }
+  return preempted;
+}
+
+void BatchScheduler::admit(Batch& batch, Time now) {
+  Request& request = *waiting_.front();
+  waiting_.pop_front();
+  ++running_;
+  if (request.preemptions == 0) request.queued += now - request.ready;
+  request.ready = now;
+  request.admitted = true;
+  if (request.prefilled > 0) {
+    cache_.acquire(footprint(request, static_cast<double>(request.context())), {});
+    setup_.fetch(request);
+    return;
+  }
+  // The last token is always computed, for its logits.
+  request.prefilled = std::min(cached_tokens(request), request.context() - 1);
+  if (request.preemptions == 0) request.cached_tokens = request.prefilled;
+  cache_.acquire(footprint(request, static_cast<double>(request.context() + 1)), prefix(request));
+  batch.prefilling.push_back(&request);
+}
+
+void BatchScheduler::plan_prefills(Batch& batch, BatchShape& shape, Time now, Time seen, bool may_admit) {
+  const auto is_ready = [&] { return may_admit && !waiting_.empty() && waiting_.front()->ready <= seen; };
+  const auto admits = [&] { return is_ready() && has_room(batch, *waiting_.front()); };
+  const bool whole_batches = service_.batching.value.whole_batches;
+  while (whole_batches && admits()) admit(batch, now);
+
+  std::int64_t budget = setup_.limits.max_batch_tokens;
+  if (mixes_) budget -= batch.decoding.size() * (1 + service_.speculated_tokens());
+  budget = std::min(budget, prefill_limit_);
+  // A prompt that is not chunked and exceeds the limit runs as the iteration's only one.
+  const auto may_run = [&](std::int64_t tokens) { return chunks_ || tokens <= budget || shape.prefills == 0; };
+  batch.prefills_ending = 0;
+  while (budget > 0) {
+    if (batch.prefills_ending == std::ssize(batch.prefilling)) {
+      if (!admits()) break;
+      const Request& next = *waiting_.front();
+      if (next.prefilled == 0 && !may_run(next.context() - cached_tokens(next))) break;
+      admit(batch, now);
+      continue;
+    }
+    Request& request = *batch.prefilling[batch.prefills_ending];
+    const std::int64_t left = request.context() - request.prefilled;
+    if (!may_run(left)) break;
+    const std::int64_t piece = chunks_ ? std::min(left, budget) : left;
+    shape.add_prefill(static_cast<double>(piece), static_cast<double>(request.prefilled));
+    request.prefilled += piece;
+    budget -= piece;
+    if (piece == left) ++batch.prefills_ending;
+  }
+  if (may_admit || !whole_batches) batch.full = !waiting_.empty() && waiting_.front()->ready <= seen;
+}
+
+BatchShape BatchScheduler::plan(int batch, Time now, Time seen) {
+  Batch& own = batches_[batch];
+  for (; !received_.empty() && received_.front()->ready <= seen && own.size() < fair_size(); received_.pop_front()) {
+    start_decoding(own, *received_.front());
+  }
+  const bool preempted = make_room(own);
+  if (!between_chunks_.empty() && own.size() < fair_size()) {
+    own.prefilling.push_back(between_chunks_.front());
+    between_chunks_.pop_front();
+  }
+  BatchShape shape;
+  plan_prefills(own, shape, now, seen, (!preempted || own.size() == 0) && opens(own) <= seen);
+  if (batches_.size() > 1 && !service_.batching.value.whole_batches &&
+      own.prefills_ending < std::ssize(own.prefilling)) {
+    between_chunks_.push_front(own.prefilling.back());
+    own.prefilling.pop_back();
+  }
+  own.decodes = !own.decoding.empty() && (mixes_ || shape.prefills == 0);
+  if (own.decodes) {
+    shape.decodes = static_cast<double>(own.decoding.size());
+    shape.context = own.decoding.context();
+    cache_.grow(cache_growth(own));
+  }
+  return shape;
+}
+
+std::int64_t BatchScheduler::repeats(int batch) const {
+  const Batch& own = batches_[batch];
+  const auto to_finish = static_cast<double>(own.decoding.iterations_to_finish());
+  const double to_fill = grows_ ? 1 + (cache_.free() + token_rounding) / own.decoding.growth() : to_finish;
+  return static_cast<std::int64_t>(std::clamp(to_fill, 1.0, to_finish));
+}
+
+void BatchScheduler::start_decoding(Batch& batch, Request& request) {
+  const std::int64_t tokens = request.output_tokens - request.generated;
+  const auto& speculation = service_.speculative;
+  batch.decoding.add(
+      request, speculation ? speculative_iterations(*speculation, tokens, acceptances_.branch(request.id)) : tokens);
+}
+
+std::vector<Request*> BatchScheduler::evacuate() {
+  std::vector<Request*> requests(waiting_.begin(), waiting_.end());
+  const auto evict = [&](Request& request, double context) {
+    cache_.release(footprint(request, context), prefix(request));
+    requests.push_back(&request);
+    --running_;
+  };
+  for (Request* request : received_) evict(*request, static_cast<double>(request->context()));
+  for (Request* request : between_chunks_) evict(*request, static_cast<double>(request->context() + 1));
+  for (Batch& batch : batches_) {
+    for (Request* request : batch.prefilling) evict(*request, static_cast<double>(request->context() + 1));
+    if (batch.decodes) cache_.grow(-cache_growth(batch));
+    while (!batch.decoding.empty()) {
+      const auto [request, context] = batch.decoding.take_newest();
+      evict(*request, context);
+    }
+    batch = {};
+  }
+  waiting_.clear();
+  received_.clear();
+  between_chunks_.clear();
+  cache_.drop_idle();
+  std::ranges::sort(requests, {}, &Request::id);
+  return requests;
+}
+
+void BatchScheduler::complete(int batch, std::int64_t iterations, Time now, std::vector<Request*>& leaving) {
+  Batch& own = batches_[batch];
+  const auto leave = [&](Request& request) {
+    if (request.generated == request.output_tokens) release(request);
+    leaving.push_back(&request);
+    --running_;
+  };
+  if (std::exchange(own.decodes, false)) {
+    cache_.grow(cache_growth(own) * static_cast<double>(iterations - 1));
+    own.decoding.advance(iterations);
+    while (own.decoding.has_finished()) leave(*own.decoding.take_finished().request);
+  }
+  for (; own.prefills_ending > 0; --own.prefills_ending, own.prefilling.pop_front()) {
+    Request& request = *own.prefilling.front();
+    if (request.generated++ == 0) request.first_token = now;
+    if (request.generated == request.output_tokens || setup_.role == ReplicaRole::prefill) {
+      leave(request);
+    } else {
+      start_decoding(own, request);
+    }
+  }
+}
+
+}  // namespace clustersim

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <vector>
+
+#include "workloads/kinds/serving/batch_shape.h"
+#include "workloads/kinds/serving/decode_set.h"
+#include "workloads/kinds/serving/kv_cache.h"
+#include "workloads/kinds/serving/serving.h"
+
+namespace clustersim {
+
+// Decides what each iteration of a replica works on: first come, first served, within the limits on sequences, tokens
+// and KV cache. A pipeline has a batch for each stage, and they share the queue and the cache.
+class BatchScheduler {
+ public:
+  struct Setup {
+    ReplicaRole role = ReplicaRole::both;
+    ServingLayout layout;
+    BatchLimits limits;
+    double kv_tokens = 0;
+    std::function<void(Request&)> fetch;  // a request prefilled elsewhere has room here: bring its KV cache
+  };
+
+  BatchScheduler(const ServingWorkload& service, Setup setup, const RandomStream& random);
+
+  std::int64_t load() const { return running_ + std::ssize(waiting_); }
+  std::int64_t cached_tokens(const Request& request) const { return cache_.cached_tokens(prefix(request)); }
+  bool could_hold(const Request& request) const;
+  const KvCache& cache() const { return cache_; }
+  bool prefills_first() const { return !mixes_ && !service_.batching.value.whole_batches; }
+  // How many times a mean batch could grow until it met a limit.
+  double room_for(const BatchShape& shape, double kv_tokens) const;
+
+  void enqueue(Request& request) { waiting_.push_back(&request); }
+  void receive(Request& request) { received_.push_back(&request); }  // its KV cache has come
+  void release(const Request& request);                              // its KV cache has gone to a decoding replica
+
+  // The batch's next iteration, which may be empty. It takes in requests that were ready by `seen`.
+  BatchShape plan(int batch, Time now, Time seen);
+  // How often an iteration that only decodes can run before a sequence ends or the cache fills.
+  std::int64_t repeats(int batch) const;
+  double growth(int batch) const { return batches_[batch].decoding.growth(); }
+  double cache_growth(int batch) const { return cache_growth(batches_[batch]); }
+  // The least `seen` with which the batch would take in a request, as things stand.
+  Time next_intake(int batch) const;
+  // Whether a limit kept a request out when the batch last took some in.
+  bool full(int batch) const { return batches_[batch].full; }
+  // The planned iteration has run so many times. Appends the requests that have nothing more to do here.
+  void complete(int batch, std::int64_t iterations, Time now, std::vector<Request*>& leaving);
+
+  // While its GPUs are down, requests only wait.
+  bool down() const { return down_; }
+  void set_down(bool down) { down_ = down; }
+  // Gives up its requests, oldest first, and the prefixes that it has cached.
+  std::vector<Request*> evacuate();
+
+ private:
+  struct Batch {
+    std::deque<Request*> prefilling;
+    DecodeSet decoding;
+    std::int64_t prefills_ending = 0;  // in the planned iteration
+    bool decodes = false;              // in the planned iteration
+    bool full = false;
+
+    std::int64_t size() const { return std::ssize(prefilling) + decoding.size(); }
+  };
+
+  KvCache::Blocks prefix(const Request& request) const;
+  double footprint(const Request& request, double context) const;
+  double cache_growth(const Batch& batch) const { return grows_ ? batch.decoding.growth() : 0; }
+  std::int64_t fair_size() const;
+  Time opens(const Batch& batch) const;
+  bool has_room(const Batch& batch, const Request& request) const;
+
+  bool make_room(Batch& batch);
+  void admit(Batch& batch, Time now);
+  void plan_prefills(Batch& batch, BatchShape& shape, Time now, Time seen, bool may_admit);
+  void start_decoding(Batch& batch, Request& request);
+
+  const ServingWorkload& service_;
+  Setup setup_;
+  RandomStream acceptances_;
+  bool grows_;  // a request's share of the cache grows with its output, and is not reserved
+  bool mixes_;
+  bool chunks_;
+  std::int64_t prefill_limit_;
+  Time max_wait_;
+  KvCache cache_;
+  std::deque<Request*> waiting_, received_;
+  std::vector<Batch> batches_;
+  // In a pipeline, a prompt's next chunk follows the last in whichever batch starts next.
+  std::deque<Request*> between_chunks_;
+  std::int64_t running_ = 0;
+  bool down_ = false;
+};
+
+}  // namespace clustersim

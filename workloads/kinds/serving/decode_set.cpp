@@ -1,0 +1,49 @@
+#include "workloads/kinds/serving/decode_set.h"
+
+#include <algorithm>
+#include <functional>
+
+namespace clustersim {
+
+double DecodeSet::Member::tokens_in(std::int64_t iterations) const {
+  return static_cast<double>(request->output_tokens - request->generated) * static_cast<double>(iterations) /
+         static_cast<double>(finishes - joined);
+}
+
+void DecodeSet::add(Request& request, std::int64_t iterations) {
+  members_.push_back(
+      {.finishes = iteration_ + iterations, .id = request.id, .joined = iteration_, .request = &request});
+  context_ += static_cast<double>(request.context());
+  growth_ += members_.back().tokens_in(1);
+  std::ranges::push_heap(members_, std::less{});
+}
+
+void DecodeSet::advance(std::int64_t iterations) {
+  iteration_ += iterations;
+  context_ += growth_ * static_cast<double>(iterations);
+}
+
+DecodeSet::Leaver DecodeSet::take_finished() {
+  std::ranges::pop_heap(members_, std::less{});
+  return take_last();
+}
+
+DecodeSet::Leaver DecodeSet::take_newest() {
+  std::swap(*std::ranges::max_element(members_, {}, &Member::id), members_.back());
+  const Leaver leaver = take_last();
+  std::ranges::make_heap(members_, std::less{});
+  return leaver;
+}
+
+DecodeSet::Leaver DecodeSet::take_last() {
+  const Member member = members_.back();
+  members_.pop_back();
+  const double made = member.tokens_in(iteration_ - member.joined);
+  const double context = static_cast<double>(member.request->context()) + made;
+  context_ = empty() ? 0 : context_ - context;
+  growth_ = empty() ? 0 : growth_ - member.tokens_in(1);
+  member.request->generated += static_cast<std::int64_t>(made);
+  return {member.request, context};
+}
+
+}  // namespace clustersim

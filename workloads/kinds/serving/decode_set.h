@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "workloads/kinds/serving/request.h"
+
+namespace clustersim {
+
+// Sequences that decode together. It keeps their sums and the order in which they finish, so that an iteration costs
+// the same however many they are.
+class DecodeSet {
+ public:
+  struct Leaver {
+    Request* request;
+    double context;  // with the part of a token that speculation has gained on average
+  };
+
+  std::int64_t size() const { return std::ssize(members_); }
+  bool empty() const { return members_.empty(); }
+  double context() const { return context_; }
+  double growth() const { return growth_; }                                                     // tokens an iteration
+  std::int64_t iterations_to_finish() const { return members_.front().finishes - iteration_; }  // of the first
+
+  // The request makes the rest of its tokens in so many iterations.
+  void add(Request& request, std::int64_t iterations);
+  void advance(std::int64_t iterations);
+
+  bool has_finished() const { return !empty() && iterations_to_finish() == 0; }
+  Leaver take_finished();
+  Leaver take_newest();
+
+ private:
+  struct Member {
+    std::int64_t finishes;
+    std::int64_t id;
+    std::int64_t joined;
+    Request* request;
+
+    bool operator<(const Member& other) const {
+      return finishes != other.finishes ? finishes > other.finishes : id > other.id;
+    }
+    double tokens_in(std::int64_t iterations) const;
+  };
+
+  Leaver take_last();
+
+  std::vector<Member> members_;  // a heap with the first to finish on top
+  std::int64_t iteration_ = 0;
+  double context_ = 0;
+  double growth_ = 0;
+};
+
+}  // namespace clustersim

@@ -1,0 +1,104 @@
+#include "workloads/kinds/serving/kv_transfers.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace clustersim {
+
+KvTransfers::KvTransfers(const Allocation& allocation, const ServingWorkload& service, Sender& sender,
+                         std::deque<Replica>& prefill, std::deque<Replica>& decode,
+                         const std::vector<Bytes>& token_bytes, std::function<void(Replica&)> evacuate)
+    : allocation_(allocation), sender_(sender), prefill_(prefill), decode_(decode), evacuate_(std::move(evacuate)) {
+  // Enough to balance the load, and few enough that the routes do not grow with the square of the replicas.
+  constexpr std::int64_t least_partners = 32;
+  const std::int64_t prefills = std::ssize(prefill);
+  const std::int64_t decodes = std::ssize(decode);
+  const std::int64_t partners = std::min(decodes, std::max(least_partners, 4 * (decodes / prefills + 1)));
+  const double tokens = mean_tokens(service.requests);  // a typical size, for the protocol and its latency
+  for (std::int64_t from = 0; from < prefills; ++from) {
+    partners_.push_back({static_cast<int>(from * decodes / prefills), RequestRouter(service.routing.value), {}});
+    Partners& own = partners_.back();
+    for (std::int64_t partner = 0; partner < partners; ++partner) {
+      const std::int64_t to = (own.first + partner) % decodes;
+      Transfer token =
+          send_between(allocation.world, prefill[from].gpus(), decode[to].gpus(), token_bytes[to] * tokens);
+      token.bytes *= 1 / tokens;
+      own.router.add(decode[to].scheduler());
+      own.connections.push_back({sender.declare(token.demand, Sender::any_lane), token, {}, 0, {}, {}});
+    }
+  }
+}
+
+KvTransfers::~KvTransfers() {
+  for (const auto& [request, event] : latencies_) allocation_.world.events.cancel(event);
+}
+
+bool KvTransfers::could_decode(const Request& request) const {
+  return partners_[request.prefill_replica].router.first_to_hold(request).has_value();
+}
+
+void KvTransfers::hand_over(Request& request) {
+  Partners& partners = partners_[request.prefill_replica];
+  request.replica = static_cast<int>((partners.first + partners.router.route(request).value_or(0)) % decode_.size());
+  request.first_token = Time::never();
+  request.ready = allocation_.world.events.now();
+  decode_[request.replica].enqueue(request);
+}
+
+void KvTransfers::Connection::count_sending(int change, Time now) {
+  busy = busy_until(now);
+  since = now;
+  sending += change;
+}
+
+void KvTransfers::fetch(Request& request) {
+  EventQueue& events = allocation_.world.events;
+  Partners& partners = partners_[request.prefill_replica];
+  Connection& connection = partners.connections[(request.replica + decode_.size() - partners.first) % decode_.size()];
+  const auto send = [this, &request, &connection, start = events.now()] {
+    latencies_.erase(request.id);
+    const Bytes bytes = connection.token.bytes * static_cast<double>(request.input_tokens);
+    connection.count_sending(1, allocation_.world.events.now());
+    sender_.send(connection.route, bytes, connection.token.limit, [this, &request, &connection, bytes, start] {
+      World& world = allocation_.world;
+      connection.count_sending(-1, world.events.now());
+      connection.sent += bytes;
+      sender_.count(connection.route, bytes, start, world.events.now());
+      world.trace.transfer(allocation_.id, "kv cache", bytes, start, world.events.now());
+      arrive(request, start);
+    });
+  };
+  latencies_[request.id] = events.after(Time::ceil(connection.token.latency), send);
+}
+
+// The links' bytes miss what other jobs take of them, and a connection's busy time misses what it shares with the rest.
+Seconds KvTransfers::time_needed() const {
+  const World& world = allocation_.world;
+  Seconds longest;
+  std::map<LinkId, Seconds> by_link;
+  for (const Partners& partners : partners_) {
+    for (const Connection& connection : partners.connections) {
+      const double share_taken = std::min(1.0, connection.token.limit / sender_.rate_alone(connection.route));
+      longest = std::max(longest, connection.busy_until(world.events.now()) * share_taken);
+      for (const auto& [link, weight] : *connection.token.demand) {
+        longest = std::max(longest, by_link[link] += connection.sent * weight / world.cluster.capacities()[link]);
+      }
+    }
+  }
+  return longest;
+}
+
+void KvTransfers::refresh_routers() {
+  for (Partners& partners : partners_) partners.router.refresh();
+}
+
+void KvTransfers::arrive(Request& request, Time start) {
+  request.first_token = allocation_.world.events.now();
+  times_.add((request.first_token - start).seconds().value);
+  prefill_[request.prefill_replica].release(request);
+  Replica& replica = decode_[request.replica];
+  replica.receive(request);
+  if (replica.scheduler().down()) evacuate_(replica);
+}
+
+}  // namespace clustersim

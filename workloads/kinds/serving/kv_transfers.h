@@ -1,0 +1,65 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "workloads/kinds/serving/replica.h"
+#include "workloads/kinds/serving/request_router.h"
+
+namespace clustersim {
+
+// Hands requests from a pool that prefills to one that decodes. The decoding replica pulls a request's KV cache over
+// the network once it has room; until that has come, the prefilling replica keeps its copy and the first token waits.
+class KvTransfers {
+ public:
+  // `token_bytes` are by decoding replica. `evacuate` is called when a cache has come to a replica that is down.
+  KvTransfers(const Allocation& allocation, const ServingWorkload& service, Sender& sender,
+              std::deque<Replica>& prefill, std::deque<Replica>& decode, const std::vector<Bytes>& token_bytes,
+              std::function<void(Replica&)> evacuate);
+  KvTransfers(const KvTransfers&) = delete;
+  KvTransfers& operator=(const KvTransfers&) = delete;
+  ~KvTransfers();
+
+  bool could_decode(const Request& request) const;
+  void hand_over(Request& request);
+  void fetch(Request& request);
+  void refresh_routers();
+
+  const Samples& times() const { return times_; }
+  // How long the network needs for the caches so far, at its bottleneck.
+  Seconds time_needed() const;
+
+ private:
+  struct Connection {
+    Sender::RouteId route;
+    Transfer token;
+    Bytes sent;
+    int sending = 0;
+    Time since;    // that number last changed
+    Seconds busy;  // until then
+
+    Seconds busy_until(Time now) const { return sending > 0 ? busy + (now - since).seconds() : busy; }
+    void count_sending(int change, Time now);
+  };
+  // The decoding replicas of one that prefills: a stretch of them from `first`, wrapping round.
+  struct Partners {
+    int first;
+    RequestRouter router;
+    std::vector<Connection> connections;
+  };
+
+  void arrive(Request& request, Time start);
+
+  const Allocation& allocation_;
+  Sender& sender_;
+  std::deque<Replica>& prefill_;
+  std::deque<Replica>& decode_;
+  std::function<void(Replica&)> evacuate_;
+  std::vector<Partners> partners_;
+  std::map<std::int64_t, EventId> latencies_;  // by request
+  Samples times_;
+};
+
+}  // namespace clustersim

@@ -1,0 +1,244 @@
+#include "workloads/kinds/serving/replica.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace clustersim {
+namespace {
+
+BatchShape mean_of_run(BatchShape first, double growth, std::int64_t iterations) {
+  first.context += growth * static_cast<double>(iterations - 1) / 2;
+  return first;
+}
+
+}  // namespace
+
+Replica::Replica(const Allocation& allocation, const ServingWorkload& service, ModelTime& model, Sender& sender,
+                 Setup setup)
+    : events_(allocation.world.events),
+      fast_forward_(allocation.world.settings.fast_forward),
+      schedules_ahead_(service.software.schedules_ahead && !service.batching.value.whole_batches),
+      setup_(std::move(setup)),
+      scheduler_(service, setup_.scheduler, allocation.random),
+      workers_(allocation, service, {setup_.scheduler.layout, setup_.gpus}, model, sender, setup_.first_class),
+      batches_(setup_.scheduler.layout.pipeline),
+      observed_(events_.now()) {}
+
+Replica::~Replica() {
+  events_.cancel(run_end_);
+  events_.cancel(wake_);
+}
+
+void Replica::enqueue(Request& request) {
+  scheduler_.enqueue(request);
+  reconsider();
+}
+
+void Replica::receive(Request& request) {
+  request.ready = events_.now();
+  scheduler_.receive(request);
+  reconsider();
+}
+
+void Replica::release(const Request& request) {
+  observe(scheduler_.cache().held());
+  scheduler_.release(request);
+  reconsider();
+}
+
+std::int64_t Replica::own_among(std::span<const GpuId> gpus) const {
+  return std::ranges::count_if(gpus, [&](GpuId gpu) { return std::ranges::count(setup_.gpus, gpu) > 0; });
+}
+
+void Replica::fail(std::span<const GpuId> failed) {
+  failed_gpus_ += own_among(failed);
+  if (failed_gpus_ == 0 || scheduler_.down()) return;
+  stop();
+  run_.reset();
+  events_.cancel(run_end_);
+  events_.cancel(wake_);
+  wake_time_ = Time::never();
+  workers_.abort();
+  std::ranges::fill(batches_, Batch{});
+  scheduler_.set_down(true);
+  outages_.push_back({events_.now(), Time::never()});
+}
+
+void Replica::repair(std::span<const GpuId> repaired) {
+  failed_gpus_ -= own_among(repaired);
+  if (failed_gpus_ > 0 || !scheduler_.down()) return;
+  scheduler_.set_down(false);
+  outages_.back().end = events_.now();
+  reconsider();
+}
+
+// Something has changed: a run ends early, or an idle batch starts.
+void Replica::reconsider() {
+  if (scheduler_.down()) return;
+  if (run_) {
+    if (run_->iterations == 1) return;
+    const std::int64_t iterations = iterations_until_intake();
+    if (iterations == run_->iterations) return;
+    run_->iterations = iterations;
+    events_.cancel(run_end_);
+    schedule_end();
+    return;
+  }
+  for (int index = 0; index < std::ssize(batches_); ++index) {
+    if (!batches_[index].running) wake_at(scheduler_.next_intake(index));
+  }
+}
+
+// In the `decide` phase, so that all who arrive at one instant are seen together.
+void Replica::wake_at(Time time) {
+  time = std::max(time, events_.now());
+  if (time >= wake_time_) return;
+  events_.cancel(wake_);
+  wake_time_ = time;
+  const auto wake = [this] {
+    wake_time_ = Time::never();
+    start_batches();
+  };
+  wake_ = events_.at(time, wake, Phase::decide);
+}
+
+void Replica::start_batches() {
+  observe(scheduler_.cache().held());
+  for (int index = 0; index < std::ssize(batches_); ++index) {
+    if (!batches_[index].running) start(index);
+  }
+  if (!run_) reconsider();
+}
+
+void Replica::start(int index) {
+  const Time now = events_.now();
+  Batch& batch = batches_[index];
+  const bool planned_ahead = schedules_ahead_ && batch.end == now;
+  batch.shape = planned_ahead ? scheduler_.plan(index, now, batch.last_start) : BatchShape{};
+  if (batch.shape.sequences() == 0) batch.shape = scheduler_.plan(index, now, now);
+  if (batch.shape.sequences() == 0) return;
+  batch.running = true;
+  batch.start = batch.last_start = now;
+  if (!workers_.undisturbed()) {
+    workers_.run(batch.shape, [this, index] { complete(index, 1); });
+    return;
+  }
+  if (batch.shape.prefills > 0) {
+    run_ = {.first = workers_.time_alone(batch.shape), .step = {}};
+  } else {
+    run_ = decode_times_.run(batch.shape, scheduler_.growth(index), fast_forward_ ? scheduler_.repeats(index) : 1);
+    if (run_->iterations > 1) run_->iterations = iterations_until_intake();
+  }
+  schedule_end();
+}
+
+Time Replica::boundary(std::int64_t iterations) const {
+  const Time start = batches_.front().start;
+  return iterations == 0 ? start : start + Time::nearest(unrounded_ + run_->of_first(iterations).total);
+}
+
+std::int64_t Replica::iterations_until_intake() const {
+  const Time intake = scheduler_.next_intake(0);
+  if (intake == Time::never()) return run_->iterations;
+  // A boundary is rounded to the nearest nanosecond.
+  constexpr Seconds half_tick{0.5e-9};
+  const Seconds wait = (intake - batches_.front().start).seconds() - unrounded_ - half_tick;
+  std::int64_t iterations = std::max<std::int64_t>(1, run_->iterations_in(wait) + (schedules_ahead_ ? 1 : 0));
+  while (iterations < run_->iterations && boundary(iterations) < events_.now()) ++iterations;
+  return std::min(iterations, run_->iterations);
+}
+
+void Replica::schedule_end() {
+  run_end_ = events_.at(boundary(run_->iterations), [this] { end_run(); });
+}
+
+void Replica::record_run(std::int64_t iterations, Time end) {
+  const Batch& batch = batches_.front();
+  const BatchShape mean = mean_of_run(batch.shape, scheduler_.growth(0), iterations);
+  workers_.record(mean, iterations, run_->of_first(iterations).computing, batch.start, end);
+}
+
+void Replica::end_run() {
+  Batch& batch = batches_.front();
+  const std::int64_t iterations = run_->iterations;
+  record_run(iterations, events_.now());
+  if (schedules_ahead_) batch.last_start = boundary(iterations - 1);
+  unrounded_ += run_->of_first(iterations).total - (events_.now() - batch.start).seconds();
+  run_.reset();
+  complete(0, iterations);
+}
+
+void Replica::complete(int index, std::int64_t iterations) {
+  const Time now = events_.now();
+  Batch& batch = batches_[index];
+  const auto count = static_cast<double>(iterations);
+  const double kv_tokens = scheduler_.cache().held() + scheduler_.cache_growth(index) * (count - 1) / 2;
+  observe(kv_tokens);
+  const Seconds time = (now - batch.start).seconds();
+  if (scheduler_.full(index)) {
+    // While a limit keeps requests out, a pipeline's idle batches are no spare capacity.
+    full_time_ += time / static_cast<double>(std::ranges::count_if(batches_, &Batch::running));
+  } else {
+    Slack& slack = batch.shape.prefills > 0 && scheduler_.prefills_first() ? prefill_slack_ : slack_;
+    slack.shapes = slack.shapes + mean_of_run(batch.shape, scheduler_.growth(index), iterations) * count;
+    slack.iterations += count;
+    slack.kv_tokens += kv_tokens * count;
+    slack.time += time;
+  }
+
+  batch.running = false;
+  batch.end = now;
+  leaving_.clear();
+  scheduler_.complete(index, iterations, now, leaving_);
+  for (Request* request : leaving_) setup_.leave(*request);
+  if (events_.next_time() > now) {
+    start_batches();
+  } else {
+    wake_at(now);
+  }
+}
+
+void Replica::observe(double kv_tokens) {
+  const Time now = events_.now();
+  if (now == observed_) return;
+  double sequences = 0;
+  for (const Batch& batch : batches_) sequences += batch.running ? batch.shape.sequences() : 0;
+  setup_.observe(sequences, kv_tokens / scheduler_.cache().capacity(), std::exchange(observed_, now), now);
+}
+
+void Replica::stop() {
+  observe(scheduler_.cache().held());
+  if (!run_) return;
+  const std::int64_t ended = run_->iterations_in((events_.now() - batches_.front().start).seconds()) - 1;
+  if (ended > 0) record_run(ended, boundary(ended));
+}
+
+double Replica::room_in(const Slack& slack) const {
+  if (slack.iterations == 0) return 1;
+  return scheduler_.room_for(slack.shapes * (1 / slack.iterations), slack.kv_tokens / slack.iterations);
+}
+
+Seconds Replica::time_needed(const Slack& slack, double room) const {
+  if (slack.iterations == 0) return {};
+  const auto stages = static_cast<double>(batches_.size());
+  const double batches = std::min(stages, static_cast<double>(setup_.scheduler.limits.max_batch));
+  const Seconds pace = workers_.pace(slack.shapes * (room / slack.iterations)) * stages / batches;
+  return std::min(slack.time / batches, pace * slack.iterations / room);
+}
+
+Seconds Replica::time_needed() const {
+  const double room = room_in(slack_);
+  double prefill_room = room_in(prefill_slack_);
+  // A full replica prefills only as many prompts at once as one decoding iteration makes places for.
+  if (slack_.iterations > 0)
+    prefill_room = std::clamp(prefill_slack_.iterations * room / slack_.iterations, 1.0, prefill_room);
+  return full_time_ + time_needed(slack_, room) + time_needed(prefill_slack_, prefill_room);
+}
+
+Seconds Replica::time_down_before(Time end) const {
+  Seconds down;
+  for (const Outage& outage : outages_) down += (std::min(outage.end, end) - std::min(outage.start, end)).seconds();
+  return down;
+}
+
+}  // namespace clustersim

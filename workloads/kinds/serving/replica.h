@@ -1,0 +1,105 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "workloads/kinds/serving/batch_scheduler.h"
+#include "workloads/kinds/serving/decode_run.h"
+#include "workloads/kinds/serving/workers.h"
+
+namespace clustersim {
+
+// One copy of the model at work: it has its scheduler plan iterations and its workers run them.
+class Replica {
+ public:
+  struct Setup {
+    BatchScheduler::Setup scheduler;
+    std::span<const GpuId> gpus;
+    int first_class = 0;
+    std::function<void(Request&)> leave;  // done, or prefilled for another pool
+    // Mean levels since the last call.
+    std::function<void(double sequences, double kv_use, Time start, Time end)> observe;
+  };
+
+  Replica(const Allocation& allocation, const ServingWorkload& service, ModelTime& model, Sender& sender, Setup setup);
+  Replica(const Replica&) = delete;
+  Replica& operator=(const Replica&) = delete;
+  ~Replica();
+
+  const BatchScheduler& scheduler() const { return scheduler_; }
+  std::span<const GpuId> gpus() const { return setup_.gpus; }
+
+  void enqueue(Request& request);
+  void receive(Request& request);
+  void release(const Request& request);
+
+  // It is down from when one of its GPUs fails until all are repaired. Then take its requests with `evacuate`.
+  void fail(std::span<const GpuId> failed);
+  void repair(std::span<const GpuId> repaired);
+  std::vector<Request*> evacuate() { return scheduler_.evacuate(); }
+
+  // Records the iterations that have ended within a run that has not.
+  void stop();
+  // How long all its work would have taken with every batch as full as the limits allow.
+  Seconds time_needed() const;
+  Seconds time_down_before(Time end) const;
+
+ private:
+  struct Batch {
+    bool running = false;
+    BatchShape shape;
+    Time start;
+    Time last_start;  // of the last iteration that has ended
+    Time end = Time::never();
+  };
+
+  struct Outage {
+    Time start, end;
+  };
+
+  // Iterations that no limit held back, as sums.
+  struct Slack {
+    BatchShape shapes;
+    double iterations = 0, kv_tokens = 0;
+    Seconds time;
+  };
+
+  double room_in(const Slack& slack) const;
+  Seconds time_needed(const Slack& slack, double room) const;
+  std::int64_t own_among(std::span<const GpuId> gpus) const;
+  void reconsider();
+  void wake_at(Time time);
+  void start_batches();
+  void start(int index);
+  Time boundary(std::int64_t iterations) const;
+  std::int64_t iterations_until_intake() const;
+  void schedule_end();
+  void record_run(std::int64_t iterations, Time end);
+  void end_run();
+  void complete(int index, std::int64_t iterations);
+  void observe(double kv_tokens);
+
+  EventQueue& events_;
+  bool fast_forward_;
+  bool schedules_ahead_;
+  Setup setup_;
+  BatchScheduler scheduler_;
+  Workers workers_;
+  DecodeTimes decode_times_{workers_};
+  std::vector<Batch> batches_;
+  std::vector<Request*> leaving_;
+
+  std::optional<IterationRun> run_;  // of the one batch, while its workers are undisturbed
+  Seconds unrounded_;                // what the clock's whole nanoseconds have left over
+  EventId run_end_, wake_;
+  Time wake_time_ = Time::never();
+  Time observed_;
+  std::int64_t failed_gpus_ = 0;
+  std::vector<Outage> outages_;
+
+  Slack slack_, prefill_slack_;  // the second for an engine that prefills first
+  Seconds full_time_;            // of the other iterations
+};
+
+}  // namespace clustersim

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "workloads/job/world.h"
+#include "workloads/kinds/serving/channel.h"
+#include "workloads/kinds/serving/serving.h"
+
+namespace clustersim {
+
+struct ReplicaGpus {
+  ServingLayout layout;
+  std::span<const GpuId> gpus;
+
+  std::span<const GpuId> of_stage(int stage) const {
+    const auto each = static_cast<std::size_t>(layout.stage_gpus());
+    return gpus.subspan(stage * each, each);
+  }
+};
+
+// What a pipeline stage sends in each iteration: all-reduces, the experts' all-to-alls, and its output to the next.
+std::vector<Channel> stage_channels(const World& world, const ServingWorkload& service, const ReplicaGpus& replica,
+                                    int stage, Sender& sender, int lane);
+
+// Over as many connections as the larger side has GPUs, which share `size` evenly.
+Transfer send_between(const World& world, std::span<const GpuId> from, std::span<const GpuId> to, Bytes size);
+
+}  // namespace clustersim

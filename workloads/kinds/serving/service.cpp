@@ -1,0 +1,352 @@
+#include "workloads/kinds/serving/service.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <tuple>
+#include <utility>
+
+#include "workloads/kinds/serving/kv_transfers.h"
+#include "workloads/kinds/serving/replica_memory.h"
+#include "workloads/kinds/serving/service_meter.h"
+
+namespace clustersim {
+namespace {
+
+// What replicas of one pool on one type of GPU share.
+struct ReplicaDesign {
+  int pool;
+  const Gpu* gpu;
+  BatchLimits limits;
+  ReplicaMemory memory;
+  std::unique_ptr<ModelTime> model;
+};
+
+Figures serving_layout_figures(const ServingLayout& layout) {
+  return {{"tensor", std::int64_t{layout.tensor}},
+          {"pipeline", std::int64_t{layout.pipeline}},
+          {"data", std::int64_t{layout.data}},
+          {"expert", std::int64_t{layout.expert}}};
+}
+
+Figures serving_precision_figures(const ServingWorkload& service) {
+  const auto name = [](Precision precision) { return Figure::Value(std::string(name_of(precision))); };
+  return {{"weights", name(service.weights)},
+          {"kv_cache", generates_tokens(service.model) ? name(service.kv_cache) : Figure::Value()}};
+}
+
+// The arrivals' work, over what each part of the service could do.
+struct OfferedLoads {
+  std::optional<double> prefill, decode, network;
+  std::optional<double> peak;  // of the highest, at the arrivals' highest rate
+
+  std::optional<double> highest() const { return std::max({prefill, decode, network}); }
+  const char* limit() const {
+    if (decode == highest()) return "its replicas can serve";
+    return prefill == highest() ? "its prefill replicas can serve" : "the network can carry of its KV caches";
+  }
+};
+
+class Service : public Run {
+ public:
+  Service(const ServingWorkload& service, const Allocation& allocation)
+      : service_(service),
+        allocation_(allocation),
+        world_(allocation.world),
+        sender_(world_.traffic, allocation.id),
+        meter_(allocation, service),
+        router_(service.routing.value),
+        source_(service.requests, allocation.random),
+        load_(load_of(service.requests)),
+        start_(world_.events.now()),
+        request_overhead_(Time::nearest(service.software.request_overhead)),
+        generates_tokens_(generates_tokens(service.model)),
+        arrivals_(
+            world_.events, load_, allocation.random.branch("arrival"), [this](std::int64_t id) { arrive(id); },
+            allocation.finish) {
+    for (std::string& warning : warnings(service.model)) world_.warn(std::move(warning));
+    place_replicas();
+  }
+
+  double progress() const override { return arrivals_.progress(); }
+
+  bool survives(std::span<const GpuId> failed) override {
+    for_each_replica([&](Replica& replica) { replica.fail(failed); });
+    reroute();
+    return true;
+  }
+
+  void regain(std::span<const GpuId> repaired) override {
+    for_each_replica([&](Replica& replica) { replica.repair(repaired); });
+    reroute();
+  }
+
+  Figures stop() override {
+    for_each_replica([](Replica& replica) { replica.stop(); });
+    double unserved = 0;
+    for (const Request& request : requests_) {
+      if (!request.present) continue;
+      meter_.leave(request, RequestOutcome::unfinished);
+      unserved += request.admitted ? 0.5 : 1;
+    }
+    Figures figures{{"model", service_.model.name.empty() ? Figure::Value() : service_.model.name},
+                    {"parameters", static_cast<std::int64_t>(std::llround(parameters(service_.model)))},
+                    {"precision", serving_precision_figures(service_)},
+                    {"replicas", std::int64_t{service_.replicas}},
+                    {"gpu_types", gpu_types()},
+                    {"layout", serving_layout_figures(service_.parallel)}};
+    for (Figure& figure : meter_.stop()) figures.push_back(std::move(figure));
+    figures.push_back({"retries", retries_});
+    add_load(figures, unserved);
+    add_memory(figures);
+    if (meter_.rejected() > 0) {
+      world_.warn(fmt::format("job '{}' rejected {} of its requests, each longer than a replica's whole KV cache",
+                              allocation_.job.name, meter_.rejected()));
+    }
+    return figures;
+  }
+
+ private:
+  template <class Visit>
+  void for_each_replica(const Visit& visit) {
+    for (Replica& replica : prefill_replicas_) visit(replica);
+    for (Replica& replica : replicas_) visit(replica);
+  }
+
+  // A replica on unlike GPUs goes at the pace of the slowest, within the memory of the smallest.
+  const ReplicaDesign& design_for(int pool, const ServingLayout& layout, std::span<const GpuId> gpus) {
+    const Cluster& cluster = world_.cluster;
+    const Gpu& gpu = cluster.gpu(std::ranges::min(
+        gpus, {}, [&](GpuId id) { return std::tuple(cluster.gpu(id).memory, cluster.gpu(id).memory_bandwidth); }));
+    for (const ReplicaDesign& design : designs_) {
+      if (design.pool == pool && design.gpu == &gpu) return design;
+    }
+    const bool transformer = std::holds_alternative<Transformer>(service_.model.shape);
+    designs_.push_back({pool, &gpu, batch_limits(service_, layout, gpu),
+                        replica_memory(service_, layout, gpu, world_.settings.usable(gpu.memory)),
+                        transformer ? transformer_time(service_, layout, gpu) : layer_list_time(service_, gpu)});
+    return designs_.back();
+  }
+
+  void place_replicas() {
+    const std::vector<ReplicaPool> pools = service_.pools();
+    std::span<const GpuId> free = allocation_.gpus;
+    std::vector<Bytes> token_bytes;
+    int rank_class = 0;
+    for (int pool = 0; pool < std::ssize(pools); ++pool) {
+      const ServingLayout& layout = pools[pool].parallel;
+      const ReplicaRole role = service_.role(pool);
+      const bool decodes = role != ReplicaRole::prefill;
+      const auto observe = [this, decodes](double sequences, double kv_use, Time start, Time end) {
+        if (decodes) meter_.observe(sequences, kv_use, start, end);
+      };
+      for (int index = 0; index < pools[pool].replicas; ++index) {
+        const std::span<const GpuId> gpus = free.first(layout.gpus());
+        const ReplicaDesign& design = design_for(pool, layout, gpus);
+        const BatchScheduler::Setup scheduler{role, layout, design.limits, design.memory.kv_tokens,
+                                              [this](Request& request) { transfers_->fetch(request); }};
+        const Replica::Setup setup{scheduler, gpus, rank_class, [this](Request& request) { pass_on(request); },
+                                   observe};
+        const Replica& replica = (decodes ? replicas_ : prefill_replicas_)
+                                     .emplace_back(allocation_, service_, *design.model, sender_, setup);
+        if (pool == 0) router_.add(replica.scheduler());
+        if (decodes) token_bytes.push_back(design.memory.token_bytes);
+        free = free.subspan(gpus.size());
+        rank_class += layout.pipeline;
+      }
+    }
+    if (service_.prefill) {
+      transfers_ = std::make_unique<KvTransfers>(allocation_, service_, sender_, prefill_replicas_, replicas_,
+                                                 token_bytes, [this](Replica& replica) { evacuate(replica); });
+    }
+  }
+
+  void arrive(std::int64_t id) {
+    if (unused_.empty()) unused_.push_back(&requests_.emplace_back());
+    Request& request = *unused_.back();
+    unused_.pop_back();
+    request = {};
+    request.id = id;
+    request.arrival = last_arrival_ = world_.events.now();
+    request.ready = request.arrival + request_overhead_;
+    source_.describe(request);
+    if (!generates_tokens_) request.output_tokens = 1;
+    meter_.arrive();
+    route(request);
+  }
+
+  void route(Request& request) {
+    const std::optional<std::size_t> chosen = router_.route(request);
+    if (!chosen) return reject(request);
+    (transfers_ ? request.prefill_replica : request.replica) = static_cast<int>(*chosen);
+    if (transfers_ && !transfers_->could_decode(request)) return reject(request);
+    (transfers_ ? prefill_replicas_ : replicas_)[*chosen].enqueue(request);
+  }
+
+  void reroute() {
+    router_.refresh();
+    if (transfers_) transfers_->refresh_routers();
+    for_each_replica([this](Replica& replica) {
+      if (replica.scheduler().down()) evacuate(replica);
+    });
+  }
+
+  // A request starts again from its prompt, unless that is still held by the replica that prefilled it.
+  void evacuate(Replica& replica) {
+    for (Request* request : replica.evacuate()) {
+      const Time now = world_.events.now();
+      const bool prefilled_elsewhere = transfers_ && request->replica >= 0 && request->first_token == Time::never();
+      const bool started = request->prefilled > 0 || request->generated > 0;
+      if (request->preemptions == 0 && (prefilled_elsewhere || !started)) {
+        request->queued += now - std::min(now, request->ready);
+      }
+      if (prefilled_elsewhere) {
+        transfers_->hand_over(*request);
+        continue;
+      }
+      if (started) ++retries_;
+      request->replica = -1;
+      request->generated = request->prefilled = 0;
+      request->first_token = Time::never();
+      request->ready = std::max(now, request->ready);
+      route(*request);
+    }
+  }
+
+  void pass_on(Request& request) {
+    if (request.generated < request.output_tokens) return transfers_->hand_over(request);
+    depart(request, RequestOutcome::completed);
+  }
+
+  void reject(Request& request) {
+    request.prefill_replica = -1;
+    depart(request, RequestOutcome::rejected);
+  }
+
+  void depart(Request& request, RequestOutcome outcome) {
+    meter_.leave(request, outcome);
+    request.present = false;
+    unused_.push_back(&request);
+    arrivals_.depart();
+  }
+
+  std::vector<std::string> gpu_types() const {
+    std::vector<std::string> names;
+    for (const ReplicaDesign& design : designs_) {
+      if (std::ranges::count(names, design.gpu->name) == 0) names.push_back(design.gpu->name);
+    }
+    return names;
+  }
+
+  // The time in which the arrivals came. A steady rate says it without the noise of their gaps.
+  Seconds arrival_span(Frequency rate, bool all_served) const {
+    const Seconds elapsed = (world_.events.now() - start_).seconds();
+    if (load_.count && arrivals_.arrived() == *load_.count) {
+      const bool varies = load_.arrival->peak_rate(elapsed) && last_arrival_ > start_;
+      return varies ? (last_arrival_ - start_).seconds() : static_cast<double>(arrivals_.arrived()) / rate;
+    }
+    const Seconds duration = load_.duration.value_or(elapsed);
+    return all_served ? duration : std::min(duration, elapsed);
+  }
+
+  // The time that a pool's work so far needs at full batches, over that for which its replicas were up in the span.
+  std::optional<double> pool_load(const std::deque<Replica>& pool, Seconds span) const {
+    Seconds needed;
+    Seconds up;
+    for (const Replica& replica : pool) {
+      needed += replica.time_needed();
+      up += span - replica.time_down_before(start_.plus_or_never(span));
+    }
+    constexpr double rounding = 1e-6;
+    return up > span * rounding ? std::optional(needed / up) : std::nullopt;
+  }
+
+  OfferedLoads offered_loads(double unserved) const {
+    const std::optional<Frequency> rate = load_.arrival->mean_rate();
+    if (!rate || meter_.completed() == 0) return {};
+    const Seconds span = arrival_span(*rate, unserved == 0);
+    OfferedLoads loads;
+    loads.prefill = pool_load(prefill_replicas_, span);
+    loads.decode = pool_load(replicas_, span);
+    if (transfers_) loads.network = transfers_->time_needed() / span;
+    const auto accepted = static_cast<double>(arrivals_.arrived() - meter_.rejected());
+    for (std::optional<double>* load : {&loads.prefill, &loads.decode, &loads.network}) {
+      if (*load) **load *= accepted / (accepted - unserved);
+    }
+    const std::optional<double> highest = loads.highest();
+    if (const std::optional<Frequency> peak_rate = load_.arrival->peak_rate(span); peak_rate && highest) {
+      loads.peak = *highest * std::max(1.0, *peak_rate * span / static_cast<double>(arrivals_.arrived()));
+    }
+    return loads;
+  }
+
+  void add_load(Figures& figures, double unserved) {
+    const auto figure = [](std::optional<double> load) { return load ? Figure::Value(*load) : Figure::Value(); };
+    const OfferedLoads loads = offered_loads(unserved);
+    const std::optional<double> load = loads.highest();
+    figures.push_back({"offered_load", figure(load)});
+    figures.push_back({"peak_offered_load", figure(loads.peak)});
+    figures.push_back({"overloaded", load > 1.0});
+    if (transfers_) {
+      figures.push_back(
+          {"prefill", Figures{{"replicas", std::ssize(prefill_replicas_)}, {"offered_load", figure(loads.prefill)}}});
+      figures.push_back({"decode", Figures{{"offered_load", figure(loads.decode)}}});
+      figures.push_back({"kv_transfer", Figures{{"offered_load", figure(loads.network)}}});
+      figures.push_back({"kv_transfer_s", figure_of(transfers_->times().statistic())});
+    }
+    if (load && *load > 1) {
+      world_.warn(
+          fmt::format("job '{}' is overloaded: its offered load is {:.2f} times what {}, so its queue grows "
+                      "for as long as requests come, and its latencies depend on the length of the run",
+                      allocation_.job.name, *load, loads.limit()));
+    } else if (loads.peak && *loads.peak > 1) {
+      world_.warn(fmt::format("job '{}' is overloaded at its peaks, which offer {:.2f} times what {}",
+                              allocation_.job.name, *loads.peak, loads.limit()));
+    }
+  }
+
+  void add_memory(Figures& figures) const {
+    const auto fits = [](const ReplicaDesign& design) { return design.memory.shortfall <= Bytes{}; };
+    const ReplicaDesign& last = designs_.back();
+    const ReplicaMemory& memory = last.memory;
+    figures.push_back({"max_batch", last.limits.max_batch});
+    figures.push_back({"kv_cache_tokens", std::isfinite(memory.kv_tokens)
+                                              ? Figure::Value(static_cast<std::int64_t>(memory.kv_tokens))
+                                              : Figure::Value()});
+    figures.push_back({"fits", std::ranges::all_of(designs_, fits)});
+    figures.push_back({"memory_bytes", Figures{{"total", (memory.weights + memory.workspace + memory.kv_cache).value},
+                                               {"weights", memory.weights.value},
+                                               {"workspace", memory.workspace.value},
+                                               {"kv_cache", memory.kv_cache.value}}});
+  }
+
+  const ServingWorkload& service_;
+  const Allocation& allocation_;
+  World& world_;
+  Sender sender_;
+  ServiceMeter meter_;
+  std::deque<ReplicaDesign> designs_;
+  std::deque<Replica> prefill_replicas_, replicas_;
+  std::unique_ptr<KvTransfers> transfers_;
+  RequestRouter router_;
+
+  RequestSource source_;
+  Load load_;
+  Time start_, last_arrival_;
+  Time request_overhead_;
+  bool generates_tokens_;
+  std::int64_t retries_ = 0;
+  std::deque<Request> requests_;
+  std::vector<Request*> unused_;
+  Arrivals arrivals_;
+};
+
+}  // namespace
+
+std::unique_ptr<Run> start_service(const ServingWorkload& service, const Allocation& allocation) {
+  return std::make_unique<Service>(service, allocation);
+}
+
+}  // namespace clustersim

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+
+#include "sim/results/series.h"
+#include "workloads/kinds/serving/request_table.h"
+#include "workloads/kinds/serving/serving.h"
+
+namespace clustersim {
+
+// What a service's requests went through, for its results and its tables.
+class ServiceMeter {
+ public:
+  ServiceMeter(const Allocation& allocation, const ServingWorkload& service);
+
+  void arrive();
+  void leave(const Request& request, RequestOutcome outcome);
+  // The mean levels of one of the replicas that decode.
+  void observe(double sequences, double kv_use, Time start, Time end);
+
+  // Writes the series, and gives the figures on requests, latency and load.
+  Figures stop();
+
+  std::int64_t completed() const { return completed_; }
+  std::int64_t rejected() const { return rejected_; }
+
+ private:
+  struct Level {
+    explicit Level(Time bin) : over_time(bin) {}
+
+    Seconds integral;
+    Series over_time;
+  };
+
+  void add(Level& level, double height, Time start, Time end) const;
+  void count_in_flight(int change);
+  bool within_slo(const Request& request) const;
+  void write_series();
+
+  const Allocation& allocation_;
+  const ServingWorkload& service_;
+  RequestTable requests_;
+  Table series_;
+  bool generates_tokens_;
+  Time start_, last_change_;
+  Time warm_;  // requests that come sooner count in the totals, but not in the latencies or against the SLO
+  std::int64_t present_ = 0;
+  Level in_flight_, batch_size_, kv_use_;
+
+  std::int64_t completed_ = 0, rejected_ = 0, on_time_ = 0, late_ = 0, preemptions_ = 0;
+  double input_tokens_ = 0, output_tokens_ = 0, cached_tokens_ = 0;
+  Samples ttft_, tpot_, latency_, queue_;
+};
+
+}  // namespace clustersim

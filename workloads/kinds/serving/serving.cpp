@@ -1,0 +1,188 @@
+#include "workloads/kinds/serving/serving.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sim/error.h"
+#include "workloads/job/world.h"
+#include "workloads/kinds/serving/replica_memory.h"
+#include "workloads/kinds/serving/service.h"
+#include "workloads/steps/storage/loader.h"
+#include "workloads/steps/storage/store_access.h"
+
+namespace clustersim {
+namespace {
+
+void check_serving_layout(const Model& model, const ServingLayout& layout) {
+  const auto* transformer = std::get_if<Transformer>(&model.shape);
+  if (transformer == nullptr) {
+    if (layout.tensor == 1 && layout.pipeline == 1 && layout.expert == 1 && layout.data == 1) return;
+    throw InputError("only a transformer can be split over GPUs for serving; use 'replicas' for more throughput");
+  }
+  if (layout.pipeline > transformer->layers) {
+    throw InputError(
+        fmt::format("{} stages need as many layers, and the model has {}", layout.pipeline, transformer->layers),
+        {"pipeline"});
+  }
+  if (layout.stage_gpus() % layout.expert != 0) {
+    throw InputError(fmt::format("'expert' groups are carved out of a stage's {} GPUs, so {} must divide that number; "
+                                 "raise 'tensor' or 'data'",
+                                 layout.stage_gpus(), layout.expert),
+                     {"expert"});
+  }
+  if (layout.data > 1 && (transformer->experts == 0 || layout.expert != layout.stage_gpus())) {
+    throw InputError(
+        fmt::format("'data' spreads one copy of a model's experts over all {0} GPUs of a stage, so it needs "
+                    "experts and 'expert: {0}'; for independent copies use 'replicas'",
+                    layout.stage_gpus()),
+        {"data"});
+  }
+  try {
+    check_sharding(*transformer, layout.sharding());
+  } catch (const InputError& error) {
+    throw error.path() == KeyPath{"expert_tensor"} ? InputError(error.what(), {"tensor"}) : error;
+  }
+}
+
+void check_replica_pool(const Model& model, const ReplicaPool& pool, KeyPath place) {
+  constexpr double most_gpus = 1e7;
+  const ServingLayout& layout = pool.parallel;
+  if (const double gpus = 1.0 * pool.replicas * layout.tensor * layout.data * layout.pipeline; gpus > most_gpus) {
+    place.emplace_back("replicas");
+    throw InputError(fmt::format("this makes {} GPUs; the limit is {}", human(gpus), human(most_gpus)), place);
+  }
+  try {
+    check_serving_layout(model, layout);
+  } catch (const InputError& error) {
+    place.emplace_back("parallel");
+    throw error.under(place);
+  }
+}
+
+void check_request_sizes(const ServingWorkload& service) {
+  const Requests& requests = service.requests;
+  const auto expect = [](bool wanted, bool given, const std::string& key, const char* why_not) {
+    if (given && !wanted) throw InputError(fmt::format("'{}' does not apply: {}", key, why_not), {"requests", key});
+    if (wanted && !given) throw InputError(fmt::format("this model's requests need '{}'", key), {"requests"});
+  };
+  const auto* layers = std::get_if<LayerList>(&service.model.shape);
+  if (layers == nullptr) {
+    constexpr const char* in_tokens = "this model's requests are measured in tokens";
+    expect(false, requests.media.resolution.has_value(), "resolution", in_tokens);
+    expect(false, requests.media.frames.has_value(), "frames", in_tokens);
+    expect(false, requests.media.denoising_steps.has_value(), "denoising_steps", in_tokens);
+  } else {
+    try {
+      passes(*layers, requests.media, service.weights);
+    } catch (const InputError& error) {
+      throw error.under({"requests"});
+    }
+  }
+  const bool generates = generates_tokens(service.model);
+  if (const RequestLog* log = requests.log.get()) {
+    if ((layers != nullptr || log->has_input_tokens) && (!generates || log->has_output_tokens)) return;
+    throw InputError(fmt::format("the log has no column for '{0}', which this model's requests need. Name it: "
+                                 "columns: {{{0}: NAME}}",
+                                 log->has_input_tokens ? "output_tokens" : "input_tokens"),
+                     {"requests", "file"});
+  }
+  expect(layers == nullptr, requests.input_tokens.has_value(), "input_tokens", "this model reads no tokens");
+  expect(generates, requests.output_tokens.has_value(), "output_tokens", "this model generates no tokens");
+  if (!generates) expect(false, requests.shared_prefix.has_value(), "shared_prefix", "this model has no KV cache");
+}
+
+void check_token_features(const ServingWorkload& service) {
+  const auto refuse = [&](bool given, KeyPath key) {
+    if (!given || generates_tokens(service.model)) return;
+    const std::string message =
+        fmt::format("'{}' is for models that generate tokens, and this one does not", key.back());
+    throw InputError(message, std::move(key));
+  };
+  if (generates_tokens(service.model) && !service.software.generates_tokens) {
+    throw InputError(
+        "this software's costs are those of models that generate no tokens; name the engine that runs this one, such "
+        "as vllm or tensorrt-llm",
+        {"software"});
+  }
+  refuse(service.prefill.has_value(), {"prefill"});
+  refuse(service.speculative.has_value(), {"speculative"});
+  refuse(service.kv_cache_memory.has_value(), {"kv_cache_memory"});
+  refuse(service.slo.tpot.has_value(), {"slo", "tpot"});
+  if (service.speculative && service.speculative->draft_model && !generates_tokens(*service.speculative->draft_model)) {
+    throw InputError("a draft model must generate tokens", {"speculative", "draft_model"});
+  }
+}
+
+}  // namespace
+
+void ServingWorkload::check() const {
+  check_replica_pool(model, pools().back(), {});
+  if (prefill) check_replica_pool(model, *prefill, {"prefill"});
+  check_request_sizes(*this);
+  check_token_features(*this);
+  if (prefill && batching.value.whole_batches) {
+    throw InputError("separate pools for prefill and decode need 'batching: continuous'", {"batching"});
+  }
+  if (max_wait > Seconds{} && !batching.value.waits) {
+    throw InputError(fmt::format("{} batching does not wait; use 'batching: dynamic'", batching.name), {"max_wait"});
+  }
+}
+
+std::vector<ReplicaPool> ServingWorkload::pools() const {
+  const ReplicaPool own{.replicas = replicas, .parallel = parallel, .group = {}};
+  return prefill ? std::vector{*prefill, own} : std::vector{own};
+}
+
+ReplicaRole ServingWorkload::role(int pool) const {
+  if (!prefill) return ReplicaRole::both;
+  return pool == 0 ? ReplicaRole::prefill : ReplicaRole::decode;
+}
+
+GpuRequest ServingWorkload::request() const {
+  GpuRequest request;
+  request.independent = true;
+  request.preemptible = false;
+  for (const ReplicaPool& pool : pools()) {
+    request.pools.push_back({pool.replicas * pool.parallel.gpus(), pool.parallel.gpus(), pool.group});
+    request.gpus += request.pools.back().gpus;
+  }
+  return request;
+}
+
+std::optional<std::string> ServingWorkload::misfit(const Gpu& gpu, Bytes usable, int pool) const {
+  try {
+    peak_rate(gpu, weights);
+  } catch (const InputError& error) {
+    throw error.under({"precision", "weights"});
+  }
+  return replica_misfit(*this, pools()[pool].parallel, gpu, usable);
+}
+
+std::unique_ptr<Run> ServingWorkload::start(const Allocation& allocation) const {
+  if (!load_from) return start_service(*this, allocation);
+  const Cluster& cluster = allocation.world.cluster;
+  Bytes held;  // every GPU reads its own weights
+  std::size_t first = 0;
+  for (const ReplicaPool& pool : pools()) {
+    const Gpu& gpu = cluster.gpu(allocation.gpus[first]);
+    const int gpus = pool.replicas * pool.parallel.gpus();
+    held += replica_memory(*this, pool.parallel, gpu, gpu.memory).weights * gpus;
+    first += gpus;
+  }
+  return run_after_loading(allocation, StoreAccess(cluster, load_from, allocation.gpus, {"load_from"}).read(held, true),
+                           [this, &allocation] { return start_service(*this, allocation); });
+}
+
+bool generates_tokens(const Model& model) {
+  const auto* transformer = std::get_if<Transformer>(&model.shape);
+  return transformer != nullptr && transformer->causal;
+}
+
+LayerRange stage_layers(const Transformer& model, int stage, int stages) {
+  const int each = model.layers / stages;
+  const int longer = model.layers % stages;
+  return {.first = stage * each + std::min(stage, longer), .count = each + (stage < longer ? 1 : 0)};
+}
+
+}  // namespace clustersim

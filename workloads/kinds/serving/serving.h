@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "workloads/job/job.h"
+#include "workloads/kinds/serving/batching.h"
+#include "workloads/kinds/serving/requests.h"
+#include "workloads/kinds/serving/routing.h"
+#include "workloads/kinds/serving/software.h"
+#include "workloads/performance/models/model.h"
+#include "workloads/performance/models/shard.h"
+
+namespace clustersim {
+
+// One replica's GPUs: stage by stage, and within a stage tensor group by tensor group.
+struct ServingLayout {
+  int tensor = 1, pipeline = 1, expert = 1;
+  int data = 1;  // tensor groups that attend to their own sequences and share the experts
+
+  int stage_gpus() const { return tensor * data; }
+  int gpus() const { return stage_gpus() * pipeline; }
+  Sharding sharding() const { return {.tensor = tensor, .expert = expert, .expert_tensor = stage_gpus() / expert}; }
+};
+
+struct ReplicaPool {
+  int replicas = 1;
+  ServingLayout parallel;
+  std::optional<std::string> group;
+};
+
+enum class ReplicaRole : std::uint8_t { both, prefill, decode };
+
+struct Speculation {
+  int tokens = 0;                    // proposed in each iteration
+  double acceptance = 0;             // the chance of each, once those before it are accepted
+  std::optional<Model> draft_model;  // without one, proposals cost nothing
+};
+
+struct Slo {
+  std::optional<Seconds> ttft, tpot, latency;
+  double attainment = 0.99;
+
+  bool any() const { return ttft || tpot || latency; }
+};
+
+// An inference service: replicas of a model behind a router.
+struct ServingWorkload : Workload {
+  Model model;
+  ServingSoftware software;
+  Precision weights = Precision::bf16;
+  Precision kv_cache = Precision::bf16;
+  std::optional<Bytes> kv_cache_memory;  // of each GPU, in place of the software's shares
+
+  int replicas = 1;  // with `prefill`, these only decode
+  ServingLayout parallel;
+  bool open_replicas = false, open_parallel = false;  // `auto`: left to a search
+  std::optional<ReplicaPool> prefill;
+  Named<RoutingPolicy> routing = builtin_routing_policies().front();
+
+  Named<BatchingPolicy> batching = builtin_batching_policies().front();
+  std::optional<std::int64_t> max_batch, max_batch_tokens;  // in place of the software's
+  Seconds max_wait;
+  std::optional<Speculation> speculative;
+
+  std::optional<Store> load_from;
+  Requests requests;
+  Slo slo;
+
+  // Throws InputError when the keys do not go together.
+  void check() const;
+
+  // The pools in the order of their GPUs, so the one that takes new requests is first.
+  std::vector<ReplicaPool> pools() const;
+  ReplicaRole role(int pool) const;
+  int speculated_tokens() const { return speculative ? speculative->tokens : 0; }
+
+  GpuRequest request() const override;
+  std::optional<std::string> misfit(const Gpu& gpu, Bytes usable, int pool) const override;
+  std::unique_ptr<Run> start(const Allocation& allocation) const override;
+};
+
+// Whether the model makes its output token by token, and so keeps a KV cache.
+bool generates_tokens(const Model& model);
+
+// The layers of a pipeline stage. Where they do not divide, the last stage, which has the output layer, gets fewer.
+struct LayerRange {
+  int first, count;
+};
+LayerRange stage_layers(const Transformer& model, int stage, int stages);
+
+}  // namespace clustersim

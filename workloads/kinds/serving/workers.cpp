@@ -1,0 +1,185 @@
+#include "workloads/kinds/serving/workers.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+namespace clustersim {
+namespace {
+
+std::string_view activity_of(const BatchShape& shape) {
+  if (shape.decodes == 0) return "prefill";
+  return shape.prefills == 0 ? "decode" : "prefill and decode";
+}
+
+}  // namespace
+
+Workers::Workers(const Allocation& allocation, const ServingWorkload& service, const ReplicaGpus& replica,
+                 ModelTime& model, Sender& sender, int first_class)
+    : allocation_(allocation),
+      service_(service),
+      layout_(replica.layout),
+      model_(model),
+      sender_(sender),
+      first_class_(first_class) {
+  World& world = allocation.world;
+  for (int index = 0; index < layout_.pipeline; ++index) {
+    const std::span<const GpuId> gpus = replica.of_stage(index);
+    const int rank_class = first_class + index;
+    Stage& stage = stages_.emplace_back(world.usage, gpus);
+    world.trace.assign_class(gpus, rank_class);
+    stage.has_spans = world.trace.wants_spans_of(gpus);
+    stage.channels = stage_channels(world, service, replica, index, sender, rank_class);
+    for (const Channel& channel : stage.channels) {
+      routes_.insert(routes_.end(), channel.routes().begin(), channel.routes().end());
+    }
+    std::vector<LinkWeight> shared;
+    for (const GpuId gpu : gpus) {
+      if (const LinkId link = world.cluster.shared_compute(gpu); link >= 0) shared.push_back({link, 1});
+    }
+    if (shared.empty()) continue;
+    stage.time_slice = sender.declare(std::make_shared<const Demand>(summed(std::move(shared))), rank_class);
+    routes_.push_back(*stage.time_slice);
+  }
+}
+
+void Workers::abort() {
+  ++aborts_;
+  for (Stage& stage : stages_) {
+    allocation_.world.events.cancel(stage.event);
+    stage.passes.clear();
+    stage.unsent.clear();
+  }
+}
+
+IterationTime Workers::stage_time(int stage, const BatchShape& shape, const StageWork& work) const {
+  const ServingSoftware& software = service_.software;
+  Seconds total = work.compute;
+  if (const auto slice = stages_[stage].time_slice) total = Bytes{total.value} / sender_.rate_alone(*slice);
+  for (const Channel& channel : stages_[stage].channels) {
+    const Leg leg = channel.at(work.tokens);
+    total += leg.latency + leg.moving;
+  }
+  const bool in_graphs = shape.prefills == 0 || (software.graph_tokens > 0 && work.tokens <= software.graph_tokens);
+  if (!in_graphs) total = std::max(total, software.kernel_launch * work.kernels);
+  if (stage == 0) total += software.iteration_overhead + software.sequence_overhead * shape.sequences() / layout_.data;
+  return {.total = total, .computing = work.compute};
+}
+
+IterationTime Workers::time_alone(const BatchShape& shape) const {
+  IterationTime sum;
+  for (int stage = 0; stage < layout_.pipeline; ++stage) {
+    const IterationTime time = stage_time(stage, shape, model_.work(stage, shape));
+    sum.total += time.total;
+    sum.computing += time.computing;
+  }
+  return sum;
+}
+
+Seconds Workers::pace(const BatchShape& mean) const {
+  const auto slowest_stage = [this](const BatchShape& shape) {
+    Seconds slowest;
+    for (int stage = 0; stage < layout_.pipeline && shape.sequences() > 0; ++stage) {
+      slowest = std::max(slowest, stage_time(stage, shape, model_.work(stage, shape)).total);
+    }
+    return busy_ > delayed_ ? slowest * (busy_ / (busy_ - delayed_)) : slowest;
+  };
+  const double share = mean.prefills;
+  if (share == 0 || share >= 1) return slowest_stage(mean);
+  // With less than one prompt on average, some iterations have a whole one and the others none.
+  const BatchShape decodes{.decodes = mean.decodes, .context = mean.context};
+  const BatchShape prompt{
+      .prefills = 1, .prefill_tokens = mean.prefill_tokens / share, .prefill_pairs = mean.prefill_pairs / share};
+  return slowest_stage(decodes + prompt) * share + slowest_stage(decodes) * (1 - share);
+}
+
+bool Workers::undisturbed() const {
+  return layout_.pipeline == 1 && std::ranges::all_of(routes_, [&](auto route) { return sender_.quiet(route); });
+}
+
+void Workers::record(const BatchShape& mean, std::int64_t iterations, Seconds computing, Time start, Time end) {
+  record_stage(0, mean, iterations, computing, start, end);
+}
+
+void Workers::run(const BatchShape& shape, std::function<void()> done) {
+  stages_.front().passes.push_back({shape, std::move(done)});
+  if (stages_.front().passes.size() == 1) begin(0);
+}
+
+// What nobody can slow is one delay. The rest follows it over the shared network, a route at a time.
+void Workers::begin(int stage) {
+  EventQueue& events = allocation_.world.events;
+  Stage& own = stages_[stage];
+  const BatchShape& shape = own.passes.front().shape;
+  const StageWork work = model_.work(stage, shape);
+  own.alone = stage_time(stage, shape, work).total;
+  Seconds delay = own.alone;
+  const auto send_unless_quiet = [&](const Leg& leg) {
+    if (sender_.quiet(leg.route)) return;
+    delay -= leg.moving;
+    own.unsent.push_back(leg);
+  };
+  for (const Channel& channel : own.channels) send_unless_quiet(channel.at(work.tokens));
+  if (const auto slice = own.time_slice) {
+    const Bytes seconds{work.compute.value};
+    send_unless_quiet(
+        {.route = *slice, .bytes = seconds, .latency = {}, .moving = seconds / sender_.rate_alone(*slice)});
+  }
+  own.started = events.now();
+  own.computing = work.compute;
+  own.event = events.after(Time::ceil(std::max(delay, Seconds{})), [this, stage] { proceed(stage); });
+}
+
+void Workers::proceed(int stage) {
+  Stage& own = stages_[stage];
+  if (!own.unsent.empty()) {
+    const Leg leg = own.unsent.back();
+    own.unsent.pop_back();
+    sender_.send(leg.route, leg.bytes, leg.limit, [this, stage, aborts = aborts_] {
+      if (aborts == aborts_) proceed(stage);
+    });
+    return;
+  }
+  Pass pass = std::move(own.passes.front());
+  own.passes.pop_front();
+  const Time now = allocation_.world.events.now();
+  delayed_ += (now - own.started).seconds() - own.alone;
+  record_stage(stage, pass.shape, 1, own.computing, own.started, now);
+  if (!own.passes.empty()) begin(stage);
+  if (stage + 1 == layout_.pipeline) {
+    pass.done();
+    return;
+  }
+  std::deque<Pass>& next = stages_[stage + 1].passes;
+  next.push_back(std::move(pass));
+  if (next.size() == 1) begin(stage + 1);
+}
+
+void Workers::record_stage(int stage, const BatchShape& mean, std::int64_t iterations, Seconds computing, Time start,
+                           Time end) {
+  Stage& own = stages_[stage];
+  busy_ += (end - start).seconds();
+  own.meter.add(computing, start, end, model_.draw(mean, computing / static_cast<double>(iterations)));
+  const double share_of_gpus = layout_.stage_gpus() / static_cast<double>(allocation_.gpus.size());
+  const double tokens = own.channels.empty() ? 0 : group_tokens(mean, layout_, service_.speculated_tokens());
+  for (const Channel& channel : own.channels) {
+    const Leg leg = channel.at(tokens);
+    sender_.count(leg.route, leg.bytes * static_cast<double>(iterations), start, end);
+    allocation_.ledger.communicating += (leg.latency + leg.moving) * static_cast<double>(iterations) * share_of_gpus;
+  }
+
+  Trace& trace = allocation_.world.trace;
+  const std::int64_t first = std::exchange(own.iterations, own.iterations + iterations);
+  if (!own.has_spans || !trace.wants_spans(first, start, end)) return;
+  const auto boundary = [&](std::int64_t index) {
+    return start +
+           Time::nearest((end - start).seconds() * static_cast<double>(index) / static_cast<double>(iterations));
+  };
+  for (std::int64_t index = 0; index < iterations; ++index) {
+    if (!trace.wants_spans(first + index, boundary(index), boundary(index + 1))) continue;
+    trace.span(allocation_.id, first_class_ + stage, "compute", activity_of(mean), boundary(index),
+               boundary(index + 1));
+  }
+}
+
+}  // namespace clustersim

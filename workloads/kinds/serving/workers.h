@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "workloads/kinds/serving/model_time.h"
+#include "workloads/kinds/serving/replica_traffic.h"
+
+namespace clustersim {
+
+struct IterationTime {
+  Seconds total;
+  Seconds computing;  // summed over the stages
+};
+
+// The GPUs of one replica. An iteration passes through their stages in turn, and each stage takes one at a time.
+class Workers {
+ public:
+  // The stages are the job's rank classes from `first_class` on.
+  Workers(const Allocation& allocation, const ServingWorkload& service, const ReplicaGpus& replica, ModelTime& model,
+          Sender& sender, int first_class);
+  Workers(const Workers&) = delete;
+  Workers& operator=(const Workers&) = delete;
+  ~Workers() { abort(); }
+
+  IterationTime time_alone(const BatchShape& shape) const;
+  // The time from one iteration's end to the next's with every stage busy, and neighbours as they have been so far.
+  Seconds pace(const BatchShape& mean) const;
+
+  // With one stage and nobody to contend with, iterations take their time alone. The caller then needs no events but
+  // its own, and records them afterwards. `mean` is their mean shape, and `computing` their sum.
+  bool undisturbed() const;
+  void record(const BatchShape& mean, std::int64_t iterations, Seconds computing, Time start, Time end);
+
+  // Otherwise this runs one and records it.
+  void run(const BatchShape& shape, std::function<void()> done);
+  // Drops the iterations under way.
+  void abort();
+
+ private:
+  struct Pass {
+    BatchShape shape;
+    std::function<void()> done;
+  };
+  struct Stage {
+    Stage(Usage& usage, std::span<const GpuId> gpus) : meter(usage, {gpus.begin(), gpus.end()}) {}
+
+    ComputeMeter meter;
+    std::vector<Channel> channels;
+    std::optional<Sender::RouteId> time_slice;
+    bool has_spans = false;
+    std::int64_t iterations = 0;
+
+    std::deque<Pass> passes;  // the first is running
+    Time started;
+    Seconds alone, computing;
+    std::vector<Leg> unsent;
+    EventId event;
+  };
+
+  IterationTime stage_time(int stage, const BatchShape& shape, const StageWork& work) const;
+  void begin(int stage);
+  void proceed(int stage);
+  void record_stage(int stage, const BatchShape& mean, std::int64_t iterations, Seconds computing, Time start,
+                    Time end);
+
+  const Allocation& allocation_;
+  const ServingWorkload& service_;
+  ServingLayout layout_;
+  ModelTime& model_;
+  Sender& sender_;
+  int first_class_;
+  std::deque<Stage> stages_;
+  std::vector<Sender::RouteId> routes_;
+  Seconds busy_, delayed_;   // summed over the stages; the second is the part that neighbours caused
+  std::int64_t aborts_ = 0;  // a transfer that outlives its iteration is ignored
+};
+
+}  // namespace clustersim

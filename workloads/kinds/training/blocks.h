@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "workloads/kinds/training/layout.h"
+#include "workloads/performance/collectives/communicator.h"
+
+namespace clustersim {
+
+// The ways in which a job's ranks are grouped to communicate.
+enum class Circle : std::uint8_t {
+  tensor,
+  context,
+  expert,
+  expert_tensor,
+  shards,  // see Replication
+  copies,
+  expert_shards,
+  expert_copies,
+  everyone,
+  neighbours,  // a message goes half to the rank before and half to the rank after
+  next_stage,
+  previous_stage,
+  embedding,  // the first and last stages, which both hold tied embeddings
+  to_host,
+  from_host
+};
+inline constexpr std::size_t circle_count = 15;
+
+struct Message {
+  Circle circle;
+  CollectiveOp op;
+  Bytes size;  // as nccl-tests defines it
+  double count = 1;
+  Seconds cover;  // the kernels that run beside them all
+};
+
+// One micro-batch going one way through a block, on one GPU.
+struct Work {
+  Seconds kernels;
+  Seconds host;       // launching them
+  Seconds imbalance;  // waiting for the GPU with the busiest experts
+  std::vector<Message> messages;
+};
+
+// Parameters on one GPU, before ZeRO splits them.
+struct Weights {
+  Bytes bytes;
+  double trained = 0;
+};
+
+// One GPU's part of a layer, the embedding, or the output layer and loss.
+struct Block {
+  Work forward, backward;  // recomputing is part of the backward pass
+  Weights dense, experts;
+  Bytes tables;      // weights that no other GPU holds
+  Bytes kept;        // of a micro-batch, from its forward pass to its backward pass
+  Bytes recomputed;  // held while this block runs
+};
+
+struct Blocks {
+  std::vector<Block> kinds;
+  std::vector<std::vector<int>> chunks;  // each chunk's blocks, in order
+  Bytes boundary;                        // what a GPU sends to the next stage for a micro-batch
+  double tied_parameters = 0;            // trained on both the first and the last stage
+};
+
+// Throws InputError when the GPU lacks the precision.
+Blocks blocks_of(const TrainingWorkload& job, const Layout& layout, const Gpu& gpu);
+Blocks transformer_blocks(const TrainingWorkload& job, const Layout& layout, const Gpu& gpu);
+Blocks layer_list_blocks(const TrainingWorkload& job, const Gpu& gpu);
+
+// Of one number. FP8 narrows only the GEMMs: weights and activations stay in 16 bits.
+Bytes value_width(const TrainingWorkload& job);
+Bytes gradient_width(const TrainingWorkload& job);
+Bytes optimizer_width(const TrainingWorkload& job);  // the state of one parameter, with any FP32 master copy
+
+// What the arithmetic that one sample needs, without recomputation or padding, takes at the datasheet's rate.
+Seconds sample_time_at_peak(const TrainingWorkload& job, const Gpu& gpu);
+
+}  // namespace clustersim

@@ -1,0 +1,227 @@
+#include "workloads/kinds/training/circles.h"
+
+#include <algorithm>
+
+namespace clustersim {
+namespace {
+
+using RankLists = std::vector<std::vector<int>>;
+
+// One digit of a rank's number, from the least significant up.
+struct RankDigit {
+  int size;
+  bool varies;
+};
+
+// Groups the ranks that differ only in the digits that vary.
+RankLists ranks_along(const std::vector<int>& ranks, const std::vector<RankDigit>& digits) {
+  RankLists groups;
+  for (int i = 0; i < std::ssize(ranks); ++i) {
+    std::size_t group = 0;
+    std::size_t scale = 1;
+    int rest = i;
+    for (const auto& [size, varies] : digits) {
+      if (!varies) group += scale * (rest % size);
+      if (!varies) scale *= size;
+      rest /= size;
+    }
+    groups.resize(scale);
+    groups[group].push_back(ranks[i]);
+  }
+  return groups;
+}
+
+// A stage is laid out twice: as tensor x context x data for attention, and as expert_tensor x expert x data for
+// experts.
+std::vector<RankDigit> stage_digits(const TrainingWorkload& job, const Layout& layout, bool experts,
+                                    std::initializer_list<Axis> varying) {
+  const Parallel& parallel = job.parallel;
+  const std::array<int, 5> sizes =
+      experts ? std::array{parallel.expert_tensor, 1, parallel.expert, layout.experts.shards * layout.experts.copies, 1}
+              : std::array{parallel.tensor, parallel.context, 1, layout.data, 1};
+  std::vector<RankDigit> digits;
+  for (const Axis axis : full_order(parallel)) {
+    digits.push_back({sizes[static_cast<std::size_t>(axis)], std::ranges::find(varying, axis) != varying.end()});
+  }
+  return digits;
+}
+
+// Shards are neighbours, and copies are a stride apart.
+RankLists split_holders(const RankLists& holders, const Replication& replication, bool shards) {
+  RankLists groups;
+  for (const std::vector<int>& ranks : holders) {
+    for (std::vector<int>& group : ranks_along(ranks, {{replication.shards, shards}, {replication.copies, !shards}})) {
+      groups.push_back(std::move(group));
+    }
+  }
+  return groups;
+}
+
+RankLists paired(const std::vector<int>& from, const std::vector<int>& to) {
+  RankLists pairs;
+  pairs.reserve(from.size());
+  for (std::size_t i = 0; i < from.size(); ++i) pairs.push_back({from[i], to[i]});
+  return pairs;
+}
+
+bool joins_host(Circle circle) { return circle == Circle::to_host || circle == Circle::from_host; }
+bool joins_stages(Circle circle) { return circle == Circle::next_stage || circle == Circle::previous_stage; }
+
+}  // namespace
+
+RankLists ranks_by_stage(const TrainingWorkload& job, const Layout& layout) {
+  const Parallel& parallel = job.parallel;
+  const std::array sizes{parallel.tensor, parallel.context, 1, layout.data};
+  int stride = 1;
+  for (const Axis axis : full_order(parallel)) {
+    if (axis == Axis::pipeline) break;
+    stride *= sizes[static_cast<std::size_t>(axis)];
+  }
+  RankLists stages(parallel.pipeline);
+  for (int rank = 0; rank < job.gpus; ++rank) stages[rank / stride % parallel.pipeline].push_back(rank);
+  return stages;
+}
+
+RankLists groups_of(const TrainingWorkload& job, const Layout& layout, const RankLists& stages, int stage,
+                    Circle circle) {
+  const std::vector<int>& ranks = stages[stage];
+  const auto along = [&](bool experts, std::initializer_list<Axis> axes) {
+    return ranks_along(ranks, stage_digits(job, layout, experts, axes));
+  };
+  const int p = layout.pipeline.stages;
+  const bool wraps = layout.pipeline.interleave > 1;
+  switch (circle) {
+    case Circle::tensor:
+      return along(false, {Axis::tensor});
+    case Circle::context:
+      return along(false, {Axis::context});
+    case Circle::expert:
+      return along(true, {Axis::expert});
+    case Circle::expert_tensor:
+      return along(true, {Axis::tensor});
+    case Circle::shards:
+    case Circle::copies:
+      return split_holders(along(false, {Axis::context, Axis::data}), layout.dense, circle == Circle::shards);
+    case Circle::expert_shards:
+    case Circle::expert_copies:
+      return split_holders(along(true, {Axis::data}), layout.experts, circle == Circle::expert_shards);
+    case Circle::everyone:
+    case Circle::neighbours:
+      return {ranks};
+    case Circle::next_stage:
+      return stage + 1 < p || wraps ? paired(ranks, stages[(stage + 1) % p]) : RankLists{};
+    case Circle::previous_stage:
+      return stage > 0 || wraps ? paired(ranks, stages[(stage + p - 1) % p]) : RankLists{};
+    case Circle::embedding:
+      return stage == 0 ? paired(ranks, stages.back()) : RankLists{};
+    case Circle::to_host:
+    case Circle::from_host:
+      break;
+  }
+  return ranks_along(ranks, {{layout.stage_gpus, false}});
+}
+
+Circles::Circles(const TrainingWorkload& job, const Layout& layout, const TrainingSite& site,
+                 std::vector<std::uint64_t> colours, std::span<const Message> typical)
+    : site_(site), stage_of_(colours.size()) {
+  const RankLists stages = ranks_by_stage(job, layout);
+  for (int stage = 0; stage < std::ssize(stages); ++stage) {
+    for (const int rank : stages[stage]) {
+      stage_of_[rank] = stage;
+      colours[rank] = mix(colours[rank], stage);
+    }
+    for (const Message& message : typical) {
+      for (std::vector<int>& ranks : groups_of(job, layout, stages, stage, message.circle)) {
+        if (ranks.size() > 1 || joins_host(message.circle)) add_group(message, std::move(ranks));
+      }
+    }
+  }
+  if (site.memo != nullptr) site.memo->forget_unused();
+  std::vector<GroupFamily> families;
+  families.reserve(circle_count);
+  for (std::size_t f = 0; f < circle_count; ++f) {
+    families.push_back({std::move(families_[f].groups), joins_stages(static_cast<Circle>(f))});
+  }
+  folding_ = fold_ranks(colours, families, site.cluster.capacities(), site.fold_ranks);
+  for (std::size_t f = 0; f < circle_count; ++f) {
+    Family& family = families_[f];
+    family.groups = std::move(families[f].groups);
+    family.folded.resize(stages.size());
+    for (FoldedGroup& folded : folding_.families[f]) {
+      family.folded[stage_of_[family.groups[folded.groups.front()].ranks.front()]].push_back(std::move(folded));
+    }
+  }
+}
+
+void Circles::add_group(const Message& typical, std::vector<int> ranks) {
+  Family& family = families_[static_cast<std::size_t>(typical.circle)];
+  std::vector<GpuId> gpus;
+  gpus.reserve(ranks.size());
+  for (const int rank : ranks) gpus.push_back(site_.gpus[rank]);
+  const auto domain = [this](GpuId gpu) { return site_.cluster.nodes()[site_.cluster.node_of(gpu)].domain; };
+  family.crosses_network =
+      family.crosses_network || std::ranges::any_of(gpus, [&](GpuId gpu) { return domain(gpu) != domain(gpus[0]); });
+  RankGroup& group = family.groups.emplace_back(RankGroup{std::move(ranks)});
+  if (joins_stages(typical.circle)) {
+    group.probe = send_between(typical, gpus);
+    return;
+  }
+  if (joins_host(typical.circle)) {
+    std::vector<LinkWeight> links;
+    group.probe.latency = typical.circle == Circle::to_host ? site_.cluster.route_to_host(gpus[0], 1, links)
+                                                            : site_.cluster.route_from_host(gpus[0], 1, links);
+    group.probe.demand = std::make_shared<const Demand>(summed(std::move(links)));
+  } else {
+    if (typical.circle == Circle::neighbours) {
+      family.communicators.push_back(communicator_of(typical.circle, std::vector(gpus.rbegin(), gpus.rend())));
+    }
+    family.communicators.push_back(communicator_of(typical.circle, gpus));
+  }
+  group.probe = transfer_of(typical, static_cast<int>(family.groups.size()) - 1);
+}
+
+Transfer Circles::send_between(const Message& message, const std::vector<GpuId>& pair) const {
+  Transfer unkept;
+  Transfer& send = site_.memo != nullptr ? site_.memo->of(message.circle, pair).send : unkept;
+  if (!send.demand) send = plan_send(site_.cluster, site_.collectives, pair[0], pair[1], message.size);
+  return send;
+}
+
+std::shared_ptr<Communicator> Circles::communicator_of(Circle circle, const std::vector<GpuId>& gpus) const {
+  std::shared_ptr<Communicator> unkept;
+  auto& communicator = site_.memo != nullptr ? site_.memo->of(circle, gpus).communicator : unkept;
+  if (!communicator) communicator = std::make_shared<Communicator>(site_.cluster, site_.collectives, gpus);
+  return communicator;
+}
+
+Transfer Circles::transfer_of(const Message& message, int group) {
+  Family& family = families_[static_cast<std::size_t>(message.circle)];
+  if (message.circle == Circle::neighbours) {
+    return merger_.merge(std::array{family.communicators[0]->plan(message.op, message.size / 2).transfer,
+                                    family.communicators[1]->plan(message.op, message.size / 2).transfer});
+  }
+  if (!family.communicators.empty()) return family.communicators[group]->plan(message.op, message.size).transfer;
+  Transfer transfer = family.groups[group].probe;  // every message between stages has the same size
+  if (joins_host(message.circle)) transfer.bytes = message.size;
+  return transfer;
+}
+
+const std::vector<FoldedGroup>& Circles::folded(Circle circle, int stage) const {
+  return families_[static_cast<std::size_t>(circle)].folded[stage];
+}
+
+const Circles::Plan& Circles::plan(int stage, const Message& message) {
+  const auto [entry, added] = plans_.try_emplace({stage, message.circle, message.op, message.size});
+  Plan& plan = entry->second;
+  if (!added) return plan;
+  for (const FoldedGroup& folded_group : folded(message.circle, stage)) {
+    std::vector<Transfer> parts;
+    parts.reserve(folded_group.groups.size());
+    for (const int group : folded_group.groups) parts.push_back(transfer_of(message, group));
+    plan.transfers.push_back(merger_.merge(parts));
+  }
+  if (!plan.transfers.empty()) plan.time = time_alone(merger_.merge(plan.transfers), site_.cluster.capacities());
+  return plan;
+}
+
+}  // namespace clustersim

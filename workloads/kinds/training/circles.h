@@ -1,0 +1,75 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "workloads/kinds/training/blocks.h"
+#include "workloads/kinds/training/group_memo.h"
+#include "workloads/steps/folding.h"
+
+namespace clustersim {
+
+// Where a job runs.
+struct TrainingSite {
+  const Cluster& cluster;
+  const CollectiveLibrary& collectives;
+  std::span<const GpuId> gpus;  // in rank order
+  bool fold_ranks = true;
+  GroupMemo* memo = nullptr;  // of a job that has restarted
+};
+
+// Each stage's ranks, in ascending order.
+std::vector<std::vector<int>> ranks_by_stage(const TrainingWorkload& job, const Layout& layout);
+
+// The groups of a circle that begin in this stage. A pair between stages lists its sender first.
+std::vector<std::vector<int>> groups_of(const TrainingWorkload& job, const Layout& layout,
+                                        const std::vector<std::vector<int>>& stages, int stage, Circle circle);
+
+// A job's groups of every circle, folded, and their transfers.
+class Circles {
+ public:
+  // One operation in all of a stage's groups of one circle.
+  struct Plan {
+    std::vector<Transfer> transfers;  // of each folded group
+    Seconds time;                     // when they all run at once, alone on the network
+  };
+
+  // `typical` has a message for each circle that is used. Ranks of different `colours` or stages never fold.
+  Circles(const TrainingWorkload& job, const Layout& layout, const TrainingSite& site,
+          std::vector<std::uint64_t> colours, std::span<const Message> typical);
+
+  const std::vector<std::vector<int>>& classes() const { return folding_.classes; }
+  int stage_of(int rank) const { return stage_of_[rank]; }
+
+  // Empty where the groups are single GPUs.
+  const std::vector<FoldedGroup>& folded(Circle circle, int stage) const;
+  // Whether any of its groups is in more than one server or NVLink domain.
+  bool crosses_network(Circle circle) const { return families_[static_cast<std::size_t>(circle)].crosses_network; }
+  const Plan& plan(int stage, const Message& message);
+
+ private:
+  struct Family {
+    std::vector<RankGroup> groups;
+    std::vector<std::shared_ptr<Communicator>>
+        communicators;                             // one for each group; for `neighbours`, one each way round
+    std::vector<std::vector<FoldedGroup>> folded;  // by stage
+    bool crosses_network = false;
+  };
+
+  void add_group(const Message& typical, std::vector<int> ranks);
+  Transfer send_between(const Message& message, const std::vector<GpuId>& pair) const;
+  std::shared_ptr<Communicator> communicator_of(Circle circle, const std::vector<GpuId>& gpus) const;
+  Transfer transfer_of(const Message& message, int group);
+
+  TrainingSite site_;
+  std::vector<int> stage_of_;
+  std::array<Family, circle_count> families_;
+  Folding folding_;
+  TransferMerger merger_;
+  std::map<std::tuple<int, Circle, CollectiveOp, Bytes>, Plan> plans_;
+};
+
+}  // namespace clustersim

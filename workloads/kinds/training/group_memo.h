@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "workloads/kinds/training/blocks.h"
+
+namespace clustersim {
+
+// What was planned for a job's groups when it last started. After a restart most groups are on the same GPUs as before,
+// and their plans depend on nothing else.
+class GroupMemo {
+ public:
+  struct Entry {
+    std::vector<GpuId> gpus;
+    std::shared_ptr<Communicator> communicator;
+    Transfer send;  // of a pair between stages, whose messages have one size
+    bool used = false;
+  };
+
+  // Its plans are empty when the group is new.
+  Entry& of(Circle circle, const std::vector<GpuId>& gpus) {
+    Entry& entry = entries_[static_cast<std::size_t>(gpus.front()) * circle_count + static_cast<std::size_t>(circle)];
+    if (entry.gpus != gpus) entry = {gpus};
+    entry.used = true;
+    return entry;
+  }
+
+  // Drops the groups that were not asked for since the last call.
+  void forget_unused() {
+    for (auto entry = entries_.begin(); entry != entries_.end();) {
+      entry = std::exchange(entry->second.used, false) ? std::next(entry) : entries_.erase(entry);
+    }
+  }
+
+ private:
+  std::unordered_map<std::size_t, Entry> entries_;  // by first GPU and circle
+};
+
+}  // namespace clustersim

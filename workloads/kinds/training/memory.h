@@ -1,0 +1,23 @@
+#pragma once
+
+#include "workloads/kinds/training/blocks.h"
+
+namespace clustersim {
+
+// What one GPU holds at its peak.
+struct TrainingMemory {
+  Bytes weights, gradients, optimizer, activations, buffers;
+  Bytes host;  // what it has offloaded
+
+  Bytes total() const { return weights + gradients + optimizer + activations + buffers; }
+};
+
+TrainingMemory stage_memory(const TrainingWorkload& job, const Layout& layout, const Blocks& blocks, int stage);
+
+// Of the fullest GPU. Throws InputError as `layout_of` and `blocks_of` do.
+TrainingMemory memory_of(const TrainingWorkload& job, const Gpu& gpu);
+
+// The parameters that a GPU of this stage updates.
+double updated_parameters(const Layout& layout, const Blocks& blocks, int stage);
+
+}  // namespace clustersim

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "workloads/kinds/training/stage_lanes.h"
+
+namespace clustersim {
+
+// How fast a class of ranks computes.
+struct ClassPace {
+  const Blocks* blocks;
+  double slowdown = 1;
+};
+
+// Blocks that run as one operation, and the traffic that goes with them. Any move may be null.
+struct Segment {
+  std::vector<const Move*> fetch;    // in order, before it: weights, from the host and from the other shards
+  const Move* reload = nullptr;      // offloaded activations
+  std::vector<const Move*> exposed;  // on the main stream
+  std::vector<const Move*> hidden;   // beside its kernels
+  const Move* kernels = nullptr;
+  const Move* store = nullptr;      // activations, to the host
+  std::vector<const Move*> reduce;  // in order, after it: gradients, to the other replicas and to the host
+};
+
+struct PassPlan {
+  const Move* host = nullptr;  // the GPU's wait for kernels to be launched
+  std::vector<Segment> segments;
+};
+
+// Whether weights, gradients or activations move for every micro-batch, and not only once a step.
+bool moves_every_micro_batch(const TrainingWorkload& job, const Layout& layout);
+
+// Cuts a stage's passes into segments: a whole chunk, unless traffic has to overlap with it block by block.
+class PassPlanner {
+ public:
+  PassPlanner(const TrainingWorkload& job, const Layout& layout, std::span<const ClassPace> paces, StageLanes& lanes)
+      : job_(job), layout_(layout), paces_(paces), blocks_(*paces.front().blocks), lanes_(lanes) {}
+
+  const PassPlan& plan(const Pass& pass);
+  Seconds kernel_time(int rank_class, std::span<const int> kinds, bool backward) const;
+
+ private:
+  // All that a segment depends on, beside its blocks.
+  struct Role {
+    bool backward;
+    std::int64_t count;
+    bool gathers, scatters, finishes;  // weights; gradients; gradients for the last time in the step
+    bool receives;
+
+    auto operator<=>(const Role&) const = default;
+  };
+
+  std::vector<std::vector<int>> cut(const Pass& pass, const Role& role) const;
+  const Segment& segment(const std::vector<int>& kinds, const Role& role);
+  void add_activation_traffic(Segment& segment, const std::vector<int>& kinds, const Role& role);
+  void add_replica_traffic(Segment& segment, const std::vector<int>& kinds, const Role& role);
+  void add_model_traffic(Segment& segment, const std::vector<int>& kinds, const Role& role);
+  const Move* one_message(std::string_view activity, const Message& message);
+
+  const TrainingWorkload& job_;
+  const Layout& layout_;
+  std::span<const ClassPace> paces_;
+  const Blocks& blocks_;
+  StageLanes& lanes_;
+  std::map<std::pair<int, Role>, PassPlan> plans_;
+  std::map<std::pair<std::vector<int>, Role>, Segment> segments_;
+};
+
+}  // namespace clustersim

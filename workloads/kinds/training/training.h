@@ -1,0 +1,87 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "workloads/job/job.h"
+#include "workloads/kinds/training/pipeline.h"
+#include "workloads/kinds/training/software.h"
+#include "workloads/performance/models/model.h"
+#include "workloads/steps/storage/settings.h"
+
+namespace clustersim {
+
+enum class Axis : std::uint8_t { tensor, context, expert, data, pipeline };
+enum class Recompute : std::uint8_t { none, selective, full };
+enum class Finetune : std::uint8_t { full, lora, qlora };
+enum class Optimizer : std::uint8_t { adam, adam_bf16, adam_8bit, sgd };
+
+inline constexpr std::array<std::string_view, 3> recompute_names{"none", "selective", "full"};
+
+struct Parallel {
+  int tensor = 1, pipeline = 1, context = 1, expert = 1, expert_tensor = 1, interleave = 1;
+  std::optional<int> data;  // by default what is left
+  bool sequence = false;
+  PipelineSchedule schedule = PipelineSchedule::one_forward_one_backward;
+  std::vector<int> stage_layers;  // of each chunk; empty to spread them evenly
+  std::vector<Axis> order;        // from neighbouring GPUs outwards; those left out follow in the enumeration's order
+};
+
+// What lives in host memory.
+struct Offload {
+  bool optimizer = false, weights = false, activations = false;
+};
+
+struct SlowGpu {
+  GpuId gpu = 0;
+  double slowdown = 1;
+};
+
+// What `parallel: auto` leaves to the search. A share of the cluster opens `gpus`: fewer may be used.
+struct OpenTrainingKeys {
+  bool parallel = false, micro_batch = false, zero = false, recompute = false, gpus = false;
+};
+
+// A plain value: a search copies it, edits it, and asks `layout_of`, `memory_of` and `step_program` about the copy.
+struct TrainingWorkload : Workload {
+  Model model;
+  Media media;
+  TrainingSoftware software;
+  int gpus = 1;
+  std::optional<int> seq_len;
+  std::optional<std::int64_t> global_batch, batch_per_replica;  // one of them
+  int micro_batch = 1;
+  std::optional<std::int64_t> steps, tokens, samples;  // one of them
+  Precision precision = Precision::bf16;
+
+  Parallel parallel;
+  int zero = 0;
+  std::optional<int> shard_group;
+  int prefetch = 1;
+  Overlap overlap;
+  Recompute recompute = Recompute::none;
+  bool flash_attention = true;
+  Offload offload;
+
+  Finetune finetune = Finetune::full;
+  int lora_rank = 16;
+  Optimizer optimizer = Optimizer::adam;
+
+  std::optional<InputSettings> input;
+  std::optional<CheckpointSettings> checkpoint;
+  std::optional<Store> load_from;
+
+  double expert_imbalance = 1;  // the tokens of the busiest GPU of an expert group, over the mean
+  std::vector<SlowGpu> slow_gpus;
+  double jitter = 0;
+  OpenTrainingKeys open;
+
+  GpuRequest request() const override;
+  std::optional<std::string> misfit(const Gpu& gpu, Bytes usable, int pool) const override;
+  std::unique_ptr<Run> start(const Allocation& allocation) const override;
+};
+
+}  // namespace clustersim

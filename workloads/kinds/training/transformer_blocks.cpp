@@ -1,0 +1,303 @@
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "workloads/kinds/training/blocks.h"
+#include "workloads/performance/models/shard.h"
+
+namespace clustersim {
+namespace {
+
+constexpr Bytes nf4_width{0.516};           // four bits, and the doubly quantized scales (Dettmers et al., 2023)
+constexpr double backward_traffic = 1.5;    // a memory-bound operator reads its input again, beside the gradient
+constexpr double operators_redone = 0.375;  // every other GEMM is this share of a Llama layer's
+
+// Kernels of one kind in a layer.
+struct PassTimes {
+  Seconds forward, backward;
+};
+
+// Times one micro-batch on one GPU.
+class TransformerTimer {
+ public:
+  TransformerTimer(const TrainingWorkload& job, const Layout& layout, const Gpu& gpu)
+      : job_(job),
+        software_(job.software),
+        parallel_(job.parallel),
+        model_(std::get<Transformer>(job.model.shape)),
+        gpu_(gpu),
+        sharding_{parallel_.tensor, parallel_.expert, model_.experts > 0 ? parallel_.expert_tensor : 1},
+        seq_len_(job.seq_len.value_or(1)),
+        tokens_(job.micro_batch * seq_len_ / parallel_.context),
+        own_tokens_(parallel_.sequence ? tokens_ / parallel_.tensor : tokens_),
+        routed_(tokens_ / parallel_.tensor * model_.top_k * sharding_.expert_tensor),
+        wide_(job.precision == Precision::fp8 ? Precision::bf16 : job.precision),
+        width_(value_width(job)),
+        hidden_(width_ * model_.hidden),
+        frozen_(job.finetune != Finetune::full),
+        hides_experts_(job.overlap.expert && layout.pipeline.micro_batches > 1) {}
+
+  Bytes boundary() const { return hidden_ * tokens_ / parallel_.tensor; }
+  double parameters_at(bool first, bool last) const { return end_parameters(model_, sharding_, first, last); }
+  double tied_parameters() const {
+    return frozen_ ? 0 : parameters_at(true, false) + parameters_at(false, true) - parameters_at(true, true);
+  }
+
+  Block embedding(double parameters) const {
+    const Seconds lookup = streaming(2 * hidden_ * tokens_, 2);
+    Block block{.forward = {lookup, 3 * software_.launch},
+                .backward = {lookup, 3 * software_.launch},
+                .dense = plain_weights(parameters)};
+    join_tensor_ranks(block.forward, 1, {});
+    if (parallel_.sequence) split_for_tensor_ranks(block.backward, 1, {});
+    return block;
+  }
+
+  Block output(double parameters) const {
+    const Projection projection = output_projection(model_, sharding_);
+    const PassTimes gemm = gemms(gemm_of(projection, tokens_, wide_));
+    // The loss reads the logits; its backward pass reads them again and writes their gradients.
+    const Seconds sweep = elementwise_time(gpu_, width_ * tokens_ * projection.n * software_.loss_traffic);
+    Block block{.forward = {gemm.forward + sweep, 8 * software_.launch},
+                .backward = {gemm.backward + 2 * sweep, 8 * software_.launch},
+                .dense = plain_weights(parameters),
+                .kept = 2 * hidden_ * own_tokens_,
+                .recomputed = std::max(width_, software_.logit_memory) * tokens_ * projection.n};
+    if (parallel_.sequence) split_for_tensor_ranks(block.forward, 1, {});
+    if (parallel_.sequence) split_for_tensor_ranks(block.backward, 1, gemm.backward / 2);
+    join_tensor_ranks(block.backward, 1, gemm.backward / 2);
+    return block;
+  }
+
+  Block layer(int index) const {
+    const LayerShard shard = layer_shard(model_, index, sharding_);
+    Block block = layer_weights(shard);
+    PassTimes dense;
+    PassTimes experts;
+    for (const Projection& projection : shard.projections) {
+      PassTimes& sum = projection.part == LayerPart::experts ? experts : dense;
+      const PassTimes times = projection_times(projection);
+      sum = {sum.forward + times.forward, sum.backward + times.backward};
+    }
+    const PassTimes attention = attention_times(shard.attention);
+    const Seconds elementwise = streaming(
+        width_ * (shard.residual_values * own_tokens_ + shard.inner_values * tokens_ + shard.expert_values * routed_),
+        shard.elementwise_kernels);
+    const Seconds attention_host = software_.launch * (job_.flash_attention ? 1 : 4) * parallel_.context;
+    const Seconds host = host_time(shard) + attention_host;
+    const double busier = parallel_.expert > 1 ? job_.expert_imbalance - 1 : 0;
+    Work& forward = block.forward = {dense.forward + experts.forward + attention.forward + elementwise, host,
+                                     experts.forward * busier};
+    // The backward pass has twice the kernels, and launches them from C++ where the forward pass goes through Python.
+    Work& backward =
+        block.backward = {dense.backward + experts.backward + attention.backward + elementwise * backward_traffic, host,
+                          experts.backward * busier};
+
+    // Attention and the MLP each begin and end with a tensor-parallel exchange (Korthikanti et al., 2022, figure 5).
+    const double halves = shard.expert_parameters > 0 && model_.shared_experts == 0 ? 1 : 2;
+    if (parallel_.sequence) {
+      split_for_tensor_ranks(forward, halves, dense.forward * 0.6);
+      split_for_tensor_ranks(backward, 2 * halves, dense.backward * 0.7);  // the inputs are gathered again too
+    }
+    join_tensor_ranks(forward, halves, dense.forward * 0.4);
+    join_tensor_ranks(backward, halves, dense.backward * 0.3);
+    pass_keys_round(forward, shard.attention, 1, attention.forward);
+    pass_keys_round(backward, shard.attention, 2, attention.backward);
+    if (shard.expert_parameters > 0) {
+      route_to_experts(forward);
+      route_to_experts(backward);
+    }
+
+    keep_activations(block, shard);
+    if (job_.recompute == Recompute::full) {
+      backward.kernels += forward.kernels;
+      backward.host += forward.host;
+      backward.imbalance += forward.imbalance;
+      backward.messages.insert(backward.messages.end(), forward.messages.begin(), forward.messages.end());
+    } else if (job_.recompute == Recompute::selective && software_.selective == Selective::operators) {
+      backward.kernels += elementwise + (dense.forward + experts.forward) * operators_redone;
+      backward.host += forward.host * operators_redone;
+    } else if (job_.recompute == Recompute::selective && !job_.flash_attention) {
+      backward.kernels += attention.forward;
+      backward.host += attention_host;
+    }
+    return block;
+  }
+
+ private:
+  Seconds streaming(Bytes traffic, double kernels) const {
+    return elementwise_time(gpu_, traffic * software_.elementwise_traffic, kernels);
+  }
+
+  // Forward, attention apart. Each expert has GEMMs of its own, and an adapter adds two to each.
+  Seconds host_time(const LayerShard& shard) const {
+    Seconds gemms;
+    for (const Projection& projection : shard.projections) {
+      gemms += software_.launch;
+      if (projection.part == LayerPart::experts) gemms += software_.expert_launch * projection.groups;
+    }
+    const double collectives = parallel_.tensor == 1 ? 0 : parallel_.sequence ? 4 : 2;
+    return gemms * (frozen_ ? 3 : 1) + software_.launch * (shard.elementwise_kernels + collectives) +
+           (shard.expert_parameters > 0 ? software_.routing : Seconds{});
+  }
+
+  Weights plain_weights(double parameters) const { return {width_ * parameters, frozen_ ? 0 : parameters}; }
+
+  Block layer_weights(const LayerShard& shard) const {
+    Block block{.dense = plain_weights(shard.parameters), .experts = plain_weights(shard.expert_parameters)};
+    for (const Projection& projection : shard.projections) {
+      if (!frozen_ || projection.part == LayerPart::router) continue;
+      Weights& weights = projection.part == LayerPart::experts ? block.experts : block.dense;
+      const double adapters = projection.groups * job_.lora_rank * (projection.n + projection.k);
+      weights.trained += adapters;
+      weights.bytes += width_ * adapters;
+      if (job_.finetune == Finetune::qlora) {
+        weights.bytes -= (width_ - nf4_width) * projection.groups * projection.n * projection.k;
+      }
+    }
+    return block;
+  }
+
+  PassTimes gemms(const Gemm& gemm, bool adapter = false) const {
+    PassTimes times{gemm_time(gpu_, gemm), gemm_time(gpu_, input_gradient(gemm))};
+    if (!frozen_ || adapter) times.backward += gemm_time(gpu_, weight_gradient(gemm));
+    return {times.forward / software_.gemm_speed, times.backward / software_.gemm_speed};
+  }
+
+  PassTimes projection_times(const Projection& projection) const {
+    if (projection.part == LayerPart::router) return gemms(gemm_of(projection, own_tokens_, wide_));
+    const double rows = projection.part == LayerPart::experts ? routed_ : tokens_;
+    // Experts get different numbers of tokens, so each has GEMMs of its own.
+    Gemm gemm = gemm_of(projection, rows, job_.precision);
+    const double experts = std::exchange(gemm.groups, 1);
+    const PassTimes each = weight_times(gemm);
+    return {each.forward * experts, each.backward * experts};
+  }
+
+  PassTimes weight_times(const Gemm& gemm) const {
+    PassTimes times = gemms(gemm);
+    times.forward += quantization_time(gpu_, gemm) * software_.quantization;
+    times.backward += quantization_time(gpu_, input_gradient(gemm)) * software_.quantization;
+    if (!frozen_) return times;
+    const double rank = job_.lora_rank;
+    const PassTimes down = gemms({gemm.m, rank, gemm.k, 1, wide_}, true);
+    const PassTimes up = gemms({gemm.m, gemm.n, rank, 1, wide_}, true);
+    // Each pass adds the adapter's result to the weight's, and first widens a 4-bit weight.
+    Seconds extra = streaming(width_ * gemm.m * (gemm.n + gemm.k), 1);
+    if (job_.finetune == Finetune::qlora) extra += streaming((nf4_width + width_) * gemm.n * gemm.k, 1);
+    return {times.forward + down.forward + up.forward + extra, times.backward + down.backward + up.backward + extra};
+  }
+
+  // Ring attention: a GPU's queries meet its own keys and then each other GPU's, in blocks balanced over the mask.
+  PassTimes attention_times(const AttentionShape& shape) const {
+    const double ring = parallel_.context;
+    const double queries = seq_len_ / ring;
+    Attention block{shape, 1.0 * job_.micro_batch, queries, queries, wide_, job_.flash_attention};
+    PassTimes times{attention_time(gpu_, block), attention_backward_time(gpu_, block)};
+    if (ring > 1) {
+      const double pairs = attended_pairs(shape, seq_len_, seq_len_) / ring - attended_pairs(shape, queries, queries);
+      block.shape.causal = false;
+      block.shape.window = 0;
+      block.keys = job_.flash_attention ? std::max(1.0, pairs / (ring - 1) / queries) : queries;
+      times.forward += attention_time(gpu_, block) * (ring - 1);
+      times.backward += attention_backward_time(gpu_, block) * (ring - 1);
+    }
+    return {times.forward / software_.attention_speed, times.backward / software_.attention_speed};
+  }
+
+  void split_for_tensor_ranks(Work& work, double count, Seconds gemms) const {
+    work.messages.push_back(
+        {Circle::tensor, CollectiveOp::all_gather, hidden_ * tokens_, count, job_.overlap.tensor ? gemms : Seconds{}});
+  }
+  void join_tensor_ranks(Work& work, double count, Seconds gemms) const {
+    work.messages.push_back({Circle::tensor,
+                             parallel_.sequence ? CollectiveOp::reduce_scatter : CollectiveOp::all_reduce,
+                             hidden_ * tokens_, count, job_.overlap.tensor ? gemms : Seconds{}});
+  }
+
+  // Backward, the keys' and values' gradients go round with them.
+  void pass_keys_round(Work& work, const AttentionShape& shape, double tensors, Seconds attention) const {
+    const double hops = parallel_.context - 1;
+    work.messages.push_back({Circle::context, CollectiveOp::send_recv,
+                             width_ * tokens_ * shape.kv_heads * (shape.qk_dim + shape.v_dim) * tensors, hops,
+                             attention * (hops / parallel_.context)});
+  }
+
+  void route_to_experts(Work& work) const {
+    const Seconds cover = hides_experts_ ? work.kernels : Seconds{};
+    work.messages.push_back(
+        {Circle::expert, CollectiveOp::all_to_all, hidden_ * routed_ / sharding_.expert_tensor, 2, cover});
+    work.messages.push_back({Circle::expert_tensor, CollectiveOp::all_gather, hidden_ * routed_});
+    work.messages.push_back({Circle::expert_tensor, CollectiveOp::reduce_scatter, hidden_ * routed_});
+    if (!parallel_.sequence) work.messages.push_back({Circle::tensor, CollectiveOp::all_gather, hidden_ * tokens_});
+  }
+
+  // Korthikanti et al., section 4, for any shape: sbh (10 + 24 / t + 5as / ht) bytes for a GPT layer in 16 bits.
+  void keep_activations(Block& block, const LayerShard& shard) const {
+    const Bytes input = std::min(width_, width(job_.precision));  // as a GEMM keeps it
+    const AttentionShape& shape = shard.attention;
+    const Bytes masks{model_.gated_mlp ? 0.0 : 2.0};  // of dropout, which models since Llama do without
+    Bytes all = (2 * width_ + 2 * input + masks) * model_.hidden * own_tokens_ +
+                width_ * (shape.heads + shape.kv_heads) * (shape.qk_dim + shape.v_dim) * tokens_;
+    const double busiest = routed_ * (parallel_.expert > 1 ? job_.expert_imbalance : 1);
+    bool widens = true;  // an MLP's projections come in pairs
+    for (const Projection& projection : shard.projections) {
+      if (projection.part != LayerPart::mlp && projection.part != LayerPart::experts) continue;
+      const double rows = projection.part == LayerPart::experts ? busiest : tokens_;
+      all += rows * (widens ? width_ * projection.n : input * projection.k);
+      widens = !widens;
+    }
+    if (shard.expert_parameters > 0) all += input * model_.hidden * busiest;
+    const Bytes scores = job_.flash_attention ? Bytes{} : (2 * width_ + Bytes{1}) * shape.heads * tokens_ * seq_len_;
+
+    block.kept = all + scores;
+    if (job_.recompute == Recompute::full) block.kept = hidden_ * own_tokens_;
+    if (job_.recompute == Recompute::selective)
+      block.kept = software_.selective == Selective::attention ? all : all / 2;
+    block.recomputed = all + scores - block.kept;
+  }
+
+  const TrainingWorkload& job_;
+  const TrainingSoftware& software_;
+  const Parallel& parallel_;
+  const Transformer& model_;
+  const Gpu& gpu_;
+  Sharding sharding_;
+  double seq_len_;
+  double tokens_;      // that the GEMMs see
+  double own_tokens_;  // that the norms see
+  double routed_;      // that this GPU's experts see
+  Precision wide_;     // of what FP8 leaves alone: attention, the router and the output layer
+  Bytes width_, hidden_;
+  bool frozen_;
+  bool hides_experts_;  // behind another micro-batch
+};
+
+}  // namespace
+
+Blocks transformer_blocks(const TrainingWorkload& job, const Layout& layout, const Gpu& gpu) {
+  const auto& model = std::get<Transformer>(job.model.shape);
+  const TransformerTimer timer(job, layout, gpu);
+  const bool pipelined = layout.pipeline.stages > 1;
+  const double first = timer.parameters_at(true, false);
+  const double last = pipelined ? timer.parameters_at(false, true) : timer.parameters_at(true, true) - first;
+  Blocks blocks{.kinds = {timer.embedding(first), timer.output(last)},
+                .boundary = timer.boundary(),
+                .tied_parameters = pipelined && model.tied_embeddings ? timer.tied_parameters() : 0};
+  std::map<std::pair<bool, bool>, int> kinds;
+  int layer = 0;
+  for (const int layers : layout.chunk_layers) {
+    std::vector<int>& chunk = blocks.chunks.emplace_back();
+    for (const int end = layer + layers; layer < end; ++layer) {
+      const auto [kind, added] = kinds.try_emplace({has_experts(model, layer), has_window(model, layer)},
+                                                   static_cast<int>(blocks.kinds.size()));
+      if (added) blocks.kinds.push_back(timer.layer(layer));
+      chunk.push_back(kind->second);
+    }
+  }
+  blocks.chunks.front().insert(blocks.chunks.front().begin(), 0);
+  blocks.chunks.back().push_back(1);
+  return blocks;
+}
+
+}  // namespace clustersim

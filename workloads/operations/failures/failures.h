@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "sim/results/figures.h"
+#include "workloads/job/trace.h"
+#include "workloads/operations/failures/cables.h"
+
+namespace clustersim {
+
+// Between failures that would interrupt a job on these GPUs. None when nothing fails at random.
+std::optional<Seconds> mtbf_of(const FailureSpec& spec, const Cluster& cluster, std::span<const GpuId> gpus);
+
+// Breaks and repairs GPUs, nodes and cables, whatever runs on them.
+class Failures {
+ public:
+  // Throws InputError with a path below `failures`.
+  Failures(World& world, const FailureSpec& spec, std::uint64_t seed);
+  Failures(const Failures&) = delete;
+  Failures& operator=(const Failures&) = delete;
+
+  Figures figures() const;
+
+ private:
+  enum class Component : std::uint8_t { gpu, node, link };
+
+  // Those of one component that fail at random.
+  struct Source {
+    const RandomFailures* law = nullptr;
+    RandomStream random;
+    std::vector<int> faults;  // of each one
+    std::int64_t count = 0;
+  };
+
+  Source& source(Component component) { return sources_[static_cast<std::size_t>(component)]; }
+  void plan_event(const FailureEvent& event);
+  void plan_next(Component component);
+  void fail(Component component, int number, Time repaired);
+  std::vector<GpuId> change_faults(Component component, int number, int change);
+
+  World& world_;
+  std::vector<GpuId> first_gpu_;  // by physical GPU, and one past the last
+  std::optional<Cables> cables_;
+  std::array<Source, 3> sources_;
+  Table table_;
+  std::int64_t failures_in_vain_ = 0;  // since a job last ran
+};
+
+}  // namespace clustersim

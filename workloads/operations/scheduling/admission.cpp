@@ -1,0 +1,222 @@
+#include "workloads/operations/scheduling/admission.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <set>
+
+#include "sim/error.h"
+
+namespace clustersim {
+namespace {
+
+constexpr int any_number_per_node = std::numeric_limits<int>::max();
+
+int divided_up(int amount, int parts) { return amount / parts + (amount % parts > 0 ? 1 : 0); }
+
+}  // namespace
+
+Admission::Admission(const Cluster& cluster, const Settings& settings, Allocator idle)
+    : cluster_(cluster), settings_(settings), idle_(std::move(idle)) {
+  for (const auto& group : cluster.spec().nodes) groups_.push_back(group.name);
+}
+
+Prospects Admission::admit(const Job& job, bool with_spares) {
+  const Placement& placement = job.placement;
+  check_node_ids(placement);
+  GpuRequest request = job.workload->request();
+  if (request.pools.empty() && request.gpus > 0) request.pools.push_back({request.gpus, request.together});
+  Prospects prospects{.fraction = request.fraction, .preemptible = request.preemptible};
+  if (request.pools.empty()) return prospects;
+  FootprintKey key{placement.policy.name, placement.node_ids, placement.gpus_per_node, request.independent,
+                   with_spares};
+  for (int p = 0; p < std::ssize(request.pools); ++p) {
+    const GpuRequest::Pool& pool = request.pools[p];
+    key.pools.push_back({pool.gpus, pool.together, suitable_kinds(job, allowed_kinds(placement, pool), p, prospects)});
+  }
+  auto known = footprints_.find(key);
+  if (known == footprints_.end()) known = footprints_.emplace(key, footprint_of(key, placement)).first;
+  prospects.footprint = &known->second;
+  return prospects;
+}
+
+Footprint Admission::footprint_of(const FootprintKey& key, const Placement& placement) const {
+  const bool pinned = !placement.node_ids.empty();
+  const Footprint blank{.placement = placement, .with_spares = key.with_spares || pinned, .number = footprints_.size()};
+  Footprint footprint = blank;
+  for (const PoolKey& pool : key.pools) {
+    std::vector<PlacementOption>& options = footprint.pools.emplace_back();
+    const auto offer = [&](std::vector<int> kinds) {
+      if (auto option = best_option(blank, std::move(kinds), pool, key.independent)) {
+        options.push_back(with_bounds(std::move(*option), placement));
+      }
+    };
+    // A job spans kinds of GPU only when it is pinned, is made of replicas, or fits in no one kind.
+    if (!pinned) std::ranges::for_each(pool.kinds, [&](int kind) { offer({kind}); });
+    if (options.empty() || (key.independent && pool.kinds.size() > 1)) offer(pool.kinds);
+    if (options.empty()) refuse(blank, pool.kinds, pool.gpus);
+    footprint.gpus += pool.gpus;
+    footprint.whole_gpus += pool.gpus * idle_.kinds()[options.front().kinds.front()].share;
+  }
+  if (footprint.pools.size() > 1 && !fits_idle(footprint)) refuse(blank, key.pools.back().kinds, footprint.gpus);
+  return footprint;
+}
+
+bool Admission::fits_idle(const Footprint& footprint) const {
+  return !idle_.fit(footprint, idle_.openings(), RandomStream(0, "")).empty();
+}
+
+PlacementOption Admission::with_bounds(PlacementOption option, const Placement& placement) const {
+  const int gpus = option.shape.gpus;
+  int smallest = any_number_per_node;
+  int largest = 1;
+  for (const int kind : option.kinds) {
+    const int most = option.most_of(idle_.kinds()[kind].per_node);
+    if (most > 0) smallest = std::min(smallest, most);
+    largest = std::max(largest, most);
+  }
+  option.nodes = divided_up(gpus, largest);
+  option.scatters = option.shape.independent || placement.policy.value.needs == PlacementPolicy::Needs::gpus;
+  if (option.scatters) return option;
+  option.nodes = std::max(1, gpus / largest);
+  option.each = std::min(smallest, gpus);
+  if (smallest == largest) option.least = (gpus - 1) % largest + 1;
+  return option;
+}
+
+void Admission::check_node_ids(const Placement& placement) const {
+  std::set<int> seen;
+  for (const int node : placement.node_ids) {
+    if (node < 0 || node >= std::ssize(cluster_.nodes())) {
+      throw InputError(
+          fmt::format("there is no node {}: nodes are numbered 0 to {}", node, cluster_.nodes().size() - 1),
+          {"placement", "node_ids"});
+    }
+    if (!seen.insert(node).second) {
+      throw InputError(fmt::format("node {} is listed twice", node), {"placement", "node_ids"});
+    }
+  }
+}
+
+std::vector<int> Admission::allowed_kinds(const Placement& placement, const GpuRequest::Pool& pool) const {
+  const std::optional<std::string>& wanted = pool.group ? pool.group : placement.group;
+  if (wanted && std::ranges::find(groups_, *wanted) == groups_.end()) {
+    throw InputError(fmt::format("no node group is named '{}'.{}", *wanted, suggest(*wanted, groups_)),
+                     pool.group ? KeyPath{} : KeyPath{"placement", "group"});
+  }
+  std::vector<int> kinds;
+  for (int kind = 0; kind < std::ssize(idle_.kinds()); ++kind) {
+    const int group = idle_.kinds()[kind].group;
+    const auto in_group = [&](int node) { return cluster_.nodes()[node].group == group; };
+    const bool pinned_elsewhere = !placement.node_ids.empty() && std::ranges::none_of(placement.node_ids, in_group);
+    if (!pinned_elsewhere && (!wanted || *wanted == groups_[group])) kinds.push_back(kind);
+  }
+  if (kinds.empty()) {
+    throw InputError(fmt::format("none of these nodes is in the group '{}'", wanted.value_or("")),
+                     {"placement", "node_ids"});
+  }
+  if (placement.mig) keep_profile(kinds, *placement.mig);
+  return kinds;
+}
+
+void Admission::keep_profile(std::vector<int>& kinds, const std::string& profile) const {
+  std::vector<std::string> offered;
+  std::erase_if(kinds, [&](int kind) {
+    const std::string& own = idle_.kinds()[kind].mig;
+    if (!own.empty()) offered.push_back(own);
+    return own != profile;
+  });
+  if (!kinds.empty()) return;
+  throw InputError(fmt::format("none of the nodes that it may use has a MIG instance '{}'.{}", profile,
+                               offered.empty() ? " Cut GPUs up with a node group's 'mig'." : suggest(profile, offered)),
+                   {"placement", "mig"});
+}
+
+// Those whose memory the job fits; under `memory_check: warn`, failing that, those that it can run on at all.
+std::vector<int> Admission::suitable_kinds(const Job& job, const std::vector<int>& allowed, int pool,
+                                           Prospects& prospects) const {
+  std::vector<int> fitting;
+  std::vector<int> too_small;
+  std::optional<std::string> misfit;
+  std::optional<InputError> refusal;
+  for (const int kind : allowed) {
+    const Gpu& gpu = *idle_.kinds()[kind].gpu;
+    try {
+      const std::optional<std::string> reason = job.workload->misfit(gpu, settings_.usable(gpu.memory), pool);
+      (reason ? too_small : fitting).push_back(kind);
+      if (!misfit) misfit = reason;
+    } catch (const InputError& error) {
+      if (!refusal) refusal = error;
+    }
+  }
+  if (!fitting.empty()) return fitting;
+  if (!misfit) throw InputError(*refusal);
+  if (settings_.memory_check == MemoryCheck::error) throw InputError(*misfit);
+  prospects.misfit = misfit;
+  return too_small;
+}
+
+// What the user asked for always holds. The wish to keep blocks together yields where the cluster cannot grant it.
+std::optional<PlacementOption> Admission::best_option(Footprint trial, std::vector<int> kinds, const PoolKey& pool,
+                                                      bool independent) const {
+  const Placement& placement = trial.placement;
+  PlacementOption option{std::move(kinds), {pool.gpus, 1, independent}, any_number_per_node};
+  const auto possible = [&](int block, int per_node, int nodes_together = 1) {
+    option.shape = {pool.gpus, block, independent && nodes_together == 1};
+    option.per_node = per_node;
+    option.nodes_together = nodes_together;
+    for (const bool one_domain : {true, false}) {
+      if (one_domain && (independent || placement.policy.value.needs != PlacementPolicy::Needs::domain)) continue;
+      option.shape.one_domain = one_domain;
+      trial.pools = {{option}};
+      if (fits_idle(trial)) return true;
+    }
+    return false;
+  };
+  if (const std::optional<int> per_node = placement.gpus_per_node) {
+    return possible(std::min(*per_node, pool.gpus), *per_node) ? std::optional(option) : std::nullopt;
+  }
+  if (!placement.node_ids.empty()) {
+    const auto nodes = static_cast<int>(placement.node_ids.size());
+    const int block = pool.gpus % nodes == 0 ? 1 : pool.together;
+    if (possible(block, divided_up(pool.gpus / block, nodes) * block)) return option;
+  }
+  if (possible(pool.together, any_number_per_node)) return option;
+  const int group = idle_.kinds()[option.kinds.front()].group;
+  const int node = cluster_.spec().nodes[group].value.gpus_per_node();
+  if (pool.together > node && possible(node, node, divided_up(pool.together, node))) return option;
+  if (pool.together > node && possible(node, node)) return option;
+  return possible(1, any_number_per_node) ? std::optional(option) : std::nullopt;
+}
+
+void Admission::refuse(const Footprint& footprint, const std::vector<int>& kinds, int gpus) const {
+  const Placement& placement = footprint.placement;
+  int room = 0;
+  int spare = 0;
+  for (const Allocator::Shelf& shelf : idle_.shelves()) {
+    if (!placement.node_ids.empty() && std::ranges::count(placement.node_ids, shelf.node) == 0) continue;
+    if (std::ranges::count(kinds, shelf.kind) == 0 || shelf.free < placement.gpus_per_node.value_or(1)) continue;
+    (shelf.spare && !footprint.with_spares ? spare : room) += placement.gpus_per_node.value_or(shelf.free);
+  }
+  if (room < gpus && room + spare >= gpus) {
+    throw InputError(fmt::format("the job can never be placed: it needs {} GPUs, and 'failures.spares' leaves {}. Ask "
+                                 "for fewer GPUs, or add nodes.",
+                                 gpus, room),
+                     {"gpus"});
+  }
+  room += spare;
+  std::string limit = fmt::format("the cluster has {}", cluster_.gpu_count());
+  if (room < cluster_.gpu_count()) {
+    limit =
+        fmt::format("only {} of the cluster's {} suit its placement, precision and memory", room, cluster_.gpu_count());
+  }
+  if (room >= gpus) limit = "its pools do not fit on the nodes together";
+  throw InputError(
+      fmt::format("the job can never be placed: it needs {} GPUs, and {}. Ask for fewer GPUs, or add nodes "
+                  "('count: auto' adds enough).",
+                  gpus, limit),
+      {room < cluster_.gpu_count() && gpus <= cluster_.gpu_count() ? "placement" : "gpus"});
+}
+
+}  // namespace clustersim

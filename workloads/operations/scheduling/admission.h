@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "workloads/job/settings.h"
+#include "workloads/operations/scheduling/allocator.h"
+
+namespace clustersim {
+
+// Where a job could run.
+struct Prospects {
+  const Footprint* footprint = nullptr;  // null for a job that holds no GPUs
+  double fraction = 1;
+  bool preemptible = true;
+  std::optional<std::string> misfit;  // under `memory_check: warn`
+};
+
+// Tries jobs on the idle cluster, so that one that can never be placed is reported and not waited for.
+class Admission {
+ public:
+  Admission(const Cluster& cluster, const Settings& settings, Allocator idle);
+
+  // Throws InputError, with a path below the job. Jobs that ask for the same share one Footprint.
+  Prospects admit(const Job& job, bool with_spares);
+
+ private:
+  struct PoolKey {
+    int gpus, together;
+    std::vector<int> kinds;
+    auto operator<=>(const PoolKey&) const = default;
+  };
+  struct FootprintKey {
+    std::string policy;
+    std::vector<int> node_ids;
+    std::optional<int> gpus_per_node;
+    bool independent, with_spares;
+    std::vector<PoolKey> pools;
+    auto operator<=>(const FootprintKey&) const = default;
+  };
+
+  void check_node_ids(const Placement& placement) const;
+  std::vector<int> allowed_kinds(const Placement& placement, const GpuRequest::Pool& pool) const;
+  void keep_profile(std::vector<int>& kinds, const std::string& profile) const;
+  std::vector<int> suitable_kinds(const Job& job, const std::vector<int>& allowed, int pool,
+                                  Prospects& prospects) const;
+  Footprint footprint_of(const FootprintKey& key, const Placement& placement) const;
+  std::optional<PlacementOption> best_option(Footprint trial, std::vector<int> kinds, const PoolKey& pool,
+                                             bool independent) const;
+  PlacementOption with_bounds(PlacementOption option, const Placement& placement) const;
+  bool fits_idle(const Footprint& footprint) const;
+  [[noreturn]] void refuse(const Footprint& footprint, const std::vector<int>& kinds, int gpus) const;
+
+  const Cluster& cluster_;
+  const Settings& settings_;
+  Allocator idle_;
+  std::vector<std::string> groups_;
+  std::map<FootprintKey, Footprint> footprints_;
+};
+
+}  // namespace clustersim

@@ -1,0 +1,269 @@
+#include "workloads/operations/scheduling/allocator.h"
+
+#include <bit>
+#include <limits>
+
+namespace clustersim {
+namespace {
+
+// Offers each set of idle nodes of one NVLink domain as a single vacancy, so that no policy splits a block.
+std::vector<Vacancy> choose_whole_sets(std::vector<Vacancy> nodes, const PlacementOption& option,
+                                       const PlacementPolicy& policy, const RandomStream& random) {
+  std::erase_if(nodes, [](const Vacancy& node) { return node.free < node.most; });
+  std::ranges::stable_sort(nodes, {}, &Vacancy::domain);
+  const int size = option.nodes_together;
+  std::vector<Vacancy> sets;
+  for (int first = 0; first + size <= std::ssize(nodes); ++first) {
+    if (nodes[first].domain != nodes[first + size - 1].domain) continue;
+    Vacancy& set = sets.emplace_back(nodes[first]);
+    set.id = first;
+    set.free = set.most = set.most * size;
+    first += size - 1;
+  }
+  PlacementShape shape = option.shape;
+  shape.block *= size;
+  std::vector<Vacancy> chosen;
+  for (const Vacancy& set : policy.choose(std::move(sets), shape, random)) {
+    for (int node = set.id, left = set.take; left > 0; ++node) {
+      left -= nodes[node].take = std::min(left, nodes[node].most);
+      chosen.push_back(nodes[node]);
+    }
+  }
+  return chosen;
+}
+
+}  // namespace
+
+Allocator::Allocator(const Cluster& cluster, int spares) : cluster_(cluster) {
+  const auto nodes = static_cast<NodeId>(cluster.nodes().size());
+  for (NodeId id = 0; id < nodes; ++id) {
+    const Node& node = cluster.nodes()[id];
+    first_shelf_.push_back(static_cast<int>(shelves_.size()));
+    for (GpuId gpu = node.first_gpu; gpu < node.first_gpu + node.gpus; ++gpu) {
+      const int kind = kind_of(gpu);
+      auto shelf = std::ranges::find(shelves_.begin() + first_shelf_.back(), shelves_.end(), kind, &Shelf::kind);
+      if (shelf == shelves_.end()) {
+        shelf =
+            shelves_.insert(shelf, {.kind = kind, .node = id, .domain = node.domain, .spare = id >= nodes - spares});
+      }
+      shelf->gpus.push_back(gpu);
+      kinds_[kind].per_node = static_cast<int>(shelf->gpus.size());
+      slots_.push_back({static_cast<int>(shelf - shelves_.begin())});
+    }
+  }
+  first_shelf_.push_back(static_cast<int>(shelves_.size()));
+  totals_.resize(kinds_.size());
+  open_.resize(shelves_.size() / 64 + 1);
+  room_.resize(shelves_.size());
+  for (GpuId gpu = 0; gpu < cluster.gpu_count(); ++gpu) count(gpu, 1);
+  const Unheld all = unheld();
+  if (const double rest = cluster.physical_gpu_count() - all.idle - all.spare; rest > 1e-6) uncut_ = rest;
+  locate_shelves();
+}
+
+int Allocator::kind_of(GpuId gpu) {
+  const int group = cluster_.nodes()[cluster_.node_of(gpu)].group;
+  const Gpu* type = &cluster_.gpu(gpu);
+  const auto known = std::ranges::find_if(kinds_, [&](const GpuKind& k) { return k.group == group && k.gpu == type; });
+  if (known != kinds_.end()) return static_cast<int>(known - kinds_.begin());
+  const NodeGroup& spec = cluster_.spec().nodes[group].value;
+  const int instance = (gpu - cluster_.nodes()[cluster_.node_of(gpu)].first_gpu) / spec.time_slices;
+  kinds_.push_back(
+      {group, type, cluster_.gpu_share(gpu), spec.mig.empty() ? "" : spec.mig[instance % spec.mig.size()]});
+  return static_cast<int>(kinds_.size()) - 1;
+}
+
+// An NVLink domain counts as below its first node's leaf, and a pod goes by the number of its first spine.
+void Allocator::locate_shelves() {
+  std::vector<int> above(cluster_.device_count(), std::numeric_limits<int>::max());
+  for (const Link& link : cluster_.links()) {
+    const auto tier = static_cast<Tier>(link.tier);
+    if (tier == Tier::nic || (tier == Tier::uplink && cluster_.device_kind(link.to) == DeviceKind::spine)) {
+      if (link.from < link.to || tier == Tier::uplink) above[link.from] = std::min(above[link.from], link.to);
+    }
+  }
+  const Shelf* first_of_domain = nullptr;
+  for (Shelf& shelf : shelves_) {
+    if (first_of_domain == nullptr || first_of_domain->domain != shelf.domain) first_of_domain = &shelf;
+    const Node& node = cluster_.nodes()[first_of_domain->node];
+    const int leaf = node.leaf < 0 ? -1 : above[cluster_.device_of_nic(node.first_nic)];
+    shelf.leaf = node.leaf;
+    shelf.pod = leaf >= 0 && leaf < std::ssize(above) ? above[leaf] : -1;
+  }
+}
+
+// Takes a GPU out of the totals before it changes, and puts it back after.
+void Allocator::count(GpuId gpu, int sign) {
+  const Slot& slot = slots_[gpu];
+  Shelf& shelf = shelves_[slot.shelf];
+  ++shelf.changes;
+  if (slot.load == whole_load) return;
+  Totals& totals = totals_[shelf.kind];
+  const int room = whole_load - slot.load;
+  (slot.faults > 0 ? totals.down : shelf.spare ? totals.spare : totals.idle) += sign * room;
+  if (slot.faults > 0) return;
+  if (!shelf.spare) totals.stranded += sign * room;
+  if (slot.load > 0) {
+    sign > 0 ? void(shared_.emplace(room, gpu)) : void(shared_.erase({room, gpu}));
+    return;
+  }
+  const std::int64_t size = std::ssize(shelf.gpus);
+  if (!shelf.spare && std::max(shelf.free, shelf.free + sign) == size) totals.stranded -= sign * size * whole_load;
+  shelf.free += sign;
+  totals.free += sign;
+  free_ += sign;
+  const std::uint64_t bit = std::uint64_t{1} << (slot.shelf % 64);
+  std::uint64_t& word = open_[slot.shelf / 64];
+  word = shelf.free > 0 ? word | bit : word & ~bit;
+}
+
+bool Allocator::has_enough_for(const Footprint& footprint) const {
+  if (footprint.gpus > free_) return false;
+  return std::ranges::any_of(footprint.pools.front(), [&](const PlacementOption& option) {
+    int free = 0;
+    for (const int kind : option.kinds) free += totals_[kind].free;
+    return free >= option.shape.gpus;
+  });
+}
+
+Allocator::Unheld Allocator::unheld() const {
+  Unheld sum{.idle = uncut_, .stranded = uncut_};
+  for (std::size_t kind = 0; kind < kinds_.size(); ++kind) {
+    const auto in_gpus = [&](std::int64_t load) { return static_cast<double>(load) / whole_load * kinds_[kind].share; };
+    sum.idle += in_gpus(totals_[kind].idle);
+    sum.stranded += in_gpus(totals_[kind].stranded);
+    sum.spare += in_gpus(totals_[kind].spare);
+    sum.down += in_gpus(totals_[kind].down);
+  }
+  return sum;
+}
+
+std::vector<Piece> Allocator::openings() const {
+  std::vector<Piece> found;
+  found.reserve(std::min<std::size_t>(free_, shelves_.size()));
+  for (int word = 0; word < std::ssize(open_); ++word) {
+    for (std::uint64_t bits = open_[word]; bits != 0; bits &= bits - 1) {
+      const int shelf = word * 64 + std::countr_zero(bits);
+      found.push_back({shelf, shelves_[shelf].free});
+    }
+  }
+  return found;
+}
+
+std::vector<Piece> Allocator::fit(const Footprint& footprint, std::span<const Piece> openings,
+                                  const RandomStream& random) const {
+  const PlacementPolicy& policy = footprint.placement.policy.value;
+  for (const Piece& opening : openings) room_[opening.shelf] = opening.gpus;
+  std::vector<Piece> pieces;
+  for (const std::vector<PlacementOption>& options : footprint.pools) {
+    std::vector<Vacancy> chosen;
+    for (auto option = options.begin(); option != options.end() && chosen.empty(); ++option) {
+      std::vector<Vacancy> offered = vacancies(footprint, *option, openings);
+      if (std::ssize(offered) < option->nodes) continue;
+      chosen = option->nodes_together > 1 ? choose_whole_sets(std::move(offered), *option, policy, random)
+                                          : policy.choose(std::move(offered), option->shape, random);
+    }
+    if (chosen.empty()) {
+      pieces.clear();
+      break;
+    }
+    for (const Vacancy& vacancy : chosen) {
+      pieces.push_back({vacancy.id, vacancy.take});
+      room_[vacancy.id] -= vacancy.take;
+    }
+  }
+  for (const Piece& opening : openings) room_[opening.shelf] = 0;
+  return pieces;
+}
+
+std::vector<Vacancy> Allocator::vacancies(const Footprint& footprint, const PlacementOption& option,
+                                          std::span<const Piece> openings) const {
+  std::vector<Vacancy> found;
+  found.reserve(openings.size());
+  int kind = -1;
+  int most = 0;
+  const auto offer = [&](int id) {
+    const Shelf& shelf = shelves_[id];
+    if (room_[id] < option.least || (shelf.spare && !footprint.with_spares)) return;
+    if (std::exchange(kind, shelf.kind) != shelf.kind)
+      most = option.allows(kind) ? option.most_of(kinds_[kind].per_node) : 0;
+    if (most > 0) found.push_back({id, room_[id], most, shelf.domain, shelf.leaf, shelf.pod});
+  };
+  if (footprint.placement.node_ids.empty()) {
+    for (const Piece& opening : openings) offer(opening.shelf);
+  }
+  for (const NodeId node : footprint.placement.node_ids) {
+    for (int id = first_shelf_[node]; id < first_shelf_[node + 1]; ++id) offer(id);
+  }
+  return found;
+}
+
+GpuId Allocator::find_shared(const Footprint& footprint, double fraction,
+                             const std::function<bool(GpuId)>& acceptable) const {
+  const std::vector<int>& pinned = footprint.placement.node_ids;
+  for (auto next = shared_.lower_bound({load_of(fraction), 0}); next != shared_.end(); ++next) {
+    const Shelf& shelf = shelves_[shelf_of(next->second)];
+    const auto allows = [&](const PlacementOption& option) { return option.allows(shelf.kind); };
+    if ((shelf.spare && !footprint.with_spares) || std::ranges::none_of(footprint.pools.front(), allows)) continue;
+    if (!pinned.empty() && std::ranges::find(pinned, shelf.node) == pinned.end()) continue;
+    if (acceptable(next->second)) return next->second;
+  }
+  return -1;
+}
+
+// An aligned run where there is one, since neighbours share PCIe switches and NVLink bridges.
+Holding Allocator::take(std::span<const Piece> pieces, double fraction, Time until) {
+  Holding all{{}, fraction, until};
+  Holding one = all;
+  const auto is_free = [&](GpuId gpu) { return slots_[gpu].is_free(); };
+  for (const auto [shelf, wanted] : pieces) {
+    const std::vector<GpuId>& gpus = shelves_[shelf].gpus;
+    auto from = gpus.begin();
+    while (gpus.end() - from >= wanted && !std::all_of(from, from + wanted, is_free)) from += wanted;
+    if (gpus.end() - from < wanted) from = gpus.begin();
+    for (one.gpus.clear(); std::ssize(one.gpus) < wanted; ++from) {
+      if (is_free(*from)) one.gpus.push_back(*from);
+    }
+    hold(one);
+    all.gpus.insert(all.gpus.end(), one.gpus.begin(), one.gpus.end());
+  }
+  return all;
+}
+
+void Allocator::hold(const Holding& holding) {
+  const int load = load_of(holding.fraction);
+  for (const GpuId gpu : holding.gpus) {
+    count(gpu, -1);
+    slots_[gpu].load += load;
+    slots_[gpu].held_until = std::max(slots_[gpu].held_until, holding.until);
+    if (load < whole_load) tenants_.emplace(gpu, holding.until);
+    count(gpu, 1);
+  }
+}
+
+void Allocator::release(const Holding& holding) {
+  const int load = load_of(holding.fraction);
+  for (const GpuId gpu : holding.gpus) {
+    Slot& slot = slots_[gpu];
+    count(gpu, -1);
+    slot.load -= load;
+    if (load < whole_load) tenants_.erase(tenants_.find({gpu, holding.until}));
+    slot.held_until = slot.load > 0 ? std::prev(tenants_.upper_bound({gpu, Time::never()}))->second : Time();
+    count(gpu, 1);
+  }
+}
+
+void Allocator::fail(GpuId gpu, Time until) {
+  count(gpu, -1);
+  ++slots_[gpu].faults;
+  slots_[gpu].down_until = std::max(slots_[gpu].down_until, until);
+  count(gpu, 1);
+}
+
+void Allocator::repair(GpuId gpu) {
+  count(gpu, -1);
+  if (--slots_[gpu].faults == 0) slots_[gpu].down_until = Time();
+  count(gpu, 1);
+}
+
+}  // namespace clustersim

@@ -1,0 +1,149 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <set>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "workloads/job/job.h"
+
+namespace clustersim {
+
+// The GPUs of one type in one node group.
+struct GpuKind {
+  int group;
+  const Gpu* gpu;
+  double share;     // of a physical GPU
+  std::string mig;  // its profile, or empty
+  int per_node = 0;
+};
+
+// One way to place a pool of a job: on which kinds of GPU, and in what shape.
+struct PlacementOption {
+  std::vector<int> kinds;
+  PlacementShape shape;
+  int per_node;            // at most
+  int nodes_together = 1;  // that must share an NVLink domain
+  // Bounds that speed up planning: it needs `nodes` nodes with `each` GPUs free, and none with fewer than `least`.
+  int nodes = 1;
+  int each = 1;
+  int least = 1;
+  bool scatters = false;  // any free blocks will do
+
+  bool allows(int kind) const { return std::ranges::find(kinds, kind) != kinds.end(); }
+  int most_of(int gpus_in_node) const { return std::min(per_node, gpus_in_node) / shape.block * shape.block; }
+};
+
+// The GPUs that a job needs: for each pool, one of its options.
+struct Footprint {
+  std::vector<std::vector<PlacementOption>> pools;
+  Placement placement;
+  bool with_spares = false;
+  std::size_t number = 0;  // from 0, among those of one simulation
+  int gpus = 0;
+  double whole_gpus = 0;
+};
+
+// Some of the GPUs of one shelf.
+struct Piece {
+  int shelf;
+  int gpus;
+};
+
+struct Holding {
+  std::vector<GpuId> gpus;
+  double fraction = 1;  // of each
+  Time until;           // by plan
+};
+
+// Knows which GPUs are free, and hands them out.
+class Allocator {
+ public:
+  // The GPUs of one kind on one node.
+  struct Shelf {
+    int kind;
+    int free = 0;
+    std::uint64_t changes = 0;
+    NodeId node;
+    int domain, leaf, pod;
+    bool spare;
+    std::vector<GpuId> gpus;
+  };
+  // What no job holds, in physical GPUs.
+  struct Unheld {
+    double idle = 0;
+    double stranded = 0;  // the part of `idle` that is on partly used nodes
+    double spare = 0;
+    double down = 0;
+  };
+
+  // The last `spares` nodes are only for footprints `with_spares`.
+  Allocator(const Cluster& cluster, int spares);
+
+  std::span<const GpuKind> kinds() const { return kinds_; }
+  std::span<const Shelf> shelves() const { return shelves_; }
+  int shelf_of(GpuId gpu) const { return slots_[gpu].shelf; }
+  bool is_held(GpuId gpu) const { return slots_[gpu].load > 0; }
+  bool is_down(GpuId gpu) const { return slots_[gpu].faults > 0; }
+  // By plan; 0 for a free one.
+  Time free_from(GpuId gpu) const { return std::max(slots_[gpu].held_until, slots_[gpu].down_until); }
+  bool is_full() const { return free_ == 0 && shared_.empty(); }
+  bool has_enough_for(const Footprint& footprint) const;
+  Unheld unheld() const;
+
+  std::vector<Piece> openings() const;  // all that is free now
+  // Chooses for each pool by the first of its options that the openings can meet: for all pools, or for none.
+  std::vector<Piece> fit(const Footprint& footprint, std::span<const Piece> openings, const RandomStream& random) const;
+  // The fullest partly held GPU that has room for `fraction` and is `acceptable`, or -1.
+  GpuId find_shared(const Footprint& footprint, double fraction, const std::function<bool(GpuId)>& acceptable) const;
+
+  Holding take(std::span<const Piece> pieces, double fraction, Time until);
+  void hold(const Holding& holding);
+  void release(const Holding& holding);
+  // A GPU works again once each of its faults is repaired.
+  void fail(GpuId gpu, Time until);
+  void repair(GpuId gpu);
+
+ private:
+  static constexpr int whole_load = 1'000'000;
+
+  struct Slot {
+    int shelf;
+    int load = 0;  // out of `whole_load`
+    int faults = 0;
+    Time down_until;
+    Time held_until;
+
+    bool is_free() const { return load == 0 && faults == 0; }
+  };
+  // In units of `whole_load`.
+  struct Totals {
+    std::int64_t idle = 0, stranded = 0, spare = 0, down = 0;
+    int free = 0;
+  };
+
+  static int load_of(double fraction) { return std::max(1, static_cast<int>(fraction * whole_load + 1e-6)); }
+  int kind_of(GpuId gpu);
+  void locate_shelves();
+  void count(GpuId gpu, int sign);
+  std::vector<Vacancy> vacancies(const Footprint& footprint, const PlacementOption& option,
+                                 std::span<const Piece> openings) const;
+
+  const Cluster& cluster_;
+  std::vector<GpuKind> kinds_;
+  std::vector<Totals> totals_;  // by kind
+  std::vector<Shelf> shelves_;
+  std::vector<int> first_shelf_;            // by node
+  std::vector<std::uint64_t> open_;         // a bit for each shelf with a free GPU
+  std::vector<Slot> slots_;                 // by GPU
+  std::set<std::pair<int, GpuId>> shared_;  // working GPUs that are partly held, by the load that they have room for
+  std::multiset<std::pair<GpuId, Time>> tenants_;  // of fractions, with their planned ends
+  int free_ = 0;
+  double uncut_ = 0;               // GPUs' worth of slices that are in no MIG instance
+  mutable std::vector<int> room_;  // by shelf; all 0 outside `fit`
+};
+
+}  // namespace clustersim

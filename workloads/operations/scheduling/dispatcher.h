@@ -1,0 +1,83 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "workloads/operations/scheduling/queue.h"
+
+namespace clustersim {
+
+// Decides which waiting jobs get which GPUs, and when.
+class Dispatcher : JobQueue {
+ public:
+  // Told of each decision. `preempt` must release the job's GPUs, and may queue it again.
+  struct Listener {
+    std::function<void(std::int64_t job, const Holding&)> start;
+    std::function<void(std::int64_t job)> preempt;
+  };
+
+  Dispatcher(const Cluster& cluster, const SchedulerSpec& spec, int spares, Listener listener);
+
+  const Allocator& allocator() const { return allocator_; }
+  Queue& queue() { return queue_; }
+  const Queue& queue() const { return queue_; }
+  bool has_running() const { return !running_.empty(); }
+  std::vector<std::int64_t> jobs_with_gpus_down() const;
+
+  void dispatch(Time now);
+  void release(const Ticket& ticket, Time start, Time now);
+  void withdraw(Ticket& ticket);
+  void fail(GpuId gpu, Time until);
+  void repair(GpuId gpu);
+
+ private:
+  // (priority, minus the start, minus the id): the order of preemption.
+  using RunningKey = std::tuple<int, std::int64_t, std::int64_t>;
+  struct Running {
+    const Ticket* ticket;
+    Holding holding;
+  };
+  // Jobs of one footprint that end after this time cannot start, until GPUs are freed again.
+  struct Refusal {
+    std::uint64_t freeings = 0;
+    Time ends_after;
+  };
+  // Where a job can start now.
+  struct Berth {
+    const Ticket* ticket = nullptr;
+    std::vector<Piece> pieces;
+    GpuId shared = -1;  // in place of pieces
+  };
+
+  const Job* at(std::size_t place) override;
+  std::size_t backfill_depth() const override { return spec_.backfill_depth; }
+  bool cluster_is_full() const override { return allocator_.is_full(); }
+  bool could_start(std::size_t place) override { return find_berth(*queue_.at(place)); }
+  bool try_start(std::size_t place) override { return start(*queue_.at(place)); }
+  void reserve(std::size_t place) override;
+  void cancel_reservations() override;
+
+  void freed();
+  void check_reservations();
+  bool find_berth(const Ticket& ticket);
+  bool find_shared_berth(const Ticket& ticket, Time end);
+  bool start(Ticket& ticket);
+  std::vector<const Running*> victims_for(const Ticket& ticket);
+  void preempt();
+
+  const SchedulerSpec& spec_;
+  Listener listener_;
+  Allocator allocator_;
+  Plan plan_;
+  Queue queue_;
+  std::map<RunningKey, Running> running_;
+  std::vector<Ticket*> reserved_;  // the front of the queue
+  std::vector<Refusal> refusals_;  // by footprint
+  std::uint64_t freeings_ = 1;
+  Berth berth_;  // the last one found, while it is valid
+  Time now_;
+};
+
+}  // namespace clustersim

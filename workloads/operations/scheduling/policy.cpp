@@ -1,0 +1,50 @@
+#include "workloads/operations/scheduling/policy.h"
+
+namespace clustersim {
+namespace {
+
+// Returns the place of the first job that has to wait.
+std::size_t start_in_order(JobQueue& queue) {
+  std::size_t place = 0;
+  while (queue.at(place) != nullptr && queue.try_start(place)) ++place;
+  return place;
+}
+
+bool worth_backfilling(JobQueue& queue, std::size_t head, std::size_t place) {
+  return place - head < queue.backfill_depth() && !queue.cluster_is_full() && queue.at(place) != nullptr;
+}
+
+// A job may pass others if it does not delay the first that waits. Lifka, "The ANL/IBM SP scheduling system", 1995.
+void schedule_easy_backfill(JobQueue& queue) {
+  const std::size_t head = start_in_order(queue);
+  for (std::size_t place = head + 1; worth_backfilling(queue, head, place); ++place) {
+    if (!queue.could_start(place)) continue;
+    queue.reserve(head);
+    // The head is promised a time and not certain GPUs, so it may now be better off with others.
+    if (queue.try_start(place)) queue.cancel_reservations();
+  }
+}
+
+// A job may pass others if it delays none of them, as in Slurm. Only as many are planned as it takes to find that out.
+void schedule_conservative_backfill(JobQueue& queue) {
+  const std::size_t head = start_in_order(queue);
+  std::size_t planned = head;
+  for (std::size_t place = head + 1; worth_backfilling(queue, head, place); ++place) {
+    while (planned < place && queue.could_start(place)) queue.reserve(planned++);
+    queue.try_start(place);
+  }
+}
+
+}  // namespace
+
+// Jobs start in order, and none passes one that has to wait.
+void schedule_fifo(JobQueue& queue) { start_in_order(queue); }
+
+Registry<SchedulingPolicy> builtin_scheduling_policies() {
+  return {{"fifo", {schedule_fifo}},
+          {"shortest-first", {schedule_fifo, true, true}},
+          {"easy-backfill", {schedule_easy_backfill, true}},
+          {"conservative-backfill", {schedule_conservative_backfill, true}}};
+}
+
+}  // namespace clustersim

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "workloads/operations/scheduling/plan.h"
+#include "workloads/operations/scheduling/policy.h"
+
+namespace clustersim {
+
+struct Ticket;
+
+// Lower goes first.
+struct QueueKey {
+  double rank;  // minus the priority at time 0. All jobs age alike, so their order never changes.
+  Time length;  // under shortest-first
+  Time submit;
+  std::int64_t origin;  // the scenario's job that it is or comes from
+  std::int64_t id;
+
+  auto operator<=>(const QueueKey&) const = default;
+};
+
+// GPU-seconds that fade with a half-life.
+struct FadingUsage {
+  double at(Time now, Seconds half_life) const;
+  void add_gpus(double more, Time now, Seconds half_life);
+
+  double used = 0;  // by `as_of`
+  Time as_of;
+  double gpus = 0;
+};
+
+struct QueueUser {
+  double share = 1;
+  std::optional<int> quota;
+  double held = 0;  // against the quota
+  FadingUsage usage;
+  std::map<QueueKey, Ticket*> waiting;
+  bool listed = false;
+  bool has_submitted = false;
+};
+
+// A job, as the queue sees it.
+struct Ticket {
+  const Footprint* footprint = nullptr;
+  Time length;  // as planned; never() when it is not known
+  double fraction = 1;
+  const Job* job = nullptr;
+  bool preemptible = true;
+  bool waiting = false;
+  std::optional<Reservation> reservation;
+  RandomStream random;
+  QueueKey key{};
+  QueueUser* user = nullptr;
+
+  double gpus() const { return footprint->gpus * fraction; }
+  double whole_gpus() const { return footprint->whole_gpus * fraction; }
+};
+
+// Orders waiting jobs by priority, age and fair share, and holds back those over their quota. Reading its front costs
+// the same however long it is.
+class Queue {
+ public:
+  explicit Queue(const SchedulerSpec& spec);
+
+  // Gives the ticket its user and key. Throws InputError when the job is larger than its quota.
+  void register_job(Ticket& ticket, Time submit, std::int64_t origin, std::int64_t id);
+  void add(Ticket& ticket);
+  void remove(Ticket& ticket);
+  // The job has taken its GPUs (1), or given them back (-1).
+  void charge(const Ticket& ticket, int sign, Time now);
+
+  // Those with a quota or a share who have submitted no job.
+  std::vector<std::string> absent_users() const;
+
+  std::int64_t jobs() const { return jobs_; }
+  std::int64_t gpus() const { return gpus_; }
+
+  // Fixes the order. Meanwhile only jobs that have been read may be removed, and none added.
+  void sort(Time now);
+  // Drops the removed jobs from the order. Call it before they are destroyed.
+  void close_gaps();
+  Ticket* at(std::size_t place) { return place < order_.size() ? order_[place] : read_to(place); }
+
+ private:
+  // How far one user's jobs have been read.
+  struct Cursor {
+    QueueUser* user;
+    std::map<QueueKey, Ticket*>::const_iterator next;
+    double bonus;
+    double claimed;  // by the user's running jobs and those read
+    int skipped = 0;
+  };
+
+  static bool comes_later(const Cursor& a, const Cursor& b);
+  bool tells_users_apart() const { return spec_.fair_share || spec_.default_quota || !spec_.quotas.empty(); }
+  QueueUser& user_named(const std::string& name);
+  Ticket* read_to(std::size_t place);
+
+  const SchedulerSpec& spec_;
+  std::map<std::string, QueueUser> users_;
+  std::vector<QueueUser*> listed_;  // all who have jobs waiting, and some who had
+  double shares_ = 0;
+  FadingUsage usage_;
+  std::int64_t jobs_ = 0;
+  std::int64_t gpus_ = 0;
+  std::vector<Cursor> cursors_;  // a heap
+  std::vector<Ticket*> order_;   // the front, as far as it has been read
+  bool has_gaps_ = false;
+};
+
+}  // namespace clustersim

@@ -1,0 +1,252 @@
+#include "workloads/operations/scheduling/scheduler.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "workloads/job/world.h"
+#include "workloads/operations/failures/failures.h"
+#include "workloads/simulation/cloud.h"
+
+namespace clustersim {
+
+Scheduler::Scheduler(World& world, const Cluster& cluster, const Settings& settings, Trace& trace,
+                     const SchedulerSpec& spec, const FailureSpec& failures, Cloud& cloud)
+    : world_(world),
+      spec_(spec),
+      failures_(failures),
+      cloud_(cloud),
+      dispatcher_(cluster, spec, failures.spares,
+                  {[this](std::int64_t id, const Holding& holding) { start(jobs_.at(id), holding.gpus); },
+                   [this](std::int64_t id) { interrupt(jobs_.at(id), GpuTime::lost_to_preemption); }}),
+      admission_(cluster, settings, dispatcher_.allocator()),
+      table_(trace),
+      report_(Time::nearest(settings.warm_up)) {}
+
+void Scheduler::submit(Submission submission) {
+  const Prospects prospects = admission_.admit(submission.job, false);
+  if (prospects.misfit) world_.warn(fmt::format("job '{}': {}", submission.job.name, *prospects.misfit));
+  const std::int64_t id = submitted_;
+  Ticket ticket{.footprint = prospects.footprint,
+                .fraction = prospects.fraction,
+                .job = &submission.job,
+                .preemptible = prospects.preemptible,
+                .random = submission.random.branch("placement"),
+                .key = {.id = id}};
+  Outcome outcome;
+  if (ticket.footprint != nullptr) {
+    const Job& job = submission.job;
+    const std::optional<Seconds> length = job.time_limit ? job.time_limit : job.workload->run_time();
+    ticket.length = length ? Time().plus_or_never(*length) : Time::never();
+    dispatcher_.queue().register_job(ticket, submission.at, submission.parent < 0 ? id : submission.parent, id);
+    outcome.gpus = ticket.footprint->gpus;
+    outcome.whole_gpus = ticket.whole_gpus();
+    if (!length && spec_.policy.value.uses_lengths) {
+      world_.warn(fmt::format("job '{}' has no 'time_limit', so '{}' takes it to be longer than any other", job.name,
+                              spec_.policy.name));
+    }
+  }
+  ++submitted_;
+  Entry& entry =
+      jobs_.emplace_hint(jobs_.end(), id, Entry{std::move(submission), std::move(ticket), std::move(outcome)})->second;
+  entry.ticket.job = &entry.job;
+  world_.events.at(entry.at, [this, &entry] { arrive(entry); });
+}
+
+void Scheduler::arrive(Entry& entry) {
+  entry.outcome.submit = entry.at;
+  entry.ticket.footprint == nullptr ? start(entry, {}) : enqueue(entry);
+  if (entry.ticket.waiting && cloud_.would_take(entry.job, entry.ticket.whole_gpus())) offer_to_cloud(entry);
+}
+
+void Scheduler::offer_to_cloud(Entry& entry) {
+  const std::int64_t id = entry.ticket.key.id;
+  const auto leave_queue = [this, &entry] {
+    count_time();
+    dispatcher_.withdraw(entry.ticket);
+    plan_pass();
+  };
+  const int kind = entry.ticket.footprint->pools.front().front().kinds.front();
+  const NodeGroup& group = world_.cluster.spec().nodes[dispatcher_.allocator().kinds()[kind].group].value;
+  cloud_.watch(id, {&entry.job, &entry.outcome, &group.server.gpu, entry.path,
+                    entry.parent < 0 ? 0U : entry.random.branch("cloud")(), leave_queue,
+                    [this, id](JobStatus status) { end(id, status); }});
+}
+
+void Scheduler::enqueue(Entry& entry) {
+  count_time();
+  entry.outcome.status = JobStatus::waiting;
+  dispatcher_.queue().add(entry.ticket);
+  plan_pass();
+}
+
+void Scheduler::plan_pass() {
+  if (dispatcher_.queue().jobs() == 0 || std::exchange(pass_planned_, true)) return;
+  const auto pass = [this] {
+    count_time();
+    pass_planned_ = false;
+    dispatcher_.dispatch(world_.events.now());
+  };
+  world_.events.at(world_.events.now(), pass, Phase::decide);
+}
+
+void Scheduler::start(Entry& entry, std::vector<GpuId> gpus) {
+  EventQueue& events = world_.events;
+  Outcome& outcome = entry.outcome;
+  const std::int64_t id = entry.ticket.key.id;
+  cloud_.release(id);
+  outcome.status = JobStatus::running;
+  outcome.start = std::min(outcome.start, events.now());
+  outcome.mtbf = mtbf_of(failures_, world_.cluster, gpus);
+  entry.stint = std::make_unique<Stint>(world_, entry.job, id, std::move(gpus), entry.ticket.fraction, entry.random);
+  if (entry.after_failure) {
+    entry.stint->at(events.now().plus_or_never(failures_.restart), [this, &entry] { begin_work(entry); });
+  } else {
+    begin_work(entry);
+  }
+  // In the `decide` phase, so that a job that needs exactly its limit completes.
+  if (entry.job.time_limit) {
+    entry.stint->at(
+        events.now().plus_or_never(*entry.job.time_limit),
+        [this, id, &entry] { end(id, entry.stint->finished() ? JobStatus::completed : JobStatus::timed_out); },
+        Phase::decide);
+  }
+}
+
+void Scheduler::begin_work(Entry& entry) {
+  entry.after_failure = false;
+  try {
+    const Outcome& outcome = entry.outcome;
+    entry.stint->begin_work(entry.saved, outcome.failures + outcome.preemptions, outcome.mtbf,
+                            [this, id = entry.ticket.key.id] { end(id, JobStatus::completed); });
+  } catch (const InputError& error) {
+    throw error.under(entry.path);
+  }
+}
+
+void Scheduler::end_stint(Entry& entry, std::optional<GpuTime> loss) {
+  count_time();
+  const std::unique_ptr<Stint> stint = std::move(entry.stint);
+  stint->end(loss, entry.outcome);
+  if (stint->ledger().checkpoints > 0) {
+    entry.saved = stint->ledger().saved;
+    entry.fruitless = 0;
+  }
+  if (loss) entry.outcome.progress = entry.saved;
+  if (entry.ticket.footprint == nullptr) return;
+  dispatcher_.release(entry.ticket, stint->start(), world_.events.now());
+  plan_pass();
+}
+
+// Returns false for a job that had just done its work.
+bool Scheduler::interrupt(Entry& entry, GpuTime loss) {
+  Ticket& ticket = entry.ticket;
+  if (entry.stint->finished()) {
+    end(ticket.key.id, JobStatus::completed);
+    return false;
+  }
+  end_stint(entry, loss);
+  const bool failed = loss == GpuTime::lost_to_failure;
+  ++(failed ? entry.outcome.failures : entry.outcome.preemptions);
+  report_.count_interruption(world_.events.now(), failed);
+  if (failed && ++entry.fruitless >= failures_.give_up_after) {
+    world_.warn(
+        fmt::format("job '{}' was given up after {} failures with no checkpoint between them. Give it a "
+                    "'checkpoint', or raise 'failures.give_up_after'.",
+                    entry.job.name, entry.fruitless));
+    end(ticket.key.id, JobStatus::failed);
+    return true;
+  }
+  entry.after_failure = entry.after_failure || failed;
+  if (failed && failures_.spares > 0) ticket.footprint = admission_.admit(entry.job, true).footprint;
+  if (const std::optional<Seconds> whole = entry.job.workload->run_time(); whole && !entry.job.time_limit) {
+    ticket.length =
+        Time().plus_or_never(*whole * (1 - entry.saved) + (entry.after_failure ? failures_.restart : Seconds{}));
+  }
+  enqueue(entry);
+  return true;
+}
+
+void Scheduler::end(std::int64_t id, JobStatus status) {
+  auto ended = jobs_.extract(id);
+  Entry& entry = ended.mapped();
+  Outcome& outcome = entry.outcome;
+  const Time now = world_.events.now();
+  if (entry.stint) end_stint(entry, std::nullopt);
+  if (entry.ticket.waiting) dispatcher_.withdraw(entry.ticket);
+  cloud_.release(id);
+  const auto origin = static_cast<std::size_t>(entry.parent < 0 ? id : entry.parent);
+  if (charges_.size() <= origin) charges_.resize(origin + 1);
+  charges_[origin] += outcome.charges;
+  outcome.status = status;
+  if (status >= JobStatus::completed) outcome.end = now;
+  if (status == JobStatus::completed) outcome.progress = 1;
+  if (outcome.start != Time::never()) outcome.elapsed = now - outcome.start;
+  table_.add(id, entry.parent, entry.job, outcome);
+  if (outcome.gpus > 0) report_.add(entry.job, outcome);
+  entry.ended(outcome);
+}
+
+int Scheduler::fail(std::span<const GpuId> gpus, Time until) {
+  count_time();
+  bool any_held = false;
+  for (const GpuId gpu : gpus) {
+    dispatcher_.fail(gpu, until);
+    any_held = any_held || dispatcher_.allocator().is_held(gpu);
+  }
+  if (!gpus.empty()) plan_pass();
+  if (!any_held) return 0;
+  int interrupted = 0;
+  for (const std::int64_t id : dispatcher_.jobs_with_gpus_down()) {
+    Entry& entry = jobs_.at(id);
+    if (!entry.stint->goes_on_with(dispatcher_.allocator()) && interrupt(entry, GpuTime::lost_to_failure))
+      ++interrupted;
+  }
+  return interrupted;
+}
+
+void Scheduler::repair(std::span<const GpuId> gpus) {
+  if (gpus.empty()) return;
+  count_time();
+  const bool any_held = std::ranges::any_of(gpus, [&](GpuId gpu) { return dispatcher_.allocator().is_held(gpu); });
+  const std::vector<std::int64_t> survivors =
+      any_held ? dispatcher_.jobs_with_gpus_down() : std::vector<std::int64_t>{};
+  for (const GpuId gpu : gpus) dispatcher_.repair(gpu);
+  for (const std::int64_t id : survivors) jobs_.at(id).stint->goes_on_with(dispatcher_.allocator());
+  plan_pass();
+}
+
+// Enters the time since the queue or the free GPUs last changed. Call it before they change again.
+void Scheduler::count_time() {
+  const Time now = world_.events.now();
+  const Time since = std::exchange(counted_until_, now);
+  if (since == now) return;
+  const double seconds = (now - since).seconds().value;
+  const Queue& queue = dispatcher_.queue();
+  const Allocator::Unheld unheld = dispatcher_.allocator().unheld();
+  Usage& usage = world_.usage;
+  usage.of(queue.jobs() > 0 ? GpuTime::idle_with_jobs_waiting : GpuTime::idle).add(unheld.idle * seconds, since, now);
+  usage.of(GpuTime::spare).add(unheld.spare * seconds, since, now);
+  usage.of(GpuTime::down).add(unheld.down * seconds, since, now);
+  usage.stranded.add(unheld.stranded * seconds, since, now);
+  usage.queued_jobs.add(static_cast<double>(queue.jobs()) * seconds, since, now);
+  usage.queued_gpus.add(static_cast<double>(queue.gpus()) * seconds, since, now);
+  report_.count_length(now, queue.jobs());
+}
+
+double Scheduler::progress(std::int64_t job) const {
+  const auto entry = jobs_.find(job);
+  if (entry == jobs_.end()) return 1;
+  return entry->second.stint ? entry->second.stint->progress().value_or(entry->second.saved) : entry->second.saved;
+}
+
+// From the last, so that a stream hears of its jobs before it ends itself.
+void Scheduler::stop() {
+  count_time();
+  for (const std::string& user : dispatcher_.queue().absent_users()) {
+    world_.warn(fmt::format("'scheduler' gives a quota or a share to '{}', but no job has that 'user'", user));
+  }
+  while (!jobs_.empty()) end(jobs_.rbegin()->first, jobs_.rbegin()->second.outcome.status);
+}
+
+}  // namespace clustersim

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <any>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "sim/error.h"
+#include "sim/event_queue.h"
+#include "workloads/job/outcome.h"
+#include "workloads/operations/failures/spec.h"
+#include "workloads/operations/scheduling/admission.h"
+#include "workloads/operations/scheduling/dispatcher.h"
+#include "workloads/operations/scheduling/queue_report.h"
+#include "workloads/operations/scheduling/stint.h"
+
+namespace clustersim {
+
+class Cloud;
+
+struct Submission {
+  Job job;
+  Time at;
+  RandomStream random;
+  KeyPath path;              // of its definition, for errors
+  std::int64_t parent = -1;  // the stream that made it
+  std::function<void(const Outcome&)> ended;
+};
+
+// Takes jobs from submission through the queue to their end, and back to the queue when they are interrupted.
+class Scheduler {
+ public:
+  // `world` need not be complete until the first submission.
+  Scheduler(World& world, const Cluster& cluster, const Settings& settings, Trace& trace, const SchedulerSpec& spec,
+            const FailureSpec& failures, Cloud& cloud);
+
+  // Throws InputError when the job can never run.
+  void submit(Submission submission);
+
+  // Returns how many jobs that interrupts.
+  int fail(std::span<const GpuId> gpus, Time until);
+  void repair(std::span<const GpuId> gpus);
+
+  bool empty() const { return jobs_.empty(); }
+  // Jobs wait, and none holds a GPU.
+  bool is_stalled() const { return dispatcher_.queue().jobs() > 0 && !dispatcher_.has_running(); }
+  bool has_jobs_with_gpus_down() const { return !dispatcher_.jobs_with_gpus_down().empty(); }
+  const KeyPath& path_of_first() const { return jobs_.begin()->second.path; }
+  double progress(std::int64_t job) const;
+  // Where a job's Run may leave something for its next ones.
+  std::any& kept_by(std::int64_t job) { return jobs_.at(job).kept; }
+  // Ends whatever has not ended.
+  void stop();
+  const QueueReport& report() const { return report_; }
+  // Of the jobs that have ended, by the scenario's job that they are or come from.
+  std::span<const Charges> charges() const { return charges_; }
+  // Drops all jobs, before the rest of the world goes.
+  void clear() { jobs_.clear(); }
+
+ private:
+  struct Entry : Submission {
+    Ticket ticket;
+    Outcome outcome;
+    std::any kept;
+    std::unique_ptr<Stint> stint;
+    double saved = 0;
+    int fruitless = 0;  // failures since its last checkpoint
+    bool after_failure = false;
+  };
+
+  void arrive(Entry& entry);
+  void offer_to_cloud(Entry& entry);
+  void enqueue(Entry& entry);
+  void plan_pass();
+  void start(Entry& entry, std::vector<GpuId> gpus);
+  void begin_work(Entry& entry);
+  void end_stint(Entry& entry, std::optional<GpuTime> loss);
+  bool interrupt(Entry& entry, GpuTime loss);
+  void end(std::int64_t id, JobStatus status);
+  void count_time();
+
+  World& world_;
+  const SchedulerSpec& spec_;
+  const FailureSpec& failures_;
+  Cloud& cloud_;
+  Dispatcher dispatcher_;
+  Admission admission_;
+  JobTable table_;
+  QueueReport report_;
+  std::map<std::int64_t, Entry> jobs_;  // that have not ended
+  std::vector<Charges> charges_;
+  std::int64_t submitted_ = 0;
+  Time counted_until_;
+  bool pass_planned_ = false;
+};
+
+}  // namespace clustersim

@@ -1,0 +1,133 @@
+#include "workloads/operations/scheduling/stint.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "workloads/job/world.h"
+
+namespace clustersim {
+namespace {
+
+Figures with_gaps_filled(Figures figures, const Figures& earlier) {
+  for (Figure& figure : figures) {
+    const auto before = std::ranges::find(earlier, figure.key, &Figure::key);
+    if (before == earlier.end()) continue;
+    if (std::holds_alternative<std::monostate>(figure.value)) {
+      figure.value = before->value;
+    } else if (auto* inner = std::get_if<Figures>(&figure.value); inner != nullptr) {
+      if (const auto* old = std::get_if<Figures>(&before->value)) *inner = with_gaps_filled(std::move(*inner), *old);
+    }
+  }
+  return figures;
+}
+
+}  // namespace
+
+Stint::Stint(World& world, const Job& job, std::int64_t id, std::vector<GpuId> gpus, double fraction,
+             const RandomStream& random)
+    : allocation_{world, job, id, std::move(gpus), random, {}, ledger_},
+      fraction_(fraction),
+      start_(world.events.now()) {}
+
+Stint::~Stint() {
+  for (const EventId event : events_) allocation_.world.events.cancel(event);
+}
+
+void Stint::at(Time time, EventQueue::Action action, Phase phase) {
+  events_.push_back(allocation_.world.events.at(time, std::move(action), phase));
+}
+
+void Stint::begin_work(double resume_from, int restarts, std::optional<Seconds> mtbf, EventQueue::Action completed) {
+  completed_ = std::move(completed);
+  allocation_.resume_from = resume_from;
+  allocation_.restarts = restarts;
+  allocation_.mtbf = mtbf;
+  allocation_.finish = [this] {
+    finished_ = true;
+    at(allocation_.world.events.now(), completed_);
+  };
+  work_start_ = allocation_.world.events.now();
+  run_ = allocation_.job.workload->start(allocation_);
+}
+
+void Stint::count_down_time() {
+  const World& world = allocation_.world;
+  const Time now = world.events.now();
+  const double seconds = (now - std::exchange(down_counted_until_, now)).seconds().value;
+  for (const GpuId gpu : down_) down_time_ += seconds * world.cluster.gpu_share(gpu);
+}
+
+bool Stint::goes_on_with(const Allocator& allocator) {
+  count_down_time();
+  std::vector<GpuId> down;
+  std::ranges::copy_if(allocation_.gpus, std::back_inserter(down), [&](GpuId gpu) { return allocator.is_down(gpu); });
+  std::ranges::sort(down);
+  std::vector<GpuId> failed;
+  std::vector<GpuId> repaired;
+  std::ranges::set_difference(down, down_, std::back_inserter(failed));
+  std::ranges::set_difference(down_, down, std::back_inserter(repaired));
+  if (!run_ || (!failed.empty() && !run_->survives(failed))) return false;
+  if (!repaired.empty()) run_->regain(repaired);
+  down_ = std::move(down);
+  return true;
+}
+
+void Stint::end(std::optional<GpuTime> loss, Outcome& outcome) {
+  World& world = allocation_.world;
+  const Time now = world.events.now();
+  const std::vector<GpuId>& gpus = allocation_.gpus;
+  if (run_) {
+    outcome.figures = with_gaps_filled(run_->stop(), outcome.figures);
+    outcome.progress = run_->progress();
+    run_.reset();
+  }
+  if (gpus.empty()) return;
+  count_down_time();
+  work_start_ = std::min(work_start_, now);
+  const Time kept_until = loss ? std::max(work_start_, ledger_.saved_as_of) : now;
+  const auto [whole_gpus, computing, charges] = world.usage.hold(gpus, fraction_, start_, now);
+  outcome.charges += charges;
+  outcome.charges.last_run = (now - work_start_).seconds();
+  const auto lose = [&, whole_gpus = whole_gpus](GpuTime why, Time from, Time to) {
+    world.usage.of(why).add((to - from).seconds().value * whole_gpus, from, to);
+    outcome.lost += (to - from).seconds();
+  };
+  lose(GpuTime::lost_to_failure, start_, work_start_);
+  if (loss) lose(*loss, kept_until, now);
+  outcome.useful += book_work(kept_until, whole_gpus, computing);
+  outcome.held += now - start_;
+  outcome.gpu_time += (now - start_).seconds() * whole_gpus;
+  if (ledger_.neighbour_delay)
+    outcome.neighbour_delay = outcome.neighbour_delay.value_or(Seconds{}) + *ledger_.neighbour_delay;
+  world.trace.placement(allocation_.id, gpus, start_, now);
+}
+
+// The work that is kept has the same make-up as all of the Run's. Returns its time, without checkpoints and loading.
+Seconds Stint::book_work(Time kept_until, double whole_gpus, double computing) {
+  Usage& usage = allocation_.world.usage;
+  const Time now = allocation_.world.events.now();
+  const Seconds kept = (kept_until - work_start_).seconds();
+  const Seconds all_breaks = ledger_.saving + ledger_.loading + ledger_.saving_cut_short;
+  const Seconds breaks = std::min(kept, kept_until == now ? all_breaks : ledger_.saving + ledger_.loading);
+  const Seconds useful = kept - breaks;
+  const Seconds worked = (now - work_start_).seconds() - all_breaks;
+  const double kept_share = worked > useful ? useful / worked : 1;
+  usage.of(GpuTime::checkpoint).add(breaks.value * whole_gpus, work_start_, kept_until);
+  // A time slice may compute for more than its share, so no part gets more than is left.
+  double left = useful.value * whole_gpus;
+  const auto book = [&](GpuTime part, double amount) {
+    amount = std::min(left, amount * kept_share);
+    usage.of(part).add(amount, work_start_, kept_until);
+    left -= amount;
+  };
+  book(GpuTime::down, down_time_);
+  book(GpuTime::computing, computing);
+  book(GpuTime::communicating, ledger_.communicating.value * whole_gpus);
+  book(GpuTime::bubble, ledger_.bubble.value * whole_gpus);
+  book(GpuTime::input_stall, ledger_.input_stall.value * whole_gpus);
+  if (left > useful.value * whole_gpus * 1e-12) usage.of(GpuTime::held_idle).add(left, work_start_, kept_until);
+  return useful;
+}
+
+}  // namespace clustersim

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "sim/event_queue.h"
+#include "workloads/job/outcome.h"
+#include "workloads/job/usage.h"
+#include "workloads/operations/scheduling/allocator.h"
+
+namespace clustersim {
+
+// A job's time on one set of GPUs: perhaps a restart, and then a Run. It accounts for all of that time.
+class Stint {
+ public:
+  Stint(World& world, const Job& job, std::int64_t id, std::vector<GpuId> gpus, double fraction,
+        const RandomStream& random);
+  Stint(const Stint&) = delete;
+  Stint& operator=(const Stint&) = delete;
+  ~Stint();
+
+  // Schedules an event that is cancelled when the stint ends.
+  void at(Time time, EventQueue::Action action, Phase phase = Phase::happen);
+  // `completed` is called from an event of its own.
+  void begin_work(double resume_from, int restarts, std::optional<Seconds> mtbf, EventQueue::Action completed);
+  // Tells the Run which of its GPUs have failed or been repaired, and returns whether it survives.
+  bool goes_on_with(const Allocator& allocator);
+  // With a `loss`, that is where the time since the last checkpoint goes.
+  void end(std::optional<GpuTime> loss, Outcome& outcome);
+
+  Time start() const { return start_; }
+  bool finished() const { return finished_; }
+  const Ledger& ledger() const { return ledger_; }
+  std::optional<double> progress() const { return run_ ? std::optional(run_->progress()) : std::nullopt; }
+
+ private:
+  void count_down_time();
+  Seconds book_work(Time kept_until, double whole_gpus, double computing);
+
+  Ledger ledger_;
+  Allocation allocation_;
+  double fraction_;
+  Time start_;
+  Time work_start_ = Time::never();
+  std::unique_ptr<Run> run_;
+  EventQueue::Action completed_;
+  std::vector<EventId> events_;
+  bool finished_ = false;
+  std::vector<GpuId> down_;  // that the Run does without
+  Time down_counted_until_;
+  double down_time_ = 0;  // in seconds of whole GPUs
+};
+
+}  // namespace clustersim

@@ -1,0 +1,133 @@
+#include "workloads/operations/site/equipment.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace clustersim {
+namespace {
+
+// Network prices are known at 400 Gb/s. A faster port costs less for each bit.
+Money price_at_rate(double at_400g, Bandwidth rate) { return Money{at_400g} * std::pow(rate / Bandwidth{50e9}, 0.75); }
+
+// All of a server but its GPUs and NICs. These prices and a NIC's are from SemiAnalysis's bill of materials for a
+// DGX H100, over its quantities: see docs/cost.md. A baseboard is taken to be in the price of its GPUs.
+Money estimated_host_price(const Server& server) {
+  const Money chassis{4586};
+  const Money cpu = server.cpu.price > Money{} ? server.cpu.price : Money{5200} / 2;
+  const Money memory = Money{7860} * (server.memory / Bytes{2e12});
+  const Money drives = Money{3456} * (server.storage.capacity / Bytes{30.72e12});
+  return chassis + cpu * server.socket_count() + memory + drives;
+}
+
+int estimated_rack_units(const Server& server) {
+  if (server.gpu.coherent_link.rate > Bandwidth{}) return (server.gpus + 3) / 4;
+  return has_baseboard(server) ? server.gpus : std::max(2, server.gpus / 2);
+}
+
+class Stocktaking {
+ public:
+  explicit Stocktaking(bool estimates) : estimates_(estimates) {}
+
+  void add_servers(const Named<NodeGroup>& group) {
+    const Server& server = group.value.server;
+    const Money nics = priced(server.nics.price, price_at_rate(10908.0 / 8, server.nics.rate)) * server.nics.count;
+    const Money from_parts =
+        server.gpu.price > Money{} ? server.gpu.price * server.gpus + nics + estimated_host_price(server) : Money{};
+    const Money price = needed(server.price, from_parts, "cluster.nodes." + group.name + ".server.price");
+    equipment.groups.push_back({group.value.count, server.gpus,
+                                server.rack_units > 0 ? server.rack_units : estimated_rack_units(server),
+                                server_draw(server), price, std::min(nics, price)});
+  }
+
+  void add_network(const Cluster& cluster) {
+    struct Cabled {
+      int ports = 0;
+      Bandwidth rate;
+    };
+    const Fabric& fabric = cluster.spec().fabric;
+    std::map<int, Cabled> switches;
+    std::map<Bandwidth, double> cables;
+    for (const Link& link : cluster.links()) {
+      const auto tier = static_cast<Tier>(link.tier);
+      if (tier != Tier::nic && tier != Tier::uplink && tier != Tier::core) continue;
+      cables[link.nominal] += 0.5;  // a link is one direction
+      if (cluster.device_kind(link.from) == DeviceKind::nic) continue;
+      Cabled& cabled = switches[link.from];
+      cabled = {cabled.ports + 1, std::max(cabled.rate, link.nominal)};
+    }
+    for (const auto& [rate, count] : cables) {
+      equipment.cable_prices +=
+          needed(fabric.cable.price, price_at_rate(1240, rate), "cluster.fabric.cable.price") * count;
+      equipment.network_power += fabric.cable.power.value_or(estimated_port_power(rate) * (17.0 / 25)) * count;
+    }
+    const SwitchModel& model = fabric.switch_model;
+    for (const auto& [device, cabled] : switches) {
+      const int ports = std::max(fabric.ports(), cabled.ports);
+      const Bandwidth rate = std::max(model.rate, cabled.rate);
+      equipment.switch_prices +=
+          needed(model.price, price_at_rate(36000.0 / 64, rate) * ports, "cluster.fabric.switch.price");
+      equipment.network_power += model.power > Power{} ? model.power : estimated_port_power(rate) * (0.47 * ports);
+      equipment.switch_rack_units = std::max(equipment.switch_rack_units, (ports + 63) / 64);
+    }
+    equipment.switches = std::ssize(switches);
+  }
+
+  void add_storage(const FileSystem& storage) {
+    const Money estimate =
+        Money{300} * (storage.capacity / Bytes{1e12}) + Money{1000} * (storage.bandwidth / Bandwidth{1e9});
+    equipment.storage_price = needed(storage.price, estimate, "cluster.storage.price");
+  }
+
+  Equipment equipment;
+
+ private:
+  Money priced(Money stated, Money estimate) const { return stated > Money{} || !estimates_ ? stated : estimate; }
+
+  Money needed(Money stated, Money estimate, const std::string& key) {
+    const Money price = priced(stated, estimate);
+    std::vector<std::string>& unpriced = equipment.unpriced;
+    if (price <= Money{} && (unpriced.empty() || unpriced.back() != key)) unpriced.push_back(key);
+    return price;
+  }
+
+  bool estimates_;
+};
+
+std::optional<Power> total_draw(const Equipment& equipment, Power ServerDraw::* level) {
+  Power sum = equipment.network_power;
+  for (const Equipment::Servers& servers : equipment.groups) {
+    if (servers.draw.peak <= Power{}) return std::nullopt;
+    sum += servers.draw.*level * servers.count;
+  }
+  return sum;
+}
+
+}  // namespace
+
+std::optional<Money> Equipment::capital() const {
+  if (!unpriced.empty()) return std::nullopt;
+  Money sum = switch_prices + cable_prices + storage_price + facility_price;
+  for (const Servers& servers : groups) sum += servers.price * servers.count;
+  return sum;
+}
+
+std::optional<Power> Equipment::idle_power() const { return total_draw(*this, &ServerDraw::idle); }
+std::optional<Power> Equipment::peak_power() const { return total_draw(*this, &ServerDraw::peak); }
+
+Equipment equipment_of(const Cluster& cluster, const SiteSpec& site, std::string_view currency) {
+  const ClusterSpec& spec = cluster.spec();
+  Stocktaking stock(currency == estimate_currency);
+  for (const Named<NodeGroup>& group : spec.nodes) stock.add_servers(group);
+  // A failed cable was bought all the same.
+  if (spec.degraded_links.empty()) {
+    stock.add_network(cluster);
+  } else {
+    stock.add_network(Cluster({spec.nodes, spec.fabric, {}}, 0));
+  }
+  if (spec.storage) stock.add_storage(*spec.storage);
+  stock.equipment.facility_price = site.facility;
+  return std::move(stock.equipment);
+}
+
+}  // namespace clustersim

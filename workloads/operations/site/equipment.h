@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "topology/cluster.h"
+#include "workloads/operations/site/draw.h"
+#include "workloads/operations/site/spec.h"
+
+namespace clustersim {
+
+// Built-in prices are in this currency, and are left out of a scenario in another.
+inline constexpr std::string_view estimate_currency = "USD";
+inline constexpr std::string_view estimate_dates = "2024 to 2026";
+
+// What is bought and plugged in, with an estimate wherever the hardware states no price or power. A price of 0 is not
+// known.
+struct Equipment {
+  struct Servers {
+    int count = 0;
+    int gpus = 0;  // these and the rest are of one server
+    int rack_units = 0;
+    ServerDraw draw;
+    Money price, nics;  // the price includes the NICs
+  };
+
+  // Each is none when a part of it is not known. Power is that of the computers and the network, without cooling.
+  std::optional<Money> capital() const;
+  std::optional<Power> idle_power() const;
+  std::optional<Power> peak_power() const;
+
+  std::vector<Servers> groups;
+  std::int64_t switches = 0;
+  int switch_rack_units = 0;  // of one
+  Power network_power;        // switches and optics, which draw the same at any load
+  Money switch_prices, cable_prices, storage_price, facility_price;
+  std::vector<std::string> unpriced;  // the keys that would give the prices that are missing
+};
+
+Equipment equipment_of(const Cluster& cluster, const SiteSpec& site, std::string_view currency);
+
+}  // namespace clustersim

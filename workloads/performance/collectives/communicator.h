@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/network/transfer.h"
+#include "topology/cluster.h"
+#include "workloads/performance/collectives/library.h"
+#include "workloads/performance/collectives/operation.h"
+
+namespace clustersim {
+
+struct CollectivePlan {
+  std::string algorithm;
+  Transfer transfer;          // one whole operation: its stages are pipelined, so they move as one
+  std::string_view protocol;  // "ll", "ll128" or "simple"
+};
+
+// A group of GPUs that run collectives together. Demands are built once and shared between sizes, so that planning
+// another size is cheap. The cluster and the library must outlive it.
+class Communicator {
+ public:
+  Communicator(const Cluster& cluster, const CollectiveLibrary& library, std::vector<GpuId> ranks);
+  Communicator(Communicator&&) noexcept;
+  Communicator& operator=(Communicator&&) noexcept;
+  ~Communicator();
+
+  // `size` is as nccl-tests defines it. A group of one gets an empty demand and takes no time. "auto" may pick another
+  // algorithm, and so another demand, for another size. Throws InputError when the GPUs cannot reach each other, or
+  // with the path {"algorithm"} when they cannot run it.
+  CollectivePlan plan(CollectiveOp op, Bytes size, const std::string& algorithm = "auto");
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// One message from one GPU to another, as between pipeline stages.
+Transfer plan_send(const Cluster& cluster, const CollectiveLibrary& library, GpuId from, GpuId to, Bytes size);
+
+}  // namespace clustersim

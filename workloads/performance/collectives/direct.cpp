@@ -1,0 +1,210 @@
+// Point-to-point messages, a connection for each pair. On a fabric with rails, a message first moves inside the server
+// to the receiver's rail (PXN), and so stays off the spine.
+
+#include "workloads/performance/collectives/direct.h"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+
+#include "workloads/performance/collectives/algorithm.h"
+
+namespace clustersim {
+namespace {
+
+std::optional<NicId> nic_on_rail(const Cluster& cluster, NodeId node, int rail) {
+  for (const NicId nic : cluster.working_nics(node)) {
+    if (cluster.rail_of(nic) == rail) return nic;
+  }
+  return std::nullopt;
+}
+
+// Whether a GPU's messages for other rails leave by those rails' NICs.
+bool changes_rail(const CollectiveGroup& group, GpuId gpu) {
+  const Cluster& cluster = group.cluster;
+  const std::vector<NicId> nics = cluster.working_nics(cluster.node_of(gpu));
+  if (nics.size() < 2) return false;
+  const int switches = cluster.switch_hops(nics.front(), nics.back());
+  if (switches == 0) return true;
+  const PathClass across = cluster.path(cluster.gpu_near(nics.front()), cluster.gpu_near(nics.back())).kind;
+  return group.library.pxn && switches > 1 && across == PathClass::peer;
+}
+
+// To any NIC of a GPU's server: through the GPU beside it where NVLink leads there, else over PCIe.
+Seconds forward_to_nic(Pattern& pattern, const Cluster& cluster, GpuId gpu, NicId nic, double weight) {
+  const GpuId beside = cluster.gpu_near(nic);
+  if (cluster.path(gpu, beside).kind != PathClass::peer || std::ranges::count(cluster.nics_near(gpu), nic) > 0) {
+    return cluster.route_to_nic(gpu, nic, weight, pattern.weights);
+  }
+  const Seconds over_nvlink = cluster.route(gpu, beside, weight, pattern.weights);
+  return over_nvlink + cluster.route_to_nic(beside, nic, weight, pattern.weights);
+}
+
+void add_message(Pattern& pattern, const CollectiveGroup& group, GpuId from, GpuId to) {
+  const Cluster& cluster = group.cluster;
+  if (cluster.path(from, to).kind != PathClass::network) {
+    add_inside_hop(pattern, group, from, to, 1);
+    return;
+  }
+  const std::vector<NicId> ins = cluster.nics_near(to);
+  const double part = 1 / static_cast<double>(ins.size());
+  const bool along_rails = changes_rail(group, from);
+  std::vector<NicId> outs;
+  for (const NicId in : ins) {
+    const auto out = along_rails ? nic_on_rail(cluster, cluster.node_of(from), cluster.rail_of(in)) : std::nullopt;
+    if (out && cluster.nics_connected(*out, in)) outs.push_back(*out);
+  }
+  if (outs.size() < ins.size()) {
+    note_network_hop(pattern, group, cluster.route(from, to, 1, pattern.weights));
+    return;
+  }
+  for (std::size_t i = 0; i < ins.size(); ++i) {
+    Seconds route = forward_to_nic(pattern, cluster, from, outs[i], part);
+    route += cluster.route_between_nics(outs[i], ins[i], part, pattern.weights);
+    note_network_hop(pattern, group, route + cluster.route_from_nic(ins[i], to, part, pattern.weights));
+  }
+}
+
+void add_pairs_inside(Pattern& pattern, const CollectiveGroup& group, const Island& island) {
+  if (island.size() < 2) return;
+  if (island.joined == Island::Joined::by_switch) {
+    add_switch_stage(pattern, group, island, island.size() - 1, island.size() - 1);
+    return;
+  }
+  for (const GpuId from : island.gpus) {
+    for (const GpuId to : island.gpus) {
+      if (from != to) add_inside_hop(pattern, group, from, to, 1);
+    }
+  }
+}
+
+// The part of a rank's messages that arrives by one NIC.
+struct Inbox {
+  GpuId gpu;
+  NicId nic;
+  double share;
+  int island;
+};
+
+// From a GPU whose server lacks the inboxes' rail.
+void add_detours(Pattern& pattern, const Cluster& cluster, GpuId gpu, int island, const std::vector<Inbox>& inboxes) {
+  for (const Inbox& inbox : inboxes) {
+    if (inbox.island != island) cluster.route(gpu, inbox.gpu, inbox.share, pattern.weights);
+  }
+}
+
+// Every rank sends to those of `inboxes` that are on other islands: by `rail` if there is one, else by its own NICs.
+void add_pairs_across(Pattern& pattern, const CollectiveGroup& group, const std::vector<Inbox>& inboxes,
+                      std::optional<int> rail) {
+  const Cluster& cluster = group.cluster;
+  std::map<NicId, Endpoint> by_nic;
+  const auto endpoint = [&](NicId nic, int island) -> Endpoint& {
+    return by_nic.try_emplace(nic, Endpoint{.nic = nic, .group = island}).first->second;
+  };
+  double all_inboxes = 0;
+  std::vector<double> own_inboxes(group.islands.size());
+  for (const Inbox& inbox : inboxes) {
+    endpoint(inbox.nic, inbox.island).receives += inbox.share;
+    own_inboxes[inbox.island] += inbox.share;
+    all_inboxes += inbox.share;
+  }
+
+  Seconds to_nic;
+  int all_senders = 0;
+  std::vector<int> own_senders(group.islands.size());
+  for (int island = 0; island < group.island_count(); ++island) {
+    for (const GpuId gpu : group.islands[island].gpus) {
+      const auto on_rail = rail ? nic_on_rail(cluster, cluster.node_of(gpu), *rail) : std::nullopt;
+      const std::vector<NicId> nics = on_rail ? std::vector{*on_rail} : cluster.nics_near(gpu);
+      if (!cluster.nics_connected(nics.front(), inboxes.front().nic)) {
+        add_detours(pattern, cluster, gpu, island, inboxes);
+        continue;
+      }
+      const double part = 1 / static_cast<double>(nics.size());
+      for (const NicId nic : nics) {
+        endpoint(nic, island).sends += part;
+        const double messages = part * (all_inboxes - own_inboxes[island]);
+        to_nic = std::max(to_nic, forward_to_nic(pattern, cluster, gpu, nic, messages));
+      }
+      ++own_senders[island];
+      ++all_senders;
+    }
+  }
+
+  Seconds from_nic;
+  for (const Inbox& inbox : inboxes) {
+    const double messages = inbox.share * (all_senders - own_senders[inbox.island]);
+    from_nic = std::max(from_nic, cluster.route_from_nic(inbox.nic, inbox.gpu, messages, pattern.weights));
+  }
+  std::vector<Endpoint> endpoints;
+  endpoints.reserve(by_nic.size());
+  for (const auto& entry : by_nic) endpoints.push_back(entry.second);
+  note_network_hop(pattern, group, to_nic + cluster.route_all_pairs(endpoints, pattern.weights) + from_nic);
+}
+
+void add_all_to_all(Pattern& pattern, const CollectiveGroup& group) {
+  for (const Island& island : group.islands) add_pairs_inside(pattern, group, island);
+  if (!group.networked()) return;
+  const bool along_rails = std::ranges::all_of(
+      group.islands, [&](const Island& island) { return changes_rail(group, island.gpus.front()); });
+  std::map<std::optional<int>, std::vector<Inbox>> by_rail;
+  for (int island = 0; island < group.island_count(); ++island) {
+    for (const GpuId gpu : group.islands[island].gpus) {
+      const std::vector<NicId> nics = group.cluster.nics_near(gpu);
+      for (const NicId nic : nics) {
+        const auto rail = along_rails ? std::optional{group.cluster.rail_of(nic)} : std::nullopt;
+        by_rail[rail].push_back({gpu, nic, 1 / static_cast<double>(nics.size()), island});
+      }
+    }
+  }
+  for (const auto& [rail, inboxes] : by_rail) add_pairs_across(pattern, group, inboxes, rail);
+}
+
+Pattern point_to_point(const CollectiveGroup& group) {
+  return {.inside = {.count = group.networked() ? 0.0 : 1.0},
+          .network = {.count = group.networked() ? 1.0 : 0.0},
+          .protocols = Pattern::Protocols::point_to_point,
+          .exponent = group.library.pipeline_exponent};
+}
+
+// Inside an NVLink domain NCCL keeps a peer to its share of the channels, until each would carry more than a part
+// (src/enqueue.cc). A channel moves what one NVLink does.
+ChannelRamp channel_ramp(const CollectiveGroup& group) {
+  constexpr unsigned all_channels = 32;
+  constexpr Bytes largest_part{16 << 20};
+  if (!group.library.tuned || group.networked() || group.islands.front().joined != Island::Joined::by_switch) return {};
+  const PeerLink& peer = group.cluster.gpu(group.ranks.front()).peer_link;
+  const Bandwidth channel = peer.rate * peer.technology.efficiency / peer.links;
+  const unsigned channels = std::max(all_channels / std::bit_ceil(static_cast<unsigned>(group.size())), 1U);
+  return {.rate = channel * channels, .longest = largest_part / channel};
+}
+
+Pattern direct_pattern(const CollectiveGroup& group, CollectiveOp op) {
+  Pattern direct = point_to_point(group);
+  const int ranks = group.size();
+  if (op == CollectiveOp::send_recv) {
+    for (int rank = 0; rank < ranks; ++rank) {
+      add_message(direct, group, group.ranks[rank], group.ranks[(rank + 1) % ranks]);
+    }
+    direct.ramp = channel_ramp(group);
+    return direct;
+  }
+  direct.share = direct.copied = 1.0 / ranks;
+  direct.fixed = group.library.per_peer * (ranks - 1);
+  add_all_to_all(direct, group);
+  return direct;
+}
+
+}  // namespace
+
+Pattern send_pattern(const CollectiveGroup& group) {
+  Pattern send = point_to_point(group);
+  add_message(send, group, group.ranks[0], group.ranks[1]);
+  return send;
+}
+
+CollectiveAlgorithm direct_algorithm() {
+  return {.ops = {CollectiveOp::all_to_all, CollectiveOp::send_recv}, .pattern = direct_pattern};
+}
+
+}  // namespace clustersim

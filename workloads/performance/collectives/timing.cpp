@@ -1,0 +1,128 @@
+#include "workloads/performance/collectives/timing.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace clustersim {
+namespace {
+
+// What the latency adds to the wire time.
+Seconds exposed_latency(Seconds latency, Seconds wire, double exponent) {
+  if (exponent == 1 || latency.value == 0 || wire.value == 0) return latency;
+  const Seconds longer = std::max(latency, wire);
+  return longer * std::pow(1 + std::pow(std::min(latency, wire) / longer, exponent), 1 / exponent) - wire;
+}
+
+// What an operation takes beside its wire time.
+Seconds beside_wire(const Timing& timing, Bytes size, Seconds wire) {
+  const Seconds on_few_channels = std::min(size / timing.ramp.rate, timing.ramp.longest);
+  const Seconds exposed = exposed_latency(timing.latency, wire, timing.exponent);
+  return timing.launch + size / timing.copy + exposed + std::max(on_few_channels - wire, Seconds{});
+}
+
+Seconds slowest_launch(const CollectiveGroup& group) {
+  Seconds launch;
+  for (const Island& island : group.islands) {
+    const Server& server = group.cluster.server(group.cluster.node_of(island.gpus.front()));
+    const PeerLink& peer = server.gpu.peer_link;
+    const LinkTechnology& technology = peer.rate.value > 0 ? peer.technology : server.pcie.technology;
+    launch = std::max(launch, technology.launch.value_or(group.library.launch));
+  }
+  return launch;
+}
+
+// Only NVLink and xGMI are too fast to hide the copy.
+Bandwidth local_copy_rate(const CollectiveGroup& group, const Pattern& pattern) {
+  const double passes = pattern.copied * group.library.local_copy;
+  if (passes == 0 || group.networked() || !group.islands.front().peer_links) return unlimited;
+  return group.cluster.gpu(group.ranks.front()).memory_bandwidth / passes;
+}
+
+// What an algorithm gets out of a link in a server, or out of a NIC.
+Bandwidth reached_on(Tier tier, Bandwidth capacity, const CollectiveGroup& group, const Pattern& pattern) {
+  const CollectiveLibrary& library = group.library;
+  if (tier == Tier::nic) return capacity * pattern.nic_efficiency;
+  if (tier == Tier::nvlink || tier == Tier::xgmi) return capacity * pattern.peer_efficiency;
+  if (tier != Tier::pcie || pattern.farthest <= PathClass::peer) return capacity;
+  Bandwidth rate = capacity * library.pcie_efficiency;
+  if (pattern.farthest >= PathClass::phb && group.largest_island > 2) {
+    rate = std::min(rate, library.root_complex_rate.value_or(unlimited));
+  }
+  return rate * pattern.peer_efficiency * (pattern.through_host ? library.staged_efficiency : 1);
+}
+
+// What one connection gets of the links in servers and of the NICs.
+struct ServerRates {
+  Bandwidth links = unlimited;
+  Bandwidth reached = unlimited;  // after the algorithm's efficiencies
+};
+
+ServerRates server_rates(const CollectiveGroup& group, const Pattern& pattern, const Demand& demand) {
+  const auto tiers = group.cluster.trunk_tiers();
+  const auto capacities = group.cluster.capacities();
+  ServerRates rates;
+  for (const auto& [link, weight] : demand) {
+    const auto tier = static_cast<Tier>(tiers[link]);
+    if (tier > Tier::nic) continue;
+    rates.links = std::min(rates.links, capacities[link] / weight);
+    rates.reached = std::min(rates.reached, reached_on(tier, capacities[link], group, pattern) / weight);
+  }
+  return rates;
+}
+
+}  // namespace
+
+Seconds Timing::estimate(Bytes size) const {
+  const Seconds wire = size * share / expected;
+  return beside_wire(*this, size, wire) + wire;
+}
+
+Transfer Timing::transfer(Bytes size) const {
+  const Bytes bytes = size * share;
+  return {demand, bytes, beside_wire(*this, size, bytes / alone), limit};
+}
+
+std::vector<Timing> timings(const CollectiveGroup& group, Pattern pattern) {
+  const CollectiveLibrary& library = group.library;
+  const LinkTechnology& fabric = group.cluster.spec().fabric.technology;
+  const auto demand = std::make_shared<const Demand>(summed(std::move(pattern.weights)));
+  const ServerRates rates = server_rates(group, pattern, *demand);
+  const Bandwidth with_fabric = rate_alone(*demand, group.cluster.capacities());
+  const Seconds launch = slowest_launch(group);
+
+  std::vector<Timing> all;
+  const auto add = [&](std::string_view name, const Protocol& protocol, bool bulk, Bandwidth cap) {
+    Seconds inside = pattern.inside.slowest * protocol.inside_trips;
+    if (pattern.paced_by_hosts) inside = std::max(inside, bulk ? library.bulk_ring_step : library.ll_ring_step);
+    const Seconds network = pattern.network.slowest * protocol.network_trips + (bulk ? fabric.handshake : Seconds{});
+    const Bandwidth expected = std::min(rates.reached * protocol.efficiency, cap);
+    all.push_back({.protocol = name,
+                   .demand = demand,
+                   .share = pattern.share,
+                   .launch = launch + (bulk ? library.bulk_setup : Seconds{}),
+                   .copy = local_copy_rate(group, pattern),
+                   .latency = pattern.fixed + pattern.inside.count * inside + pattern.network.count * network,
+                   .exponent = pattern.exponent,
+                   .ramp = pattern.ramp,
+                   .limit = expected < rates.links ? expected : unlimited,
+                   .expected = expected,
+                   .alone = std::min(expected, with_fabric)});
+  };
+
+  if (pattern.protocols == Pattern::Protocols::point_to_point) {
+    add("simple", {}, false, unlimited);
+    return all;
+  }
+  add("simple", library.simple, true, unlimited);
+  if (pattern.protocols == Pattern::Protocols::simple) return all;
+  // LL128 relies on 128-byte stores arriving whole, which PCIe between GPUs and a copy through the host do not promise.
+  if (std::ranges::all_of(group.islands, &Island::peer_links) && (fabric.rdma || !group.networked())) {
+    add("ll128", library.ll128, true, unlimited);
+  }
+  // Over the network, the host polls LL's flags.
+  const Bandwidth polled = fabric.ll_rate.value_or(library.ll_rate.value_or(unlimited));
+  add("ll", library.ll, false, group.networked() ? polled / group.channels : unlimited);
+  return all;
+}
+
+}  // namespace clustersim

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "workloads/performance/collectives/pattern.h"
+
+namespace clustersim {
+
+// A pattern under one protocol, reduced to the few numbers that time any size.
+struct Timing {
+  std::string_view protocol;
+  std::shared_ptr<const Demand> demand;
+  double share;     // of the size, that each connection carries
+  Seconds launch;   // overlaps with nothing
+  Bandwidth copy;   // the size over the time of a rank's local copy
+  Seconds latency;  // of the critical path
+  double exponent;
+  ChannelRamp ramp;
+  // Rates of one connection: what the protocol and the algorithm allow, what the library expects from the servers' own
+  // links, and what the fabric leaves of that.
+  Bandwidth limit, expected, alone;
+
+  // What a library would predict. It knows nothing of oversubscription or hash collisions.
+  Seconds estimate(Bytes size) const;
+  Transfer transfer(Bytes size) const;
+};
+
+// One for each protocol that the pattern and the hardware allow, Simple first.
+std::vector<Timing> timings(const CollectiveGroup& group, Pattern pattern);
+
+}  // namespace clustersim

@@ -1,0 +1,113 @@
+#include "workloads/simulation/cloud.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "workloads/job/world.h"
+
+namespace clustersim {
+
+bool Cloud::would_take(const Job& job, double gpus) const {
+  const CloudSpec& cloud = scenario_.cloud;
+  return cloud.burst_after && job.placement.node_ids.empty() && (!cloud.max_gpus || gpus <= *cloud.max_gpus);
+}
+
+void Cloud::watch(std::int64_t id, Tenant tenant) {
+  Lease& lease = leases_.emplace(id, Lease{std::move(tenant)}).first->second;
+  const Time due = world_.events.now().plus_or_never(scenario_.cloud.burst_after.value_or(Seconds{}));
+  const auto fall_due = [this, id, &lease] {
+    overdue_[{lease.outcome->submit, id}] = &lease;
+    plan_pass();
+  };
+  lease.event = world_.events.at(due, fall_due, Phase::decide);
+}
+
+// After the scheduler's pass of the same instant, so that GPUs that have just come free are used first.
+void Cloud::plan_pass() {
+  const auto pass = [this] {
+    const std::optional<int> most = scenario_.cloud.max_gpus;
+    while (!overdue_.empty()) {
+      Lease& lease = *overdue_.begin()->second;
+      if (most && rented_ + lease.outcome->whole_gpus > *most + 1e-6) return;
+      overdue_.erase(overdue_.begin());
+      begin(lease);
+    }
+  };
+  if (!overdue_.empty()) world_.events.at(world_.events.now(), pass, Phase::settle);
+}
+
+void Cloud::begin(Lease& lease) {
+  lease.leave_queue();
+  rented_ += lease.outcome->whole_gpus;
+  lease.from = world_.events.now();
+  lease.start = lease.from.plus_or_never(scenario_.cloud.startup);
+  const Seconds length = rehearse(lease);
+  lease.finish =
+      lease.start.plus_or_never(length) == Time::never() ? Time::never() : lease.start + Time::nearest(length);
+  lease.outcome->status = JobStatus::running;
+  lease.event = world_.events.at(lease.finish, [end = lease.end, status = lease.status] { end(status); });
+}
+
+// Runs the job alone on a sound, uncapped copy of the cluster, and returns how long it took.
+Seconds Cloud::rehearse(Lease& lease) {
+  const Job& job = *lease.job;
+  const std::optional<Seconds> length = job.workload->run_time();
+  if (length && *length <= job.time_limit.value_or(*length)) return *length;
+
+  Scenario alone{.seed = scenario_.seed + lease.seed,
+                 .cluster = scenario_.cluster,
+                 .collectives = scenario_.collectives,
+                 .jobs = {job},
+                 .simulation = scenario_.simulation};
+  alone.jobs.front().submit = {};
+  alone.simulation.warm_up = {};
+  alone.cluster.degraded_links.clear();
+  for (Named<NodeGroup>& group : alone.cluster.nodes) group.value.server.gpu.power_cap.reset();
+  Recorder none;
+  Result result;
+  try {
+    result = simulate(alone, none);
+  } catch (const InputError& error) {
+    const KeyPath& path = error.path();
+    if (path.size() < 2 || path.front() != "jobs") throw;
+    throw InputError(error.what(), {path.begin() + 2, path.end()}).under(lease.path);
+  }
+  for (const std::string& warning : result.warnings) world_.warn(warning);
+  const auto& figures = std::get<Figures>(result.jobs.front().value);
+  const auto& status = std::get<std::string>(figure_at(figures, "status"));
+  if (status != "completed") lease.status = status == "running" ? JobStatus::running : JobStatus::timed_out;
+  lease.progress = number_at(figures, "progress");
+  lease.figures = figures_of_kind(figures);
+  return result.makespan;
+}
+
+void Cloud::release(std::int64_t id) {
+  auto released = leases_.extract(id);
+  if (released.empty()) return;
+  Lease& lease = released.mapped();
+  Outcome& outcome = *lease.outcome;
+  world_.events.cancel(lease.event);
+  overdue_.erase({outcome.submit, id});
+  plan_pass();
+  if (lease.from == Time::never()) return;
+
+  const Time now = world_.events.now();
+  rented_ -= outcome.whole_gpus;
+  const Seconds billed = (now - lease.from).seconds() * outcome.whole_gpus;
+  outcome.charges.cloud_jobs = 1;
+  outcome.charges.cloud_time = billed;
+  outcome.charges.cloud_bill = scenario_.cloud.price_of(*lease.gpu) * billed;
+  if (now < lease.start) return;
+  outcome.start = lease.start;
+  outcome.held = now - lease.start;
+  outcome.useful = outcome.charges.last_run = outcome.held.seconds();
+  outcome.progress = lease.progress;
+  if (now < lease.finish) {
+    outcome.progress *= outcome.held.seconds() / (lease.finish - lease.start).seconds();
+  } else {
+    outcome.figures = std::move(lease.figures);
+  }
+}
+
+}  // namespace clustersim

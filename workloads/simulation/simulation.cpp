@@ -1,0 +1,144 @@
+#include "workloads/simulation/simulation.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "workloads/job/world.h"
+#include "workloads/kinds/serving/request_table.h"
+#include "workloads/operations/failures/failures.h"
+#include "workloads/operations/scheduling/scheduler.h"
+#include "workloads/simulation/accounts.h"
+#include "workloads/simulation/cloud.h"
+#include "workloads/simulation/cluster_report.h"
+#include "workloads/steps/fast_forward.h"
+
+namespace clustersim {
+namespace {
+
+Cluster cluster_of(const Scenario& scenario, Facility& facility) {
+  try {
+    return facility.install(scenario.cluster, scenario.seed);
+  } catch (const InputError& error) {
+    throw error.under({"cluster"});
+  }
+}
+
+class Simulation {
+ public:
+  Simulation(const Scenario& scenario, Recorder& recorder)
+      : scenario_(scenario),
+        facility_(scenario.site, scenario.cluster),
+        cluster_(cluster_of(scenario, facility_)),
+        equipment_(equipment_of(cluster_, scenario.site, scenario.currency)),
+        traffic_(events_, cluster_.capacities(), cluster_.trunk_tiers(), scenario.simulation.trace.first_bin()),
+        usage_(cluster_, scenario.simulation, gpu_rates(equipment_)),
+        trace_(recorder, scenario.simulation.trace, cluster_.gpu_count()),
+        fast_forward_(events_, traffic_, scenario.simulation.fast_forward),
+        warnings_(cluster_.warnings()),
+        cloud_(world_, scenario),
+        scheduler_(world_, cluster_, scenario.simulation, trace_, scenario.scheduler, scenario.failures, cloud_),
+        world_{cluster_, scenario.collectives, scenario.simulation, events_,  traffic_, usage_,
+               trace_,   fast_forward_,        scheduler_,          warnings_} {
+    for (const int gpu : scenario.simulation.trace.gpus) {
+      if (gpu >= 0 && gpu < cluster_.gpu_count()) continue;
+      throw InputError(fmt::format("there is no GPU {}: GPUs are numbered 0 to {}", gpu, cluster_.gpu_count() - 1),
+                       {"simulation", "trace", "gpus"});
+    }
+    for (std::string& warning : facility_.warnings(cluster_.spec(), equipment_)) world_.warn(std::move(warning));
+    trace_.table(requests_schema());
+    trace_.table(serving_series_schema());
+    try {
+      failures_.emplace(world_, scenario.failures, scenario.seed);
+    } catch (const InputError& error) {
+      throw error.under({"failures"});
+    }
+    for (const Job& job : scenario.jobs) submit(job);
+  }
+  Simulation(const Simulation&) = delete;
+  Simulation& operator=(const Simulation&) = delete;
+  ~Simulation() { scheduler_.clear(); }
+
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+  Result run(const Progress& progress) {
+    if (scenario_.jobs.empty()) throw InputError("there is nothing to simulate: give 'jobs' at least one", {"jobs"});
+    const Time until = scenario_.simulation.until ? Time::nearest(*scenario_.simulation.until) : Time::never();
+    events_.at(until, [] {});  // brings the clock there
+    while (!scheduler_.empty() && events_.run_next(until)) {
+      if (progress && events_.events_run() % 256 == 0) progress(events_.now(), share_done(until));
+    }
+    if ((scheduler_.is_stalled() || scheduler_.has_jobs_with_gpus_down()) && until == Time::never()) {
+      world_.warn("the run ends with jobs waiting for GPUs that are never repaired");
+    } else if (!scheduler_.empty() && until == Time::never()) {
+      throw InputError(
+          "the job would not end within 292 years, the clock's limit; shorten it, or give a 'time_limit' or "
+          "'simulation.until'",
+          scheduler_.path_of_first());
+    }
+    scheduler_.stop();
+    const Time makespan = events_.now();
+    trace_cluster(world_, makespan, equipment_.idle_power(), facility_.pue());
+    if (const Seconds warm_up = scenario_.simulation.warm_up; warm_up > Seconds{} && warm_up >= makespan.seconds()) {
+      throw InputError(
+          fmt::format("the last job ends at {}, so the warm-up leaves nothing to measure", human(makespan.seconds())),
+          {"simulation", "warm_up"});
+    }
+    Result result{makespan.seconds(), cluster_figures(world_, makespan, failures_->figures()), std::move(jobs_),
+                  std::move(warnings_)};
+    settle_accounts(scenario_, facility_, equipment_, usage_, scheduler_.charges(), result);
+    return result;
+  }
+
+ private:
+  void submit(const Job& job) {
+    const auto ended = [this, &job, index = jobs_.size()](const Outcome& outcome) {
+      jobs_[index].value = job_figures(job, outcome);
+    };
+    jobs_.push_back({job.name});
+    const KeyPath path{"jobs", job.name};
+    try {
+      scheduler_.submit({job, Time::nearest(job.submit), RandomStream(scenario_.seed, job.name), path, -1, ended});
+    } catch (const InputError& error) {
+      throw error.under(path);
+    }
+  }
+
+  double share_done(Time until) const {
+    // A sample of the jobs is enough for a progress bar.
+    const std::int64_t stride = std::ssize(jobs_) / 16 + 1;
+    double sum = 0;
+    double count = 0;
+    for (std::int64_t job = 0; job < std::ssize(jobs_); job += stride, ++count) sum += scheduler_.progress(job);
+    return std::max(sum / count, events_.now().seconds() / until.seconds());
+  }
+
+  const Scenario& scenario_;
+  Facility facility_;
+  Cluster cluster_;
+  Equipment equipment_;
+  EventQueue events_;
+  Traffic traffic_;
+  Usage usage_;
+  Trace trace_;
+  FastForward fast_forward_;
+  std::vector<std::string> warnings_;
+  Figures jobs_;
+  Cloud cloud_;
+  Scheduler scheduler_;
+  World world_;
+  std::optional<Failures> failures_;
+};
+
+}  // namespace
+
+std::vector<std::string> check(const Scenario& scenario) {
+  Recorder none;
+  return Simulation(scenario, none).warnings();
+}
+
+Result simulate(const Scenario& scenario, Recorder& recorder, const Progress& progress) {
+  return Simulation(scenario, recorder).run(progress);
+}
+
+}  // namespace clustersim

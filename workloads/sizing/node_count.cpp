@@ -1,0 +1,183 @@
+#include "workloads/sizing/node_count.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "scenarios/keys/job_template.h"
+#include "workloads/kinds/flows.h"
+#include "workloads/kinds/replay.h"
+
+namespace clustersim {
+namespace {
+
+constexpr std::int64_t most_auto_nodes = 1'000'000;
+
+std::int64_t nodes_to_hold(std::int64_t gpus, std::int64_t per_node) { return (gpus + per_node - 1) / per_node; }
+
+// The GPUs that a job, or one pool of it, asks for.
+struct NodeDemand {
+  std::int64_t gpus;
+  int block;
+  bool independent;
+  Placement placement;
+};
+
+// The jobs that a stream or a replay submits which may need the most room.
+std::vector<Job> largest_submitted(const Job& job) {
+  std::vector<Job> jobs;
+  if (const auto* replay = dynamic_cast<const ReplayWorkload*>(job.workload.get())) {
+    jobs.push_back(job_of(std::ranges::max(replay->log->jobs, {}, &LoggedJob::gpus)));
+  }
+  if (const auto* stream = dynamic_cast<const StreamWorkload*>(job.workload.get())) {
+    for (const JobTemplate& entry : stream->mix) {
+      if (entry.weight > 0) std::ranges::move(largest_jobs(entry), std::back_inserter(jobs));
+    }
+  }
+  return jobs;
+}
+
+// Fills the groups as `pack` would, adding nodes to those whose count is open.
+class NodePacking {
+ public:
+  explicit NodePacking(const ClusterSpec& cluster) : cluster_(&cluster), groups_(cluster.nodes.size()) {}
+
+  std::int64_t nodes_used(std::size_t group) const { return groups_[group].nodes; }
+
+  void add(const Job& job, const Placement& inherited = {}) {
+    const GpuRequest request = job.workload->request();
+    Placement placement = job.placement;
+    if (!placement.group) placement.group = inherited.group;
+    if (placement.node_ids.empty()) placement.node_ids = inherited.node_ids;
+    if (!placement.gpus_per_node) placement.gpus_per_node = inherited.gpus_per_node;
+    if (request.pools.empty()) add({request.gpus, request.together, request.independent, placement});
+    for (const GpuRequest::Pool& pool : request.pools) {
+      NodeDemand demand{pool.gpus, pool.together, request.independent, placement};
+      if (pool.group) demand.placement.group = pool.group;
+      add(demand);
+    }
+  }
+
+  // A stream's jobs take turns, so each group needs room for the most that any one of them adds.
+  void add_largest(const std::vector<Job>& jobs, const Placement& placement) {
+    if (jobs.empty()) return;
+    const NodePacking before = *this;
+    for (const Job& job : jobs) {
+      NodePacking with_job = before;
+      with_job.add(job, placement);
+      for (std::size_t i = 0; i < groups_.size(); ++i) groups_[i] = std::max(groups_[i], with_job.groups_[i]);
+    }
+  }
+
+ private:
+  struct Filled {
+    std::int64_t nodes = 0;
+    std::int64_t gpus = 0;
+    std::vector<std::int64_t> gaps;  // the free GPUs of each part-filled node
+
+    bool operator<(const Filled& other) const { return std::tie(nodes, gpus) < std::tie(other.nodes, other.gpus); }
+  };
+
+  // A job that names no group goes to one of fixed size that has room, or else to the first whose count is open.
+  void add(const NodeDemand& demand) {
+    if (demand.gpus == 0) return;
+    for (const bool open : {false, true}) {
+      for (std::size_t i = 0; i < groups_.size(); ++i) {
+        const auto& [name, group] = cluster_->nodes[i];
+        if (demand.placement.group.value_or(name) != name || (group.count == 0) != open) continue;
+        Filled filled = with_demand(groups_[i], demand, group.gpus_per_node());
+        if (!open && filled.nodes > group.count && !demand.placement.group) continue;
+        groups_[i] = std::move(filled);
+        return;
+      }
+    }
+  }
+
+  static Filled with_demand(Filled filled, const NodeDemand& demand, int node_size) {
+    std::int64_t most = std::min(node_size, demand.placement.gpus_per_node.value_or(node_size));
+    if (demand.block <= most) most -= most % std::max(1, demand.block);
+    filled.gpus += demand.gpus;
+    const std::int64_t piece = std::min(demand.independent ? std::max(1, demand.block) : demand.gpus, most);
+    std::int64_t left = demand.gpus;
+    for (std::int64_t& gap : filled.gaps) {
+      const std::int64_t room = std::min(gap, most);
+      const std::int64_t taken = left <= room ? left : room / piece * piece;
+      gap -= taken;
+      left -= taken;
+    }
+    std::erase(filled.gaps, 0);
+    filled.nodes += nodes_to_hold(left, most);
+    for (; left > 0 && filled.nodes <= most_auto_nodes; left -= most) {
+      if (std::min(left, most) < node_size) filled.gaps.push_back(node_size - std::min(left, most));
+    }
+    return filled;
+  }
+
+  const ClusterSpec* cluster_;
+  std::vector<Filled> groups_;
+};
+
+// One past the highest node and GPU that the jobs name by number.
+struct NumbersNamed {
+  std::int64_t nodes = 0;
+  std::int64_t gpus = 0;
+
+  void add(const Job& job) {
+    for (const int node : job.placement.node_ids) nodes = std::max(nodes, std::int64_t{node} + 1);
+    if (const auto* traffic = dynamic_cast<const FlowsWorkload*>(job.workload.get())) {
+      for (const Flow& flow : *traffic->flows) gpus = std::max(gpus, std::int64_t{std::max(flow.src, flow.dst)} + 1);
+    }
+  }
+};
+
+}  // namespace
+
+std::optional<std::int64_t> known_gpus(const Scenario& scenario) {
+  std::int64_t gpus = 0;
+  for (const auto& [name, group] : scenario.cluster.nodes) {
+    if (group.count == 0) return std::nullopt;
+    gpus += std::int64_t{group.count} * group.gpus_per_node();
+  }
+  return gpus;
+}
+
+void choose_node_counts(Scenario& scenario) {
+  if (known_gpus(scenario)) return;
+  NodePacking packing(scenario.cluster);
+  NumbersNamed missing;
+  for (const Job& job : scenario.jobs) {
+    try {
+      missing.add(job);
+      packing.add(job);
+      const std::vector<Job> submitted = largest_submitted(job);
+      for (const Job& one : submitted) missing.add(one);
+      packing.add_largest(submitted, job.placement);
+    } catch (const InputError& error) {
+      throw error.under({"jobs", job.name});
+    }
+  }
+
+  auto& groups = scenario.cluster.nodes;
+  std::vector<std::int64_t> counts;
+  std::size_t last_open = 0;
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    const NodeGroup& group = groups[i].value;
+    if (group.count == 0) last_open = i;
+    counts.push_back(group.count == 0 ? std::max<std::int64_t>(1, packing.nodes_used(i)) : group.count);
+    missing.nodes -= counts.back();
+    missing.gpus -= counts.back() * group.gpus_per_node();
+  }
+  counts[last_open] +=
+      std::max({std::int64_t{0}, missing.nodes, nodes_to_hold(missing.gpus, groups[last_open].value.gpus_per_node())});
+  if (groups.back().value.count == 0) counts.back() += scenario.failures.spares;
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    if (groups[i].value.count == 0 && counts[i] > most_auto_nodes) {
+      throw InputError(fmt::format("the jobs need {} nodes, and the limit is {}", counts[i], most_auto_nodes),
+                       {"cluster", "nodes", groups[i].name, "count"});
+    }
+    groups[i].value.count = static_cast<int>(counts[i]);
+  }
+}
+
+}  // namespace clustersim

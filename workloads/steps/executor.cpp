@@ -1,0 +1,122 @@
+#include "workloads/steps/executor.h"
+
+#include <map>
+#include <numeric>
+#include <ranges>
+#include <stdexcept>
+
+namespace clustersim {
+
+Executor::Executor(EventQueue& events, Sender& sender, const Program& program, std::function<void()> step_done)
+    : events_(events),
+      sender_(sender),
+      program_(program),
+      step_done_(std::move(step_done)),
+      first_waiter_(program.ops.size() + 1),
+      waiters_(program.waits.size()),
+      all_waits_(program.ops.size()),
+      timers_(program.lanes.size()),
+      unsent_(program.lanes.size()) {
+  std::map<std::pair<const Demand*, Program::Id>, Sender::RouteId> declared;  // only looked up
+  for (const Program::Task& task : program.tasks) {
+    Sender::RouteId route = -1;
+    if (task.transfer.demand) {
+      const auto [entry, added] = declared.try_emplace({task.transfer.demand.get(), task.lanes.front()});
+      if (added) entry->second = sender.declare(task.transfer.demand, task.lanes.front());
+      route = entry->second;
+    }
+    routes_.push_back(route);
+  }
+  for (const auto& [earlier, later] : program.waits) {
+    ++first_waiter_[earlier];
+    ++all_waits_[later];
+  }
+  std::partial_sum(first_waiter_.begin(), first_waiter_.end(), first_waiter_.begin());
+  for (const auto& [op, waiter] : std::views::reverse(program.waits)) waiters_[--first_waiter_[op]] = waiter;
+}
+
+void Executor::reset(Time start) {
+  timeline_.start = start;
+  timeline_.ops.assign(program_.ops.size(), {});
+  waits_left_ = all_waits_;
+  unfinished_ = std::ssize(program_.ops);
+}
+
+void Executor::begin(std::vector<double> slowdowns) {
+  slowdowns_ = std::move(slowdowns);
+  reset(events_.now());
+  for (Program::Id op = 0; op < std::ssize(program_.ops); ++op) {
+    if (waits_left_[op] > 0) continue;
+    timeline_.ops[op].start = events_.now();
+    run(op, 1);
+  }
+  if (running_ == 0) throw std::logic_error("a step has no operation to begin with");
+}
+
+void Executor::enter(const Timeline& model, Time start, Time step_time) {
+  reset(start);
+  const double stretch = step_time.seconds() / (model.end - model.start).seconds();
+  const auto moved = [&](Time time) {
+    return start + (time == model.end ? step_time : Time::nearest((time - model.start).seconds() * stretch));
+  };
+  const Time now = events_.now();
+  for (Program::Id op = 0; op < std::ssize(program_.ops); ++op) {
+    const Timeline::Entry& then = model.ops[op];
+    if (moved(then.start) > now) continue;
+    Timeline::Entry& entry = timeline_.ops[op] = {moved(then.start), Time::never(), then.cause};
+    const Time end = moved(then.end);
+    if (end > now) {
+      run(op, (end - now).seconds() / (end - entry.start).seconds());
+      continue;
+    }
+    entry.end = end;
+    --unfinished_;
+    for (Program::Id w = first_waiter_[op]; w < first_waiter_[op + 1]; ++w) --waits_left_[waiters_[w]];
+  }
+}
+
+void Executor::halt() {
+  for (const EventId timer : timers_) events_.cancel(timer);
+  sender_.cancel_all();
+  running_ = 0;
+}
+
+void Executor::run(Program::Id op, double share_left) {
+  ++running_;
+  const Program::Task& task = program_.tasks[program_.ops[op]];
+  const Program::Id lane = task.lanes.front();
+  if (task.part == Part::compute) share_left *= slowdowns_[program_.lanes[lane].rank_class];
+  if (!task.transfer.demand) {
+    timers_[lane] = events_.after(Time::ceil(task.duration * share_left), [this, op] { finish(op); });
+  } else if (task.transfer.latency > Seconds{}) {
+    unsent_[lane] = task.transfer.bytes * share_left;
+    timers_[lane] =
+        events_.after(Time::ceil(task.transfer.latency * share_left), [this, op, lane] { send(op, unsent_[lane]); });
+  } else {
+    send(op, task.transfer.bytes * share_left);
+  }
+}
+
+void Executor::send(Program::Id op, Bytes bytes) {
+  const Program::Id task = program_.ops[op];
+  sender_.send(routes_[task], bytes, program_.tasks[task].transfer.limit, [this, op] { finish(op); });
+}
+
+void Executor::finish(Program::Id op) {
+  const Time now = events_.now();
+  timeline_.ops[op].end = now;
+  for (Program::Id w = first_waiter_[op]; w < first_waiter_[op + 1]; ++w) {
+    const Program::Id waiter = waiters_[w];
+    if (--waits_left_[waiter] > 0) continue;
+    timeline_.ops[waiter] = {now, Time::never(), op};
+    run(waiter, 1);
+  }
+  --unfinished_;
+  if (--running_ > 0) return;
+  if (unfinished_ > 0) throw std::logic_error("a step's operations wait for each other");
+  timeline_.end = now;
+  timeline_.last_op = op;
+  step_done_();
+}
+
+}  // namespace clustersim

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "sim/network/traffic.h"
+#include "workloads/steps/program.h"
+
+namespace clustersim {
+
+// When each operation of one step ran. A time that has not come is `never`.
+struct Timeline {
+  struct Entry {
+    Time start = Time::never();
+    Time end = Time::never();
+    Program::Id cause = -1;  // the operation whose end let it start
+  };
+
+  Time start, end;
+  std::vector<Entry> ops;
+  Program::Id last_op = -1;
+};
+
+// Runs one step of a Program at a time.
+class Executor {
+ public:
+  Executor(EventQueue& events, Sender& sender, const Program& program, std::function<void()> step_done);
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+  ~Executor() { halt(); }
+
+  // `slowdowns` stretch each class's computing.
+  void begin(std::vector<double> slowdowns);
+  // Enters a step that began at `start` and that went until now like `model`, stretched to last `step_time`.
+  void enter(const Timeline& model, Time start, Time step_time);
+  void halt();
+
+  const Timeline& timeline() const { return timeline_; }
+  Sender::RouteId route_of(Program::Id task) const { return routes_[task]; }  // negative for computing
+
+ private:
+  void reset(Time start);
+  void run(Program::Id op, double share_left);
+  void send(Program::Id op, Bytes bytes);
+  void finish(Program::Id op);
+
+  EventQueue& events_;
+  Sender& sender_;
+  const Program& program_;
+  std::function<void()> step_done_;
+  std::vector<Sender::RouteId> routes_;              // by task
+  std::vector<Program::Id> first_waiter_, waiters_;  // who waits for each operation
+  std::vector<int> all_waits_, waits_left_;          // by operation
+  std::vector<EventId> timers_;                      // by lane
+  std::vector<Bytes> unsent_;                        // by lane, while its transfer waits out the latency
+  std::vector<double> slowdowns_;
+  Timeline timeline_;
+  std::int64_t running_ = 0;
+  std::int64_t unfinished_ = 0;
+};
+
+}  // namespace clustersim

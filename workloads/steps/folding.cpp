@@ -1,0 +1,166 @@
+#include "workloads/steps/folding.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <unordered_map>
+
+#include "sim/random.h"
+
+namespace clustersim {
+namespace {
+
+using Colours = std::vector<std::uint64_t>;
+
+// The members of each colour, in the order of their first.
+std::vector<std::vector<int>> by_colour(const Colours& colours) {
+  std::vector<std::vector<int>> members;
+  std::unordered_map<std::uint64_t, std::size_t> index;
+  for (int i = 0; i < std::ssize(colours); ++i) {
+    const auto [entry, added] = index.try_emplace(colours[i], members.size());
+    if (added) members.emplace_back();
+    members[entry->second].push_back(i);
+  }
+  return members;
+}
+
+Colours group_colours(const GroupFamily& family, std::span<const std::uint64_t> ranks, Colours own) {
+  for (std::size_t g = 0; g < own.size(); ++g) {
+    std::uint64_t members = 0;
+    for (const int rank : family.groups[g].ranks) members = mix(0, ranks[rank]) + (family.directed ? 3 : 1) * members;
+    own[g] = mix(own[g], members);
+  }
+  return own;
+}
+
+// The log of how much faster each group is than the slowest of its colour, when they all run at once.
+std::vector<double> leads(const GroupFamily& family, std::span<const std::uint64_t> ranks,
+                          std::span<const Bandwidth> capacities, std::vector<Bytes>& load) {
+  std::vector<double> lead(family.groups.size());
+  for (const std::vector<int>& alike : by_colour(group_colours(family, ranks, Colours(lead.size())))) {
+    const auto each_link = [&](auto visit) {
+      for (const int g : alike) {
+        const Transfer& probe = family.groups[g].probe;
+        if (!probe.demand) continue;
+        for (const auto& [link, weight] : *probe.demand) visit(g, link, probe.bytes * weight);
+      }
+    };
+    each_link([&](int, LinkId link, Bytes bytes) { load[link] += bytes; });
+    each_link([&](int g, LinkId link, Bytes) { lead[g] = std::max(lead[g], (load[link] / capacities[link]).value); });
+    each_link([&](int, LinkId link, Bytes) { load[link] = {}; });
+    double slowest = 0;
+    for (const int g : alike) {
+      const Transfer& probe = family.groups[g].probe;
+      lead[g] = std::max(lead[g], (probe.bytes / probe.limit).value) + probe.latency.value + 1e-9;
+      slowest = std::max(slowest, lead[g]);
+    }
+    for (const int g : alike) lead[g] = std::log(slowest / lead[g]);
+  }
+  return lead;
+}
+
+// Colour refinement: splits until the ranks of a class cannot be told apart by their groups.
+Colours refined(Colours ranks, std::span<const GroupFamily> families, const std::vector<Colours>& paces) {
+  for (std::size_t classes = by_colour(ranks).size();;) {
+    Colours next = ranks;
+    for (std::size_t f = 0; f < families.size(); ++f) {
+      const Colours groups = group_colours(families[f], ranks, paces[f]);
+      for (std::size_t g = 0; g < groups.size(); ++g) {
+        std::uint64_t position = 0;
+        for (const int rank : families[f].groups[g].ranks) {
+          next[rank] += mix(mix(groups[g], f), families[f].directed ? position++ : 0);
+        }
+      }
+    }
+    const std::size_t now = by_colour(next).size();
+    if (now == classes) return ranks;
+    classes = now;
+    ranks = std::move(next);
+  }
+}
+
+Folding folding_of(const Colours& ranks, std::span<const GroupFamily> families, const std::vector<Colours>& paces) {
+  Folding folding{.classes = by_colour(ranks), .class_of = std::vector<int>(ranks.size())};
+  for (int c = 0; c < std::ssize(folding.classes); ++c) {
+    for (const int rank : folding.classes[c]) folding.class_of[rank] = c;
+  }
+  std::vector<bool> listed(folding.classes.size());
+  for (std::size_t f = 0; f < families.size(); ++f) {
+    auto& folded = folding.families.emplace_back();
+    for (std::vector<int>& groups : by_colour(group_colours(families[f], ranks, paces[f]))) {
+      std::vector<int> classes;
+      for (const int rank : families[f].groups[groups.front()].ranks) {
+        if (!listed[folding.class_of[rank]]) classes.push_back(folding.class_of[rank]);
+        listed[folding.class_of[rank]] = true;
+      }
+      for (const int c : classes) listed[c] = false;
+      folded.push_back({std::move(groups), std::move(classes)});
+    }
+  }
+  return folding;
+}
+
+Colours all_different(std::size_t count) {
+  Colours colours(count);
+  std::iota(colours.begin(), colours.end(), 0);
+  return colours;
+}
+
+}  // namespace
+
+Folding fold_ranks(std::span<const std::uint64_t> colours, std::span<const GroupFamily> families,
+                   std::span<const Bandwidth> capacities, bool enabled) {
+  std::vector<Colours> paces;
+  if (!enabled) {
+    for (const GroupFamily& family : families) paces.push_back(all_different(family.groups.size()));
+    return folding_of(all_different(colours.size()), families, paces);
+  }
+  std::vector<Bytes> load(capacities.size());
+  std::vector<std::vector<double>> lead;
+  for (const GroupFamily& family : families) lead.push_back(leads(family, colours, capacities, load));
+
+  // Where paces are all different, as under ECMP, wider bands keep the classes few. A merged transfer moves at the pace
+  // of its slowest group, which the step has to wait for in any case.
+  const Colours first(colours.begin(), colours.end());
+  const std::size_t most_classes = std::max<std::size_t>(64, 4 * by_colour(first).size());
+  Colours ranks;
+  for (const double band : {0.01, 0.25, 1e9}) {
+    paces.clear();
+    for (const std::vector<double>& groups : lead) {
+      Colours& pace = paces.emplace_back();
+      for (const double ahead : groups) pace.push_back(static_cast<std::uint64_t>(ahead / band));
+    }
+    ranks = refined(first, families, paces);
+    if (by_colour(ranks).size() <= most_classes) break;
+  }
+  return folding_of(ranks, families, paces);
+}
+
+Transfer TransferMerger::merge(std::span<const Transfer> parts) {
+  if (parts.size() == 1) return parts.front();
+  Transfer whole;
+  for (const Transfer& part : parts) {
+    whole.bytes = std::max(whole.bytes, part.bytes);
+    whole.latency = std::max(whole.latency, part.latency);
+  }
+  // A part of fewer bytes counts as fewer connections of the common size.
+  std::vector<Transfer> shares(parts.begin(), parts.end());
+  for (Transfer& share : shares) {
+    share.bytes = Bytes{share.bytes == whole.bytes ? 1 : share.bytes / whole.bytes};
+    whole.limit = std::min(whole.limit, share.limit / share.bytes.value);
+  }
+  const auto same = [](const Transfer& a, const Transfer& b) { return a.demand == b.demand && a.bytes == b.bytes; };
+  for (auto [sum, end] = sums_.equal_range(parts.front().demand.get()); sum != end; ++sum) {
+    if (std::ranges::equal(sum->second.parts, shares, same)) whole.demand = sum->second.demand;
+  }
+  if (whole.demand) return whole;
+  std::vector<LinkWeight> weights;
+  for (const Transfer& share : shares) {
+    for (const auto& [link, weight] : *share.demand) weights.push_back({link, weight * share.bytes.value});
+  }
+  whole.demand = std::make_shared<const Demand>(summed(std::move(weights)));
+  sums_.emplace(parts.front().demand.get(), Sum{std::move(shares), whole.demand});
+  return whole;
+}
+
+}  // namespace clustersim

@@ -1,0 +1,37 @@
+#include "workloads/steps/program.h"
+
+namespace clustersim {
+
+Program::Id Program::add_class(std::vector<GpuId> gpus, int stage) {
+  const auto rank_class = static_cast<Id>(classes.size());
+  classes.push_back({std::move(gpus), stage});
+  classes.back().main_lane = lane(rank_class, "compute");
+  return rank_class;
+}
+
+Program::Id Program::lane(Id rank_class, std::string_view stream) {
+  for (const Id lane : classes[rank_class].lanes) {
+    if (lanes[lane].stream == stream) return lane;
+  }
+  lanes.push_back({rank_class, std::string(stream)});
+  return classes[rank_class].lanes.emplace_back(static_cast<Id>(lanes.size()) - 1);
+}
+
+Program::Id Program::add_task(Task task) {
+  tasks.push_back(std::move(task));
+  return static_cast<Id>(tasks.size()) - 1;
+}
+
+Program::Id Program::add_op(Id task, std::initializer_list<Id> after) {
+  const auto op = static_cast<Id>(ops.size());
+  ops.push_back(task);
+  for (const Id lane : tasks[task].lanes) wait(op, std::exchange(lanes[lane].last_op, op));
+  for (const Id earlier : after) wait(op, earlier);
+  return op;
+}
+
+void Program::wait(Id op, Id earlier) {
+  if (earlier >= 0 && earlier != op) waits.emplace_back(earlier, op);
+}
+
+}  // namespace clustersim

@@ -1,0 +1,246 @@
+#include "workloads/steps/stepper.h"
+
+#include <algorithm>
+#include <initializer_list>
+#include <limits>
+
+#include "workloads/job/world.h"
+#include "workloads/steps/breakdown.h"
+#include "workloads/steps/fast_forward.h"
+
+namespace clustersim {
+namespace {
+
+// The tenants of a time-sliced GPU share it as transfers share a link.
+Program with_shared_gpus(Program program, const Cluster& cluster) {
+  std::vector<std::shared_ptr<const Demand>> shared;
+  for (const Program::RankClass& rank_class : program.classes) {
+    std::vector<LinkWeight> gpus;
+    for (const GpuId gpu : rank_class.gpus) {
+      if (cluster.shared_compute(gpu) >= 0) gpus.push_back({cluster.shared_compute(gpu), 1});
+    }
+    shared.push_back(gpus.empty() ? nullptr : std::make_shared<const Demand>(summed(std::move(gpus))));
+  }
+  for (Program::Task& task : program.tasks) {
+    const auto& demand = shared[program.lanes[task.lanes.front()].rank_class];
+    if (demand && task.part == Part::compute) task.transfer = {demand, Bytes{task.duration.value}};
+  }
+  return program;
+}
+
+}  // namespace
+
+void Stepper::Sums::add(std::int64_t count, Time elapsed, const Breakdown& parts, double times) {
+  steps += count;
+  time += elapsed;
+  for (std::size_t part = 0; part < parts.size(); ++part) breakdown[part] += parts[part] * times;
+}
+
+Stepper::Stepper(const Allocation& allocation, Program program, std::int64_t steps, std::function<void()> done)
+    : Stepper(allocation, std::move(program), 0) {
+  run_to(steps, std::move(done));
+}
+
+Stepper::Stepper(const Allocation& allocation, Program program, std::int64_t first_step)
+    : world_(allocation.world),
+      ledger_(allocation.ledger),
+      program_(with_shared_gpus(std::move(program), world_.cluster)),
+      first_step_(first_step),
+      jitter_(allocation.random.branch("jitter")),
+      sender_(world_.traffic, allocation.id),
+      executor_(world_.events, sender_, program_, [this] { end_step(); }),
+      log_(allocation, program_, executor_, sender_) {
+  world_.fast_forward.add(*this);
+  world_.fast_forward.set_idle(sender_, true);
+}
+
+void Stepper::run_to(std::int64_t step, std::function<void()> done) {
+  steps_ = step - first_step_;
+  done_ = std::move(done);
+  running_ = true;
+  world_.fast_forward.set_idle(sender_, false);
+  begin_step();
+  if (window_.steps > 0) world_.fast_forward.stepped(*this);
+}
+
+Stepper::~Stepper() { world_.fast_forward.forget(*this); }
+
+void Stepper::begin_step() {
+  std::vector<double> slowdowns(program_.classes.size(), 1);
+  for (std::size_t c = 0; has_jitter() && c < slowdowns.size(); ++c) {
+    double slowest = std::numeric_limits<double>::lowest();
+    for (const GpuId gpu : program_.classes[c].gpus) {
+      slowest = std::max(slowest, jitter_.branch(mix(gpu, first_step_ + total_.steps)).normal());
+    }
+    slowdowns[c] = std::max(0.0, 1 + program_.jitter * slowest);
+  }
+  measured_ = true;
+  executor_.begin(std::move(slowdowns));
+}
+
+void Stepper::end_step() {
+  const Timeline& timeline = executor_.timeline();
+  const Breakdown parts = breakdown_of(program_, timeline);
+  note_rivals();
+  log_.simulated(first_step_ + total_.steps, true);
+  total_.add(1, timeline.end - timeline.start, parts, 1);
+  if (measured_ && timeline.end > timeline.start) {
+    window_.add(1, timeline.end - timeline.start, parts, 1);
+    model_ = timeline;
+  }
+  if (total_.steps == steps_) {
+    end_stretch();
+    return;
+  }
+  // Steps that take no time would never let the instant end, and no jump could pass them.
+  if (timeline.end == timeline.start) {
+    log_.skipped(first_step_ + total_.steps, steps_ - total_.steps, timeline.end, timeline.end);
+    total_.steps = steps_;
+    end_stretch();
+    return;
+  }
+  begin_step();
+  world_.fast_forward.stepped(*this);
+}
+
+void Stepper::end_stretch() {
+  running_ = false;
+  world_.fast_forward.set_idle(sender_, true);
+  done_();
+}
+
+void Stepper::note_rivals() {
+  had_rivals_ = had_rivals_ || std::ranges::any_of(sender_.rivals(), [this](std::int64_t rival) {
+                  return job_of_sender(rival) != sender_.job() && !world_.fast_forward.is_idle(rival);
+                });
+}
+
+void Stepper::begin_window(bool with_current_step) {
+  window_ = {};
+  if (running_) note_rivals();
+  measured_ = with_current_step || executor_.timeline().start == world_.events.now();
+}
+
+Time Stepper::step_time() const { return Time::from_ns(window_.time.ns() / window_.steps); }
+
+// A job too long for the clock may still be cut short by a time limit, so its end is never rather than an error.
+Seconds Stepper::step_time_alone() const {
+  if (!step_time_alone_) step_time_alone_ = step_alone(world_.cluster, program_).step_time;
+  return *step_time_alone_;
+}
+
+Time Stepper::expected_end() const {
+  const Time start = executor_.timeline().start;
+  const std::int64_t left = steps_ - total_.steps;
+  return left < (Time::never() - start).ns() / step_time().ns() ? start + step_time() * left : Time::never();
+}
+
+Time Stepper::skippable_until() const {
+  const std::vector<Seconds>& spans = world_.settings.trace.window;
+  if (spans.empty() || executor_.timeline().start.seconds() >= spans.back()) return expected_end();
+  return std::min(expected_end(), Time::nearest(spans.front()) - step_time());
+}
+
+Time Stepper::step_start_before(Time time) const {
+  const Time start = executor_.timeline().start;
+  return start + step_time() * ((time - start).ns() / step_time().ns());
+}
+
+Time Stepper::transfers_in_flight_at(Time time) const {
+  const double phase = (time - step_start_before(time)).seconds() / step_time().seconds();
+  const Time then = model_.start + Time::nearest((model_.end - model_.start).seconds() * phase);
+  Time sum;
+  for (Program::Id op = 0; op < std::ssize(program_.ops); ++op) {
+    const Timeline::Entry& entry = model_.ops[op];
+    if (entry.start < then && then < entry.end && executor_.route_of(program_.ops[op]) >= 0)
+      sum += entry.end - entry.start;
+  }
+  return sum;
+}
+
+void Stepper::pause() {
+  paused_ = true;
+  executor_.halt();
+}
+
+std::int64_t Stepper::skippable_steps() const {
+  if (!paused_) return 0;
+  return std::min(steps_ - total_.steps, (world_.events.now() - executor_.timeline().start).ns() / step_time().ns());
+}
+
+// Counts the steps that went by during the pause, and returns the start of the one after.
+Time Stepper::catch_up() {
+  const std::int64_t count = skippable_steps();
+  const Time start = executor_.timeline().start;
+  const Time elapsed = step_time() * count;
+  paused_ = false;
+  if (count > 0) log_.skipped(first_step_ + total_.steps, count, start, start + elapsed);
+  total_.add(count, elapsed, window_.breakdown, elapsed.seconds() / window_.time.seconds());
+  return start + elapsed;
+}
+
+void Stepper::resume() {
+  if (!paused_) return;
+  const Time start = catch_up();
+  if (total_.steps == steps_) {
+    end_stretch();
+  } else if (start == world_.events.now()) {
+    begin_step();
+  } else {
+    executor_.enter(model_, start, step_time());
+  }
+}
+
+void Stepper::book() {
+  const auto spent = [&](std::initializer_list<Part> parts) {
+    Seconds sum;
+    for (const Part part : parts) sum += total_.breakdown[static_cast<std::size_t>(part)];
+    return sum;
+  };
+  using enum Part;
+  ledger_.communicating += spent({tensor, data, pipeline, context, expert, collective, offload});
+  ledger_.input_stall += spent({input});
+  ledger_.bubble += spent({bubble, straggler});
+  if (had_rivals_ && has_jitter()) return;  // the two cannot be told apart
+  Seconds delay;
+  if (had_rivals_) delay = total_.time.seconds() - step_time_alone() * static_cast<double>(total_.steps);
+  ledger_.neighbour_delay = ledger_.neighbour_delay.value_or(Seconds{}) + std::max(delay, Seconds{});
+}
+
+StepTotals Stepper::stop() {
+  world_.fast_forward.remove(*this);
+  if (std::exchange(running_, false)) {
+    if (paused_) {
+      const Time start = catch_up();
+      executor_.enter(model_, start, step_time());
+    }
+    executor_.halt();
+    if (total_.steps < steps_) log_.simulated(first_step_ + total_.steps, false);
+  }
+  if (total_.steps == 0) return {};
+  book();
+  const auto steps = static_cast<double>(total_.steps);
+  StepTotals means{total_.steps, total_.time.seconds() / steps, total_.breakdown};
+  for (Seconds& part : means.breakdown) part = part / steps;
+  return means;
+}
+
+double Stepper::progress() const {
+  return static_cast<double>(steps_done()) / static_cast<double>(first_step_ + steps_);
+}
+
+Seconds Stepper::mean_step_time() const {
+  return total_.steps > 0 ? total_.time.seconds() / static_cast<double>(total_.steps) : Seconds{};
+}
+
+StepTotals step_alone(const Cluster& cluster, const Program& program) {
+  EventQueue events;
+  Traffic traffic(events, cluster.capacities(), cluster.trunk_tiers(), Time::from_ns(1));
+  Sender sender(traffic, 0);
+  Executor executor(events, sender, program, [] {});
+  executor.begin(std::vector<double>(program.classes.size(), 1));
+  events.run();
+  return {1, executor.timeline().end.seconds(), breakdown_of(program, executor.timeline())};
+}
+
+}  // namespace clustersim

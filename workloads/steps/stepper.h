@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "workloads/job/job.h"
+#include "workloads/steps/executor.h"
+#include "workloads/steps/program.h"
+#include "workloads/steps/step_log.h"
+
+namespace clustersim {
+
+// Means over a job's finished steps. All zero when there are none.
+struct StepTotals {
+  std::int64_t steps = 0;
+  Seconds step_time;
+  Breakdown breakdown{};  // the mean over GPUs; adds up to `step_time`
+};
+
+// Runs a Program `steps` times on the shared network, and calls `done`. It skips steps when it may, and records the
+// steps, spans, rank classes, link bytes and GPU use.
+class Stepper {
+ public:
+  Stepper(const Allocation& allocation, Program program, std::int64_t steps, std::function<void()> done);
+  // One that waits for `run_to`. Earlier Runs made the steps before `first_step`.
+  Stepper(const Allocation& allocation, Program program, std::int64_t first_step);
+  Stepper(const Stepper&) = delete;
+  Stepper& operator=(const Stepper&) = delete;
+  ~Stepper();
+
+  // Goes on until `step` steps are done. It may be called again once `done` has returned.
+  void run_to(std::int64_t step, std::function<void()> done);
+  StepTotals stop();  // once; it also adds to the allocation's ledger
+  double progress() const;
+  std::int64_t steps_done() const { return first_step_ + total_.steps + skippable_steps(); }
+  Seconds mean_step_time() const;
+
+  // For FastForward, which measures a window of whole steps, pauses the job, and resumes it where that pace would have
+  // brought it.
+  const Sender& sender() const { return sender_; }
+  bool has_jitter() const { return program_.jitter > 0; }
+  // Counting the step under way keeps rivals' windows on the same steps, so that their drift comes out right.
+  void begin_window(bool with_current_step);
+  std::int64_t window_steps() const { return window_.steps; }
+  Time step_time() const;
+  Seconds step_time_alone() const;
+  Time expected_end() const;
+  Time skippable_until() const;
+  Time step_start_before(Time time) const;
+  Time transfers_in_flight_at(Time time) const;  // their whole durations, summed
+  void pause();
+  void resume();
+
+ private:
+  struct Sums {
+    void add(std::int64_t count, Time elapsed, const Breakdown& parts, double times);
+
+    std::int64_t steps = 0;
+    Time time;
+    Breakdown breakdown{};
+  };
+
+  void begin_step();
+  void end_step();
+  void end_stretch();
+  void note_rivals();
+  std::int64_t skippable_steps() const;
+  Time catch_up();
+  void book();
+
+  World& world_;
+  Ledger& ledger_;
+  Program program_;
+  std::int64_t first_step_;
+  std::int64_t steps_ = 0;  // to make, from the first
+  std::function<void()> done_;
+  RandomStream jitter_;
+  Sender sender_;
+  Executor executor_;
+  StepLog log_;
+  Sums total_, window_;
+  Timeline model_;        // the last step of the window
+  bool measured_ = true;  // the current step has been simulated from its start, within the window
+  mutable std::optional<Seconds> step_time_alone_;
+  bool had_rivals_ = false;
+  bool paused_ = false;
+  bool running_ = false;
+};
+
+// One step with the network to itself and no jitter, outside any simulation: for searches over layouts.
+StepTotals step_alone(const Cluster& cluster, const Program& program);
+
+}  // namespace clustersim

@@ -1,0 +1,62 @@
+#include "workloads/steps/storage/burst.h"
+
+#include <array>
+#include <utility>
+
+#include "workloads/job/world.h"
+#include "workloads/steps/fast_forward.h"
+
+namespace clustersim {
+namespace {
+
+constexpr std::array burst_activities{"loading", "checkpoint", "background checkpoint"};
+static_assert(burst_activities.size() == side_senders);
+
+}  // namespace
+
+Burst::Burst(const Allocation& allocation, Purpose purpose, Transfer transfer)
+    : world_(allocation.world),
+      ledger_(allocation.ledger),
+      job_(allocation.id),
+      purpose_(purpose),
+      transfer_(std::move(transfer)),
+      sender_(world_.traffic, side_sender_id(job_, static_cast<int>(purpose))) {
+  world_.fast_forward.set_idle(sender_, true);
+  if (transfer_.bytes > Bytes{}) route_ = sender_.declare(transfer_.demand, 0);
+}
+
+Burst::~Burst() {
+  world_.events.cancel(timer_);
+  world_.fast_forward.forget(sender_);
+}
+
+void Burst::send(std::function<void()> done) {
+  done_ = std::move(done);
+  timer_ = world_.events.after(Time::ceil(transfer_.latency), [this] {
+    if (route_ < 0) {
+      std::exchange(done_, nullptr)();
+      return;
+    }
+    start_ = world_.events.now();
+    sender_.send(route_, transfer_.bytes, unlimited, [this] { arrive(); });
+    world_.fast_forward.set_idle(sender_, false);
+  });
+}
+
+void Burst::arrive() {
+  const Time now = world_.events.now();
+  sender_.count(route_, transfer_.bytes, start_, now);
+  world_.trace.transfer(job_, burst_activities[static_cast<std::size_t>(purpose_)], transfer_.bytes, start_, now);
+  const Time alone = Time::ceil(transfer_.bytes / sender_.rate_alone(route_)) + Time::from_ns(1);
+  if (purpose_ != Purpose::background_save && now - start_ > alone) {
+    ledger_.neighbour_delay = ledger_.neighbour_delay.value_or(Seconds{}) + (now - start_ - alone).seconds();
+  }
+  world_.fast_forward.set_idle(sender_, true);
+  std::exchange(done_, nullptr)();
+}
+
+Seconds Burst::time_alone() const {
+  return transfer_.latency + (route_ < 0 ? Seconds{} : transfer_.bytes / sender_.rate_alone(route_));
+}
+
+}  // namespace clustersim
