@@ -11,7 +11,7 @@ namespace clustersim {
 
 struct CalibrationResult {
   std::string file;  // the text of the calibration file
-  Figures figures;   // "measurements", "constants" and "errors", as docs/calibrate.md lists them
+  Figures figures;   // "measurements", "constants" and "errors", as docs/commands.md lists them
 };
 
 // Fits the links' constants to the collectives, and then the software's to the jobs. A calibration file that the

@@ -8,7 +8,7 @@
 #include "analysis/sweep/result.h"
 #include "scenarios/text/tree.h"
 
-// Each reduces a file of any size to what a few charts can show. docs/reports.md says what is folded or left out.
+// Each reduces a file of any size to what a few charts can show. docs/commands.md says what is folded or left out.
 namespace clustersim {
 
 // `devices`, in at most `most_groups` groups of each kind, and the `bundles` of links between the groups.

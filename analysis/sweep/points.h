@@ -8,7 +8,7 @@
 #include "analysis/sweep/plan.h"
 #include "sim/results/figures.h"
 
-// The tables of a sweep, which docs/sweeps.md specifies.
+// The tables of a sweep, which docs/sweep-file.md specifies.
 namespace clustersim {
 
 // The columns of /points that say what was run: point, replication, seed, label, and one for each swept path.

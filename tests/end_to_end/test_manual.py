@@ -8,8 +8,8 @@ import subprocess
 import pytest
 from conftest import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-WALKTHROUGHS = re.split(r"^## ", (ROOT / "docs" / "walkthroughs.md").read_text(), flags=re.MULTILINE)[1:]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+WALKTHROUGHS = re.split(r"^## ", (ROOT / "docs/guide/walkthroughs.md").read_text(), flags=re.MULTILINE)[1:]
 NAMED_BY_USERS = {"jobs", "node_groups", "groups"}
 
 
@@ -46,7 +46,7 @@ def test_a_walkthrough_runs_without_a_warning(shell, text):
 def test_the_readme_and_the_pages_that_go_on_from_it(shell):
     demo = "clustersim run scenarios/examples/quickstart.yaml -o quickstart.h5\n"
     readme = re.sub(r"^\./dev .*\n", "", commands_in(PAGES[0].read_text()), flags=re.MULTILINE)
-    pages = [(ROOT / "docs" / name).read_text() for name in ["commands.md", "cost.md"]]
+    pages = [(ROOT / "docs" / name).read_text() for name in ["commands.md", "guide/cost.md"]]
     shell(demo + readme + "".join(map(commands_in, pages)))
 
 
@@ -72,7 +72,7 @@ def test_links_lead_somewhere():
         for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors_of(target)):
-                broken.append(f"{page.name}: {path}#{anchor}")
+                broken.append(f"{page.relative_to(ROOT)}: {path}#{anchor}")
     assert broken == []
 
 

@@ -72,7 +72,7 @@ def test_a_closed_pipe_ends_it_quietly(clustersim, small):
 
 
 def test_the_manual_names_every_command_and_option(clustersim, root):
-    manual = "".join(page.read_text() for page in (root / "docs").glob("*.md"))
+    manual = "".join(page.read_text() for page in (root / "docs").rglob("*.md"))
     for command in re.findall(r"^  (\w+)  ", clustersim("--help").stdout, re.MULTILINE):
         assert f"| `{command}" in (root / "docs" / "commands.md").read_text()
         for option in re.findall(r"--[a-z-]+", clustersim(command, "--help").stdout):

@@ -14,6 +14,6 @@ struct FileFormat {
 };
 
 constexpr FileFormat trace_format{"clustersim-trace", {1, 0}};  // docs/trace.md
-constexpr FileFormat sweep_format{"clustersim-sweep", {1, 0}};  // docs/sweeps.md
+constexpr FileFormat sweep_format{"clustersim-sweep", {1, 0}};  // docs/sweep-file.md
 
 }  // namespace clustersim

@@ -95,7 +95,8 @@ def test_none_in_a_grid_is_a_value(queue):
 @pytest.mark.filterwarnings("ignore::clustersim.ScenarioWarning")
 def test_the_manuals_code_runs(root):
     Path("scenarios").symlink_to(root / "scenarios")
-    blocks = re.findall(r"^```python\n(.*?)^```", (root / "docs/python.md").read_text(), re.MULTILINE | re.DOTALL)
+    page = (root / "docs/guide/python.md").read_text()
+    blocks = re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
     exec("".join(blocks), {})
     pyplot.close("all")
     assert {"jobs.png", "latency.png", "study.h5"} < set(os.listdir())

@@ -7,7 +7,7 @@
 namespace clustersim {
 namespace {
 
-// docs/cost.md has the sources of these figures, and the checks.
+// docs/models/cost.md has the sources of these figures, and the checks.
 // Fans take 12.5% of a server's power, and an 80 PLUS Titanium supply is 96% efficient.
 constexpr double wall_factor = 1 / ((1 - 0.125) * 0.96);
 constexpr double idle_cpu_share = 0.12;  // Teads's curve

@@ -11,7 +11,7 @@ namespace {
 Money price_at_rate(double at_400g, Bandwidth rate) { return Money{at_400g} * std::pow(rate / Bandwidth{50e9}, 0.75); }
 
 // All of a server but its GPUs and NICs. These prices and a NIC's are from SemiAnalysis's bill of materials for a
-// DGX H100, over its quantities: see docs/cost.md. A baseboard is taken to be in the price of its GPUs.
+// DGX H100, over its quantities: see docs/models/cost.md. A baseboard is taken to be in the price of its GPUs.
 Money estimated_host_price(const Server& server) {
   const Money chassis{4586};
   const Money cpu = server.cpu.price > Money{} ? server.cpu.price : Money{5200} / 2;

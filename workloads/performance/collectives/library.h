@@ -14,7 +14,7 @@ struct Protocol {
 };
 
 // The constants of a collective library such as NCCL. The defaults are the textbook's: nothing costs time but bytes.
-// docs/network.md has the equations.
+// docs/models/network.md has the equations.
 struct CollectiveLibrary {
   bool tuned = false;  // whether it picks algorithms and channels by size
   bool pxn = true;     // whether messages for another rail move there inside the server
