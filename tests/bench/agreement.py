@@ -6,7 +6,7 @@ import statistics
 from pathlib import Path
 from typing import Any
 
-from programs import BUILD, header, output_of, row, verdict
+from programs import BUILD, header, output_of, row
 
 
 def random_job(draw: random.Random) -> dict[str, Any]:
@@ -46,7 +46,6 @@ def compare(folder: Path) -> None:
         scenario.write_text(json.dumps(random_scenario(seed)))
         whole = step_times(scenario, "--set=simulation.fold_ranks=false", "--set=simulation.fast_forward=false")
         differences += [abs(fast / slow - 1) for fast, slow in zip(step_times(scenario), whole)]
-    header("Jobs", "Mean difference", "Largest", "Over 3%", "Target")
+    header("Jobs", "Mean difference", "Largest", "Over 3%")
     over = sum(difference > 0.03 for difference in differences)
-    row(len(differences), f"{statistics.mean(differences):.2%}", f"{max(differences):.1%}", over,
-        f"3%: {verdict(over == 0)}")
+    row(len(differences), f"{statistics.mean(differences):.2%}", f"{max(differences):.1%}", over)

@@ -8,7 +8,7 @@ import agreement
 import beside_simgrid
 import whole_runs
 
-PARTS = {"budgets": whole_runs.budgets, "growth": whole_runs.growth, "sweep": whole_runs.sweep,
+PARTS = {"budgets": whole_runs.time_and_memory, "growth": whole_runs.growth, "sweep": whole_runs.sweep,
          "agreement": agreement.compare, "simgrid": beside_simgrid.compare}
 
 if __name__ == "__main__":

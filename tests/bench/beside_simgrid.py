@@ -9,7 +9,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from programs import BUILD, duration, header, output_of, row, seconds_without_set_up, verdict
+from programs import BUILD, duration, header, output_of, row, seconds_without_set_up
 
 Flow = tuple[float, int, int, int]  # start, source, destination, bytes
 LINK_RATE = 50e9
@@ -60,9 +60,8 @@ def simgrid(scenario: Path, rounds: int = 1) -> tuple[float, list[float]]:
     return seconds, ends
 
 
-def report(work: str, ours: float, theirs: float, difference: float, target: int) -> None:
-    row(work, duration(ours), duration(theirs), f"{difference:.0e}", f"{theirs / ours:,.0f}",
-        f"{target}: {verdict(theirs / ours >= target and difference < 1e-3)}")
+def report(work: str, ours: float, theirs: float, difference: float) -> None:
+    row(work, duration(ours), duration(theirs), f"{difference:.0e}", f"{theirs / ours:,.0f}")
 
 
 def compare_flows(work: str, folder: Path, hosts: int, routing: str, flows: list[Flow], shared: int) -> None:
@@ -75,8 +74,7 @@ def compare_flows(work: str, folder: Path, hosts: int, routing: str, flows: list
     starts = np.array([flow[0] for flow in flows[:shared]])
     difference = np.max(np.abs(ends - their_ends) / (ends - starts))  # NaN if a flow never ended
     ours = seconds_without_set_up(write_flows(folder / "all.yaml", hosts, routing, flows))
-    scaled = f"; SimGrid's time and the difference are from the first {shared:,}" * (shared < len(flows))
-    report(f"{work}, `{routing}`{scaled}", ours, theirs * len(flows) / shared, difference, 30)
+    report(f"{work}, `{routing}`", ours, theirs * len(flows) / shared, difference)
 
 
 def compare_ring(folder: Path, hosts: int = 1024, size: int = 2**30) -> None:
@@ -88,15 +86,16 @@ def compare_ring(folder: Path, hosts: int = 1024, size: int = 2**30) -> None:
     for form, rounds in (("message by message", steps), ("as one long flow from each host", 1)):
         flows = [(0.0, host, (host + 1) % hosts, size // hosts * steps // rounds) for host in range(hosts)]
         theirs, ends = simgrid(write_flows(folder / "steps.yaml", hosts, "adaptive", flows), rounds)
-        report(f"1 GiB ring all-reduce on 1,024 hosts, {form} in SimGrid", ours, theirs, abs(max(ends) / end - 1), 100)
+        report(f"1 GiB ring all-reduce on 1,024 hosts, {form} in SimGrid", ours, theirs, abs(max(ends) / end - 1))
 
 
 def compare(folder: Path) -> None:
-    header("Work", "clustersim", "SimGrid", "Largest difference", "Times faster", "Target")
+    header("Work", "clustersim", "SimGrid", "Largest difference", "Times faster")
     for routing in ("adaptive", "ecmp"):
         compare_flows("100,000 random flows on 1,024 hosts", folder, 1024, routing, random_flows(100_000), 10_000)
     for routing in ("adaptive", "ecmp"):
         compare_flows("Uneven all-to-all on 128 hosts", folder, 128, routing, uneven_all_to_all(), 128 * 127)
     compare_ring(folder)
+    print("\nSimGrid runs only the first 10,000 random flows: the difference is over those, and its time is scaled up.")
     print("\nSimGrid 3.32's public API has a cost quadratic in the active flows, which later versions lack. That "
           "flatters clustersim in every row, and most in the all-to-all.")

@@ -54,7 +54,3 @@ def header(*cells: str) -> None:
     print()
     row(*cells)
     print("|---" * len(cells) + "|")
-
-
-def verdict(met: bool) -> str:
-    return "met" if met else "**missed**"

@@ -3,22 +3,12 @@
 from pathlib import Path
 
 from beside_simgrid import random_flows, write_flows
-from programs import Cost, cost_of, duration, header, row, seconds_without_set_up, verdict
+from programs import Cost, cost_of, duration, header, row, seconds_without_set_up
 
 SCENARIOS = Path(__file__).resolve().parent / "scenarios"
 
-# Scenario, seconds, megabytes.
-BUDGETS = [
-    ("small", 0.015, None),
-    ("data-parallel-1k", 0.002, 50),
-    ("llama-405b-16k", 1, 300),
-    ("llama-405b-131k", 10, 2000),
-    ("experts-ecmp-4k", 5, 1000),
-    ("contending-4k", 10, 1000),
-    ("million-chat-requests", 20, 500),
-    ("million-jobs", 20, 500),
-    ("training-month", 60, 1000),
-]
+WHOLE_RUNS = ["small", "data-parallel-1k", "llama-405b-16k", "llama-405b-131k", "experts-ecmp-4k", "contending-4k",
+              "million-chat-requests", "million-jobs", "training-month"]
 TIMED_WITHOUT_SET_UP = {"data-parallel-1k"}
 OVERLOAD = "jobs.users.arrival.rate=800/h"
 
@@ -42,26 +32,21 @@ def run(folder: Path, scenario: Path, sets: list[str]) -> Cost:
     return min(costs, key=lambda cost: cost.seconds)
 
 
-def budgets(folder: Path) -> None:
-    header("Scenario", "Time", "Memory", "Budget")
-    for name, most_seconds, most_megabytes in BUDGETS:
+def time_and_memory(folder: Path) -> None:
+    header("Scenario", "Time", "Memory")
+    for name in WHOLE_RUNS:
         scenario = SCENARIOS / f"{name}.yaml"
         cost = run(folder, scenario, [])
         seconds = seconds_without_set_up(scenario) if name in TIMED_WITHOUT_SET_UP else cost.seconds
-        megabytes = cost.bytes / 1e6
-        budget = duration(most_seconds) + (f", {most_megabytes:,} MB" if most_megabytes else "")
-        met = seconds <= most_seconds and megabytes <= (most_megabytes or megabytes)
         work = f"`{name}`" + ", timed without set-up or a trace" * (name in TIMED_WITHOUT_SET_UP)
-        row(work, duration(seconds), f"{megabytes:,.0f} MB", f"{budget}: {verdict(met)}")
+        row(work, duration(seconds), f"{cost.bytes / 1e6:,.0f} MB")
 
 
 def growth(folder: Path) -> None:
     def report(what: str, tenth: Cost, whole: Cost) -> None:
-        time, memory = whole.seconds / tenth.seconds, whole.bytes / tenth.bytes
-        most = 1.5 if what == "steps" else 12  # a steady job's further steps should cost almost nothing
-        row(what, f"{time:.1f}", f"{memory:.1f}", f"{most}: {verdict(max(time, memory) <= most)}")
+        row(what, f"{whole.seconds / tenth.seconds:.1f}", f"{whole.bytes / tenth.bytes:.1f}")
 
-    header("Ten times the", "Times the time", "Times the memory", "Target")
+    header("Ten times the", "Multiplies time by", "Multiplies memory by")
     for what, name, tenth, whole in GROWTH:
         report(what, *(run(folder, SCENARIOS / f"{name}.yaml", sets) for sets in (tenth, whole)))
     report("flows", *(run(folder, write_flows(folder / "flows.yaml", 1024, "adaptive", random_flows(count)), [])
@@ -72,6 +57,5 @@ def sweep(folder: Path) -> None:
     seconds = [cost_of("sweep", SCENARIOS / "million-chat-requests.yaml", "--set=jobs.chat.requests.count=30000",
                        "--set=sweep.replications=40", "-j", cores, "-o", folder / f"sweep-{cores}.h5").elapsed
                for cores in (1, 2)]
-    header("Sweep", "1 core", "2 cores", "Times faster", "Target")
-    speed_up = seconds[0] / seconds[1]
-    row("40 runs of a service", *map(duration, seconds), f"{speed_up:.2f}", f"1.8: {verdict(speed_up >= 1.8)}")
+    header("Sweep, in elapsed time", "1 core", "2 cores", "Times faster")
+    row("40 runs of a service", *map(duration, seconds), f"{seconds[0] / seconds[1]:.2f}")

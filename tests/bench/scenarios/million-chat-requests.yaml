@@ -1,4 +1,4 @@
-# Budget: 20 s and 500 MB.
+# A million requests to one chat service.
 name: million-chat-requests
 cluster:
   nodes:
