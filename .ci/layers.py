@@ -1,4 +1,4 @@
-"""Checks that includes go only down the layers, and that each heavy library stays in its module."""
+"""Checks that includes go one way between folders, and that each heavy library stays in its module."""
 
 import re
 import sys
@@ -6,6 +6,24 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LAYERS = ["sim", "topology", "workloads", "scenarios", "analysis", "cli"]
+
+# What a folder holds, in order: each part includes only from those before it. "." is the folder's own files.
+ORDER = {
+    "": LAYERS,
+    "sim": [".", "results", "network"],
+    "topology": [".", "fabrics", "views"],
+    "workloads": ["performance", "job", "steps", "operations", "simulation", "sizing", "kinds"],
+    "workloads/performance": ["kernels", "models", "collectives"],
+    "workloads/steps": [".", "storage"],
+    "workloads/operations": ["scheduling", "failures", "site"],
+    "workloads/kinds": [".", "training", "serving"],
+    "workloads/kinds/training": [".", "search"],
+    "workloads/kinds/serving": [".", "batching", "routing", "search"],
+    "scenarios": ["text", "language", "importers", "keys", "."],
+    "analysis": ["results", "files", "studies", "sweep", "calibrate", "import", "report"],
+    "analysis/files": [".", "hdf5", "export"],
+    "cli": ["terminal", "summary", "commands", ".", "package"],
+}
 
 # The start of a library's header names, and the start of the paths that may see it, even through another header.
 CONFINED = {
@@ -38,13 +56,29 @@ def reached_from(file: str, includes: dict[str, list[str]]) -> set[str]:
     return reached
 
 
+def rank(path: str) -> list[int]:
+    """Where a file stands in each folder above it. Raises LookupError for a part that ORDER does not list."""
+    folders = path.split("/")[:-1]
+    ranks = []
+    for depth, part in enumerate([*folders, "."]):
+        parent = "/".join(folders[:depth])
+        order = ORDER.get(parent, ["."])
+        if part not in order:
+            raise LookupError(f"{path}: '{part}' has no place in the order of {parent}/. See ORDER in .ci/layers.py")
+        ranks.append(order.index(part))
+    return ranks
+
+
 def violations(includes: dict[str, list[str]]) -> Iterator[str]:
     for file, headers in includes.items():
-        layer = file.split("/")[0]
-        forbidden = [*LAYERS[LAYERS.index(layer) + 1:], "tests", ".."]
-        for header in headers:
-            if header.split("/")[0] in forbidden:
-                yield f"{file}: includes {header}, which is not in {layer}/ or a layer below it"
+        try:
+            own = rank(file)
+            for header in headers:
+                top = header.split("/")[0]
+                if top in ("tests", "..") or (top in LAYERS and rank(header) > own):
+                    yield f"{file}: includes {header}, which comes after it in the order of folders"
+        except LookupError as error:
+            yield str(error)
         for header in sorted(reached_from(file, includes)):
             for library, module in CONFINED.items():
                 if header.startswith(library) and not file.startswith(module):
