@@ -69,4 +69,23 @@ std::string human(double number) {
   return in_largest(number, {{0, 1, ""}, {1e6, 1e6, " M"}, {1e9, 1e9, " B"}, {1e12, 1e12, " T"}});
 }
 
+std::string percent(double share) {
+  // Rounding must not turn some into none, or most into all.
+  if (share > 1e-9 && share < 0.0005) return "<0.1%";
+  if (share >= 0.9995 && share < 1 - 1e-6) return ">99.9%";
+  std::string digits = fmt::format("{:.1f}", 100 * share);
+  if (digits.ends_with(".0")) digits.resize(digits.size() - 2);
+  return digits + '%';
+}
+
+std::string whole(std::int64_t number) {
+  std::string digits = std::to_string(number);
+  for (auto comma = std::ssize(digits) - 3; comma > (number < 0 ? 1 : 0); comma -= 3) digits.insert(comma, 1, ',');
+  return digits;
+}
+
+std::string counted(std::int64_t number, std::string_view noun) {
+  return fmt::format("{} {}{}", whole(number), noun, number == 1 ? "" : "s");
+}
+
 }  // namespace clustersim

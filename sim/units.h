@@ -1,7 +1,9 @@
 #pragma once
 
 #include <compare>
+#include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace clustersim {
 
@@ -67,5 +69,9 @@ std::string human(Seconds time);
 std::string human(Power power);
 std::string human(Energy energy);
 std::string human(double number);  // "0.25", "1,250", "70.6 M"
+
+std::string percent(double share);                                // "41.3%"
+std::string whole(std::int64_t number);                           // "16,384"
+std::string counted(std::int64_t number, std::string_view noun);  // "1 GPU", "1,024 GPUs"
 
 }  // namespace clustersim

@@ -7,7 +7,7 @@
 
 #include "sim/cores.h"
 #include "sim/error.h"
-#include "workloads/sizing/replicas.h"
+#include "workloads/kinds/serving/search/replicas.h"
 #include "workloads/sizing/sizing.h"
 
 namespace clustersim {

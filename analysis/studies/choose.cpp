@@ -10,9 +10,9 @@
 #include "scenarios/accuracy.h"
 #include "scenarios/language/layers.h"
 #include "sim/cores.h"
+#include "workloads/kinds/serving/search/replicas.h"
+#include "workloads/kinds/training/search/layouts.h"
 #include "workloads/operations/site/equipment.h"
-#include "workloads/sizing/layouts.h"
-#include "workloads/sizing/replicas.h"
 
 namespace clustersim {
 namespace {

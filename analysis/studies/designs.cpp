@@ -7,7 +7,7 @@
 #include "scenarios/language/catalog.h"
 #include "workloads/kinds/serving/serving.h"
 #include "workloads/kinds/training/training.h"
-#include "workloads/sizing/trial.h"
+#include "workloads/sizing/alone.h"
 
 namespace clustersim {
 namespace {

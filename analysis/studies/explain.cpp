@@ -116,7 +116,7 @@ std::vector<std::string> blind_spots(const Scenario& open) {
 }
 
 // For a scenario that does not run. Throws the error again unless more memory is the cure.
-Figures explain_misfit(const Scenario& open, const InputError& error) {
+Figures explain_shortfall(const Scenario& open, const InputError& error) {
   Scenario larger = open;
   std::ranges::find(upgrades(), "memory_size", &Upgrade::resource)->apply(larger);
   try {
@@ -141,7 +141,7 @@ Figures explain(const Scenario& scenario, const std::string& job, const std::map
     size_scenario(sized);
     before = run_to_summary(sized);
   } catch (const InputError& error) {
-    return explain_misfit(scenario, error);
+    return explain_shortfall(scenario, error);
   }
   const std::optional<double> time = user_time(before, job);
   if (!time) {

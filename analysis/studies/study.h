@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "scenarios/load.h"
-#include "workloads/sizing/trial.h"
+#include "workloads/sizing/alone.h"
 
 // A study answers a question with many runs. It takes a scenario that was loaded without sizing, and gives what its
 // command prints with --json. Its InputErrors have paths from the top of the scenario.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/studies/study.h"
-#include "workloads/sizing/layouts.h"
+#include "workloads/kinds/training/search/layouts.h"
 
 namespace clustersim {
 

@@ -6,7 +6,7 @@
 #include "workloads/kinds/serving/serving.h"
 #include "workloads/kinds/stream.h"
 #include "workloads/kinds/training/training.h"
-#include "workloads/sizing/trial.h"
+#include "workloads/sizing/alone.h"
 
 namespace clustersim {
 namespace {

@@ -8,10 +8,10 @@
 
 #include "cli/commands/output_file.h"
 #include "cli/commands/scenario.h"
-#include "cli/summary/block.h"
 #include "cli/terminal/progress_bar.h"
 #include "cli/terminal/terminal.h"
 #include "cli/terminal/text.h"
+#include "sim/results/wording.h"
 
 namespace clustersim {
 namespace {

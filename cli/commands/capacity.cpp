@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "cli/commands/study.h"
-#include "cli/summary/block.h"
 #include "scenarios/language/slot.h"
+#include "sim/results/wording.h"
 
 namespace clustersim {
 namespace {

@@ -9,10 +9,10 @@
 
 #include "cli/commands/output_file.h"
 #include "cli/commands/study.h"
-#include "cli/summary/block.h"
 #include "cli/terminal/progress_bar.h"
 #include "scenarios/language/catalog.h"
 #include "scenarios/language/slot.h"
+#include "sim/results/wording.h"
 
 namespace clustersim {
 namespace {

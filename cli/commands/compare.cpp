@@ -7,8 +7,8 @@
 #include <set>
 
 #include "cli/commands/study.h"
-#include "cli/summary/block.h"
 #include "cli/terminal/terminal.h"
+#include "sim/results/wording.h"
 
 namespace clustersim {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "analysis/studies/upgrades.h"
 #include "cli/commands/study.h"
-#include "cli/summary/block.h"
 #include "scenarios/language/slot.h"
+#include "sim/results/wording.h"
 
 namespace clustersim {
 namespace {

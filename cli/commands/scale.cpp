@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands/study.h"
-#include "cli/summary/block.h"
+#include "sim/results/wording.h"
 
 namespace clustersim {
 namespace {

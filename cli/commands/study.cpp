@@ -8,10 +8,10 @@
 
 #include "analysis/files/export/csv.h"
 #include "analysis/sweep/points.h"
-#include "cli/summary/block.h"
 #include "cli/terminal/progress_bar.h"
 #include "cli/terminal/terminal.h"
 #include "scenarios/text/quantity.h"
+#include "sim/results/wording.h"
 
 namespace clustersim {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "cli/commands/command.h"
 #include "cli/commands/scenario.h"
-#include "cli/summary/block.h"
 #include "cli/terminal/terminal.h"
 #include "cli/terminal/text.h"
+#include "sim/results/wording.h"
 #include "topology/error_path.h"
 #include "topology/views/drawing.h"
 #include "topology/views/survey.h"

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "cli/commands/study.h"
-#include "cli/summary/block.h"
 #include "cli/terminal/terminal.h"
-#include "workloads/sizing/layout_space.h"
+#include "sim/results/wording.h"
+#include "workloads/kinds/training/search/layout_space.h"
 
 namespace clustersim {
 namespace {

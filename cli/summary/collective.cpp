@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "cli/summary/block.h"
 #include "cli/terminal/text.h"
+#include "sim/results/wording.h"
 
 namespace clustersim {
 namespace {

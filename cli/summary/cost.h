@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/summary/block.h"
+#include "sim/results/wording.h"
 
 namespace clustersim {
 

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "cli/summary/block.h"
+#include "sim/results/wording.h"
 
 namespace clustersim {
 

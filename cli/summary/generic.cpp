@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "cli/summary/block.h"
+#include "sim/results/wording.h"
 
 namespace clustersim {
 

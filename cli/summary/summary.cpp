@@ -6,11 +6,11 @@
 #include <map>
 #include <span>
 
-#include "cli/summary/block.h"
 #include "cli/summary/cost.h"
 #include "cli/summary/sharing.h"
 #include "cli/terminal/text.h"
 #include "sim/registry.h"
+#include "sim/results/wording.h"
 #include "sim/units.h"
 
 namespace clustersim {

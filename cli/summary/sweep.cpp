@@ -7,8 +7,8 @@
 #include <map>
 
 #include "analysis/sweep/points.h"
-#include "cli/summary/block.h"
 #include "cli/terminal/text.h"
+#include "sim/results/wording.h"
 
 namespace clustersim {
 namespace {

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/units.h"
+
 namespace clustersim {
 
 constexpr int line_width = 100;
@@ -19,10 +21,6 @@ int display_width(std::string_view text);
 std::string shortened(std::string_view text, int width);
 // Printable lines of at most `width` columns, broken after a comma or else between words.
 std::vector<std::string> wrapped(std::string_view text, int width);
-
-std::string percent(double share);                                // "41.3%"
-std::string whole(std::int64_t number);                           // "16,384"
-std::string counted(std::int64_t number, std::string_view noun);  // "1 GPU", "1,024 GPUs"
 
 // Rows in aligned columns, each line ending in a newline. A heading is just the first row. `align` has an 'l' or an 'r'
 // for each column, and those beyond it go left. Cells are made printable. A last column that goes left wraps to keep

@@ -96,7 +96,7 @@ struct Workload {
   virtual GpuRequest request() const = 0;
   // Says by how much the job overflows `usable` bytes of this GPU's memory and what would help, or nothing when it
   // fits. Throws InputError when it cannot run on this GPU at all.
-  virtual std::optional<std::string> misfit(const Gpu& /*gpu*/, Bytes /*usable*/, int /*pool*/) const {
+  virtual std::optional<std::string> memory_shortfall(const Gpu& /*gpu*/, Bytes /*usable*/, int /*pool*/) const {
     return std::nullopt;
   }
   // How long it runs, where that is known beforehand. The scheduler plans on it when the job has no time limit.

@@ -4,10 +4,10 @@
 #include <mutex>
 
 #include "scenarios/keys/job_template.h"
-#include "workloads/sizing/layouts.h"
+#include "workloads/kinds/serving/search/replicas.h"
+#include "workloads/kinds/training/search/layouts.h"
+#include "workloads/sizing/alone.h"
 #include "workloads/sizing/node_count.h"
-#include "workloads/sizing/replicas.h"
-#include "workloads/sizing/trial.h"
 
 namespace clustersim {
 namespace {

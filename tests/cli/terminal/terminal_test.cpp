@@ -1,9 +1,9 @@
 #include <sstream>
 
 #include "cli/commands/command.h"
-#include "cli/summary/block.h"
 #include "cli/summary/summary.h"
 #include "cli/terminal/text.h"
+#include "sim/results/wording.h"
 #include "tests/support/catch.h"
 
 namespace clustersim {

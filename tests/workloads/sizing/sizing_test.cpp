@@ -7,9 +7,9 @@
 
 #include "tests/support/catch.h"
 #include "tests/support/scenario.h"
-#include "workloads/sizing/layouts.h"
-#include "workloads/sizing/replicas.h"
-#include "workloads/sizing/trial.h"
+#include "workloads/kinds/serving/search/replicas.h"
+#include "workloads/kinds/training/search/layouts.h"
+#include "workloads/sizing/alone.h"
 
 namespace clustersim {
 namespace {

@@ -168,8 +168,8 @@ ReplicaMemory replica_memory(const ServingWorkload& service, const ServingLayout
   return fullest;
 }
 
-std::optional<std::string> replica_misfit(const ServingWorkload& service, const ServingLayout& layout, const Gpu& gpu,
-                                          Bytes usable) {
+std::optional<std::string> replica_shortfall(const ServingWorkload& service, const ServingLayout& layout,
+                                             const Gpu& gpu, Bytes usable) {
   const ReplicaMemory memory = replica_memory(service, layout, gpu, usable);
   if (memory.shortfall <= Bytes{}) return std::nullopt;
   const Bytes needed = memory.weights + memory.workspace + memory.kv_cache;

@@ -23,7 +23,7 @@ struct ReplicaMemory {
 ReplicaMemory replica_memory(const ServingWorkload& service, const ServingLayout& layout, const Gpu& gpu, Bytes usable);
 
 // By how much a replica does not fit, and what would help.
-std::optional<std::string> replica_misfit(const ServingWorkload& service, const ServingLayout& layout, const Gpu& gpu,
-                                          Bytes usable);
+std::optional<std::string> replica_shortfall(const ServingWorkload& service, const ServingLayout& layout,
+                                             const Gpu& gpu, Bytes usable);
 
 }  // namespace clustersim

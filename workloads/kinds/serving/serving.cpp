@@ -150,13 +150,13 @@ GpuRequest ServingWorkload::request() const {
   return request;
 }
 
-std::optional<std::string> ServingWorkload::misfit(const Gpu& gpu, Bytes usable, int pool) const {
+std::optional<std::string> ServingWorkload::memory_shortfall(const Gpu& gpu, Bytes usable, int pool) const {
   try {
     peak_rate(gpu, weights);
   } catch (const InputError& error) {
     throw error.under({"precision", "weights"});
   }
-  return replica_misfit(*this, pools()[pool].parallel, gpu, usable);
+  return replica_shortfall(*this, pools()[pool].parallel, gpu, usable);
 }
 
 std::unique_ptr<Run> ServingWorkload::start(const Allocation& allocation) const {

@@ -22,23 +22,24 @@ Admission::Admission(const Cluster& cluster, const Settings& settings, Allocator
   for (const auto& group : cluster.spec().nodes) groups_.push_back(group.name);
 }
 
-Prospects Admission::admit(const Job& job, bool with_spares) {
+Eligibility Admission::admit(const Job& job, bool with_spares) {
   const Placement& placement = job.placement;
   check_node_ids(placement);
   GpuRequest request = job.workload->request();
   if (request.pools.empty() && request.gpus > 0) request.pools.push_back({request.gpus, request.together});
-  Prospects prospects{.fraction = request.fraction, .preemptible = request.preemptible};
-  if (request.pools.empty()) return prospects;
+  Eligibility eligibility{.fraction = request.fraction, .preemptible = request.preemptible};
+  if (request.pools.empty()) return eligibility;
   FootprintKey key{placement.policy.name, placement.node_ids, placement.gpus_per_node, request.independent,
                    with_spares};
   for (int p = 0; p < std::ssize(request.pools); ++p) {
     const GpuRequest::Pool& pool = request.pools[p];
-    key.pools.push_back({pool.gpus, pool.together, suitable_kinds(job, allowed_kinds(placement, pool), p, prospects)});
+    key.pools.push_back(
+        {pool.gpus, pool.together, suitable_kinds(job, allowed_kinds(placement, pool), p, eligibility)});
   }
   auto known = footprints_.find(key);
   if (known == footprints_.end()) known = footprints_.emplace(key, footprint_of(key, placement)).first;
-  prospects.footprint = &known->second;
-  return prospects;
+  eligibility.footprint = &known->second;
+  return eligibility;
 }
 
 Footprint Admission::footprint_of(const FootprintKey& key, const Placement& placement) const {
@@ -135,25 +136,25 @@ void Admission::keep_profile(std::vector<int>& kinds, const std::string& profile
 
 // Those whose memory the job fits; under `memory_check: warn`, failing that, those that it can run on at all.
 std::vector<int> Admission::suitable_kinds(const Job& job, const std::vector<int>& allowed, int pool,
-                                           Prospects& prospects) const {
+                                           Eligibility& eligibility) const {
   std::vector<int> fitting;
   std::vector<int> too_small;
-  std::optional<std::string> misfit;
+  std::optional<std::string> shortfall;
   std::optional<InputError> refusal;
   for (const int kind : allowed) {
     const Gpu& gpu = *idle_.kinds()[kind].gpu;
     try {
-      const std::optional<std::string> reason = job.workload->misfit(gpu, settings_.usable(gpu.memory), pool);
+      const std::optional<std::string> reason = job.workload->memory_shortfall(gpu, settings_.usable(gpu.memory), pool);
       (reason ? too_small : fitting).push_back(kind);
-      if (!misfit) misfit = reason;
+      if (!shortfall) shortfall = reason;
     } catch (const InputError& error) {
       if (!refusal) refusal = error;
     }
   }
   if (!fitting.empty()) return fitting;
-  if (!misfit) throw InputError(*refusal);
-  if (settings_.memory_check == MemoryCheck::error) throw InputError(*misfit);
-  prospects.misfit = misfit;
+  if (!shortfall) throw InputError(*refusal);
+  if (settings_.memory_check == MemoryCheck::error) throw InputError(*shortfall);
+  eligibility.shortfall = shortfall;
   return too_small;
 }
 

@@ -11,11 +11,11 @@
 namespace clustersim {
 
 // Where a job could run.
-struct Prospects {
+struct Eligibility {
   const Footprint* footprint = nullptr;  // null for a job that holds no GPUs
   double fraction = 1;
   bool preemptible = true;
-  std::optional<std::string> misfit;  // under `memory_check: warn`
+  std::optional<std::string> shortfall;  // under `memory_check: warn`
 };
 
 // Tries jobs on the idle cluster, so that one that can never be placed is reported and not waited for.
@@ -24,7 +24,7 @@ class Admission {
   Admission(const Cluster& cluster, const Settings& settings, Allocator idle);
 
   // Throws InputError, with a path below the job. Jobs that ask for the same share one Footprint.
-  Prospects admit(const Job& job, bool with_spares);
+  Eligibility admit(const Job& job, bool with_spares);
 
  private:
   struct PoolKey {
@@ -45,7 +45,7 @@ class Admission {
   std::vector<int> allowed_kinds(const Placement& placement, const GpuRequest::Pool& pool) const;
   void keep_profile(std::vector<int>& kinds, const std::string& profile) const;
   std::vector<int> suitable_kinds(const Job& job, const std::vector<int>& allowed, int pool,
-                                  Prospects& prospects) const;
+                                  Eligibility& eligibility) const;
   Footprint footprint_of(const FootprintKey& key, const Placement& placement) const;
   std::optional<PlacementOption> best_option(Footprint trial, std::vector<int> kinds, const PoolKey& pool,
                                              bool independent) const;

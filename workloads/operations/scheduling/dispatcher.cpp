@@ -9,7 +9,7 @@ Dispatcher::Dispatcher(const Cluster& cluster, const SchedulerSpec& spec, int sp
 
 void Dispatcher::dispatch(Time now) {
   now_ = now;
-  berth_.ticket = nullptr;
+  candidate_.ticket = nullptr;
   if (spec_.preemption) preempt();
   queue_.sort(now);
   check_reservations();
@@ -58,7 +58,7 @@ const Job* Dispatcher::at(std::size_t place) {
 
 void Dispatcher::freed() {
   ++freeings_;
-  berth_.ticket = nullptr;
+  candidate_.ticket = nullptr;
 }
 
 void Dispatcher::reserve(std::size_t place) {
@@ -67,7 +67,7 @@ void Dispatcher::reserve(std::size_t place) {
   ticket.reservation = plan_.earliest(*ticket.footprint, now_, ticket.length, ticket.random);
   plan_.add(*ticket.reservation);
   reserved_.push_back(&ticket);
-  berth_.ticket = nullptr;
+  candidate_.ticket = nullptr;
 }
 
 void Dispatcher::cancel_reservations() {
@@ -86,16 +86,16 @@ void Dispatcher::check_reservations() {
   }
 }
 
-bool Dispatcher::find_berth(const Ticket& ticket) {
-  if (berth_.ticket == &ticket) return true;
+bool Dispatcher::find_candidate(const Ticket& ticket) {
+  if (candidate_.ticket == &ticket) return true;
   if (!ticket.waiting) return false;
   const Footprint& footprint = *ticket.footprint;
   const Time end = planned_end(now_, ticket.length);
-  if (ticket.fraction < 1 && footprint.gpus == 1 && find_shared_berth(ticket, end)) return true;
+  if (ticket.fraction < 1 && footprint.gpus == 1 && find_shared_candidate(ticket, end)) return true;
   if (ticket.reservation) {
     const auto is_free = [&](Piece piece) { return allocator_.shelves()[piece.shelf].free >= piece.gpus; };
     if (ticket.reservation->start != now_ || !std::ranges::all_of(ticket.reservation->pieces, is_free)) return false;
-    berth_ = {&ticket, ticket.reservation->pieces};
+    candidate_ = {&ticket, ticket.reservation->pieces};
     return true;
   }
   if (refusals_.size() <= footprint.number) refusals_.resize(footprint.number + 1);
@@ -110,33 +110,33 @@ bool Dispatcher::find_berth(const Ticket& ticket) {
     refusal = {freeings_, plan_.last_start_before(end)};
     return false;
   }
-  berth_ = {&ticket, std::move(pieces)};
+  candidate_ = {&ticket, std::move(pieces)};
   return true;
 }
 
-bool Dispatcher::find_shared_berth(const Ticket& ticket, Time end) {
+bool Dispatcher::find_shared_candidate(const Ticket& ticket, Time end) {
   const GpuId gpu = allocator_.find_shared(*ticket.footprint, ticket.fraction, [&](GpuId shared) {
     const Time held_until = allocator_.free_from(shared);
     return reserved_.empty() || end <= held_until || plan_.room(allocator_.shelf_of(shared), held_until, end) > 0;
   });
-  if (gpu >= 0) berth_ = {&ticket, {}, gpu};
+  if (gpu >= 0) candidate_ = {&ticket, {}, gpu};
   return gpu >= 0;
 }
 
 bool Dispatcher::start(Ticket& ticket) {
-  if (!find_berth(ticket)) return false;
-  const Berth berth = std::exchange(berth_, {});
+  if (!find_candidate(ticket)) return false;
+  const Candidate candidate = std::exchange(candidate_, {});
   if (ticket.reservation) {
     plan_.remove(*ticket.reservation);
     ticket.reservation.reset();
     std::erase(reserved_, &ticket);
-    if (berth.shared >= 0) cancel_reservations();
+    if (candidate.shared >= 0) cancel_reservations();
     freed();
   }
   const Time until = std::min(planned_end(now_, ticket.length), some_day);
-  Holding holding = allocator_.take(berth.pieces, ticket.fraction, until);
-  if (berth.shared >= 0) {
-    holding.gpus = {berth.shared};
+  Holding holding = allocator_.take(candidate.pieces, ticket.fraction, until);
+  if (candidate.shared >= 0) {
+    holding.gpus = {candidate.shared};
     allocator_.hold(holding);
   }
   queue_.remove(ticket);
@@ -150,7 +150,7 @@ bool Dispatcher::start(Ticket& ticket) {
 std::vector<const Dispatcher::Running*> Dispatcher::victims_for(const Ticket& ticket) {
   const auto fits = [&] {
     freed();
-    return find_berth(ticket);
+    return find_candidate(ticket);
   };
   std::vector<const Running*> victims;
   bool found = false;

@@ -45,7 +45,7 @@ class Dispatcher : JobQueue {
     Time ends_after;
   };
   // Where a job can start now.
-  struct Berth {
+  struct Candidate {
     const Ticket* ticket = nullptr;
     std::vector<Piece> pieces;
     GpuId shared = -1;  // in place of pieces
@@ -54,15 +54,15 @@ class Dispatcher : JobQueue {
   const Job* at(std::size_t place) override;
   std::size_t backfill_depth() const override { return spec_.backfill_depth; }
   bool cluster_is_full() const override { return allocator_.is_full(); }
-  bool could_start(std::size_t place) override { return find_berth(*queue_.at(place)); }
+  bool could_start(std::size_t place) override { return find_candidate(*queue_.at(place)); }
   bool try_start(std::size_t place) override { return start(*queue_.at(place)); }
   void reserve(std::size_t place) override;
   void cancel_reservations() override;
 
   void freed();
   void check_reservations();
-  bool find_berth(const Ticket& ticket);
-  bool find_shared_berth(const Ticket& ticket, Time end);
+  bool find_candidate(const Ticket& ticket);
+  bool find_shared_candidate(const Ticket& ticket, Time end);
   bool start(Ticket& ticket);
   std::vector<const Running*> victims_for(const Ticket& ticket);
   void preempt();
@@ -76,7 +76,7 @@ class Dispatcher : JobQueue {
   std::vector<Ticket*> reserved_;  // the front of the queue
   std::vector<Refusal> refusals_;  // by footprint
   std::uint64_t freeings_ = 1;
-  Berth berth_;  // the last one found, while it is valid
+  Candidate candidate_;  // the last one found, while it is valid
   Time now_;
 };
 

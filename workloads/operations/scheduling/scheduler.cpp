@@ -24,13 +24,13 @@ Scheduler::Scheduler(World& world, const Cluster& cluster, const Settings& setti
       report_(Time::nearest(settings.warm_up)) {}
 
 void Scheduler::submit(Submission submission) {
-  const Prospects prospects = admission_.admit(submission.job, false);
-  if (prospects.misfit) world_.warn(fmt::format("job '{}': {}", submission.job.name, *prospects.misfit));
+  const Eligibility eligibility = admission_.admit(submission.job, false);
+  if (eligibility.shortfall) world_.warn(fmt::format("job '{}': {}", submission.job.name, *eligibility.shortfall));
   const std::int64_t id = submitted_;
-  Ticket ticket{.footprint = prospects.footprint,
-                .fraction = prospects.fraction,
+  Ticket ticket{.footprint = eligibility.footprint,
+                .fraction = eligibility.fraction,
                 .job = &submission.job,
-                .preemptible = prospects.preemptible,
+                .preemptible = eligibility.preemptible,
                 .random = submission.random.branch("placement"),
                 .key = {.id = id}};
   Outcome outcome;
@@ -98,17 +98,18 @@ void Scheduler::start(Entry& entry, std::vector<GpuId> gpus) {
   outcome.status = JobStatus::running;
   outcome.start = std::min(outcome.start, events.now());
   outcome.mtbf = mtbf_of(failures_, world_.cluster, gpus);
-  entry.stint = std::make_unique<Stint>(world_, entry.job, id, std::move(gpus), entry.ticket.fraction, entry.random);
+  entry.attempt =
+      std::make_unique<Attempt>(world_, entry.job, id, std::move(gpus), entry.ticket.fraction, entry.random);
   if (entry.after_failure) {
-    entry.stint->at(events.now().plus_or_never(failures_.restart), [this, &entry] { begin_work(entry); });
+    entry.attempt->at(events.now().plus_or_never(failures_.restart), [this, &entry] { begin_work(entry); });
   } else {
     begin_work(entry);
   }
   // In the `decide` phase, so that a job that needs exactly its limit completes.
   if (entry.job.time_limit) {
-    entry.stint->at(
+    entry.attempt->at(
         events.now().plus_or_never(*entry.job.time_limit),
-        [this, id, &entry] { end(id, entry.stint->finished() ? JobStatus::completed : JobStatus::timed_out); },
+        [this, id, &entry] { end(id, entry.attempt->finished() ? JobStatus::completed : JobStatus::timed_out); },
         Phase::decide);
   }
 }
@@ -117,35 +118,35 @@ void Scheduler::begin_work(Entry& entry) {
   entry.after_failure = false;
   try {
     const Outcome& outcome = entry.outcome;
-    entry.stint->begin_work(entry.saved, outcome.failures + outcome.preemptions, outcome.mtbf,
-                            [this, id = entry.ticket.key.id] { end(id, JobStatus::completed); });
+    entry.attempt->begin_work(entry.saved, outcome.failures + outcome.preemptions, outcome.mtbf,
+                              [this, id = entry.ticket.key.id] { end(id, JobStatus::completed); });
   } catch (const InputError& error) {
     throw error.under(entry.path);
   }
 }
 
-void Scheduler::end_stint(Entry& entry, std::optional<GpuTime> loss) {
+void Scheduler::end_attempt(Entry& entry, std::optional<GpuTime> loss) {
   count_time();
-  const std::unique_ptr<Stint> stint = std::move(entry.stint);
-  stint->end(loss, entry.outcome);
-  if (stint->ledger().checkpoints > 0) {
-    entry.saved = stint->ledger().saved;
+  const std::unique_ptr<Attempt> attempt = std::move(entry.attempt);
+  attempt->end(loss, entry.outcome);
+  if (attempt->ledger().checkpoints > 0) {
+    entry.saved = attempt->ledger().saved;
     entry.fruitless = 0;
   }
   if (loss) entry.outcome.progress = entry.saved;
   if (entry.ticket.footprint == nullptr) return;
-  dispatcher_.release(entry.ticket, stint->start(), world_.events.now());
+  dispatcher_.release(entry.ticket, attempt->start(), world_.events.now());
   plan_pass();
 }
 
 // Returns false for a job that had just done its work.
 bool Scheduler::interrupt(Entry& entry, GpuTime loss) {
   Ticket& ticket = entry.ticket;
-  if (entry.stint->finished()) {
+  if (entry.attempt->finished()) {
     end(ticket.key.id, JobStatus::completed);
     return false;
   }
-  end_stint(entry, loss);
+  end_attempt(entry, loss);
   const bool failed = loss == GpuTime::lost_to_failure;
   ++(failed ? entry.outcome.failures : entry.outcome.preemptions);
   report_.count_interruption(world_.events.now(), failed);
@@ -172,7 +173,7 @@ void Scheduler::end(std::int64_t id, JobStatus status) {
   Entry& entry = ended.mapped();
   Outcome& outcome = entry.outcome;
   const Time now = world_.events.now();
-  if (entry.stint) end_stint(entry, std::nullopt);
+  if (entry.attempt) end_attempt(entry, std::nullopt);
   if (entry.ticket.waiting) dispatcher_.withdraw(entry.ticket);
   cloud_.release(id);
   const auto origin = static_cast<std::size_t>(entry.parent < 0 ? id : entry.parent);
@@ -199,7 +200,7 @@ int Scheduler::fail(std::span<const GpuId> gpus, Time until) {
   int interrupted = 0;
   for (const std::int64_t id : dispatcher_.jobs_with_gpus_down()) {
     Entry& entry = jobs_.at(id);
-    if (!entry.stint->goes_on_with(dispatcher_.allocator()) && interrupt(entry, GpuTime::lost_to_failure))
+    if (!entry.attempt->goes_on_with(dispatcher_.allocator()) && interrupt(entry, GpuTime::lost_to_failure))
       ++interrupted;
   }
   return interrupted;
@@ -212,7 +213,7 @@ void Scheduler::repair(std::span<const GpuId> gpus) {
   const std::vector<std::int64_t> survivors =
       any_held ? dispatcher_.jobs_with_gpus_down() : std::vector<std::int64_t>{};
   for (const GpuId gpu : gpus) dispatcher_.repair(gpu);
-  for (const std::int64_t id : survivors) jobs_.at(id).stint->goes_on_with(dispatcher_.allocator());
+  for (const std::int64_t id : survivors) jobs_.at(id).attempt->goes_on_with(dispatcher_.allocator());
   plan_pass();
 }
 
@@ -237,7 +238,7 @@ void Scheduler::count_time() {
 double Scheduler::progress(std::int64_t job) const {
   const auto entry = jobs_.find(job);
   if (entry == jobs_.end()) return 1;
-  return entry->second.stint ? entry->second.stint->progress().value_or(entry->second.saved) : entry->second.saved;
+  return entry->second.attempt ? entry->second.attempt->progress().value_or(entry->second.saved) : entry->second.saved;
 }
 
 // From the last, so that a stream hears of its jobs before it ends itself.

@@ -12,9 +12,9 @@
 #include "workloads/job/outcome.h"
 #include "workloads/operations/failures/spec.h"
 #include "workloads/operations/scheduling/admission.h"
+#include "workloads/operations/scheduling/attempt.h"
 #include "workloads/operations/scheduling/dispatcher.h"
 #include "workloads/operations/scheduling/queue_report.h"
-#include "workloads/operations/scheduling/stint.h"
 
 namespace clustersim {
 
@@ -64,7 +64,7 @@ class Scheduler {
     Ticket ticket;
     Outcome outcome;
     std::any kept;
-    std::unique_ptr<Stint> stint;
+    std::unique_ptr<Attempt> attempt;
     double saved = 0;
     int fruitless = 0;  // failures since its last checkpoint
     bool after_failure = false;
@@ -76,7 +76,7 @@ class Scheduler {
   void plan_pass();
   void start(Entry& entry, std::vector<GpuId> gpus);
   void begin_work(Entry& entry);
-  void end_stint(Entry& entry, std::optional<GpuTime> loss);
+  void end_attempt(Entry& entry, std::optional<GpuTime> loss);
   bool interrupt(Entry& entry, GpuTime loss);
   void end(std::int64_t id, JobStatus status);
   void count_time();

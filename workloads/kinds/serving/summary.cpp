@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "cli/summary/block.h"
+#include "sim/results/wording.h"
 
 namespace clustersim {
 namespace {

@@ -12,15 +12,15 @@
 namespace clustersim {
 
 // A job's time on one set of GPUs: perhaps a restart, and then a Run. It accounts for all of that time.
-class Stint {
+class Attempt {
  public:
-  Stint(World& world, const Job& job, std::int64_t id, std::vector<GpuId> gpus, double fraction,
-        const RandomStream& random);
-  Stint(const Stint&) = delete;
-  Stint& operator=(const Stint&) = delete;
-  ~Stint();
+  Attempt(World& world, const Job& job, std::int64_t id, std::vector<GpuId> gpus, double fraction,
+          const RandomStream& random);
+  Attempt(const Attempt&) = delete;
+  Attempt& operator=(const Attempt&) = delete;
+  ~Attempt();
 
-  // Schedules an event that is cancelled when the stint ends.
+  // Schedules an event that is cancelled when the attempt ends.
   void at(Time time, EventQueue::Action action, Phase phase = Phase::happen);
   // `completed` is called from an event of its own.
   void begin_work(double resume_from, int restarts, std::optional<Seconds> mtbf, EventQueue::Action completed);

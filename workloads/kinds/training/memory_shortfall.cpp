@@ -103,7 +103,7 @@ std::string memory_advice(const Remedied& start, const Gpu& gpu, Bytes usable) {
 
 }  // namespace
 
-std::optional<std::string> TrainingWorkload::misfit(const Gpu& gpu, Bytes usable, int /*pool*/) const {
+std::optional<std::string> TrainingWorkload::memory_shortfall(const Gpu& gpu, Bytes usable, int /*pool*/) const {
   const TrainingMemory memory = memory_of(*this, gpu);
   if (memory.total() <= usable) return std::nullopt;
   return fmt::format(

@@ -1,4 +1,4 @@
-#include "cli/summary/block.h"
+#include "sim/results/wording.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,6 @@
 #include <cmath>
 #include <optional>
 
-#include "cli/terminal/text.h"
 #include "sim/units.h"
 
 namespace clustersim {

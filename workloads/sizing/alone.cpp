@@ -1,4 +1,4 @@
-#include "workloads/sizing/trial.h"
+#include "workloads/sizing/alone.h"
 
 #include <algorithm>
 #include <stdexcept>

@@ -1,4 +1,4 @@
-#include "workloads/sizing/layout_space.h"
+#include "workloads/kinds/training/search/layout_space.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,4 +1,4 @@
-#include "workloads/sizing/replicas.h"
+#include "workloads/kinds/serving/search/replicas.h"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,7 @@
 
 #include "sim/cores.h"
 #include "sim/error.h"
-#include "workloads/sizing/trial.h"
+#include "workloads/sizing/alone.h"
 
 namespace clustersim {
 namespace {
@@ -151,7 +151,7 @@ ServingWorkload with_fewest_stages(const Scenario& setting, const Job& job, int 
   constexpr int most_stages = 16;
   ServingWorkload service = *workload_as<ServingWorkload>(job);
   service.open_parallel = false;
-  std::optional<InputError> misfit;
+  std::optional<InputError> shortfall;
   for (int stages = 1; stages <= most_stages; stages *= 2) {
     service.parallel = {.tensor = tensor, .pipeline = stages};
     try {
@@ -161,10 +161,10 @@ ServingWorkload with_fewest_stages(const Scenario& setting, const Job& job, int 
       check(alone);
       return service;
     } catch (const InputError& error) {
-      if (!misfit) misfit = error;
+      if (!shortfall) shortfall = error;
     }
   }
-  throw InputError(*misfit);
+  throw InputError(*shortfall);
 }
 
 std::vector<int> tensor_degrees(const Scenario& setting, const ServingWorkload& service) {

@@ -1,4 +1,4 @@
-#include "workloads/operations/scheduling/stint.h"
+#include "workloads/operations/scheduling/attempt.h"
 
 #include <algorithm>
 #include <iterator>
@@ -24,21 +24,21 @@ Figures with_gaps_filled(Figures figures, const Figures& earlier) {
 
 }  // namespace
 
-Stint::Stint(World& world, const Job& job, std::int64_t id, std::vector<GpuId> gpus, double fraction,
-             const RandomStream& random)
+Attempt::Attempt(World& world, const Job& job, std::int64_t id, std::vector<GpuId> gpus, double fraction,
+                 const RandomStream& random)
     : allocation_{world, job, id, std::move(gpus), random, {}, ledger_},
       fraction_(fraction),
       start_(world.events.now()) {}
 
-Stint::~Stint() {
+Attempt::~Attempt() {
   for (const EventId event : events_) allocation_.world.events.cancel(event);
 }
 
-void Stint::at(Time time, EventQueue::Action action, Phase phase) {
+void Attempt::at(Time time, EventQueue::Action action, Phase phase) {
   events_.push_back(allocation_.world.events.at(time, std::move(action), phase));
 }
 
-void Stint::begin_work(double resume_from, int restarts, std::optional<Seconds> mtbf, EventQueue::Action completed) {
+void Attempt::begin_work(double resume_from, int restarts, std::optional<Seconds> mtbf, EventQueue::Action completed) {
   completed_ = std::move(completed);
   allocation_.resume_from = resume_from;
   allocation_.restarts = restarts;
@@ -51,14 +51,14 @@ void Stint::begin_work(double resume_from, int restarts, std::optional<Seconds> 
   run_ = allocation_.job.workload->start(allocation_);
 }
 
-void Stint::count_down_time() {
+void Attempt::count_down_time() {
   const World& world = allocation_.world;
   const Time now = world.events.now();
   const double seconds = (now - std::exchange(down_counted_until_, now)).seconds().value;
   for (const GpuId gpu : down_) down_time_ += seconds * world.cluster.gpu_share(gpu);
 }
 
-bool Stint::goes_on_with(const Allocator& allocator) {
+bool Attempt::goes_on_with(const Allocator& allocator) {
   count_down_time();
   std::vector<GpuId> down;
   std::ranges::copy_if(allocation_.gpus, std::back_inserter(down), [&](GpuId gpu) { return allocator.is_down(gpu); });
@@ -73,7 +73,7 @@ bool Stint::goes_on_with(const Allocator& allocator) {
   return true;
 }
 
-void Stint::end(std::optional<GpuTime> loss, Outcome& outcome) {
+void Attempt::end(std::optional<GpuTime> loss, Outcome& outcome) {
   World& world = allocation_.world;
   const Time now = world.events.now();
   const std::vector<GpuId>& gpus = allocation_.gpus;
@@ -104,7 +104,7 @@ void Stint::end(std::optional<GpuTime> loss, Outcome& outcome) {
 }
 
 // The work that is kept has the same make-up as all of the Run's. Returns its time, without checkpoints and loading.
-Seconds Stint::book_work(Time kept_until, double whole_gpus, double computing) {
+Seconds Attempt::book_work(Time kept_until, double whole_gpus, double computing) {
   Usage& usage = allocation_.world.usage;
   const Time now = allocation_.world.events.now();
   const Seconds kept = (kept_until - work_start_).seconds();

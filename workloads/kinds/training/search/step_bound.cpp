@@ -1,4 +1,4 @@
-#include "workloads/sizing/step_bound.h"
+#include "workloads/kinds/training/search/step_bound.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "workloads/sizing/layouts.h"
+#include "workloads/kinds/training/search/layouts.h"
 
 #include <fmt/core.h>
 
@@ -9,9 +9,9 @@
 #include "sim/cores.h"
 #include "sim/error.h"
 #include "workloads/kinds/training/memory.h"
-#include "workloads/sizing/layout_space.h"
-#include "workloads/sizing/step_bound.h"
-#include "workloads/sizing/trial.h"
+#include "workloads/kinds/training/search/layout_space.h"
+#include "workloads/kinds/training/search/step_bound.h"
+#include "workloads/sizing/alone.h"
 
 namespace clustersim {
 namespace {
@@ -233,7 +233,9 @@ std::vector<GpuId> packed_gpus(const Cluster& cluster, const Placement& placemen
 
 // Holds a training job's GPUs, so that the scheduler can say why it would never be placed.
 struct GpusOnly : TrainingWorkload {
-  std::optional<std::string> misfit(const Gpu& /*gpu*/, Bytes /*usable*/, int /*pool*/) const override { return {}; }
+  std::optional<std::string> memory_shortfall(const Gpu& /*gpu*/, Bytes /*usable*/, int /*pool*/) const override {
+    return {};
+  }
 };
 
 template <class Answer>
