@@ -9,6 +9,7 @@
 
 #include "analysis/import/fabric_yaml.h"
 #include "scenarios/keys/hardware.h"
+#include "scenarios/keys/read_keys.h"
 #include "scenarios/language/catalog.h"
 #include "scenarios/load.h"
 #include "scenarios/text/input_file.h"

@@ -38,7 +38,7 @@ struct SweepPlan {
   std::vector<std::string> warnings;
 
   LoadedScenario load(std::int64_t point, std::int64_t replication) const {
-    return source.load(sweep.overrides(overrides, point, replication));
+    return source.load(overrides_at(sweep, overrides, point, replication));
   }
 };
 

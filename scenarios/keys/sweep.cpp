@@ -7,13 +7,21 @@
 
 #include "scenarios/keys/sweep_range.h"
 #include "scenarios/language/layers.h"
-#include "scenarios/sweep.h"
 #include "scenarios/text/input_file.h"
+#include "workloads/simulation/simulation.h"
 
 namespace clustersim {
 namespace {
 
 using SweepEntries = std::vector<Tree::Entry>;
+
+std::uint64_t written_seed(const TreePtr& value) {
+  std::int64_t seed = 0;
+  Reader reader;
+  const KeyRules key{.name = "seed"};
+  slot_of(seed)->read({{value}, key, key.name, value->place}, reader);
+  return seed;
+}
 
 std::string dotted_path(const KeyPath& keys) {
   std::string path;
@@ -204,7 +212,7 @@ class SweepBuilder {
 class UnusedSweepForm : public Form {
  public:
   TreePtr read(const Given& given, Reader& reader) const override {
-    sweep_from(given.layers, 0);
+    sweep_from(given.layers, {});
     reader.warnings.emplace_back("only 'clustersim sweep' varies the scenario as its 'sweep' key says");
     return given.top();
   }
@@ -219,15 +227,48 @@ class UnusedSweepForm : public Form {
 
 }  // namespace
 
-Sweep sweep_from(const std::vector<TreePtr>& layers, std::uint64_t seed) {
+std::int64_t Sweep::points() const {
+  std::int64_t count = 1;
+  for (const Axis& axis : axes) count *= std::ssize(axis);
+  return count;
+}
+
+Sweep::Step Sweep::at(std::int64_t point) const {
+  Step all;
+  std::int64_t stride = points();
+  for (const Axis& axis : axes) {
+    stride /= std::ssize(axis);
+    const Step& step = axis[point / stride % std::ssize(axis)];
+    all.label += step.label;
+    all.settings.insert(all.settings.end(), step.settings.begin(), step.settings.end());
+  }
+  return all;
+}
+
+std::uint64_t Sweep::seed_of(std::int64_t point, std::int64_t replication) const {
+  std::uint64_t first = seed;
+  for (const Setting& setting : at(point).settings) {
+    if (paths[setting.path].name == "seed") first = written_seed(setting.value);
+  }
+  // Not first + replication, which sweeps with neighbouring seeds would share. A spreadsheet holds 48 bits exactly.
+  return replication == 0 ? first : RandomStream(first, "replications").branch(replication)() >> 16U;
+}
+
+Sweep sweep_from(const Layers& layers, const Layers& seeds) {
   SweepKeys keys;
   Reader reader;
   const KeyRules key{.name = "sweep"};
   const Place& place = layers.front()->place;
   sweep_keys_slot(keys)->read({layers, key, key.name, place}, reader);
-  return SweepBuilder(seed).build(keys, place);
+  return SweepBuilder(seeds.empty() ? Scenario{}.seed : written_seed(seeds.back())).build(keys, place);
 }
 
 Slot sweep_slot() { return std::make_shared<UnusedSweepForm>(); }
+
+std::string path_part(std::string key) {
+  replace_all(key, "%", "%25");
+  replace_all(key, "/", "%2F");
+  return key.find('.') == std::string::npos ? key : '"' + key + '"';
+}
 
 }  // namespace clustersim

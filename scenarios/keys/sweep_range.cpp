@@ -6,8 +6,8 @@
 #include <array>
 #include <cmath>
 
+#include "scenarios/keys/sweep.h"
 #include "scenarios/language/layers.h"
-#include "scenarios/sweep.h"
 #include "scenarios/text/quantity.h"
 
 namespace clustersim {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/language/slot.h"
+#include "scenarios/text/quantity.h"
 #include "scenarios/text/tree.h"
 
 namespace clustersim {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -9,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "scenarios/text/quantity.h"
 #include "sim/registry.h"
-#include "sim/units.h"
 
 namespace clustersim {
 
@@ -21,14 +20,6 @@ struct Distribution;
 // A variable, with the form that its value takes in a scenario. A type can be a key's when it has a `slot_of` or a
 // `declare`.
 using Slot = std::shared_ptr<const Form>;
-
-// Powers of bytes, FLOPs, seconds, joules and money, as in Quantity.
-using Dimension = std::array<int, 5>;
-
-template <int... Powers>
-constexpr Dimension dimension_of(Quantity<Powers...> /*quantity*/) {
-  return {Powers...};
-}
 
 Slot slot_of(bool& value);
 Slot slot_of(int& value);

@@ -1,12 +1,21 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "scenarios/language/slot.h"
+#include "sim/units.h"
 
 namespace clustersim {
+
+// Powers of bytes, FLOPs, seconds, joules and money, as in Quantity.
+using Dimension = std::array<int, 5>;
+
+template <int... Powers>
+constexpr Dimension dimension_of(Quantity<Powers...> /*quantity*/) {
+  return {Powers...};
+}
 
 constexpr std::string_view catalog_currency = "USD";
 

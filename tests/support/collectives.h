@@ -5,6 +5,7 @@
 
 #include "scenarios/keys/cluster.h"
 #include "scenarios/keys/collectives.h"
+#include "scenarios/keys/read_keys.h"
 #include "workloads/performance/collectives/communicator.h"
 
 namespace clustersim {

@@ -13,6 +13,7 @@
 
 #include "scenarios/keys/architecture.h"
 #include "scenarios/keys/hardware.h"
+#include "scenarios/keys/read_keys.h"
 #include "workloads/performance/kernels/attention.h"
 #include "workloads/performance/kernels/gemm.h"
 

@@ -1,4 +1,5 @@
 #include "scenarios/keys/cluster.h"
+#include "scenarios/keys/read_keys.h"
 #include "tests/support/catch.h"
 #include "tests/topology/clusters.h"
 

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "scenarios/importers/hugging_face.h"
+#include "scenarios/keys/read_keys.h"
 #include "tests/support/catch.h"
 
 namespace clustersim {

@@ -1,6 +1,7 @@
 // The rules of the language, on keys that belong to no real scenario.
 #include "scenarios/language/keys.h"
 
+#include "scenarios/keys/read_keys.h"
 #include "scenarios/text/quantity.h"
 #include "scenarios/text/sha256.h"
 #include "sim/random.h"

@@ -1,3 +1,5 @@
+#include "scenarios/keys/read_keys.h"
+
 #include "scenarios/keys/registries.h"
 #include "scenarios/language/documents.h"
 #include "scenarios/language/layers.h"
