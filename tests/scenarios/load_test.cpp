@@ -13,8 +13,6 @@
 namespace clustersim {
 namespace {
 
-using Sets = std::vector<std::string>;
-
 constexpr const char* four_nodes = R"(cluster:
   nodes:
     compute: {server: dgx-h100, count: 4}

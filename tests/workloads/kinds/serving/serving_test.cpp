@@ -2,14 +2,12 @@
 #include <cmath>
 #include <numeric>
 
-#include "scenarios/load.h"
 #include "tests/support/catch.h"
+#include "tests/support/scenario.h"
 #include "tests/support/tables.h"
 
 namespace clustersim {
 namespace {
-
-using Sets = std::vector<std::string>;
 
 constexpr const char* one_service = R"(
 cluster:
@@ -33,11 +31,6 @@ constexpr double bandwidth = 3.35e12;
 double prefill_flops(double tokens, double cached = 0) {
   const auto pairs = [](double n) { return n * (n + 1) / 2; };
   return 2 * layer_weights * (tokens - cached) + 32 * 4 * 4096 * (pairs(tokens) - pairs(cached)) + 2 * output_weights;
-}
-
-Sets operator+(Sets sets, const Sets& more) {
-  sets.insert(sets.end(), more.begin(), more.end());
-  return sets;
 }
 
 Sets job(Sets sets) {

@@ -2,15 +2,13 @@
 
 #include <numeric>
 
-#include "scenarios/load.h"
 #include "tests/support/catch.h"
+#include "tests/support/scenario.h"
 #include "workloads/kinds/training/memory.h"
 #include "workloads/kinds/training/step.h"
 
 namespace clustersim {
 namespace {
-
-using Sets = std::vector<std::string>;
 
 // A GPT on 16 hosts of one GPU, so that every byte crosses two NIC links. The GPU is so slow at arithmetic, and so fast
 // at moving memory, that only FLOPs take time; the vocabulary is too small to count.
@@ -81,11 +79,6 @@ double bytes_sent(Part part, const Sets& sets, Tier tier = Tier::nic) {
 TrainingMemory memory_with(const Sets& sets) {
   const Scenario scenario = training_with(sets);
   return memory_of(trainer_of(scenario), scenario.cluster.nodes.front().value.server.gpu);
-}
-
-Sets operator+(Sets a, const Sets& b) {
-  a.insert(a.end(), b.begin(), b.end());
-  return a;
 }
 
 TEST_CASE("One textbook GPU trains at its peak rate") {

@@ -1,0 +1,229 @@
+// Input, checkpoints and loading against closed forms, on the textbook machine.
+
+#include <cmath>
+
+#include "tests/support/simulated.h"
+
+namespace clustersim {
+namespace {
+
+constexpr double pcie_gb_per_s = 16 * 16.0 / 8 * 128 / 130;  // 16 lanes of generation 4
+
+constexpr const char* stored_training = R"(
+cluster:
+  nodes:
+    all:
+      count: 4
+      server:
+        gpu: {memory: 80 GB, memory_bandwidth: 1000 TB/s, flops: {bf16: 1 TFLOP/s}}
+        gpus: 2
+        interconnect: nvswitch
+        nics: {count: 1, rate: 80 Gb/s}
+        memory: 1 TB
+        cpu: {cores: 8, memory_bandwidth: 1000 GB/s}
+        pcie: {generation: 4, switches: 1}
+        storage: {bandwidth: 4 GB/s, write_bandwidth: 1 GB/s, capacity: 2 TB}
+  storage: {bandwidth: 5 GB/s, write_bandwidth: 2 GB/s}
+simulation: {calibration: none}
+x-job: &job {kind: training, gpus: 4, seq_len: 1024, global_batch: 40, steps: 100, zero: 0,
+             model: {layers: 8, hidden: 1024, ffn: 4096, heads: 16, vocab: 1024}}
+jobs:
+)";
+
+constexpr const char* fast_store = "cluster.storage.bandwidth=1 TB/s";
+
+// The job `a` with these further keys, and `b` if it is given any.
+std::string storing(const std::string& a, const std::string& b = "") {
+  return fmt::format("{}  a: {{<<: *job, {}}}\n", stored_training, a) + (b.empty() ? "" : "  b: {<<: *job, " + b + "}");
+}
+
+Simulated stored(const std::string& keys = "", const Sets& sets = {}) { return Simulated(storing(keys), sets); }
+
+TEST_CASE("the slowest stage of the input sets the step") {
+  const double unfed = stored()["jobs.a.step_time_s"];
+  const auto takes = [&](double seconds, const std::string& input, const Sets& sets = {}) {
+    CAPTURE(input, sets);
+    const Simulated run = stored("input: {" + input + "}", sets);
+    CHECK_THAT(run["jobs.a.step_time_s"], within(seconds));
+    CHECK_THAT(run["jobs.a.breakdown_s.input"], within(seconds - unfed, 1e-3));
+    CHECK_THAT(run.sum_of_parts("jobs.a.breakdown_s"), within(seconds));
+  };
+  takes(400 / 5.0, "sample_size: 10 GB");
+  takes(100 / 5.0, "sample_size: 10 GB, cached: 75%");
+  takes(200 / 4.0, "sample_size: 10 GB, from: local");
+  takes(1000 / pcie_gb_per_s, "sample_size: 50 GB, from: memory");  // two GPUs share their switch's uplink
+  takes(200 / 2.0, "sample_size: 10 GB", {fast_store, "cluster.storage.node_bandwidth=2 GB/s"});
+  takes(1000 / pcie_gb_per_s, "sample_size: 50 GB", {fast_store});
+  takes(2 * 200 / 8.0, "sample_size: 10 GB", {fast_store, "cluster.nodes.all.server.cpu.memory_bandwidth=8 GB/s"});
+  takes(20 * 20 / 8.0, "cpu_time: 20 s");
+  takes(10 * 20 / 2.0, "cpu_time: 20 s, workers: 2");
+  takes(20 * 20 / 8.0, "cpu_time: 20 s, workers: 64");
+  takes(10 * 20 / 5.0, "cpu_time: 1 s, samples_per_file: 2, workers: 5", {"cluster.storage.latency=38 s"});
+  takes(400 / pcie_gb_per_s, "cpu_time: 1 s, decoded_size: 20 GB");
+}
+
+TEST_CASE("input that keeps up costs nothing, unless it is not prefetched") {
+  const std::string input = "input: {sample_size: 100 MB, cpu_time: 0.4 s}";
+  CHECK(stored(input)["jobs.a.breakdown_s.input"] == 0);
+  const double stall =
+      stored(input, {"jobs.a.input.prefetch=false"})["jobs.a.step_time_s"] - stored()["jobs.a.step_time_s"];
+  CHECK_THAT(stall, within(4 / 5.0 + 20 * 0.4 / 8 + 2 / pcie_gb_per_s));
+}
+
+TEST_CASE("a stall does not swallow the bubble") {
+  const Simulated run = stored("parallel: {pipeline: 4}, input: {cpu_time: 20 s}");
+  CHECK_THAT(run["jobs.a.step_time_s"], within(40 * 20 / 4.0));  // only the first stage's GPU has workers
+  CHECK_THAT(run["jobs.a.breakdown_s.bubble"], within(stored("parallel: {pipeline: 4}")["jobs.a.breakdown_s.bubble"]));
+}
+
+TEST_CASE("reading shares a NIC or a GPU's link with the gradients") {
+  const auto shares = [](const std::string& set, double read_gb, double gb_per_s) {
+    const Simulated run = stored("input: {sample_size: 50 GB}", {fast_store, set});
+    const double ring_gb = 2 * 3 / 4.0 * run["jobs.a.memory_bytes.gradients"] / 1e9;
+    CHECK_THAT(run["jobs.a.step_time_s"], within((read_gb + ring_gb) / gb_per_s, 1e-5));
+  };
+  shares("cluster.storage.network=compute", 1000, 10);
+  shares("cluster.storage.gpudirect=true", 500, pcie_gb_per_s);
+}
+
+TEST_CASE("jobs share the file system") {
+  const std::string input = "input: {sample_size: 10 GB}";
+  for (const double step : Simulated(storing(input, input)).of_jobs("step_time_s")) CHECK_THAT(step, within(800 / 5.0));
+}
+
+TEST_CASE("checkpoints hold the job up") {
+  const double work = stored()["jobs.a.end_s"];
+  const auto holds = [&](const std::string& keys, double stall, double write) {
+    for (const std::string skip : {"true", "false"}) {
+      CAPTURE(keys, skip);
+      const Simulated run = stored("checkpoint: {every_steps: 25, " + keys + "}", {"simulation.fast_forward=" + skip});
+      CHECK_THAT(run["jobs.a.checkpoint.stall_s"], within(stall));
+      CHECK_THAT(run["jobs.a.checkpoint.write_s"], within(write));
+      CHECK_THAT(run["jobs.a.end_s"], within(work + 3 * stall, 1e-7));
+      CHECK_THAT(run["jobs.a.time_to_train_s"], within(work + 3 * stall, 1e-7));
+      CHECK_THAT(run["jobs.a.goodput"], within(work / run["jobs.a.end_s"]));
+    }
+  };
+  holds("size: 20 GB", 20 / 2.0, 20 / 2.0);
+  holds("size: 20 GB, to: local, overhead: 3 s", 10 / 1.0 + 3, 10 / 1.0 + 3);
+  holds("size: 20 GB, to: memory", 10 / pcie_gb_per_s, 10 / pcie_gb_per_s);
+  holds("size: 20 GB, async: true", 10 / pcie_gb_per_s, 10 / pcie_gb_per_s + 20 / 2.0);
+  holds("size: 0, overhead: 7 s", 7, 7);
+}
+
+TEST_CASE("a background write holds up the next checkpoint") {
+  const double step = stored()["jobs.a.step_time_s"];
+  CHECK_THAT(stored("checkpoint: {every_steps: 1, size: 200 GB, async: true}, steps: 5")["jobs.a.end_s"],
+             within(2 * step + 4 * 100 / pcie_gb_per_s + 3 * 200 / 2.0, 1e-7));
+}
+
+TEST_CASE("a checkpoint has 14 bytes a parameter, and comes after whole steps") {
+  const Simulated run = stored("checkpoint: {interval: 2 min}");
+  CHECK(run["jobs.a.checkpoint.size_bytes"] == 14 * run["jobs.a.parameters"]);
+  CHECK(run["jobs.a.checkpoint.every_steps"] == std::round(120 / run["jobs.a.step_time_s"]));
+}
+
+TEST_CASE("a checkpoint of adapters holds only those") {
+  const Simulated run = stored("checkpoint: {every_steps: 10}, finetune: lora, lora_rank: 4");
+  CHECK(run["jobs.a.checkpoint.size_bytes"] > 0);
+  CHECK(run["jobs.a.checkpoint.size_bytes"] < 0.01 * 14 * run["jobs.a.parameters"]);
+}
+
+TEST_CASE("checkpoints that coincide share the file system") {
+  const std::string keys = "checkpoint: {every_steps: 50, size: 20 GB}";
+  const Simulated run(storing(keys, keys));
+  for (const double stall : run.of_jobs("checkpoint.stall_s")) CHECK_THAT(stall, within(40 / 2.0));
+}
+
+TEST_CASE("loading slows a job that was being skipped") {
+  const Simulated run(storing("input: {sample_size: 10 GB}", "load_from: shared, submit: 1000 s"));
+  const double weights = 2 * run["jobs.b.parameters"];
+  CHECK_THAT(run["jobs.b.load_s"], within(weights / 2.5e9));
+  CHECK_THAT(run["jobs.a.end_s"] - 100 * 400 / 5.0, within(weights / 5e9, 1e-4));
+}
+
+TEST_CASE("skipping agrees when background writes contend with the steps") {
+  const Sets sets{"cluster.storage={network: compute, write_bandwidth: 1 TB/s}",
+                  "cluster.nodes.all.server.nics.rate=1 Gb/s"};
+  const std::string keys = "checkpoint: {every_steps: 30, size: 10 GB, async: true}";
+  const Simulated skipped = stored(keys, sets + Sets{"simulation.fast_forward=true"});
+  CHECK_THAT(skipped["jobs.a.end_s"],
+             within(stored(keys, sets + Sets{"simulation.fast_forward=false"})["jobs.a.end_s"], 1e-3));
+  CHECK(skipped["jobs.a.step_time_s"] > 1.01 * stored("", sets)["jobs.a.step_time_s"]);
+}
+
+TEST_CASE("skipping agrees when a job with jitter takes checkpoints") {
+  const std::string keys = "checkpoint: {every_steps: 20}, jitter: 5%, steps: 2000";
+  const double skipped = stored(keys, {"simulation.fast_forward=true"})["jobs.a.end_s"];
+  const double simulated = stored(keys, {"simulation.fast_forward=false"})["jobs.a.end_s"];
+  CHECK_THAT(skipped, within(simulated, 3 * 0.05 / std::sqrt(48)));
+  CHECK(skipped != simulated);
+}
+
+TEST_CASE("a restart goes on from the last checkpoint that was written") {
+  const double step = stored()["jobs.a.step_time_s"];
+  for (const bool async : {false, true}) {
+    // The write takes 10 s.
+    for (const int into_the_write : {11, 9}) {
+      CAPTURE(async, into_the_write);
+      const double steps_kept = into_the_write > 10 ? 50 : 25;
+      const double stall = async ? 10 / pcie_gb_per_s : 20 / 2.0;
+      const double failure = 50 * step + stall + into_the_write;
+      const Simulated run =
+          stored(fmt::format("checkpoint: {{every_steps: 25, size: 20 GB, async: {}}}", async),
+                 {fmt::format("failures={{restart: 60 s, events: [{{at: {} s, node: 0}}]}}", failure)});
+      const double rest = (100 - steps_kept) * step + (75 - steps_kept) / 25 * stall;
+      CHECK_THAT(run["jobs.a.load_s"], within(20 / 5.0));
+      CHECK_THAT(run["jobs.a.end_s"], within(failure + 60 + 20 / 5.0 + rest));
+      CHECK(run["jobs.a.steps_done"] == 100);
+      CHECK_THAT(run["jobs.a.goodput"], within(100 * step / run["jobs.a.end_s"]));
+    }
+  }
+}
+
+TEST_CASE("the automatic interval is close to Young's") {
+  CHECK_THAT(stored("checkpoint: {size: 20 GB}", {"failures.node.mtbf=200 d"})["jobs.a.checkpoint.interval_s"],
+             within(std::sqrt(2 * 10 * 100 * 86400), 2e-3));
+}
+
+TEST_CASE("each replica of a service loads its weights") {
+  const std::string text = R"(
+cluster: {nodes: {all: {server: dgx-h100}}, storage: {bandwidth: 2 GB/s}}
+simulation: {calibration: none}
+jobs:
+  a: {kind: serving, model: llama-3.1-8b, replicas: 4, load_from: shared,
+      requests: {count: 1, arrival: {kind: at-once}, input_tokens: 10, output_tokens: 10}})";
+  const Simulated run(text);
+  CHECK_THAT(run["jobs.a.load_s"], within(4 * 2 * 8.03 / 2, 1e-3));
+  CHECK(run["jobs.a.end_s"] > run["jobs.a.load_s"]);
+  CHECK(run["jobs.a.end_s"] < run["jobs.a.load_s"] + 1);
+  const Simulated cut_short(text, {"jobs.a.time_limit=5 s"});
+  CHECK(cut_short["jobs.a.load_s"] == 5);
+  CHECK(cut_short["jobs.a.completed"] == 0);
+}
+
+TEST_CASE("a job is told what its storage lacks") {
+  const std::string server = "cluster.nodes.all.server.";
+  CHECK_THAT(refusal(storing("input: {from: shared}"), {"cluster.storage=null"}), says("no shared file system"));
+  CHECK_THAT(refusal(storing("load_from: local"), {server + "storage.bandwidth=0"}), says("has no drives"));
+  CHECK_THAT(refusal(storing("input: {cpu_time: 1 ms}"), {server + "cpu.cores=0"}),
+             says("cores of node0 are not known"));
+  CHECK_THAT(refusal(storing("checkpoint: {size: 5 TB, to: local}")), says("takes 2.5 TB of node0's storage"));
+  CHECK_THAT(refusal(storing("checkpoint: {size: 5 TB, async: true}")), says("of node0's memory"));
+  CHECK_THAT(refusal(storing("checkpoint: {size: 5 TB}"), {"cluster.storage.capacity=1 TB"}),
+             says("of the file system"));
+  CHECK_THAT(refusal(storing("checkpoint: {interval: 1 h, every_steps: 5}")), says("every_steps"));
+}
+
+TEST_CASE("the examples of input are bound as they say") {
+  const auto bound = [](const std::string& name, const std::string& job, const std::string& stage) {
+    const Simulated run(example(name));
+    CHECK(run[job + ".breakdown_s.input"] > 0.1 * run[job + ".step_time_s"]);
+    CHECK_THAT(run[job + ".step_time_s"], WithinRel(run[job + ".input." + stage], 0.01));
+  };
+  bound("cpu-bound-input", "jobs.train", "prepare_s");
+  bound("storage-bound-input", "jobs.vision", "read_s");
+}
+
+}  // namespace
+}  // namespace clustersim
