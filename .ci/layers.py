@@ -23,6 +23,7 @@ ORDER = {
     "analysis": ["results", "files", "studies", "sweep", "calibrate", "import", "report"],
     "analysis/files": [".", "hdf5", "export"],
     "cli": ["terminal", "summary", "commands", ".", "package"],
+    "cli/package": [".", "clustersim"],
 }
 
 # The start of a library's header names, and the start of the paths that may see it, even through another header.

@@ -53,5 +53,5 @@ clustersim_pytest(install install)
 clustersim_pytest(python analysis/python)
 
 # The install test builds it as an outside project. Here it is only compiled, so that it is linted.
-add_library(consumer OBJECT install/consumer/main.cpp)
-target_link_libraries(consumer PRIVATE clustersim_scenarios)
+add_library(consumer OBJECT install/consumer/main.cpp install/consumer/extensions.cpp)
+target_link_libraries(consumer PRIVATE clustersim_analysis)

@@ -11,7 +11,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/clustersim.1 DESTINATION ${CMAKE_INSTA
 install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME clustersim)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/scenarios/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/clustersim)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 # The notices of what is compiled in.
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/analysis/report/echarts DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences
@@ -22,13 +22,15 @@ endforeach()
 
 foreach(layer sim topology workloads scenarios analysis)
   set_target_properties(clustersim_${layer} PROPERTIES EXPORT_NAME ${layer})
-  install(TARGETS clustersim_${layer} EXPORT layers INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/clustersim)
-  file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/${layer}/*.h)
-  foreach(header ${headers})
-    cmake_path(GET header PARENT_PATH folder)
-    install(FILES ${PROJECT_SOURCE_DIR}/${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/clustersim/${folder})
-  endforeach()
+  install(TARGETS clustersim_${layer} EXPORT layers INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 endforeach()
+
+# The public headers, which the build tree includes by the same names.
+target_include_directories(clustersim_analysis INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_INCLUDEDIR BASE_DIRECTORY "\${CMAKE_INSTALL_PREFIX}" OUTPUT_VARIABLE includes)
+install(CODE "set(source_folder \"${PROJECT_SOURCE_DIR}\")\nset(header_folder \"${includes}/clustersim\")")
+install(SCRIPT install_headers.cmake)
+
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/clustersim)
 install(EXPORT layers NAMESPACE clustersim:: FILE clustersim-targets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(clustersim-config-version.cmake COMPATIBILITY AnyNewerVersion)

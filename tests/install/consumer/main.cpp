@@ -1,40 +1,35 @@
-// Simulates a scenario that may name a scheduling policy of this program's own.
+// Usage: my_study SCENARIO PATH...
+// Simulates a scenario that may name this program's extensions, and prints the jobs' figures at the paths.
+
+#include <clustersim/clustersim.h>
 
 #include <iostream>
-#include <map>
-
-#include "scenarios/keys/registries.h"
-#include "scenarios/load.h"
+#include <span>
 
 using namespace clustersim;
 
-namespace {
-
-// The job with the most GPUs goes first, and none passes it.
-void start_widest_first(JobQueue& queue) {
-  std::multimap<int, std::size_t, std::greater<>> places;
-  for (std::size_t place = 0; queue.at(place) != nullptr; ++place) {
-    places.emplace(queue.at(place)->workload->request().gpus, place);
-  }
-  for (const auto& [gpus, place] : places) {
-    if (!queue.try_start(place)) return;
-  }
-}
-
-}  // namespace
+std::shared_ptr<const Registries> my_registries();
 
 int main(int argc, char** argv) try {
-  if (argc != 2) return 2;
-  const auto registries = std::make_shared<Registries>();
-  registries->scheduling_policies.push_back({"widest-first", {start_widest_first}});
-  const Scenario scenario = ScenarioSource::from_file(argv[1], registries).load().scenario;
-
+  if (argc < 2) return 2;
+  const LoadedScenario loaded = ScenarioSource::from_file(argv[1], my_registries()).load();
+  const Scenario& scenario = loaded.scenario;
   Recorder no_trace;
   const Result result = simulate(scenario, no_trace);
-  for (const Job& job : scenario.jobs) {
-    std::cout << job.name << " starts at " << number_at(result.jobs, job.name + ".start_s") << " s\n";
-  }
-} catch (const std::exception& error) {
+  std::cout.precision(12);
+  for (const char* path : std::span(argv + 2, argv + argc)) std::cout << number_at(result.jobs, path) << '\n';
+} catch (const InputError& error) {
   std::cerr << error.what() << '\n';
   return 2;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }
+
+// The promised names that this program has no other use for.
+static_assert(requires(const Scenario& scenario, const Result& result) {
+  ScenarioSource::from_text("");
+  scenario.jobs.front().name;
+  figure_at(result.cluster, "gpus");
+  Figures(result.site), Figures(result.cost), Figures(result.cloud);
+});

@@ -1,0 +1,13 @@
+#pragma once
+
+// Adds policies, fabrics and job kinds to those that a scenario may name. docs/compatibility.md lists the names that a
+// program may rely on. Of the headers below, all but the first may move in any release.
+
+#include <clustersim/clustersim.h>
+
+#include "scenarios/keys/registries.h"
+#include "topology/wiring.h"
+#include "workloads/job/world.h"
+#include "workloads/kinds/serving/batch_scheduler.h"
+#include "workloads/performance/collectives/pattern.h"
+#include "workloads/steps/stepper.h"

@@ -1,0 +1,5 @@
+#pragma once
+
+namespace study {
+struct Time {};
+}  // namespace study
