@@ -42,23 +42,23 @@ double Cluster::gpu_share(GpuId gpu) const {
 }
 
 LinkId Cluster::shared_compute(GpuId gpu) const {
-  const LinkId first = parts_->insides[node_of(gpu)].first_compute;
+  const LinkId first = parts_->internals[node_of(gpu)].first_compute;
   const Node& node = nodes()[node_of(gpu)];
   return first < 0 ? -1 : first + (gpu - node.first_gpu) / spec().nodes[node.group].value.time_slices;
 }
 
 std::vector<NicId> Cluster::working_nics(NodeId node) const {
-  return numbered_from(nodes()[node].first_nic, parts_->insides[node].routes->working_nics());
+  return numbered_from(nodes()[node].first_nic, parts_->internals[node].routes->working_nics());
 }
 
 std::vector<NicId> Cluster::nics_near(GpuId gpu) const {
   const Parts::GpuPlace& place = parts_->gpus[gpu];
-  return numbered_from(nodes()[place.node].first_nic, parts_->insides[place.node].routes->nics_near(place.physical));
+  return numbered_from(nodes()[place.node].first_nic, parts_->internals[place.node].routes->nics_near(place.physical));
 }
 
 GpuId Cluster::gpu_near(NicId nic) const {
   const NodeId node = node_of_nic(nic);
-  const int physical = parts_->insides[node].routes->gpu_near(rail_of(nic));
+  const int physical = parts_->internals[node].routes->gpu_near(rail_of(nic));
   return nodes()[node].first_gpu + physical * (nodes()[node].gpus / server(node).gpus);
 }
 
@@ -71,8 +71,8 @@ int Cluster::device_count() const { return parts_->first_store() + static_cast<i
 NodeId Cluster::node_of_device(std::int32_t device) const {
   if (device >= parts_->first_store()) return parts_->stores[device - parts_->first_store()].node;
   if (device >= parts_->first_nvswitch) return -1;
-  const auto next = std::ranges::upper_bound(parts_->insides, device, {}, &Parts::Inside::first_device);
-  return static_cast<NodeId>(next - parts_->insides.begin()) - 1;
+  const auto next = std::ranges::upper_bound(parts_->internals, device, {}, &Parts::NodeInternals::first_device);
+  return static_cast<NodeId>(next - parts_->internals.begin()) - 1;
 }
 
 DeviceKind Cluster::device_kind(std::int32_t device) const {
@@ -80,7 +80,7 @@ DeviceKind Cluster::device_kind(std::int32_t device) const {
   if (device >= parts_->first_switch) return parts_->switches[device - parts_->first_switch].kind;
   const NodeId node = node_of_device(device);
   return node < 0 ? DeviceKind::nvswitch
-                  : parts_->layout(node).devices[device - parts_->insides[node].first_device].kind;
+                  : parts_->layout(node).devices[device - parts_->internals[node].first_device].kind;
 }
 
 std::string Cluster::device_name(std::int32_t device) const {
@@ -91,12 +91,12 @@ std::string Cluster::device_name(std::int32_t device) const {
   if (device >= parts_->first_switch) return parts_->switches[device - parts_->first_switch].name;
   const NodeId node = node_of_device(device);
   if (node < 0) return fmt::format("nvswitch{}", device - parts_->first_nvswitch);
-  const ServerLayout::Device& local = parts_->layout(node).devices[device - parts_->insides[node].first_device];
+  const ServerLayout::Device& local = parts_->layout(node).devices[device - parts_->internals[node].first_device];
   return fmt::format("node{}/{}{}", node, name_of(local.kind), local.number);
 }
 
 std::int32_t Cluster::device_of(GpuId gpu) const {
-  return parts_->insides[node_of(gpu)].first_device + parts_->gpus[gpu].physical;
+  return parts_->internals[node_of(gpu)].first_device + parts_->gpus[gpu].physical;
 }
 
 std::int32_t Cluster::device_of_nic(NicId nic) const { return parts_->device_of_nic(nic); }

@@ -81,7 +81,7 @@ void add_nodes(Parts& parts) {
       const auto node = static_cast<NodeId>(parts.nodes.size());
       parts.nodes.push_back({number, static_cast<GpuId>(parts.gpus.size()), group.gpus_per_node(), domain, -1,
                              static_cast<NicId>(parts.nic_nodes.size()), layout.nics});
-      parts.insides.push_back(
+      parts.internals.push_back(
           {parts.first_nvswitch, parts.first_nic_cable, switched ? nvswitches - 1 : -1, -1, nullptr});
       for (int gpu = 0; gpu < group.gpus_per_node(); ++gpu) {
         parts.gpus.push_back(
@@ -93,8 +93,8 @@ void add_nodes(Parts& parts) {
       parts.first_nic_cable += static_cast<int>(layout.cables.size());
     }
   }
-  for (Parts::Inside& inside : parts.insides) {
-    if (inside.nvswitch >= 0) inside.nvswitch += parts.first_nvswitch;
+  for (Parts::NodeInternals& internal : parts.internals) {
+    if (internal.nvswitch >= 0) internal.nvswitch += parts.first_nvswitch;
   }
   parts.first_switch = parts.first_nvswitch + nvswitches;
 }
@@ -103,10 +103,10 @@ std::vector<Cable> cables_in_servers(const Parts& parts) {
   std::vector<Cable> cables;
   cables.reserve(parts.first_nic_cable + 3 * parts.nic_nodes.size());
   for (NodeId node = 0; node < std::ssize(parts.nodes); ++node) {
-    const Parts::Inside& inside = parts.insides[node];
+    const Parts::NodeInternals& internal = parts.internals[node];
     for (Cable cable : parts.layout(node).cables) {
-      cable.a += inside.first_device;
-      cable.b = cable.b == parts.layout(node).nvswitch() ? inside.nvswitch : cable.b + inside.first_device;
+      cable.a += internal.first_device;
+      cable.b = cable.b == parts.layout(node).nvswitch() ? internal.nvswitch : cable.b + internal.first_device;
       cables.push_back(cable);
     }
   }
@@ -197,7 +197,7 @@ void add_server_routes(Parts& parts, const std::vector<Cable>& cables) {
     Parts::Group& group = parts.groups[node.group];
     ServerRoutes::Failures failures;
     for (int cable = 0; cable < std::ssize(group.layout.cables); ++cable) {
-      if (cables[parts.insides[id].first_cable + cable].speed == 0) failures.cables.push_back(cable);
+      if (cables[parts.internals[id].first_cable + cable].speed == 0) failures.cables.push_back(cable);
     }
     for (int nic = 0; nic < node.nics; ++nic) {
       if (parts.leaf_of_nic[node.first_nic + nic] < 0) failures.nics.push_back(nic);
@@ -206,7 +206,7 @@ void add_server_routes(Parts& parts, const std::vector<Cable>& cables) {
     const Server& server = spec.server;
     const ServerRoutes::Abilities abilities{
         gpus_have_p2p(spec), server.gpu.p2p && server.nics.gpudirect && parts.spec.fabric.technology.rdma};
-    parts.insides[id].routes =
+    parts.internals[id].routes =
         &group.routes.try_emplace(failures, server, group.layout, abilities, failures).first->second;
   }
 }
@@ -240,7 +240,7 @@ void add_compute_trunks(Parts& parts) {
     const int slices = parts.spec.nodes[parts.nodes[node].group].value.time_slices;
     if (slices == 1) continue;
     const int count = parts.nodes[node].gpus / slices;
-    parts.insides[node].first_compute = static_cast<LinkId>(parts.capacities.size());
+    parts.internals[node].first_compute = static_cast<LinkId>(parts.capacities.size());
     parts.capacities.insert(parts.capacities.end(), count, Bandwidth{1});
     parts.trunk_widths.insert(parts.trunk_widths.end(), count, 1);
     parts.trunk_tiers.insert(parts.trunk_tiers.end(), count, -1);
@@ -269,7 +269,7 @@ Cluster::Parts::Parts(ClusterSpec cluster, std::uint64_t hash_seed) : spec(std::
 
 int Cluster::Parts::device_of_nic(NicId nic) const {
   const NodeId node = nic_nodes[nic];
-  return insides[node].first_device + layout(node).nic(nic - nodes[node].first_nic);
+  return internals[node].first_device + layout(node).nic(nic - nodes[node].first_nic);
 }
 
 }  // namespace clustersim

@@ -21,7 +21,7 @@ struct Cluster::Parts {
     GpuSharing sharing;
     std::map<ServerRoutes::Failures, ServerRoutes> routes;
   };
-  struct Inside {
+  struct NodeInternals {
     int first_device;
     int first_cable;
     int nvswitch;          // its device, or -1
@@ -47,7 +47,7 @@ struct Cluster::Parts {
 
   std::vector<Group> groups;
   std::vector<Node> nodes;
-  std::vector<Inside> insides;
+  std::vector<NodeInternals> internals;
   std::vector<GpuPlace> gpus;
   std::vector<NodeId> nic_nodes;
   int physical_gpus = 0;

@@ -22,9 +22,9 @@ struct LocalGpu {
   int device;
 
   LocalGpu(const Cluster::Parts& parts, GpuId gpu)
-      : routes(parts.insides[parts.gpus[gpu].node].routes),
+      : routes(parts.internals[parts.gpus[gpu].node].routes),
         layout(&parts.layout(parts.gpus[gpu].node)),
-        first_trunk(2 * parts.insides[parts.gpus[gpu].node].first_cable),
+        first_trunk(2 * parts.internals[parts.gpus[gpu].node].first_cable),
         device(parts.gpus[gpu].physical) {}
 
   int memory() const { return layout->devices[device].memory; }

@@ -15,7 +15,7 @@ int device_in_node(const Cluster::Parts& parts, NodeId node, std::string_view na
   std::vector<std::string> names;
   for (const ServerLayout::Device& device : parts.layout(node).devices) {
     names.push_back(fmt::format("node{}/{}{}", node, name_of(device.kind), device.number));
-    if (names.back() == name) return parts.insides[node].first_device + static_cast<int>(names.size()) - 1;
+    if (names.back() == name) return parts.internals[node].first_device + static_cast<int>(names.size()) - 1;
   }
   throw InputError(fmt::format("There is no device '{}'.{}", name, suggest(name, names)));
 }

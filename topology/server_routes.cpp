@@ -19,7 +19,7 @@ Graph graph_of_cables(const ServerLayout& layout, const std::vector<int>& failed
 
 }  // namespace
 
-ServerRoutes::Signposts::Signposts(Graph cables) : graph(std::move(cables)) {
+ServerRoutes::NextHops::NextHops(Graph cables) : graph(std::move(cables)) {
   for (int to = 0; to < graph.vertex_count(); ++to) {
     const Graph::Paths paths = graph.paths_to(to);
     for (const auto& from : paths.vertices) arcs.push_back(from.distance > 0 ? paths.arcs[from.first] : -1);
@@ -106,13 +106,13 @@ Seconds ServerRoutes::route(int from, int to, const Output& output) const {
   return to_memory + follow(host_, memory, to, output);
 }
 
-Seconds ServerRoutes::follow(const Signposts& signposts, int from, int to, const Output& output) const {
+Seconds ServerRoutes::follow(const NextHops& next_hops, int from, int to, const Output& output) const {
   Seconds latency;
   while (from != to) {
-    const int arc = signposts.arc(from, to);
+    const int arc = next_hops.arc(from, to);
     output.trunks->push_back({output.first_trunk + arc, output.weight});
     latency += layout_->cables[arc / 2].technology->latency;
-    from = signposts.graph.head(arc);
+    from = next_hops.graph.head(arc);
   }
   return latency;
 }

@@ -46,25 +46,25 @@ class ServerRoutes {
 
  private:
   // The first arc from each device towards each other, over some of the cables.
-  struct Signposts {
+  struct NextHops {
     Graph graph;
     std::vector<int> arcs;
 
-    explicit Signposts(Graph cables);
+    explicit NextHops(Graph cables);
     int arc(int from, int to) const { return arcs[static_cast<std::size_t>(to) * graph.vertex_count() + from]; }
     bool reaches(int from, int to) const { return arc(from, to) >= 0; }
   };
 
   PathClass host_path(int from, int to) const;
   bool staged(int gpu, int device) const;
-  Seconds follow(const Signposts& signposts, int from, int to, const Output& output) const;
+  Seconds follow(const NextHops& next_hops, int from, int to, const Output& output) const;
   void pair_gpus_with_nics();
 
   const Server* server_;
   const ServerLayout* layout_;
   Abilities abilities_;
-  Signposts peers_;
-  Signposts host_;
+  NextHops peers_;
+  NextHops host_;
   std::vector<int> working_nics_;
   std::vector<std::vector<int>> nics_near_;
   std::vector<int> gpu_near_;

@@ -80,10 +80,10 @@ void route_from_storage_leaves(const Cluster::Parts& parts, const std::map<int, 
 void route_to_reader(const Cluster& cluster, const Cluster::Parts& parts, StoreUser reader, int entry, bool to_gpu,
                      bool gpudirect, std::vector<LinkWeight>& trunks) {
   const auto& place = parts.gpus[reader.gpu];
-  const Cluster::Parts::Inside& inside = parts.insides[place.node];
+  const Cluster::Parts::NodeInternals& internal = parts.internals[place.node];
   const bool direct = to_gpu && gpudirect && cluster.server(place.node).gpu.p2p;
   const int end = direct ? place.physical : parts.layout(place.node).devices[place.physical].memory;
-  inside.routes->route_over_pcie(entry, end, {2 * inside.first_cable, reader.weight, &trunks});
+  internal.routes->route_over_pcie(entry, end, {2 * internal.first_cable, reader.weight, &trunks});
   if (to_gpu && !direct) cluster.route_from_host(reader.gpu, reader.weight, trunks);
 }
 
@@ -99,15 +99,15 @@ void add_storage(Cluster::Parts& parts) {
     if (shared->network == StorageNetwork::compute) choose_storage_leaves(parts);
   }
   for (NodeId node = 0; node < std::ssize(parts.nodes); ++node) {
-    Cluster::Parts::Inside& inside = parts.insides[node];
+    Cluster::Parts::NodeInternals& internal = parts.internals[node];
     const Named<NodeGroup>& group = parts.spec.nodes[parts.nodes[node].group];
-    const int host = inside.first_device + parts.layout(node).first_cpu;
+    const int host = internal.first_device + parts.layout(node).first_cpu;
     if (const Storage& drives = group.value.server.storage; drives.bandwidth > Bandwidth{}) {
       const int device = add_storage_device(parts, DeviceKind::nvme, node);
-      inside.from_drives = add_storage_cable(parts, device, host, Tier::nvme, drives);
+      internal.from_drives = add_storage_cable(parts, device, host, Tier::nvme, drives);
     }
     if (!shared) continue;
-    inside.from_storage_network =
+    internal.from_storage_network =
         add_storage_cable(parts, network, host, Tier::storage_client, {.bandwidth = client_bandwidth(*shared, group)});
   }
 }
@@ -124,11 +124,11 @@ void Cluster::route_from_store(Store store, std::span<const StoreUser> readers, 
       continue;
     }
     const NodeId node = node_of(reader.gpu);
-    const Parts::Inside& inside = parts_->insides[node];
+    const Parts::NodeInternals& internal = parts_->internals[node];
     const ServerLayout& layout = parts_->layout(node);
     const int gpu = parts_->gpus[reader.gpu].physical;
     const bool gpudirect = shared ? spec().storage->gpudirect : server(node).storage.gpudirect;
-    trunks.push_back({shared ? inside.from_storage_network : inside.from_drives, reader.weight});
+    trunks.push_back({shared ? internal.from_storage_network : internal.from_drives, reader.weight});
     if (shared) trunks.push_back({parts_->from_file_system, reader.weight});
     if (!over_fabric) {
       route_to_reader(*this, *parts_, reader, layout.devices[gpu].slot, to_gpus, gpudirect, trunks);

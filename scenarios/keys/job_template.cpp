@@ -114,7 +114,7 @@ class TemplateForm : public Form {
   TreePtr write(const TreePtr& written, const KeyRules& key, Reader& reader) const override {
     const JobSource& source = *entry_.draw.target<DrawJob>()->source;
     if (const TreePtr parallel = written->find("parallel"); parallel && parallel->text == "auto") {
-      // Once it was written, the software's habit would bind the search.
+      // Once it was written, the software's default would bind the search.
       std::vector<Tree::Entry> entries = written->entries;
       std::erase_if(entries, [](const Tree::Entry& entry) { return entry.key == "zero" && entry.value->is_default; });
       return without_empty_defaults(make_map(std::move(entries)));

@@ -9,7 +9,7 @@ void declare_batch_limits(Keys& keys, BatchLimits& limits) {
       .between(1, 1e9);
 }
 
-void declare_serving_habits(Keys& keys, ServingSoftware& software) {
+void declare_serving_behaviour(Keys& keys, ServingSoftware& software) {
   declare_batch_limits(keys, software.limits);
   keys.group("small_gpus", "Other limits, for GPUs with little memory.", [&software](Keys& small) {
     small.optional("below", software.small_gpu_memory, "The memory below which they apply.");
@@ -94,7 +94,7 @@ void declare_serving_kernels(Keys& keys, ServingSoftware& software) {
 }  // namespace
 
 void declare(Keys& keys, ServingSoftware& software) {
-  declare_serving_habits(keys, software);
+  declare_serving_behaviour(keys, software);
   declare_serving_costs(keys, software);
   declare_serving_kernels(keys, software);
 }

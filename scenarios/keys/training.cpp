@@ -17,14 +17,14 @@ constexpr double most_batch = 1e9;
 
 // A key that takes its default from the software profile.
 template <class T>
-void by_habit(Key key, const T& habit) {
-  key.defaults_to([&habit] { return fmt::format("{}", habit); }).default_is("the software's habit");
+void by_profile(Key key, const T& value) {
+  key.defaults_to([&value] { return fmt::format("{}", value); }).default_is("the software's habit");
 }
 
-void declare_overlap(Keys& keys, Overlap& overlap, const Overlap* habits) {
+void declare_overlap(Keys& keys, Overlap& overlap, const Overlap* defaults) {
   const auto declare_one = [&](std::string_view name, bool Overlap::* member, std::string_view help) {
     const Key key = keys.optional(name, overlap.*member, help);
-    if (habits != nullptr) by_habit(key, habits->*member);
+    if (defaults != nullptr) by_profile(key, defaults->*member);
   };
   declare_one("tensor", &Overlap::tensor, "Tensor-parallel collectives run beside the GEMMs next to them.");
   declare_one("data", &Overlap::data,
@@ -44,8 +44,8 @@ void declare_parallel(Keys& keys, Parallel& parallel, const TrainingSoftware& so
   degree("expert", parallel.expert, "GPUs of a stage that the experts are dealt out to. It does not add GPUs.");
   degree("expert_tensor", parallel.expert_tensor, "GPUs that split each expert's matrices.");
   degree("interleave", parallel.interleave, "Chunks of the model on each pipeline stage.");
-  by_habit(keys.optional("sequence", parallel.sequence, "The tensor ranks also split the norms and residuals."),
-           software.sequence);
+  by_profile(keys.optional("sequence", parallel.sequence, "The tensor ranks also split the norms and residuals."),
+             software.sequence);
   keys.optional("schedule", parallel.schedule,
                 Registry<PipelineSchedule>{{"1f1b", PipelineSchedule::one_forward_one_backward},
                                            {"gpipe", PipelineSchedule::gpipe}},
@@ -80,10 +80,10 @@ void declare_training_batch(Keys& keys, TrainingWorkload& job) {
 }
 
 void declare_training_memory(Keys& keys, TrainingWorkload& job) {
-  by_habit(keys.optional("zero", job.zero,
-                         "What the replicas split: 1 the optimizer's state, 2 gradients too, 3 weights too (FSDP).")
-               .at_most(3),
-           job.software.zero);
+  by_profile(keys.optional("zero", job.zero,
+                           "What the replicas split: 1 the optimizer's state, 2 gradients too, 3 weights too (FSDP).")
+                 .at_most(3),
+             job.software.zero);
   keys.optional("shard_group", job.shard_group, "GPUs that ZeRO splits over, when fewer than all (hybrid sharding).")
       .at_least(1)
       .default_is("data x context");
@@ -93,8 +93,8 @@ void declare_training_memory(Keys& keys, TrainingWorkload& job) {
       "recompute", job.recompute,
       Registry<Recompute>{{"none", Recompute::none}, {"selective", Recompute::selective}, {"full", Recompute::full}},
       "Which activations the backward pass computes again, so that they need not be kept.");
-  by_habit(keys.optional("flash_attention", job.flash_attention, "Attention's scores stay out of GPU memory."),
-           job.software.flash_attention);
+  by_profile(keys.optional("flash_attention", job.flash_attention, "Attention's scores stay out of GPU memory."),
+             job.software.flash_attention);
   keys.group("offload", "What lives in host memory, and crosses PCIe when it is needed.", [&job](Keys& offload) {
     offload.optional("optimizer", job.offload.optimizer, "Its state, and from ZeRO-2 the gradients. The CPU updates.");
     offload.optional("weights", job.offload.weights, "Each layer's are fetched as it runs. Needs 'zero: 3'.");

@@ -55,7 +55,7 @@ void MaxMin::remove(FlowId id) {
     users[hop.position] = last;
     routes_[last.flow][last.hop].position = hop.position;
     users.pop_back();
-    if (users.empty()) gauges_[hop.link].load = 0;
+    if (users.empty()) loads_[hop.link].load = 0;
   }
   routes_[id].clear();
   flows_[id].limit = infinity;  // which no present flow has
@@ -73,7 +73,7 @@ MaxMin::Changes MaxMin::solve() {
     awake_.pop_back();
     revisit(index);
   }
-  cohorts_.clear();
+  groups_.clear();
   limited_.clear();
   for (const Index index : touched_) settle(index);
   touched_.clear();
@@ -82,7 +82,7 @@ MaxMin::Changes MaxMin::solve() {
     if (flow.bottleneck == none && flow.limit < infinity) limited_.emplace_back(id, Bandwidth{flow.limit});
   }
   newly_limited_.clear();
-  return {cohorts_, limited_};
+  return {groups_, limited_};
 }
 
 Bandwidth MaxMin::take_peak(LinkId link) {
@@ -94,7 +94,7 @@ MaxMin::Index MaxMin::index_of(LinkId link) {
   if (indices_[link] == none) {
     indices_[link] = static_cast<Index>(links_.size());
     links_.emplace_back().capacity = capacities_[link].value;
-    gauges_.emplace_back();
+    loads_.emplace_back();
     levels_.push_back(infinity);
   }
   return indices_[link];
@@ -105,9 +105,9 @@ void MaxMin::move(FlowId id, Index bottleneck) {
   Flow& flow = flows_[id];
   if (flow.bottleneck != none) {
     Link& from = links_[flow.bottleneck];
-    from.cohort[flow.position] = from.cohort.back();
-    flows_[from.cohort.back()].position = flow.position;
-    from.cohort.pop_back();
+    from.group[flow.position] = from.group.back();
+    flows_[from.group.back()].position = flow.position;
+    from.group.pop_back();
     from.regroup();
   }
   flow.bottleneck = bottleneck;
@@ -115,55 +115,55 @@ void MaxMin::move(FlowId id, Index bottleneck) {
     newly_limited_.push_back(id);
   } else {
     Link& to = links_[bottleneck];
-    flow.position = static_cast<std::int32_t>(to.cohort.size());
-    to.cohort.push_back(id);
-    to.lowest_limit = to.cohort.size() == 1 ? flow.limit : std::min(to.lowest_limit, flow.limit);
+    flow.position = static_cast<std::int32_t>(to.group.size());
+    to.group.push_back(id);
+    to.lowest_limit = to.group.size() == 1 ? flow.limit : std::min(to.lowest_limit, flow.limit);
     to.regroup();
   }
 }
 
 void MaxMin::shift(std::span<const Hop> route, double from, double to) {
-  const std::span gauges = gauges_;
+  const std::span loads = loads_;
   for (const Hop& hop : route) {
-    Gauge& gauge = gauges[hop.link];
-    gauge.load += hop.weight * (to - from);
-    gauge.highest_other = std::max(gauge.highest_other, to);
-    if (gauge.load > gauge.alarm) wake(hop.link);
+    LinkLoad& state = loads[hop.link];
+    state.load += hop.weight * (to - from);
+    state.highest_other = std::max(state.highest_other, to);
+    if (state.load > state.wake_above) wake(hop.link);
   }
 }
 
 void MaxMin::wake(Index index) {
   Link& link = links_[index];
-  Gauge& gauge = gauges_[index];
+  LinkLoad& state = loads_[index];
   if (!std::exchange(link.touched, true)) touched_.push_back(index);
-  gauge.alarm = link.capacity * tie_factor;
+  state.wake_above = link.capacity * tie_factor;
   if (levels_[index] < infinity) {
     enqueue(index, levels_[index]);
-  } else if (gauge.load > gauge.alarm) {
+  } else if (state.load > state.wake_above) {
     enqueue(index, 0);
   }
 }
 
 void MaxMin::enqueue(Index index, double level) {
-  gauges_[index].alarm = infinity;
+  loads_[index].wake_above = infinity;
   awake_.emplace_back(level, index);
   std::ranges::push_heap(awake_, std::greater{});
 }
 
 void MaxMin::settle(Index index) {
   Link& link = links_[index];
-  Gauge& gauge = gauges_[index];
+  LinkLoad& state = loads_[index];
   if (++link.solves_since_sum > solves_between_sums + link.users.size()) {
     link.solves_since_sum = 0;
-    gauge.load = 0;
-    for (const User& user : link.users) gauge.load += user.weight * rate(flows_[user.flow]);
+    state.load = 0;
+    for (const User& user : link.users) state.load += user.weight * rate(flows_[user.flow]);
   }
-  gauge.alarm = -infinity;
+  state.wake_above = -infinity;
   link.touched = false;
-  link.settled_load = gauge.load;
+  link.settled_load = state.load;
   link.peak = std::max(link.peak, link.settled_load);
   if (link.releveled || link.regrouped)
-    cohorts_.push_back({index, Bandwidth{levels_[index]}, link.cohort, link.regrouped});
+    groups_.push_back({index, Bandwidth{levels_[index]}, link.group, link.regrouped});
   link.releveled = link.regrouped = false;
 }
 

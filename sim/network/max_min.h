@@ -21,15 +21,15 @@ class MaxMin {
   using FlowId = std::int32_t;  // chosen by the caller, from a dense range
 
   // All the flows of one bottleneck.
-  struct Cohort {
+  struct FlowGroup {
     std::int32_t id;  // from a dense range, above 0
     Bandwidth rate;
     std::span<const FlowId> flows;  // none, when the last has gone
     bool regrouped;                 // whether any came or went
   };
   struct Changes {
-    std::span<const Cohort> cohorts;
-    std::span<const std::pair<FlowId, Bandwidth>> limited;  // the flows that are now in no cohort
+    std::span<const FlowGroup> groups;
+    std::span<const std::pair<FlowId, Bandwidth>> limited;  // the flows that are now in no group
   };
 
   explicit MaxMin(std::span<const Bandwidth> capacities);
@@ -46,7 +46,7 @@ class MaxMin {
   Bandwidth take_peak(LinkId link);
 
  private:
-  using Index = std::int32_t;       // into `links_`, `gauges_` and `levels_`
+  using Index = std::int32_t;       // into `links_`, `loads_` and `levels_`
   static constexpr Index none = 0;  // a link of infinite level, so that a rate needs no branch
   static constexpr double infinity = unlimited.value;
   // Rates and loads that differ by less than this factor are tied: well above the rounding of a sum over a link's
@@ -66,13 +66,13 @@ class MaxMin {
   struct Flow {
     double limit = 0;  // no more than its tightest link would give it alone
     Index bottleneck = none;
-    std::int32_t position = 0;  // in the bottleneck's cohort
+    std::int32_t position = 0;  // in the bottleneck's group
   };
-  // The link is woken when its load passes `alarm`.
-  struct Gauge {
+  // The link is woken when its load passes `wake_above`.
+  struct LinkLoad {
     double load = 0;
-    double alarm = -infinity;
-    double highest_other = 0;  // no user outside the link's cohort is faster
+    double wake_above = -infinity;
+    double highest_other = 0;  // no user outside the link's group is faster
   };
   struct Link {
     double capacity = 0;
@@ -83,13 +83,13 @@ class MaxMin {
     bool releveled = false;
     bool regrouped = false;
     std::vector<User> users;
-    std::vector<FlowId> cohort;
+    std::vector<FlowId> group;
 
-    double lowest_limit = 0;   // no flow of the cohort has a lower one
-    double cohort_weight = 0;  // from the last `fill`
-    std::int32_t steps = 0;    // that may still be taken with it
+    double lowest_limit = 0;  // no flow of the group has a lower one
+    double group_weight = 0;  // from the last `fill`
+    std::int32_t steps = 0;   // that may still be taken with it
 
-    std::vector<Hop> joint_route;  // a large cohort's routes, summed; empty when out of date
+    std::vector<Hop> joint_route;  // a large group's routes, summed; empty when out of date
 
     void regroup();
   };
@@ -98,7 +98,7 @@ class MaxMin {
     double weight_above = 0;
     double highest_below = 0;
     double lowest_above = infinity;
-    std::uint64_t others_above = 0;  // not 0 if a flow outside the cohort is above or tied
+    std::uint64_t others_above = 0;  // not 0 if a flow outside the group is above or tied
   };
 
   double rate(const Flow& flow) const { return std::min(flow.limit, levels_[flow.bottleneck]); }
@@ -120,7 +120,7 @@ class MaxMin {
 
   // What the inner loops read is kept apart from the rest, so that it stays in the cache.
   std::vector<Link> links_{1};
-  std::vector<Gauge> gauges_{1};
+  std::vector<LinkLoad> loads_{1};
   std::vector<double> levels_{infinity};
   std::vector<Flow> flows_;
   std::vector<std::vector<Hop>> routes_;
@@ -131,7 +131,7 @@ class MaxMin {
   std::vector<Index> summed_links_;
   std::vector<FlowId> newly_limited_;
   std::vector<std::pair<FlowId, Bandwidth>> limited_;
-  std::vector<Cohort> cohorts_;
+  std::vector<FlowGroup> groups_;
 };
 
 }  // namespace clustersim

@@ -12,8 +12,8 @@ namespace {
 constexpr double level_noise = 1e-14;
 // A level is worked out from its users again after this many steps, so that it cannot drift.
 constexpr std::int32_t steps_between_fills = 32;
-// From this size, a cohort's routes are worth summing.
-constexpr std::size_t large_cohort = 6;
+// From this size, a group's routes are worth summing.
+constexpr std::size_t large_group = 6;
 
 // The number or zero, without a branch that would be mispredicted half of the time.
 double masked(double number, std::uint64_t mask) {
@@ -24,35 +24,35 @@ double masked(double number, std::uint64_t mask) {
 
 void MaxMin::revisit(Index index) {
   const Link& link = links_[index];
-  Gauge& gauge = gauges_[index];
-  if (link.cohort.empty() ? gauge.load > link.capacity * tie_factor : !step(index)) {
+  LinkLoad& state = loads_[index];
+  if (link.group.empty() ? state.load > link.capacity * tie_factor : !step(index)) {
     const Filling filling = fill(index);
     // Lower links may yet relieve one that has only just filled.
-    if (link.cohort.empty() && filling.level < infinity && !awake_.empty() && filling.level > awake_.front().first) {
+    if (link.group.empty() && filling.level < infinity && !awake_.empty() && filling.level > awake_.front().first) {
       enqueue(index, filling.level);
       return;
     }
     apply(index, filling);
   }
-  if (link.cohort.empty()) {
+  if (link.group.empty()) {
     levels_[index] = infinity;
-    gauge.alarm = link.capacity * tie_factor;
+    state.wake_above = link.capacity * tie_factor;
   } else {
-    gauge.load = link.capacity;
-    gauge.alarm = -infinity;
+    state.load = link.capacity;
+    state.wake_above = -infinity;
   }
 }
 
-// Gives the cohort what the link has to spare, or lacks, without looking at its users: if that passes no flow's rate.
+// Gives the group what the link has to spare, or lacks, without looking at its users: if that passes no flow's rate.
 bool MaxMin::step(Index index) {
   Link& link = links_[index];
   if (link.steps == 0) return false;
-  const Gauge before = gauges_[index];
-  const double level = levels_[index] + (link.capacity - before.load) / link.cohort_weight;
+  const LinkLoad before = loads_[index];
+  const double level = levels_[index] + (link.capacity - before.load) / link.group_weight;
   if (level / tie_factor <= before.highest_other || level > link.lowest_limit) return false;
   --link.steps;
   set_level(index, level);
-  gauges_[index].highest_other = before.highest_other;
+  loads_[index].highest_other = before.highest_other;
   return true;
 }
 
@@ -104,9 +104,9 @@ void MaxMin::apply(Index index, const Filling& filling) {
       highest_other = std::max(highest_other, above);
     }
   }
-  gauges_[index].highest_other = highest_other;
-  link.cohort_weight = filling.weight_above;
-  // With a tie, some of that weight is not the cohort's.
+  loads_[index].highest_other = highest_other;
+  link.group_weight = filling.weight_above;
+  // With a tie, some of that weight is not the group's.
   link.steps = highest_other < filling.level / tie_factor ? steps_between_fills : 0;
 }
 
@@ -116,14 +116,14 @@ void MaxMin::set_level(Index index, double level) {
   if (level < infinity && std::abs(level - previous) <= level_noise * level) return;
   levels_[index] = level;
   link.releveled = true;
-  if (link.cohort.size() >= large_cohort && level <= link.lowest_limit) {
+  if (link.group.size() >= large_group && level <= link.lowest_limit) {
     shift(joint_route(link), previous, level);
     return;
   }
   link.lowest_limit = infinity;
   // Backwards, because a flow that leaves is replaced by the last.
-  for (std::size_t position = link.cohort.size(); position-- > 0;) {
-    const FlowId id = link.cohort[position];
+  for (std::size_t position = link.group.size(); position-- > 0;) {
+    const FlowId id = link.group[position];
     const double limit = flows_[id].limit;
     shift(routes_[id], previous, std::min(level, limit));
     if (limit < level) {
@@ -138,9 +138,9 @@ std::span<const MaxMin::Hop> MaxMin::joint_route(Link& link) {
   if (!link.joint_route.empty()) return link.joint_route;
   summed_weights_.resize(links_.size());
   summed_links_.resize(links_.size());
-  for (const FlowId id : link.cohort) __builtin_prefetch(routes_[id].data());
+  for (const FlowId id : link.group) __builtin_prefetch(routes_[id].data());
   std::size_t count = 0;
-  for (const FlowId id : link.cohort) {
+  for (const FlowId id : link.group) {
     for (const Hop& hop : routes_[id]) {
       summed_links_[count] = hop.link;
       count += static_cast<std::size_t>(summed_weights_[hop.link] <= 0);

@@ -22,14 +22,14 @@ Network::Id Network::start(std::span<const LinkWeight> links, Bytes bytes, Bandw
   if (free_ids_.empty()) {
     free_ids_.push_back(static_cast<Id>(transfers_.size()));
     transfers_.emplace_back();
-    places_.emplace_back();
+    memberships_.emplace_back();
   }
   const Id transfer = free_ids_.back();
   free_ids_.pop_back();
-  Moving& moving = transfers_[transfer];
-  moving.alone = {.left = bytes, .since = events_.now(), .rate = {}};
-  moving.limit = limit;
-  moving.done = std::move(done);
+  ActiveTransfer& active = transfers_[transfer];
+  active.alone = {.left = bytes, .since = events_.now(), .rate = {}};
+  active.limit = limit;
+  active.done = std::move(done);
   attach(transfer, links);
   return transfer;
 }
@@ -51,36 +51,36 @@ Bytes Network::remaining(Id transfer) const { return std::max(Bytes{}, progress(
 Bandwidth Network::rate(Id transfer) const { return progress(transfer).rate; }
 
 inline Network::Progress Network::progress(Id transfer) const {
-  const Place& place = places_[transfer];
-  if (place.cohort == no_cohort) return transfers_[transfer].alone;
-  const Progress& first = cohorts_[place.cohort].first;
-  return {.left = first.left + place.behind, .since = first.since, .rate = first.rate};
+  const Membership& membership = memberships_[transfer];
+  if (membership.group == no_group) return transfers_[transfer].alone;
+  const Progress& first = groups_[membership.group].first;
+  return {.left = first.left + membership.extra, .since = first.since, .rate = first.rate};
 }
 
 void Network::attach(Id transfer, std::span<const LinkWeight> links) {
-  Moving& moving = transfers_[transfer];
-  moving.in_solver = moving.alone.left > Bytes{} && solver_.add(transfer, links, moving.limit);
-  if (moving.in_solver) {
+  ActiveTransfer& active = transfers_[transfer];
+  active.in_solver = active.alone.left > Bytes{} && solver_.add(transfer, links, active.limit);
+  if (active.in_solver) {
     request_solve();
   } else {
-    run_alone(transfer, moving.limit);
+    run_alone(transfer, active.limit);
   }
 }
 
 void Network::detach(Id transfer) {
   events_.cancel(std::exchange(transfers_[transfer].timer, {}));
-  places_[transfer].cohort = no_cohort;
+  memberships_[transfer].group = no_group;
   if (!transfers_[transfer].in_solver) return;
   solver_.remove(transfer);
   request_solve();
 }
 
 void Network::run_alone(Id transfer, Bandwidth rate) {
-  Moving& moving = transfers_[transfer];
-  moving.alone = {.left = remaining(transfer), .since = events_.now(), .rate = rate};
-  places_[transfer].cohort = no_cohort;
-  events_.cancel(moving.timer);
-  moving.timer = events_.at(moving.alone.end(), [this, transfer] { finish(transfer); });
+  ActiveTransfer& active = transfers_[transfer];
+  active.alone = {.left = remaining(transfer), .since = events_.now(), .rate = rate};
+  memberships_[transfer].group = no_group;
+  events_.cancel(active.timer);
+  active.timer = events_.at(active.alone.end(), [this, transfer] { finish(transfer); });
 }
 
 void Network::finish(Id transfer) {
@@ -91,13 +91,13 @@ void Network::finish(Id transfer) {
 
 void Network::finish_due() {
   while (ends_.first_time() == events_.now()) {
-    const std::int32_t cohort = ends_.first();
-    ends_.erase(cohort);
-    const Bytes within_reach = cohorts_[cohort].first.rate * Time::from_ns(2).seconds();
-    // A `done` may cancel or reroute a member that is due, which then has left the cohort.
-    for (const Id member : cohorts_[cohort].members) {
-      const Place place = places_[member];
-      if (place.cohort == cohort && place.behind <= within_reach && progress(member).end() <= events_.now())
+    const std::int32_t group = ends_.first();
+    ends_.erase(group);
+    const Bytes within_reach = groups_[group].first.rate * Time::from_ns(2).seconds();
+    // A `done` may cancel or reroute a member that is due, which then has left the group.
+    for (const Id member : groups_[group].members) {
+      const Membership membership = memberships_[member];
+      if (membership.group == group && membership.extra <= within_reach && progress(member).end() <= events_.now())
         finish(member);
     }
   }
@@ -110,42 +110,42 @@ void Network::request_solve() {
 
 void Network::solve() {
   solve_requested_ = false;
-  const auto [cohorts, limited] = solver_.solve();
+  const auto [groups, limited] = solver_.solve();
   for (const auto& [transfer, rate] : limited) run_alone(transfer, rate);
-  // Whoever moves is read from the old cohort before any cohort changes.
-  for (const MaxMin::Cohort& changed : cohorts) {
+  // Whoever moves is read from the old group before any group changes.
+  for (const MaxMin::FlowGroup& changed : groups) {
     if (changed.regrouped) gather(changed.flows);
   }
-  for (const MaxMin::Cohort& changed : cohorts) retime(changed);
+  for (const MaxMin::FlowGroup& changed : groups) retime(changed);
   events_.cancel(first_end_);
   first_end_ = events_.at(ends_.first_time(), [this] { finish_due(); });
 }
 
-// Leaves what each member has left in `behind`.
+// Leaves what each member has left in `extra`.
 void Network::gather(std::span<const Id> members) {
   for (const Id member : members) {
-    if (places_[member].cohort == no_cohort) events_.cancel(std::exchange(transfers_[member].timer, {}));
-    places_[member].behind = remaining(member);
+    if (memberships_[member].group == no_group) events_.cancel(std::exchange(transfers_[member].timer, {}));
+    memberships_[member].extra = remaining(member);
   }
 }
 
-void Network::retime(const MaxMin::Cohort& changed) {
-  if (std::cmp_greater_equal(changed.id, cohorts_.size())) cohorts_.resize(static_cast<std::size_t>(changed.id) + 1);
+void Network::retime(const MaxMin::FlowGroup& changed) {
+  if (std::cmp_greater_equal(changed.id, groups_.size())) groups_.resize(static_cast<std::size_t>(changed.id) + 1);
   if (changed.flows.empty()) {
     ends_.erase(changed.id);
     return;
   }
-  Cohort& cohort = cohorts_[changed.id];
+  FlowGroup& group = groups_[changed.id];
   Bytes least{std::numeric_limits<double>::infinity()};
   if (changed.regrouped) {
-    cohort.members.assign(changed.flows.begin(), changed.flows.end());
-    for (const Id member : cohort.members) least = std::min(least, places_[member].behind);
-    for (const Id member : cohort.members) places_[member] = {changed.id, places_[member].behind - least};
+    group.members.assign(changed.flows.begin(), changed.flows.end());
+    for (const Id member : group.members) least = std::min(least, memberships_[member].extra);
+    for (const Id member : group.members) memberships_[member] = {changed.id, memberships_[member].extra - least};
   } else {
-    least = cohort.first.left_at(events_.now());
+    least = group.first.left_at(events_.now());
   }
-  cohort.first = {.left = least, .since = events_.now(), .rate = changed.rate};
-  ends_.set(changed.id, cohort.first.end());
+  group.first = {.left = least, .since = events_.now(), .rate = changed.rate};
+  ends_.set(changed.id, group.first.end());
 }
 
 }  // namespace clustersim

@@ -46,17 +46,17 @@ class Network {
     Time end() const;
   };
   // The transfers of one bottleneck keep their distances, so a new rate changes only the progress of the first.
-  struct Cohort {
+  struct FlowGroup {
     Progress first;
     std::vector<Id> members;  // as of the last solve
   };
-  static constexpr std::int32_t no_cohort = 0;
-  struct Place {
-    std::int32_t cohort = no_cohort;
-    Bytes behind;  // the cohort's first
+  static constexpr std::int32_t no_group = 0;
+  struct Membership {
+    std::int32_t group = no_group;
+    Bytes extra;  // the group's first
   };
-  struct Moving {
-    Progress alone;  // when it is in no cohort; it then ends at `timer`
+  struct ActiveTransfer {
+    Progress alone;  // when it is in no group; it then ends at `timer`
     EventId timer;
     Bandwidth limit;
     bool in_solver = false;
@@ -72,15 +72,15 @@ class Network {
   void request_solve();
   void solve();
   void gather(std::span<const Id> members);
-  void retime(const MaxMin::Cohort& changed);
+  void retime(const MaxMin::FlowGroup& changed);
 
   EventQueue& events_;
   MaxMin solver_;
-  std::vector<Moving> transfers_;
-  std::vector<Place> places_;  // by transfer
+  std::vector<ActiveTransfer> transfers_;
+  std::vector<Membership> memberships_;  // by transfer
   std::vector<Id> free_ids_;
-  std::vector<Cohort> cohorts_;
-  Deadlines ends_;  // by cohort; only the first has an event
+  std::vector<FlowGroup> groups_;
+  Deadlines ends_;  // by group; only the first has an event
   EventId first_end_;
   bool solve_requested_ = false;
 };

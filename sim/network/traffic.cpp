@@ -74,7 +74,7 @@ void Traffic::change_links(std::span<const LinkState> states) {
       network_.cancel(std::exchange(transfer.transfer, -1));
     }
     for (Sender::Route& route : sender->routes_) {
-      if (sender->lay_out(route)) sender->claimed_ = false;
+      if (sender->resolve(route)) sender->claimed_ = false;
     }
     ++sender->link_changes_;
     changed(*sender);
@@ -123,22 +123,22 @@ void Traffic::refresh() {
 
 void Traffic::claim_links(Sender& sender) {
   withdraw(sender);
-  std::vector<int> by_lane(sender.routes_.size());
-  std::iota(by_lane.begin(), by_lane.end(), 0);
-  std::ranges::stable_sort(by_lane, {}, [&](int route) { return sender.routes_[route].lane; });
-  for (const int id : by_lane) {
+  std::vector<int> by_stream(sender.routes_.size());
+  std::iota(by_stream.begin(), by_stream.end(), 0);
+  std::ranges::stable_sort(by_stream, {}, [&](int route) { return sender.routes_[route].stream; });
+  for (const int id : by_stream) {
     const Sender::Route& route = sender.routes_[id];
-    const bool many = route.lane == Sender::any_lane;
+    const bool many = route.stream == Sender::no_stream;
     const std::uint64_t name = mix(sender.serial_, id);
     for (const auto& [link, weight] : *route.demand) {
       Scratch& so_far = scratch_[link];
-      if (so_far.claim.lanes == 0) sender.links_.push_back(link);
-      if (so_far.claim.lanes == 0 || so_far.lane != route.lane) {
-        so_far.claim.lanes += many ? 2 : 1;
-        so_far.claim.peak += std::exchange(so_far.lane_peak, {});
-        so_far.lane = route.lane;
+      if (so_far.claim.streams == 0) sender.links_.push_back(link);
+      if (so_far.claim.streams == 0 || so_far.stream != route.stream) {
+        so_far.claim.streams += many ? 2 : 1;
+        so_far.claim.peak += std::exchange(so_far.stream_peak, {});
+        so_far.stream = route.stream;
       }
-      so_far.lane_peak = many ? unlimited : std::max(so_far.lane_peak, route.rate_alone * weight);
+      so_far.stream_peak = many ? unlimited : std::max(so_far.stream_peak, route.rate_alone * weight);
       so_far.claim.signature += mix(name, std::bit_cast<std::uint64_t>(weight));
     }
   }
@@ -150,13 +150,13 @@ void Traffic::file_claims(Sender& sender) {
   if (sender.links_.size() > scratch_.size() / 8) {
     sender.links_.clear();
     for (LinkId link = 0; link < std::ssize(scratch_); ++link) {
-      if (scratch_[link].claim.lanes > 0) sender.links_.push_back(link);
+      if (scratch_[link].claim.streams > 0) sender.links_.push_back(link);
     }
   }
   for (const LinkId link : sender.links_) {
     const Scratch all = std::exchange(scratch_[link], {});
     for (const Claim& claim : claims_[link]) changed(*claim.sender);
-    claims_[link].push_back({&sender, all.claim.lanes, all.claim.peak + all.lane_peak, all.claim.signature});
+    claims_[link].push_back({&sender, all.claim.streams, all.claim.peak + all.stream_peak, all.claim.signature});
   }
 }
 
@@ -166,25 +166,26 @@ void Traffic::fold_links(Sender& sender) {
   for (const LinkId link : sender.links_) {
     Claim all;
     for (const Claim& claim : claims_[link]) {
-      all.lanes += claim.lanes;
+      all.streams += claim.streams;
       all.peak += claim.peak;
       all.signature += claim.signature;
     }
-    if (all.lanes <= 1 || all.peak <= capacities_[link] * (1 + 1e-9)) {
+    if (all.streams <= 1 || all.peak <= capacities_[link] * (1 + 1e-9)) {
       peaks_[link] = std::max(peaks_[link], all.peak);
       continue;
     }
     const auto [place, added] = places.try_emplace(all.signature, sender.tight_.size());
     if (added) sender.tight_.push_back({link});
-    auto& [stand_in, links] = sender.tight_[place->second];
+    auto& [representative, links] = sender.tight_[place->second];
     links.push_back(link);
-    if (std::pair(capacities_[link], link) < std::pair(capacities_[stand_in], stand_in)) stand_in = link;
+    if (std::pair(capacities_[link], link) < std::pair(capacities_[representative], representative))
+      representative = link;
   }
 
   sender.rivals_.clear();
-  for (const auto& [stand_in, links] : sender.tight_) {
-    scratch_[stand_in].solved = true;
-    for (const Claim& claim : claims_[stand_in]) sender.rivals_.push_back(claim.sender->job_);
+  for (const auto& [representative, links] : sender.tight_) {
+    scratch_[representative].solved = true;
+    for (const Claim& claim : claims_[representative]) sender.rivals_.push_back(claim.sender->job_);
   }
   std::erase(sender.rivals_, sender.job_);
   std::ranges::sort(sender.rivals_);
@@ -207,8 +208,8 @@ void Traffic::fold_routes(Sender& sender) {
 }
 
 void Traffic::take_peaks(Sender& sender) {
-  for (const auto& [stand_in, links] : std::exchange(sender.tight_, {})) {
-    const Bandwidth peak = network_.take_peak(stand_in);
+  for (const auto& [representative, links] : std::exchange(sender.tight_, {})) {
+    const Bandwidth peak = network_.take_peak(representative);
     for (const LinkId link : links) peaks_[link] = std::max(peaks_[link], peak);
   }
 }
@@ -219,22 +220,22 @@ Sender::~Sender() {
   traffic_.withdraw(*this);
   std::erase(traffic_.stale_, this);
   std::erase(traffic_.unannounced_, this);
-  for (Route& route : routes_) book(route);
+  for (Route& route : routes_) flush_bytes(route);
 }
 
-void Sender::book(Route& route) {
+void Sender::flush_bytes(Route& route) {
   const Bytes bytes = std::exchange(route.counted, {});
   if (bytes == Bytes{}) return;
   for (const auto& [link, weight] : *route.demand) traffic_.bytes_[link] += bytes * weight;
 }
 
 // Over the links as they now are. Returns whether that changes what it claims.
-bool Sender::lay_out(Route& route) {
+bool Sender::resolve(Route& route) {
   std::shared_ptr<const Demand> demand = traffic_.diverted(route.declared);
   const Bandwidth rate = clustersim::rate_alone(*demand, traffic_.capacities_);
   const bool same_rate = std::exchange(route.rate_alone, rate) == rate;
   if (demand == route.demand) return !same_rate;
-  book(route);
+  flush_bytes(route);
   route.tier_weights.clear();
   for (const auto& [link, weight] : *demand) {
     const int tier = traffic_.tiers_[link];
@@ -247,8 +248,8 @@ bool Sender::lay_out(Route& route) {
   return true;
 }
 
-Sender::RouteId Sender::declare(std::shared_ptr<const Demand> demand, int lane) {
-  lay_out(routes_.emplace_back(Route{.declared = std::move(demand), .lane = lane}));
+Sender::RouteId Sender::declare(std::shared_ptr<const Demand> demand, int stream) {
+  resolve(routes_.emplace_back(Route{.declared = std::move(demand), .stream = stream}));
   claimed_ = false;
   traffic_.changed(*this);
   return static_cast<RouteId>(routes_.size()) - 1;

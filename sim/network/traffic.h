@@ -47,14 +47,14 @@ class Traffic {
   // What one sender's routes ask of one link.
   struct Claim {
     Sender* sender = nullptr;
-    int lanes = 0;
+    int streams = 0;
     Bandwidth peak;
     std::uint64_t signature = 0;
   };
   struct Scratch {
     Claim claim;
-    int lane = 0;
-    Bandwidth lane_peak;
+    int stream = 0;
+    Bandwidth stream_peak;
     bool solved = false;
   };
 
@@ -90,16 +90,16 @@ class Traffic {
 class Sender {
  public:
   using RouteId = std::int32_t;
-  static constexpr int any_lane = -1;
+  static constexpr int no_stream = -1;
 
   Sender(Traffic& traffic, std::int64_t job) : traffic_(traffic), job_(job), serial_(++traffic.senders_made_) {}
   Sender(const Sender&) = delete;
   Sender& operator=(const Sender&) = delete;
   ~Sender();
 
-  // Says that transfers will use `demand`. Routes of one lane are used one transfer at a time; those of `any_lane` by
-  // any number at once. Declare routes when the job starts: each change makes the network fold its links again.
-  RouteId declare(std::shared_ptr<const Demand> demand, int lane);
+  // Says that transfers will use `demand`. Routes of one stream are used one transfer at a time; those of `no_stream`
+  // by any number at once. Declare routes when the job starts: each change makes the network fold its links again.
+  RouteId declare(std::shared_ptr<const Demand> demand, int stream);
 
   // Nothing can slow a quiet route, so a caller may add `bytes / rate_alone` to a delay of its own, and make no event.
   // The answer changes as jobs start and end, and is cheap to ask for.
@@ -125,7 +125,7 @@ class Sender {
   struct Route {
     std::shared_ptr<const Demand> declared;
     std::shared_ptr<const Demand> demand;  // with detours
-    int lane;
+    int stream;
     Bandwidth rate_alone;
     std::vector<std::pair<int, double>> tier_weights;
     Demand folded;  // what the solver sees
@@ -133,7 +133,7 @@ class Sender {
   };
   // Tight links that the same routes use alike. The solver sees only the narrowest.
   struct TightLinks {
-    LinkId stand_in;
+    LinkId representative;
     std::vector<LinkId> links;
   };
   struct InFlight {
@@ -143,8 +143,8 @@ class Sender {
     std::function<void()> done;
   };
 
-  bool lay_out(Route& route);
-  void book(Route& route);
+  bool resolve(Route& route);
+  void flush_bytes(Route& route);
   void launch(std::size_t slot, Bytes bytes);
   void arrived(std::size_t slot);
 

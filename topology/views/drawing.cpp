@@ -17,9 +17,9 @@ constexpr std::size_t most_boxes = 36;
 constexpr std::size_t most_lines = 100;
 
 struct Picture {
-  struct Thing {
+  struct Element {
     std::string name;
-    std::string sort;  // what several of them are called; things of different sorts are never folded
+    std::string sort;  // what several of them are called; elements of different sorts are never folded
     DeviceKind kind;
   };
   struct Wire {
@@ -28,28 +28,29 @@ struct Picture {
     Bandwidth rate;
   };
 
-  std::vector<Thing> things;
+  std::vector<Element> elements;
   std::vector<Wire> wires;
 };
 
 struct FoldedPicture {
   struct Box {
-    int first, last, count;  // things
+    int first, last, count;  // elements
   };
 
   std::vector<Box> boxes;
   std::map<std::tuple<int, int, Tier, double>, int> lines;  // wires by upper box, lower box, tier and rate
 
   FoldedPicture(const Picture& picture, const std::vector<int>& box_of) {
-    for (int thing = 0; thing < std::ssize(box_of); ++thing) {
-      if (box_of[thing] == std::ssize(boxes)) boxes.push_back({thing, thing, 0});
-      boxes[box_of[thing]].last = thing;
-      ++boxes[box_of[thing]].count;
+    for (int element = 0; element < std::ssize(box_of); ++element) {
+      if (box_of[element] == std::ssize(boxes)) boxes.push_back({element, element, 0});
+      boxes[box_of[element]].last = element;
+      ++boxes[box_of[element]].count;
     }
     for (const Picture::Wire& wire : picture.wires) {
       int upper = box_of[wire.upper];
       int lower = box_of[wire.lower];
-      if (picture.things[wire.upper].kind == picture.things[wire.lower].kind && upper > lower) std::swap(upper, lower);
+      if (picture.elements[wire.upper].kind == picture.elements[wire.lower].kind && upper > lower)
+        std::swap(upper, lower);
       ++lines[{upper, lower, wire.tier, wire.rate.value}];
     }
   }
@@ -60,12 +61,12 @@ struct FoldedPicture {
 // The first that is readable: nothing folded; what is cabled alike folded, first below the switches, then but for the
 // leaves, then everywhere; and each sort folded.
 FoldedPicture fold_picture(const Picture& picture) {
-  const int count = static_cast<int>(picture.things.size());
+  const int count = static_cast<int>(picture.elements.size());
   std::map<std::string, int> numbers;
   std::vector<int> sorts;
   sorts.reserve(count);
-  for (const auto& thing : picture.things)
-    sorts.push_back(numbers.try_emplace(thing.sort, numbers.size()).first->second);
+  for (const auto& element : picture.elements)
+    sorts.push_back(numbers.try_emplace(element.sort, numbers.size()).first->second);
   std::vector<Graph::Edge> edges;
   edges.reserve(picture.wires.size());
   for (const Picture::Wire& wire : picture.wires) edges.push_back({wire.upper, wire.lower, wire.rate.value});
@@ -75,7 +76,7 @@ FoldedPicture fold_picture(const Picture& picture) {
   for (const auto& [lowest, highest] : {std::pair{gpu, core}, {leaf, core}, {leaf, leaf}, {core, gpu}}) {
     std::vector<int> classes = sorts;
     for (int i = 0; i < count; ++i) {
-      if (picture.things[i].kind >= lowest && picture.things[i].kind <= highest) classes[i] = count + i;
+      if (picture.elements[i].kind >= lowest && picture.elements[i].kind <= highest) classes[i] = count + i;
     }
     FoldedPicture folded(picture, graph.refine(std::move(classes)));
     if (folded.readable()) return folded;
@@ -100,14 +101,14 @@ std::string dot_string(std::string_view text) {
 }
 
 std::string box_label(const Picture& picture, const FoldedPicture::Box& box) {
-  const Picture::Thing& first = picture.things[box.first];
+  const Picture::Element& first = picture.elements[box.first];
   if (box.count == 1) return first.name;
   const bool consecutive = box.last - box.first + 1 == box.count;
   return fmt::format("{} × {}\n{}{}{}", box.count, first.sort, first.name,
                      consecutive     ? " to "
                      : box.count > 2 ? ", ..., "
                                      : ", ",
-                     picture.things[box.last].name);
+                     picture.elements[box.last].name);
 }
 
 std::string line_label(Tier tier, Bandwidth rate, int wires) {
@@ -127,7 +128,7 @@ std::string subgraph(const Picture& picture, int number, std::string_view title)
   for (int i = 0; i < std::ssize(folded.boxes); ++i) {
     const FoldedPicture::Box& box = folded.boxes[i];
     text += fmt::format("    n{}_{} [label={}, fillcolor=\"{}\"{}];\n", number, i, dot_string(box_label(picture, box)),
-                        fills[static_cast<std::size_t>(picture.things[box.first].kind)],
+                        fills[static_cast<std::size_t>(picture.elements[box.first].kind)],
                         box.count > 1 ? ", shape=box3d" : "");
   }
   std::vector<std::pair<Tier, std::string>> entries;
@@ -141,9 +142,9 @@ std::string subgraph(const Picture& picture, int number, std::string_view title)
       entries.push_back(entry);
       key += fmt::format(R"(<tr><td align="left"><font color="{}">━━ {}</font></td></tr>)", color, entry.second);
     }
-    const DeviceKind kind = picture.things[folded.boxes[upper].first].kind;
+    const DeviceKind kind = picture.elements[folded.boxes[upper].first].kind;
     const bool level = kind < DeviceKind::leaf && kind != DeviceKind::pcie_switch &&
-                       kind == picture.things[folded.boxes[lower].first].kind;
+                       kind == picture.elements[folded.boxes[lower].first].kind;
     const bool apart = index >= colors.size();
     text +=
         fmt::format("    n{0}_{1} -- n{0}_{2} [color=\"{3}\", fontcolor=\"{3}\"{4}{5}];\n", number, upper, lower, color,
@@ -161,13 +162,13 @@ int height_of(DeviceKind kind) {
   return heights[static_cast<std::size_t>(kind)];
 }
 
-// `thing_of` gives each device's thing, or -1.
-void add_wires(Picture& picture, const Cluster& cluster, const std::vector<int>& thing_of) {
+// `element_of` gives each device's element, or -1.
+void add_wires(Picture& picture, const Cluster& cluster, const std::vector<int>& element_of) {
   for (const Link& link : cluster.links()) {
-    int upper = thing_of[link.from];
-    int lower = thing_of[link.to];
+    int upper = element_of[link.from];
+    int lower = element_of[link.to];
     if (link.from < link.to || upper < 0 || lower < 0 || upper == lower) continue;
-    if (height_of(picture.things[upper].kind) < height_of(picture.things[lower].kind)) std::swap(upper, lower);
+    if (height_of(picture.elements[upper].kind) < height_of(picture.elements[lower].kind)) std::swap(upper, lower);
     picture.wires.push_back({upper, lower, static_cast<Tier>(link.tier), link.nominal});
   }
 }
@@ -175,25 +176,25 @@ void add_wires(Picture& picture, const Cluster& cluster, const std::vector<int>&
 std::string fabric_subgraph(const Cluster& cluster) {
   Picture picture;
   for (const Node& node : cluster.nodes()) {
-    picture.things.push_back({fmt::format("node{}", picture.things.size()),
-                              cluster.spec().nodes[node.group].name + " node", DeviceKind::gpu});
+    picture.elements.push_back({fmt::format("node{}", picture.elements.size()),
+                                cluster.spec().nodes[node.group].name + " node", DeviceKind::gpu});
   }
-  std::vector<int> thing_of(cluster.device_count());
-  for (int device = 0; device < cluster.device_count(); ++device) thing_of[device] = cluster.node_of_device(device);
-  std::vector<bool> spans_nodes(thing_of.size());
+  std::vector<int> element_of(cluster.device_count());
+  for (int device = 0; device < cluster.device_count(); ++device) element_of[device] = cluster.node_of_device(device);
+  std::vector<bool> spans_nodes(element_of.size());
   for (const Link& link : cluster.links()) {
-    const NodeId node = thing_of[link.from];
-    if (node < 0 || thing_of[link.to] >= 0) continue;
+    const NodeId node = element_of[link.from];
+    if (node < 0 || element_of[link.to] >= 0) continue;
     spans_nodes[link.to] =
         cluster.spec().nodes[cluster.nodes()[node].group].value.nvlink_domain > cluster.server(node).gpus;
   }
   for (int device = 0; device < cluster.device_count(); ++device) {
     const DeviceKind kind = cluster.device_kind(device);
-    if (thing_of[device] >= 0 || (kind == DeviceKind::nvswitch && !spans_nodes[device])) continue;
-    thing_of[device] = static_cast<int>(picture.things.size());
-    picture.things.push_back({cluster.device_name(device), std::string(name_of(kind)), kind});
+    if (element_of[device] >= 0 || (kind == DeviceKind::nvswitch && !spans_nodes[device])) continue;
+    element_of[device] = static_cast<int>(picture.elements.size());
+    picture.elements.push_back({cluster.device_name(device), std::string(name_of(kind)), kind});
   }
-  add_wires(picture, cluster, thing_of);
+  add_wires(picture, cluster, element_of);
   const Fabric& fabric = cluster.spec().fabric;
   const std::string network =
       cluster.nodes().back().domain > 0 ? fabric.technology.name + " " + fabric.kind.name : "one NVLink domain";
@@ -204,22 +205,22 @@ std::string fabric_subgraph(const Cluster& cluster) {
 
 std::string server_subgraph(const Cluster& cluster, NodeId node) {
   Picture picture;
-  std::vector<int> thing_of(cluster.device_count(), -1);
+  std::vector<int> element_of(cluster.device_count(), -1);
   const auto add = [&](int device) {
     const std::string name = cluster.device_name(device);
     const DeviceKind kind = cluster.device_kind(device);
-    thing_of[device] = static_cast<int>(picture.things.size());
-    picture.things.push_back({name.substr(name.find('/') + 1), std::string(name_of(kind)), kind});
+    element_of[device] = static_cast<int>(picture.elements.size());
+    picture.elements.push_back({name.substr(name.find('/') + 1), std::string(name_of(kind)), kind});
   };
   for (int device = 0; device < cluster.device_count(); ++device) {
     if (cluster.node_of_device(device) == node) add(device);
   }
   const auto links = cluster.links();
   const auto nvlink = std::ranges::find_if(links, [&](const Link& link) {
-    return thing_of[link.from] >= 0 && cluster.device_kind(link.to) == DeviceKind::nvswitch;
+    return element_of[link.from] >= 0 && cluster.device_kind(link.to) == DeviceKind::nvswitch;
   });
   if (nvlink != links.end()) add(nvlink->to);
-  add_wires(picture, cluster, thing_of);
+  add_wires(picture, cluster, element_of);
   const int group = cluster.nodes()[node].group;
   const Server& server = cluster.server(node);
   return subgraph(picture, group + 1,

@@ -38,10 +38,10 @@ class CollectiveRun : public Run {
  private:
   void begin_size() {
     Program program;
-    const Program::Id lane = program.lane(program.add_class(allocation_.gpus, 0), "compute");
+    const Program::Id stream = program.stream(program.add_class(allocation_.gpus, 0), "compute");
     program.add_op(program.add_task({.activity = name_of(workload_.op),
                                      .part = Part::collective,
-                                     .lanes = {lane},
+                                     .streams = {stream},
                                      .transfer = plans_[current_].transfer}));
     stepper_.reset();  // a job has one at a time
     stepper_ = std::make_unique<Stepper>(allocation_, std::move(program), workload_.repeat, [this] { end_size(); });

@@ -5,10 +5,10 @@
 namespace clustersim {
 namespace {
 
-// Follows one class's main lane through a step.
-class LaneAccount {
+// Follows one class's main stream through a step.
+class StreamAccount {
  public:
-  LaneAccount(const Program& program, const Timeline& timeline, Program::Id rank_class)
+  StreamAccount(const Program& program, const Timeline& timeline, Program::Id rank_class)
       : program_(program), timeline_(timeline), rank_class_(rank_class), accounted_(timeline.start) {}
 
   void work(Program::Id op) {
@@ -28,9 +28,9 @@ class LaneAccount {
   void wait(Time until, Program::Id op, bool awaited) {
     for (; until > accounted_; op = timeline_.ops[op].cause, awaited = false) {
       const Program::Task& task = program_.tasks[program_.ops[op]];
-      const auto is_own = [&](Program::Id lane) { return program_.lanes[lane].rank_class == rank_class_; };
-      if (std::ranges::none_of(task.lanes, is_own) && !(awaited && task.part == Part::pipeline)) {
-        const int stage = program_.classes[program_.lanes[task.lanes.front()].rank_class].stage;
+      const auto is_own = [&](Program::Id stream) { return program_.streams[stream].rank_class == rank_class_; };
+      if (std::ranges::none_of(task.streams, is_own) && !(awaited && task.part == Part::pipeline)) {
+        const int stage = program_.classes[program_.streams[task.streams.front()].rank_class].stage;
         add(stage == program_.classes[rank_class_].stage ? Part::straggler : Part::bubble, until - accounted_);
         return;
       }
@@ -55,7 +55,7 @@ class LaneAccount {
 }  // namespace
 
 Breakdown breakdown_of(const Program& program, const Timeline& timeline) {
-  std::vector<LaneAccount> accounts;
+  std::vector<StreamAccount> accounts;
   accounts.reserve(program.classes.size());
   double gpus = 0;
   for (Program::Id c = 0; c < std::ssize(program.classes); ++c) {
@@ -63,9 +63,9 @@ Breakdown breakdown_of(const Program& program, const Timeline& timeline) {
     gpus += static_cast<double>(program.classes[c].gpus.size());
   }
   for (Program::Id op = 0; op < std::ssize(program.ops); ++op) {
-    for (const Program::Id lane : program.tasks[program.ops[op]].lanes) {
-      const Program::Id rank_class = program.lanes[lane].rank_class;
-      if (lane == program.classes[rank_class].main_lane) accounts[rank_class].work(op);
+    for (const Program::Id stream : program.tasks[program.ops[op]].streams) {
+      const Program::Id rank_class = program.streams[stream].rank_class;
+      if (stream == program.classes[rank_class].main_stream) accounts[rank_class].work(op);
     }
   }
   // Only the time by which the input outlasts all other work is a stall.

@@ -5,8 +5,8 @@
 
 namespace clustersim {
 
-// Where a finished step's time went, as the mean over GPUs. Each class's main lane either works, or waits for whatever
-// held up its next operation.
+// Where a finished step's time went, as the mean over GPUs. Each class's main stream either works, or waits for
+// whatever held up its next operation.
 Breakdown breakdown_of(const Program& program, const Timeline& timeline);
 
 }  // namespace clustersim

@@ -15,14 +15,14 @@ Executor::Executor(EventQueue& events, Sender& sender, const Program& program, s
       first_waiter_(program.ops.size() + 1),
       waiters_(program.waits.size()),
       all_waits_(program.ops.size()),
-      timers_(program.lanes.size()),
-      unsent_(program.lanes.size()) {
+      timers_(program.streams.size()),
+      unsent_(program.streams.size()) {
   std::map<std::pair<const Demand*, Program::Id>, Sender::RouteId> declared;  // only looked up
   for (const Program::Task& task : program.tasks) {
     Sender::RouteId route = -1;
     if (task.transfer.demand) {
-      const auto [entry, added] = declared.try_emplace({task.transfer.demand.get(), task.lanes.front()});
-      if (added) entry->second = sender.declare(task.transfer.demand, task.lanes.front());
+      const auto [entry, added] = declared.try_emplace({task.transfer.demand.get(), task.streams.front()});
+      if (added) entry->second = sender.declare(task.transfer.demand, task.streams.front());
       route = entry->second;
     }
     routes_.push_back(route);
@@ -84,14 +84,14 @@ void Executor::halt() {
 void Executor::run(Program::Id op, double share_left) {
   ++running_;
   const Program::Task& task = program_.tasks[program_.ops[op]];
-  const Program::Id lane = task.lanes.front();
-  if (task.part == Part::compute) share_left *= slowdowns_[program_.lanes[lane].rank_class];
+  const Program::Id stream = task.streams.front();
+  if (task.part == Part::compute) share_left *= slowdowns_[program_.streams[stream].rank_class];
   if (!task.transfer.demand) {
-    timers_[lane] = events_.after(Time::ceil(task.duration * share_left), [this, op] { finish(op); });
+    timers_[stream] = events_.after(Time::ceil(task.duration * share_left), [this, op] { finish(op); });
   } else if (task.transfer.latency > Seconds{}) {
-    unsent_[lane] = task.transfer.bytes * share_left;
-    timers_[lane] =
-        events_.after(Time::ceil(task.transfer.latency * share_left), [this, op, lane] { send(op, unsent_[lane]); });
+    unsent_[stream] = task.transfer.bytes * share_left;
+    timers_[stream] = events_.after(Time::ceil(task.transfer.latency * share_left),
+                                    [this, op, stream] { send(op, unsent_[stream]); });
   } else {
     send(op, task.transfer.bytes * share_left);
   }

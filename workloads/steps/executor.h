@@ -51,8 +51,8 @@ class Executor {
   std::vector<Sender::RouteId> routes_;              // by task
   std::vector<Program::Id> first_waiter_, waiters_;  // who waits for each operation
   std::vector<int> all_waits_, waits_left_;          // by operation
-  std::vector<EventId> timers_;                      // by lane
-  std::vector<Bytes> unsent_;                        // by lane, while its transfer waits out the latency
+  std::vector<EventId> timers_;                      // by stream
+  std::vector<Bytes> unsent_;                        // by stream, while its transfer waits out the latency
   std::vector<double> slowdowns_;
   Timeline timeline_;
   std::int64_t running_ = 0;

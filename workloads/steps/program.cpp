@@ -5,16 +5,16 @@ namespace clustersim {
 Program::Id Program::add_class(std::vector<GpuId> gpus, int stage) {
   const auto rank_class = static_cast<Id>(classes.size());
   classes.push_back({std::move(gpus), stage});
-  classes.back().main_lane = lane(rank_class, "compute");
+  classes.back().main_stream = stream(rank_class, "compute");
   return rank_class;
 }
 
-Program::Id Program::lane(Id rank_class, std::string_view stream) {
-  for (const Id lane : classes[rank_class].lanes) {
-    if (lanes[lane].stream == stream) return lane;
+Program::Id Program::stream(Id rank_class, std::string_view name) {
+  for (const Id stream : classes[rank_class].streams) {
+    if (streams[stream].name == name) return stream;
   }
-  lanes.push_back({rank_class, std::string(stream)});
-  return classes[rank_class].lanes.emplace_back(static_cast<Id>(lanes.size()) - 1);
+  streams.push_back({rank_class, std::string(name)});
+  return classes[rank_class].streams.emplace_back(static_cast<Id>(streams.size()) - 1);
 }
 
 Program::Id Program::add_task(Task task) {
@@ -25,7 +25,7 @@ Program::Id Program::add_task(Task task) {
 Program::Id Program::add_op(Id task, std::initializer_list<Id> after) {
   const auto op = static_cast<Id>(ops.size());
   ops.push_back(task);
-  for (const Id lane : tasks[task].lanes) wait(op, std::exchange(lanes[lane].last_op, op));
+  for (const Id stream : tasks[task].streams) wait(op, std::exchange(streams[stream].last_op, op));
   for (const Id earlier : after) wait(op, earlier);
   return op;
 }

@@ -42,35 +42,35 @@ struct Program {
   // Ranks in lockstep, which share one timeline.
   struct RankClass {
     std::vector<GpuId> gpus;
-    int stage;     // waiting for another stage is bubble; waiting for another class of this stage is straggling
-    Id main_lane;  // the stream named "compute", whose timeline gives the breakdown
-    std::vector<Id> lanes;
+    int stage;       // waiting for another stage is bubble; waiting for another class of this stage is straggling
+    Id main_stream;  // the stream named "compute", whose timeline gives the breakdown
+    std::vector<Id> streams;
   };
   // One stream of one class.
-  struct Lane {
+  struct Stream {
     Id rank_class;
-    std::string stream;
+    std::string name;
     Id last_op = -1;
   };
   // What operations do: computing for `duration`, or `transfer` when that has a demand. Many operations share one.
   struct Task {
     std::string activity;  // "forward", "gradient all-reduce"
     Part part;
-    std::vector<Id> lanes;  // it takes its turn on all of them
+    std::vector<Id> streams;  // it takes its turn on all of them
     Seconds duration;
     Transfer transfer;
   };
 
   Id add_class(std::vector<GpuId> gpus, int stage);
-  Id lane(Id rank_class, std::string_view stream);
+  Id stream(Id rank_class, std::string_view name);
   Id add_task(Task task);
-  // Appends an operation to its task's lanes. Negative ids in `after` are ignored.
+  // Appends an operation to its task's streams. Negative ids in `after` are ignored.
   Id add_op(Id task, std::initializer_list<Id> after = {});
   // Makes `op` wait for `earlier`, which may have been added after it. A negative `earlier` is ignored.
   void wait(Id op, Id earlier);
 
   std::vector<RankClass> classes;
-  std::vector<Lane> lanes;
+  std::vector<Stream> streams;
   std::vector<Task> tasks;
   std::vector<Id> ops;                   // each operation's task
   std::vector<std::pair<Id, Id>> waits;  // (earlier, later)

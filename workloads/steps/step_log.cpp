@@ -42,9 +42,10 @@ void StepLog::simulated(std::int64_t step, bool finished) {
       if (task.transfer.demand) world_.trace.transfer(job_, task.activity, task.transfer.bytes, start, end);
     }
     if (end == start || !world_.trace.wants_spans(simulated_, start, end)) continue;
-    for (const Program::Id on : task.lanes) {
-      const Program::Lane& lane = program_.lanes[on];
-      if (has_spans_[lane.rank_class]) world_.trace.span(job_, lane.rank_class, lane.stream, task.activity, start, end);
+    for (const Program::Id on : task.streams) {
+      const Program::Stream& stream = program_.streams[on];
+      if (has_spans_[stream.rank_class])
+        world_.trace.span(job_, stream.rank_class, stream.name, task.activity, start, end);
     }
   }
   ++simulated_;
@@ -60,7 +61,8 @@ void StepLog::skipped(std::int64_t first, std::int64_t count, Time start, Time e
     const double times = uses_[id] * static_cast<double>(count);
     if (task.transfer.demand) sent[executor_.route_of(id)] += task.transfer.bytes * times;
     if (task.part != Part::compute) continue;
-    for (const Program::Id lane : task.lanes) computing[program_.lanes[lane].rank_class] += task.duration * times;
+    for (const Program::Id stream : task.streams)
+      computing[program_.streams[stream].rank_class] += task.duration * times;
   }
   for (std::size_t c = 0; c < computing.size(); ++c) meters_[c].add(computing[c], start, end);
   for (Sender::RouteId route = 0; route < std::ssize(sent); ++route) {
@@ -72,8 +74,8 @@ void StepLog::count(Program::Id task_id, double times, Time start, Time end) {
   const Program::Task& task = program_.tasks[task_id];
   if (task.transfer.demand) sender_.count(executor_.route_of(task_id), task.transfer.bytes * times, start, end);
   if (task.part != Part::compute) return;
-  for (const Program::Id lane : task.lanes) {
-    meters_[program_.lanes[lane].rank_class].add(task.duration * times, start, end);
+  for (const Program::Id stream : task.streams) {
+    meters_[program_.streams[stream].rank_class].add(task.duration * times, start, end);
   }
 }
 

@@ -22,7 +22,7 @@ Program with_shared_gpus(Program program, const Cluster& cluster) {
     shared.push_back(gpus.empty() ? nullptr : std::make_shared<const Demand>(summed(std::move(gpus))));
   }
   for (Program::Task& task : program.tasks) {
-    const auto& demand = shared[program.lanes[task.lanes.front()].rank_class];
+    const auto& demand = shared[program.streams[task.streams.front()].rank_class];
     if (demand && task.part == Part::compute) task.transfer = {demand, Bytes{task.duration.value}};
   }
   return program;
@@ -191,7 +191,7 @@ void Stepper::resume() {
   }
 }
 
-void Stepper::book() {
+void Stepper::add_to_ledger() {
   const auto spent = [&](std::initializer_list<Part> parts) {
     Seconds sum;
     for (const Part part : parts) sum += total_.breakdown[static_cast<std::size_t>(part)];
@@ -218,7 +218,7 @@ StepTotals Stepper::stop() {
     if (total_.steps < steps_) log_.simulated(first_step_ + total_.steps, false);
   }
   if (total_.steps == 0) return {};
-  book();
+  add_to_ledger();
   const auto steps = static_cast<double>(total_.steps);
   StepTotals means{total_.steps, total_.time.seconds() / steps, total_.breakdown};
   for (Seconds& part : means.breakdown) part = part / steps;

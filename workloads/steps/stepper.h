@@ -66,7 +66,7 @@ class Stepper {
   void note_rivals();
   std::int64_t skippable_steps() const;
   Time catch_up();
-  void book();
+  void add_to_ledger();
 
   World& world_;
   Ledger& ledger_;

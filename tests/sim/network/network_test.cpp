@@ -186,10 +186,10 @@ TEST_CASE("a change does not cross a link that is not full") {
   solver.add(1, Demand{{1, 1}, {2, 1}}, unlimited);
   solver.solve();
   solver.add(2, Demand{{0, 1}, {2, 1}}, unlimited);
-  const auto [cohorts, limited] = solver.solve();
+  const auto [groups, limited] = solver.solve();
   CHECK(limited.empty());
-  REQUIRE(cohorts.size() == 1);
-  CHECK(std::ranges::is_permutation(cohorts[0].flows, std::vector{0, 2}));
+  REQUIRE(groups.size() == 1);
+  CHECK(std::ranges::is_permutation(groups[0].flows, std::vector{0, 2}));
 }
 
 TEST_CASE("rates and loads do not drift over many changes") {
@@ -203,7 +203,7 @@ TEST_CASE("rates and loads do not drift over many changes") {
     solver.solve();
   }
   solver.add(1, Demand{{0, 1}}, unlimited);
-  CHECK(solver.solve().cohorts[0].rate == byte_per_ns / 4);
+  CHECK(solver.solve().groups[0].rate == byte_per_ns / 4);
   solver.take_peak(1);
   CHECK_THAT(solver.take_peak(1).value, WithinRel(1e9 / 4, 1e-11));
 }
@@ -221,10 +221,10 @@ TEST_CASE("crowded links keep the naive solver's rates through a long run of cha
       } else if (const NaiveFlow flow = traffic.flow(); solver.add(id, flow.links, flow.limit * byte_per_ns)) {
         flows[id] = flow;
       }
-      const auto [cohorts, limited] = solver.solve();
+      const auto [groups, limited] = solver.solve();
       for (const auto& [member, rate] : limited) rates[member] = rate / byte_per_ns;
-      for (const auto& cohort : cohorts) {
-        for (const int member : cohort.flows) rates[member] = cohort.rate / byte_per_ns;
+      for (const auto& group : groups) {
+        for (const int member : group.flows) rates[member] = group.rate / byte_per_ns;
       }
       if (change < 60 || change % 15 != 14) continue;
       fill_naively(flows, traffic.capacities);

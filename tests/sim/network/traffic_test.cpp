@@ -23,7 +23,7 @@ struct FourLinks {
 
 struct RandomJob {
   Time start;
-  std::vector<std::shared_ptr<const Demand>> routes;  // each is a lane, and is used three times in a row
+  std::vector<std::shared_ptr<const Demand>> routes;  // each is a stream, and is used three times in a row
   Bytes bytes;
 };
 
@@ -53,12 +53,12 @@ std::vector<double> job_ends(const std::vector<RandomJob>& jobs, const std::vect
   Traffic traffic(events, capacities, tiers, Time::from_ns(1000));
   std::vector<std::optional<Sender>> senders(jobs.size());
   std::vector<double> ends(jobs.size());
-  std::vector<int> lanes_left(jobs.size());
+  std::vector<int> streams_left(jobs.size());
   const std::function<void(int, int, int)> send = [&](int job, int route, int left) {
     const auto next = [&send, job, route, left] { send(job, route, left - 1); };
     if (left == 0) {
       ends[job] = events.now().seconds().value;
-      if (--lanes_left[job] == 0) events.after(Time(), [&senders, job] { senders[job].reset(); });
+      if (--streams_left[job] == 0) events.after(Time(), [&senders, job] { senders[job].reset(); });
     } else if (fold) {
       senders[job]->send(route, jobs[job].bytes, unlimited, next);
     } else {
@@ -68,8 +68,8 @@ std::vector<double> job_ends(const std::vector<RandomJob>& jobs, const std::vect
   for (int job = 0; job < std::ssize(jobs); ++job) {
     events.at(jobs[job].start, [&, job] {
       senders[job].emplace(traffic, job);
-      for (const auto& route : jobs[job].routes) senders[job]->declare(route, lanes_left[job]++);
-      for (int route = 0; route < lanes_left[job]; ++route) send(job, route, 3);
+      for (const auto& route : jobs[job].routes) senders[job]->declare(route, streams_left[job]++);
+      for (int route = 0; route < streams_left[job]; ++route) send(job, route, 3);
     });
   }
   events.run();
@@ -97,7 +97,7 @@ TEST_CASE_METHOD(FourLinks, "jobs are rivals only on a link that they can fill")
   CHECK(a.quiet(route));
 }
 
-TEST_CASE_METHOD(FourLinks, "routes contend across a job's lanes, but not within one") {
+TEST_CASE_METHOD(FourLinks, "routes contend across a job's streams, but not within one") {
   Sender job(traffic, 0);
   const auto route = job.declare(over({{0, 1}}), 0);
   job.declare(over({{0, 2}}), 0);

@@ -48,10 +48,10 @@ struct Pulse : Workload {
     std::vector<LinkWeight> links;
     allocation.world.cluster.route(allocation.gpus[0], allocation.gpus[1], 1, links);
     Program program{.jitter = jitter};
-    const Program::Id lane = program.lane(program.add_class(allocation.gpus, 0), "compute");
+    const Program::Id stream = program.stream(program.add_class(allocation.gpus, 0), "compute");
     const Transfer transfer{std::make_shared<const Demand>(summed(links)), Bytes{50e9 * sending}};
-    program.add_op(program.add_task({"compute", Part::compute, {lane}, Seconds{computing}}));
-    program.add_op(program.add_task({"send", Part::data, {lane}, {}, transfer}));
+    program.add_op(program.add_task({"compute", Part::compute, {stream}, Seconds{computing}}));
+    program.add_op(program.add_task({"send", Part::data, {stream}, {}, transfer}));
     return std::make_unique<PulseRun>(allocation, std::move(program), steps);
   }
 

@@ -8,11 +8,11 @@
 namespace clustersim {
 
 // What goes over one route in one iteration.
-struct Leg {
+struct RouteSend {
   Sender::RouteId route = 0;
   Bytes bytes;  // of one connection
   Seconds latency;
-  Seconds moving;  // the bytes' time when nothing else is sent
+  Seconds wire_time;  // the bytes' time when nothing else is sent
   Bandwidth limit = unlimited;
 };
 
@@ -22,13 +22,13 @@ class Channel {
  public:
   using Plan = std::function<Transfer(double tokens)>;
 
-  Channel(Sender& sender, int lane, double repeats, const Plan& plan);
+  Channel(Sender& sender, int stream, double repeats, const Plan& plan);
 
-  Leg at(double tokens) const;  // all its repeats together
+  RouteSend at(double tokens) const;  // all its repeats together
   const std::vector<Sender::RouteId>& routes() const { return routes_; }
 
  private:
-  std::vector<Leg> knots_;
+  std::vector<RouteSend> knots_;
   std::vector<Sender::RouteId> routes_;
 };
 

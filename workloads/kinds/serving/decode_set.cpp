@@ -23,19 +23,19 @@ void DecodeSet::advance(std::int64_t iterations) {
   context_ += growth_ * static_cast<double>(iterations);
 }
 
-DecodeSet::Leaver DecodeSet::take_finished() {
+DecodeSet::Removed DecodeSet::take_finished() {
   std::ranges::pop_heap(members_, std::less{});
   return take_last();
 }
 
-DecodeSet::Leaver DecodeSet::take_newest() {
+DecodeSet::Removed DecodeSet::take_newest() {
   std::swap(*std::ranges::max_element(members_, {}, &Member::id), members_.back());
-  const Leaver leaver = take_last();
+  const Removed removed = take_last();
   std::ranges::make_heap(members_, std::less{});
-  return leaver;
+  return removed;
 }
 
-DecodeSet::Leaver DecodeSet::take_last() {
+DecodeSet::Removed DecodeSet::take_last() {
   const Member member = members_.back();
   members_.pop_back();
   const double made = member.tokens_in(iteration_ - member.joined);

@@ -11,7 +11,7 @@ namespace clustersim {
 // the same however many they are.
 class DecodeSet {
  public:
-  struct Leaver {
+  struct Removed {
     Request* request;
     double context;  // with the part of a token that speculation has gained on average
   };
@@ -27,8 +27,8 @@ class DecodeSet {
   void advance(std::int64_t iterations);
 
   bool has_finished() const { return !empty() && iterations_to_finish() == 0; }
-  Leaver take_finished();
-  Leaver take_newest();
+  Removed take_finished();
+  Removed take_newest();
 
  private:
   struct Member {
@@ -43,7 +43,7 @@ class DecodeSet {
     double tokens_in(std::int64_t iterations) const;
   };
 
-  Leaver take_last();
+  Removed take_last();
 
   std::vector<Member> members_;  // a heap with the first to finish on top
   std::int64_t iteration_ = 0;

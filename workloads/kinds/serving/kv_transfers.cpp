@@ -24,7 +24,7 @@ KvTransfers::KvTransfers(const Allocation& allocation, const ServingWorkload& se
           send_between(allocation.world, prefill[from].gpus(), decode[to].gpus(), token_bytes[to] * tokens);
       token.bytes *= 1 / tokens;
       own.router.add(decode[to].scheduler());
-      own.connections.push_back({sender.declare(token.demand, Sender::any_lane), token, {}, 0, {}, {}});
+      own.connections.push_back({sender.declare(token.demand, Sender::no_stream), token, {}, 0, {}, {}});
     }
   }
 }

@@ -47,7 +47,7 @@ Transfer send_between(const World& world, std::span<const GpuId> from, std::span
 }
 
 std::vector<Channel> stage_channels(const World& world, const ServingWorkload& service, const ReplicaGpus& replica,
-                                    int stage, Sender& sender, int lane) {
+                                    int stage, Sender& sender, int stream) {
   std::vector<Channel> channels;
   const ServingLayout& layout = replica.layout;
   if (layout.gpus() == 1) return channels;
@@ -65,7 +65,7 @@ std::vector<Channel> stage_channels(const World& world, const ServingWorkload& s
       direct = direct && has_direct_all_reduce(world.cluster, group);
     }
     TransferMerger merger;
-    channels.emplace_back(sender, lane, 2 * layers.count, [&](double tokens) {
+    channels.emplace_back(sender, stream, 2 * layers.count, [&](double tokens) {
       std::vector<Transfer> parts;
       parts.reserve(groups.size());
       for (Communicator& group : groups) {
@@ -82,14 +82,14 @@ std::vector<Channel> stage_channels(const World& world, const ServingWorkload& s
   for (int layer = 0; layer < layers.count; ++layer) expert_layers += has_experts(model, layers.first + layer) ? 1 : 0;
   if (layout.data > 1 && expert_layers > 0) {
     Communicator experts(world.cluster, world.collectives, std::vector(gpus.begin(), gpus.end()));
-    channels.emplace_back(sender, lane, 2 * expert_layers, [&](double tokens) {
+    channels.emplace_back(sender, stream, 2 * expert_layers, [&](double tokens) {
       return experts.plan(CollectiveOp::all_to_all, token_bytes * tokens * model.top_k / layout.tensor).transfer;
     });
   }
 
   if (stage + 1 < layout.pipeline) {
     std::shared_ptr<const Demand> demand;  // the same at every size
-    channels.emplace_back(sender, lane, 1, [&](double tokens) {
+    channels.emplace_back(sender, stream, 1, [&](double tokens) {
       Transfer transfer = send_between(world, gpus, replica.of_stage(stage + 1), token_bytes * tokens * layout.data);
       if (!demand) demand = transfer.demand;
       transfer.demand = demand;

@@ -21,7 +21,7 @@ struct ReplicaGpus {
 
 // What a pipeline stage sends in each iteration: all-reduces, the experts' all-to-alls, and its output to the next.
 std::vector<Channel> stage_channels(const World& world, const ServingWorkload& service, const ReplicaGpus& replica,
-                                    int stage, Sender& sender, int lane);
+                                    int stage, Sender& sender, int stream);
 
 // Over as many connections as the larger side has GPUs, which share `size` evenly.
 Transfer send_between(const World& world, std::span<const GpuId> from, std::span<const GpuId> to, Bytes size);

@@ -57,8 +57,8 @@ IterationTime Workers::stage_time(int stage, const BatchShape& shape, const Stag
   Seconds total = work.compute;
   if (const auto slice = stages_[stage].time_slice) total = Bytes{total.value} / sender_.rate_alone(*slice);
   for (const Channel& channel : stages_[stage].channels) {
-    const Leg leg = channel.at(work.tokens);
-    total += leg.latency + leg.moving;
+    const RouteSend send = channel.at(work.tokens);
+    total += send.latency + send.wire_time;
   }
   const bool in_graphs = shape.prefills == 0 || (software.graph_tokens > 0 && work.tokens <= software.graph_tokens);
   if (!in_graphs) total = std::max(total, software.kernel_launch * work.kernels);
@@ -114,16 +114,16 @@ void Workers::begin(int stage) {
   const StageWork work = model_.work(stage, shape);
   own.alone = stage_time(stage, shape, work).total;
   Seconds delay = own.alone;
-  const auto send_unless_quiet = [&](const Leg& leg) {
-    if (sender_.quiet(leg.route)) return;
-    delay -= leg.moving;
-    own.unsent.push_back(leg);
+  const auto send_unless_quiet = [&](const RouteSend& send) {
+    if (sender_.quiet(send.route)) return;
+    delay -= send.wire_time;
+    own.unsent.push_back(send);
   };
   for (const Channel& channel : own.channels) send_unless_quiet(channel.at(work.tokens));
   if (const auto slice = own.time_slice) {
     const Bytes seconds{work.compute.value};
     send_unless_quiet(
-        {.route = *slice, .bytes = seconds, .latency = {}, .moving = seconds / sender_.rate_alone(*slice)});
+        {.route = *slice, .bytes = seconds, .latency = {}, .wire_time = seconds / sender_.rate_alone(*slice)});
   }
   own.started = events.now();
   own.computing = work.compute;
@@ -133,9 +133,9 @@ void Workers::begin(int stage) {
 void Workers::proceed(int stage) {
   Stage& own = stages_[stage];
   if (!own.unsent.empty()) {
-    const Leg leg = own.unsent.back();
+    const RouteSend send = own.unsent.back();
     own.unsent.pop_back();
-    sender_.send(leg.route, leg.bytes, leg.limit, [this, stage, aborts = aborts_] {
+    sender_.send(send.route, send.bytes, send.limit, [this, stage, aborts = aborts_] {
       if (aborts == aborts_) proceed(stage);
     });
     return;
@@ -163,9 +163,10 @@ void Workers::record_stage(int stage, const BatchShape& mean, std::int64_t itera
   const double share_of_gpus = layout_.stage_gpus() / static_cast<double>(allocation_.gpus.size());
   const double tokens = own.channels.empty() ? 0 : group_tokens(mean, layout_, service_.speculated_tokens());
   for (const Channel& channel : own.channels) {
-    const Leg leg = channel.at(tokens);
-    sender_.count(leg.route, leg.bytes * static_cast<double>(iterations), start, end);
-    allocation_.ledger.communicating += (leg.latency + leg.moving) * static_cast<double>(iterations) * share_of_gpus;
+    const RouteSend send = channel.at(tokens);
+    sender_.count(send.route, send.bytes * static_cast<double>(iterations), start, end);
+    allocation_.ledger.communicating +=
+        (send.latency + send.wire_time) * static_cast<double>(iterations) * share_of_gpus;
   }
 
   Trace& trace = allocation_.world.trace;

@@ -57,7 +57,7 @@ class Workers {
     std::deque<Pass> passes;  // the first is running
     Time started;
     Seconds alone, computing;
-    std::vector<Leg> unsent;
+    std::vector<RouteSend> unsent;
     EventId event;
   };
 

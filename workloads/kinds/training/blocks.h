@@ -9,7 +9,7 @@
 namespace clustersim {
 
 // The ways in which a job's ranks are grouped to communicate.
-enum class Circle : std::uint8_t {
+enum class GroupKind : std::uint8_t {
   tensor,
   context,
   expert,
@@ -26,14 +26,14 @@ enum class Circle : std::uint8_t {
   to_host,
   from_host
 };
-inline constexpr std::size_t circle_count = 15;
+inline constexpr std::size_t group_kind_count = 15;
 
 struct Message {
-  Circle circle;
+  GroupKind group;
   CollectiveOp op;
   Bytes size;  // as nccl-tests defines it
   double count = 1;
-  Seconds cover;  // the kernels that run beside them all
+  Seconds overlappable;  // the kernels that run beside them all
 };
 
 // One micro-batch going one way through a block, on one GPU.

@@ -22,8 +22,8 @@ class GroupMemo {
   };
 
   // Its plans are empty when the group is new.
-  Entry& of(Circle circle, const std::vector<GpuId>& gpus) {
-    Entry& entry = entries_[static_cast<std::size_t>(gpus.front()) * circle_count + static_cast<std::size_t>(circle)];
+  Entry& of(GroupKind kind, const std::vector<GpuId>& gpus) {
+    Entry& entry = entries_[static_cast<std::size_t>(gpus.front()) * group_kind_count + static_cast<std::size_t>(kind)];
     if (entry.gpus != gpus) entry = {gpus};
     entry.used = true;
     return entry;
@@ -37,7 +37,7 @@ class GroupMemo {
   }
 
  private:
-  std::unordered_map<std::size_t, Entry> entries_;  // by first GPU and circle
+  std::unordered_map<std::size_t, Entry> entries_;  // by first GPU and kind
 };
 
 }  // namespace clustersim

@@ -24,9 +24,9 @@ Block block_of_layer(const TrainingWorkload& job, const Gpu& gpu, Layer layer, b
   if (layer.op == LayerOp::elementwise) slowness = trains && !layer.sharded ? software.elementwise_traffic : 1;
   block.forward = {.kernels = forward_time(gpu, layer, batch) * slowness, .host = software.launch * layer.kernels};
   if (layer.exchange == Exchange::all_to_all) {
-    block.forward.messages.push_back({Circle::everyone, CollectiveOp::all_to_all, layer.exchange_bytes * batch});
+    block.forward.messages.push_back({GroupKind::everyone, CollectiveOp::all_to_all, layer.exchange_bytes * batch});
   } else if (layer.exchange == Exchange::halo) {
-    block.forward.messages.push_back({Circle::neighbours, CollectiveOp::send_recv, layer.exchange_bytes * batch});
+    block.forward.messages.push_back({GroupKind::neighbours, CollectiveOp::send_recv, layer.exchange_bytes * batch});
   }
   block.kept = layer.activations * batch;
   if (!trains) return block;

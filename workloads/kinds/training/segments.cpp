@@ -7,24 +7,24 @@ namespace {
 
 const Work& work_of(const Block& block, bool backward) { return backward ? block.backward : block.forward; }
 
-// The circles that a block's own messages use.
+// The kinds of group that a block's own messages use.
 struct ModelTraffic {
-  Circle circle;
+  GroupKind group;
   Part part;
   std::string_view activity, stream;
 };
 constexpr std::array<ModelTraffic, 6> model_traffic{{
-    {Circle::tensor, Part::tensor, "tensor collectives", "tensor"},
-    {Circle::context, Part::context, "key and value ring", "context"},
-    {Circle::expert, Part::expert, "expert all-to-all", "expert"},
-    {Circle::expert_tensor, Part::expert, "expert tensor collectives", "expert"},
-    {Circle::everyone, Part::collective, "all-to-all", "exchange"},
-    {Circle::neighbours, Part::collective, "halo exchange", "exchange"},
+    {GroupKind::tensor, Part::tensor, "tensor collectives", "tensor"},
+    {GroupKind::context, Part::context, "key and value ring", "context"},
+    {GroupKind::expert, Part::expert, "expert all-to-all", "expert"},
+    {GroupKind::expert_tensor, Part::expert, "expert tensor collectives", "expert"},
+    {GroupKind::everyone, Part::collective, "all-to-all", "exchange"},
+    {GroupKind::neighbours, Part::collective, "halo exchange", "exchange"},
 }};
 
-Seconds total_time(const std::vector<const Move*>& moves) {
+Seconds total_time(const std::vector<const StageTask*>& tasks) {
   Seconds time;
-  for (const Move* move : moves) time += move->time;
+  for (const StageTask* task : tasks) time += task->time;
   return time;
 }
 
@@ -50,7 +50,7 @@ bool moves_every_micro_batch(const TrainingWorkload& job, const Layout& layout) 
 }
 
 Seconds PassPlanner::kernel_time(int rank_class, std::span<const int> kinds, bool backward) const {
-  const auto& [blocks, slowdown] = paces_[rank_class];
+  const auto& [blocks, slowdown] = speeds_[rank_class];
   Seconds time;
   for (const int kind : kinds) time += work_of(blocks->kinds[kind], backward).kernels;
   return time * slowdown;
@@ -79,7 +79,7 @@ const PassPlan& PassPlanner::plan(const Pass& pass) {
   Seconds launching;
   for (const int kind : kinds) launching += work_of(blocks_.kinds[kind], pass.backward).host * count;
   // The host runs ahead of the GPU, so it shows where it is the slower of the two, or nearly.
-  plan.host = lanes_.timed("waiting for launches", Part::host, [&](int c) {
+  plan.host = streams_.timed("waiting for launches", Part::host, [&](int c) {
     const Seconds busy = kernel_time(c, kinds, pass.backward) * count + exposed;
     const auto [shorter, longer] = std::minmax(busy, launching);
     if (shorter == Seconds{}) return longer - busy;
@@ -119,19 +119,19 @@ const Segment& PassPlanner::segment(const std::vector<int>& kinds, const Role& r
   add_activation_traffic(segment, kinds, role);
   add_replica_traffic(segment, kinds, role);
   add_model_traffic(segment, kinds, role);
-  for (auto* moves : {&segment.fetch, &segment.exposed, &segment.hidden, &segment.reduce}) std::erase(*moves, nullptr);
+  for (auto* tasks : {&segment.fetch, &segment.exposed, &segment.hidden, &segment.reduce}) std::erase(*tasks, nullptr);
 
   const Seconds beside = job_.overlap.data ? total_time(segment.fetch) + total_time(segment.reduce) : Seconds{};
-  segment.kernels = lanes_.timed(role.backward ? "backward" : "forward", Part::compute, [&](int c) {
+  segment.kernels = streams_.timed(role.backward ? "backward" : "forward", Part::compute, [&](int c) {
     const Seconds alone = kernel_time(c, kinds, role.backward) * static_cast<double>(role.count);
     return alone + std::min(alone, beside) * job_.software.interference;
   });
   return segment;
 }
 
-const Move* PassPlanner::one_message(std::string_view activity, const Message& message) {
-  const bool host = message.circle == Circle::to_host || message.circle == Circle::from_host;
-  return lanes_.transfers(activity, host ? Part::offload : Part::data, host ? "offload" : "data", {{{message}}});
+const StageTask* PassPlanner::one_message(std::string_view activity, const Message& message) {
+  const bool host = message.group == GroupKind::to_host || message.group == GroupKind::from_host;
+  return streams_.transfers(activity, host ? Part::offload : Part::data, host ? "offload" : "data", {{{message}}});
 }
 
 void PassPlanner::add_activation_traffic(Segment& segment, const std::vector<int>& kinds, const Role& role) {
@@ -139,9 +139,9 @@ void PassPlanner::add_activation_traffic(Segment& segment, const std::vector<int
   Bytes kept;
   for (const int kind : kinds) kept += blocks_.kinds[kind].kept;
   if (job_.offload.activations && role.backward) {
-    segment.reload = one_message("activations from host", {Circle::from_host, Op::send_recv, kept});
+    segment.reload = one_message("activations from host", {GroupKind::from_host, Op::send_recv, kept});
   } else if (job_.offload.activations) {
-    segment.store = one_message("activations to host", {Circle::to_host, Op::send_recv, kept});
+    segment.store = one_message("activations to host", {GroupKind::to_host, Op::send_recv, kept});
   }
 }
 
@@ -150,23 +150,25 @@ void PassPlanner::add_replica_traffic(Segment& segment, const std::vector<int>& 
   for (const bool experts : {false, true}) {
     const Weights weights = total_weights(blocks_, kinds, experts);
     const int shards = (experts ? layout_.experts : layout_.dense).shards;
-    const Circle shard_circle = experts ? Circle::expert_shards : Circle::shards;
-    const Circle copy_circle = experts ? Circle::expert_copies : Circle::copies;
+    const GroupKind shard_group = experts ? GroupKind::expert_shards : GroupKind::shards;
+    const GroupKind copy_group = experts ? GroupKind::expert_copies : GroupKind::copies;
     const Bytes gathered = job_.zero == 3 ? weights.bytes : value_width(job_) * weights.trained;
     const Bytes gradients = gradient_width(job_) * weights.trained;
     if (role.gathers && job_.offload.weights) {
-      segment.fetch.push_back(one_message("weights from host", {Circle::from_host, Op::send_recv, gathered / shards}));
+      segment.fetch.push_back(
+          one_message("weights from host", {GroupKind::from_host, Op::send_recv, gathered / shards}));
     }
     if (role.gathers)
-      segment.fetch.push_back(one_message("weight all-gather", {shard_circle, Op::all_gather, gathered}));
+      segment.fetch.push_back(one_message("weight all-gather", {shard_group, Op::all_gather, gathered}));
     if (role.scatters) {
-      segment.reduce.push_back(one_message("gradient reduce-scatter", {shard_circle, Op::reduce_scatter, gradients}));
+      segment.reduce.push_back(one_message("gradient reduce-scatter", {shard_group, Op::reduce_scatter, gradients}));
     }
     if (role.finishes) {
-      segment.reduce.push_back(one_message("gradient all-reduce", {copy_circle, Op::all_reduce, gradients / shards}));
+      segment.reduce.push_back(one_message("gradient all-reduce", {copy_group, Op::all_reduce, gradients / shards}));
     }
     if (role.scatters && job_.offload.optimizer) {
-      segment.reduce.push_back(one_message("gradients to host", {Circle::to_host, Op::send_recv, gradients / shards}));
+      segment.reduce.push_back(
+          one_message("gradients to host", {GroupKind::to_host, Op::send_recv, gradients / shards}));
     }
   }
 }
@@ -180,33 +182,34 @@ void PassPlanner::add_model_traffic(Segment& segment, const std::vector<int>& ki
     const Work& work = work_of(blocks_.kinds[kind], role.backward);
     imbalance += work.imbalance * times;
     for (const Message& one : work.messages) {
-      messages.push_back({one.circle, one.op, one.size, one.count * times, one.cover * times});
+      messages.push_back({one.group, one.op, one.size, one.count * times, one.overlappable * times});
     }
   }
   if (role.receives && !job_.parallel.sequence) {
     // Each tensor rank received only its slice of the activations.
-    messages.push_back({Circle::tensor, CollectiveOp::all_gather, blocks_.boundary * job_.parallel.tensor});
+    messages.push_back({GroupKind::tensor, CollectiveOp::all_gather, blocks_.boundary * job_.parallel.tensor});
   }
 
   for (const ModelTraffic& traffic : model_traffic) {
-    std::vector<Portion> exposed;
-    std::vector<Portion> hidden;
+    std::vector<MessageShare> exposed;
+    std::vector<MessageShare> hidden;
     double efficiency = job_.software.overlap_efficiency;
-    if (traffic.circle == Circle::tensor && lanes_.crosses_network(Circle::tensor)) {
+    if (traffic.group == GroupKind::tensor && streams_.crosses_network(GroupKind::tensor)) {
       efficiency = std::min(efficiency, tensor_overlap_over_network);
     }
     for (const Message& message : messages) {
-      const Seconds time = message.circle == traffic.circle ? lanes_.time_of(message) : Seconds{};
+      const Seconds time = message.group == traffic.group ? streams_.time_of(message) : Seconds{};
       if (time == Seconds{}) continue;
-      const double share = std::min(1.0, message.cover / time) * efficiency;
+      const double share = std::min(1.0, message.overlappable / time) * efficiency;
       exposed.push_back({message, 1 - share});
       hidden.push_back({message, share});
-      if (message.circle == Circle::expert) imbalance += time * (job_.expert_imbalance - 1);
+      if (message.group == GroupKind::expert) imbalance += time * (job_.expert_imbalance - 1);
     }
-    segment.exposed.push_back(lanes_.transfers(traffic.activity, traffic.part, "compute", exposed));
-    segment.hidden.push_back(lanes_.transfers(traffic.activity, traffic.part, traffic.stream, hidden));
+    segment.exposed.push_back(streams_.transfers(traffic.activity, traffic.part, "compute", exposed));
+    segment.hidden.push_back(streams_.transfers(traffic.activity, traffic.part, traffic.stream, hidden));
   }
-  segment.exposed.push_back(lanes_.timed("waiting for busy experts", Part::straggler, [&](int) { return imbalance; }));
+  segment.exposed.push_back(
+      streams_.timed("waiting for busy experts", Part::straggler, [&](int) { return imbalance; }));
 }
 
 }  // namespace clustersim

@@ -4,29 +4,29 @@
 #include <tuple>
 #include <vector>
 
-#include "workloads/kinds/training/stage_lanes.h"
+#include "workloads/kinds/training/stage_streams.h"
 
 namespace clustersim {
 
 // How fast a class of ranks computes.
-struct ClassPace {
+struct ClassSpeed {
   const Blocks* blocks;
   double slowdown = 1;
 };
 
-// Blocks that run as one operation, and the traffic that goes with them. Any move may be null.
+// Blocks that run as one operation, and the traffic that goes with them. Any task may be null.
 struct Segment {
-  std::vector<const Move*> fetch;    // in order, before it: weights, from the host and from the other shards
-  const Move* reload = nullptr;      // offloaded activations
-  std::vector<const Move*> exposed;  // on the main stream
-  std::vector<const Move*> hidden;   // beside its kernels
-  const Move* kernels = nullptr;
-  const Move* store = nullptr;      // activations, to the host
-  std::vector<const Move*> reduce;  // in order, after it: gradients, to the other replicas and to the host
+  std::vector<const StageTask*> fetch;    // in order, before it: weights, from the host and from the other shards
+  const StageTask* reload = nullptr;      // offloaded activations
+  std::vector<const StageTask*> exposed;  // on the main stream
+  std::vector<const StageTask*> hidden;   // beside its kernels
+  const StageTask* kernels = nullptr;
+  const StageTask* store = nullptr;      // activations, to the host
+  std::vector<const StageTask*> reduce;  // in order, after it: gradients, to the other replicas and to the host
 };
 
 struct PassPlan {
-  const Move* host = nullptr;  // the GPU's wait for kernels to be launched
+  const StageTask* host = nullptr;  // the GPU's wait for kernels to be launched
   std::vector<Segment> segments;
 };
 
@@ -36,8 +36,9 @@ bool moves_every_micro_batch(const TrainingWorkload& job, const Layout& layout);
 // Cuts a stage's passes into segments: a whole chunk, unless traffic has to overlap with it block by block.
 class PassPlanner {
  public:
-  PassPlanner(const TrainingWorkload& job, const Layout& layout, std::span<const ClassPace> paces, StageLanes& lanes)
-      : job_(job), layout_(layout), paces_(paces), blocks_(*paces.front().blocks), lanes_(lanes) {}
+  PassPlanner(const TrainingWorkload& job, const Layout& layout, std::span<const ClassSpeed> speeds,
+              StageStreams& streams)
+      : job_(job), layout_(layout), speeds_(speeds), blocks_(*speeds.front().blocks), streams_(streams) {}
 
   const PassPlan& plan(const Pass& pass);
   Seconds kernel_time(int rank_class, std::span<const int> kinds, bool backward) const;
@@ -58,13 +59,13 @@ class PassPlanner {
   void add_activation_traffic(Segment& segment, const std::vector<int>& kinds, const Role& role);
   void add_replica_traffic(Segment& segment, const std::vector<int>& kinds, const Role& role);
   void add_model_traffic(Segment& segment, const std::vector<int>& kinds, const Role& role);
-  const Move* one_message(std::string_view activity, const Message& message);
+  const StageTask* one_message(std::string_view activity, const Message& message);
 
   const TrainingWorkload& job_;
   const Layout& layout_;
-  std::span<const ClassPace> paces_;
+  std::span<const ClassSpeed> speeds_;
   const Blocks& blocks_;
-  StageLanes& lanes_;
+  StageStreams& streams_;
   std::map<std::pair<int, Role>, PassPlan> plans_;
   std::map<std::pair<std::vector<int>, Role>, Segment> segments_;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "workloads/kinds/training/circles.h"
+#include "workloads/kinds/training/process_groups.h"
 #include "workloads/steps/program.h"
 #include "workloads/steps/storage/input.h"
 

@@ -206,11 +206,11 @@ class TransformerTimer {
   }
 
   void split_for_tensor_ranks(Work& work, double count, Seconds gemms) const {
-    work.messages.push_back(
-        {Circle::tensor, CollectiveOp::all_gather, hidden_ * tokens_, count, job_.overlap.tensor ? gemms : Seconds{}});
+    work.messages.push_back({GroupKind::tensor, CollectiveOp::all_gather, hidden_ * tokens_, count,
+                             job_.overlap.tensor ? gemms : Seconds{}});
   }
   void join_tensor_ranks(Work& work, double count, Seconds gemms) const {
-    work.messages.push_back({Circle::tensor,
+    work.messages.push_back({GroupKind::tensor,
                              parallel_.sequence ? CollectiveOp::reduce_scatter : CollectiveOp::all_reduce,
                              hidden_ * tokens_, count, job_.overlap.tensor ? gemms : Seconds{}});
   }
@@ -218,18 +218,18 @@ class TransformerTimer {
   // Backward, the keys' and values' gradients go round with them.
   void pass_keys_round(Work& work, const AttentionShape& shape, double tensors, Seconds attention) const {
     const double hops = parallel_.context - 1;
-    work.messages.push_back({Circle::context, CollectiveOp::send_recv,
+    work.messages.push_back({GroupKind::context, CollectiveOp::send_recv,
                              width_ * tokens_ * shape.kv_heads * (shape.qk_dim + shape.v_dim) * tensors, hops,
                              attention * (hops / parallel_.context)});
   }
 
   void route_to_experts(Work& work) const {
-    const Seconds cover = hides_experts_ ? work.kernels : Seconds{};
+    const Seconds overlappable = hides_experts_ ? work.kernels : Seconds{};
     work.messages.push_back(
-        {Circle::expert, CollectiveOp::all_to_all, hidden_ * routed_ / sharding_.expert_tensor, 2, cover});
-    work.messages.push_back({Circle::expert_tensor, CollectiveOp::all_gather, hidden_ * routed_});
-    work.messages.push_back({Circle::expert_tensor, CollectiveOp::reduce_scatter, hidden_ * routed_});
-    if (!parallel_.sequence) work.messages.push_back({Circle::tensor, CollectiveOp::all_gather, hidden_ * tokens_});
+        {GroupKind::expert, CollectiveOp::all_to_all, hidden_ * routed_ / sharding_.expert_tensor, 2, overlappable});
+    work.messages.push_back({GroupKind::expert_tensor, CollectiveOp::all_gather, hidden_ * routed_});
+    work.messages.push_back({GroupKind::expert_tensor, CollectiveOp::reduce_scatter, hidden_ * routed_});
+    if (!parallel_.sequence) work.messages.push_back({GroupKind::tensor, CollectiveOp::all_gather, hidden_ * tokens_});
   }
 
   // Korthikanti et al., section 4, for any shape: sbh (10 + 24 / t + 5as / ht) bytes for a GPT layer in 16 bits.

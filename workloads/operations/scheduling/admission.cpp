@@ -195,10 +195,10 @@ void Admission::refuse(const Footprint& footprint, const std::vector<int>& kinds
   const Placement& placement = footprint.placement;
   int room = 0;
   int spare = 0;
-  for (const Allocator::Shelf& shelf : idle_.shelves()) {
-    if (!placement.node_ids.empty() && std::ranges::count(placement.node_ids, shelf.node) == 0) continue;
-    if (std::ranges::count(kinds, shelf.kind) == 0 || shelf.free < placement.gpus_per_node.value_or(1)) continue;
-    (shelf.spare && !footprint.with_spares ? spare : room) += placement.gpus_per_node.value_or(shelf.free);
+  for (const Allocator::GpuSet& gpu_set : idle_.gpu_sets()) {
+    if (!placement.node_ids.empty() && std::ranges::count(placement.node_ids, gpu_set.node) == 0) continue;
+    if (std::ranges::count(kinds, gpu_set.kind) == 0 || gpu_set.free < placement.gpus_per_node.value_or(1)) continue;
+    (gpu_set.spare && !footprint.with_spares ? spare : room) += placement.gpus_per_node.value_or(gpu_set.free);
   }
   if (room < gpus && room + spare >= gpus) {
     throw InputError(fmt::format("the job can never be placed: it needs {} GPUs, and 'failures.spares' leaves {}. Ask "

@@ -7,8 +7,8 @@ namespace clustersim {
 namespace {
 
 // Offers each set of idle nodes of one NVLink domain as a single vacancy, so that no policy splits a block.
-std::vector<Vacancy> choose_whole_sets(std::vector<Vacancy> nodes, const PlacementOption& option,
-                                       const PlacementPolicy& policy, const RandomStream& random) {
+std::vector<Vacancy> choose_node_blocks(std::vector<Vacancy> nodes, const PlacementOption& option,
+                                        const PlacementPolicy& policy, const RandomStream& random) {
   std::erase_if(nodes, [](const Vacancy& node) { return node.free < node.most; });
   std::ranges::stable_sort(nodes, {}, &Vacancy::domain);
   const int size = option.nodes_together;
@@ -38,27 +38,27 @@ Allocator::Allocator(const Cluster& cluster, int spares) : cluster_(cluster) {
   const auto nodes = static_cast<NodeId>(cluster.nodes().size());
   for (NodeId id = 0; id < nodes; ++id) {
     const Node& node = cluster.nodes()[id];
-    first_shelf_.push_back(static_cast<int>(shelves_.size()));
+    first_set_.push_back(static_cast<int>(gpu_sets_.size()));
     for (GpuId gpu = node.first_gpu; gpu < node.first_gpu + node.gpus; ++gpu) {
       const int kind = kind_of(gpu);
-      auto shelf = std::ranges::find(shelves_.begin() + first_shelf_.back(), shelves_.end(), kind, &Shelf::kind);
-      if (shelf == shelves_.end()) {
-        shelf =
-            shelves_.insert(shelf, {.kind = kind, .node = id, .domain = node.domain, .spare = id >= nodes - spares});
+      auto gpu_set = std::ranges::find(gpu_sets_.begin() + first_set_.back(), gpu_sets_.end(), kind, &GpuSet::kind);
+      if (gpu_set == gpu_sets_.end()) {
+        gpu_set =
+            gpu_sets_.insert(gpu_set, {.kind = kind, .node = id, .domain = node.domain, .spare = id >= nodes - spares});
       }
-      shelf->gpus.push_back(gpu);
-      kinds_[kind].per_node = static_cast<int>(shelf->gpus.size());
-      slots_.push_back({static_cast<int>(shelf - shelves_.begin())});
+      gpu_set->gpus.push_back(gpu);
+      kinds_[kind].per_node = static_cast<int>(gpu_set->gpus.size());
+      slots_.push_back({static_cast<int>(gpu_set - gpu_sets_.begin())});
     }
   }
-  first_shelf_.push_back(static_cast<int>(shelves_.size()));
+  first_set_.push_back(static_cast<int>(gpu_sets_.size()));
   totals_.resize(kinds_.size());
-  open_.resize(shelves_.size() / 64 + 1);
-  room_.resize(shelves_.size());
+  open_.resize(gpu_sets_.size() / 64 + 1);
+  room_.resize(gpu_sets_.size());
   for (GpuId gpu = 0; gpu < cluster.gpu_count(); ++gpu) count(gpu, 1);
-  const Unheld all = unheld();
+  const Unallocated all = unallocated();
   if (const double rest = cluster.physical_gpu_count() - all.idle - all.spare; rest > 1e-6) uncut_ = rest;
-  locate_shelves();
+  locate_gpu_sets();
 }
 
 int Allocator::kind_of(GpuId gpu) {
@@ -74,7 +74,7 @@ int Allocator::kind_of(GpuId gpu) {
 }
 
 // An NVLink domain counts as below its first node's leaf, and a pod goes by the number of its first spine.
-void Allocator::locate_shelves() {
+void Allocator::locate_gpu_sets() {
   std::vector<int> above(cluster_.device_count(), std::numeric_limits<int>::max());
   for (const Link& link : cluster_.links()) {
     const auto tier = static_cast<Tier>(link.tier);
@@ -82,39 +82,40 @@ void Allocator::locate_shelves() {
       if (link.from < link.to || tier == Tier::uplink) above[link.from] = std::min(above[link.from], link.to);
     }
   }
-  const Shelf* first_of_domain = nullptr;
-  for (Shelf& shelf : shelves_) {
-    if (first_of_domain == nullptr || first_of_domain->domain != shelf.domain) first_of_domain = &shelf;
+  const GpuSet* first_of_domain = nullptr;
+  for (GpuSet& gpu_set : gpu_sets_) {
+    if (first_of_domain == nullptr || first_of_domain->domain != gpu_set.domain) first_of_domain = &gpu_set;
     const Node& node = cluster_.nodes()[first_of_domain->node];
     const int leaf = node.leaf < 0 ? -1 : above[cluster_.device_of_nic(node.first_nic)];
-    shelf.leaf = node.leaf;
-    shelf.pod = leaf >= 0 && leaf < std::ssize(above) ? above[leaf] : -1;
+    gpu_set.leaf = node.leaf;
+    gpu_set.pod = leaf >= 0 && leaf < std::ssize(above) ? above[leaf] : -1;
   }
 }
 
 // Takes a GPU out of the totals before it changes, and puts it back after.
 void Allocator::count(GpuId gpu, int sign) {
   const Slot& slot = slots_[gpu];
-  Shelf& shelf = shelves_[slot.shelf];
-  ++shelf.changes;
+  GpuSet& gpu_set = gpu_sets_[slot.gpu_set];
+  ++gpu_set.changes;
   if (slot.load == whole_load) return;
-  Totals& totals = totals_[shelf.kind];
+  Totals& totals = totals_[gpu_set.kind];
   const int room = whole_load - slot.load;
-  (slot.faults > 0 ? totals.down : shelf.spare ? totals.spare : totals.idle) += sign * room;
+  (slot.faults > 0 ? totals.down : gpu_set.spare ? totals.spare : totals.idle) += sign * room;
   if (slot.faults > 0) return;
-  if (!shelf.spare) totals.stranded += sign * room;
+  if (!gpu_set.spare) totals.stranded += sign * room;
   if (slot.load > 0) {
     sign > 0 ? void(shared_.emplace(room, gpu)) : void(shared_.erase({room, gpu}));
     return;
   }
-  const std::int64_t size = std::ssize(shelf.gpus);
-  if (!shelf.spare && std::max(shelf.free, shelf.free + sign) == size) totals.stranded -= sign * size * whole_load;
-  shelf.free += sign;
+  const std::int64_t size = std::ssize(gpu_set.gpus);
+  if (!gpu_set.spare && std::max(gpu_set.free, gpu_set.free + sign) == size)
+    totals.stranded -= sign * size * whole_load;
+  gpu_set.free += sign;
   totals.free += sign;
   free_ += sign;
-  const std::uint64_t bit = std::uint64_t{1} << (slot.shelf % 64);
-  std::uint64_t& word = open_[slot.shelf / 64];
-  word = shelf.free > 0 ? word | bit : word & ~bit;
+  const std::uint64_t bit = std::uint64_t{1} << (slot.gpu_set % 64);
+  std::uint64_t& word = open_[slot.gpu_set / 64];
+  word = gpu_set.free > 0 ? word | bit : word & ~bit;
 }
 
 bool Allocator::has_enough_for(const Footprint& footprint) const {
@@ -126,8 +127,8 @@ bool Allocator::has_enough_for(const Footprint& footprint) const {
   });
 }
 
-Allocator::Unheld Allocator::unheld() const {
-  Unheld sum{.idle = uncut_, .stranded = uncut_};
+Allocator::Unallocated Allocator::unallocated() const {
+  Unallocated sum{.idle = uncut_, .stranded = uncut_};
   for (std::size_t kind = 0; kind < kinds_.size(); ++kind) {
     const auto in_gpus = [&](std::int64_t load) { return static_cast<double>(load) / whole_load * kinds_[kind].share; };
     sum.idle += in_gpus(totals_[kind].idle);
@@ -140,11 +141,11 @@ Allocator::Unheld Allocator::unheld() const {
 
 std::vector<Piece> Allocator::openings() const {
   std::vector<Piece> found;
-  found.reserve(std::min<std::size_t>(free_, shelves_.size()));
+  found.reserve(std::min<std::size_t>(free_, gpu_sets_.size()));
   for (int word = 0; word < std::ssize(open_); ++word) {
     for (std::uint64_t bits = open_[word]; bits != 0; bits &= bits - 1) {
-      const int shelf = word * 64 + std::countr_zero(bits);
-      found.push_back({shelf, shelves_[shelf].free});
+      const int gpu_set = word * 64 + std::countr_zero(bits);
+      found.push_back({gpu_set, gpu_sets_[gpu_set].free});
     }
   }
   return found;
@@ -153,14 +154,14 @@ std::vector<Piece> Allocator::openings() const {
 std::vector<Piece> Allocator::fit(const Footprint& footprint, std::span<const Piece> openings,
                                   const RandomStream& random) const {
   const PlacementPolicy& policy = footprint.placement.policy.value;
-  for (const Piece& opening : openings) room_[opening.shelf] = opening.gpus;
+  for (const Piece& opening : openings) room_[opening.gpu_set] = opening.gpus;
   std::vector<Piece> pieces;
   for (const std::vector<PlacementOption>& options : footprint.pools) {
     std::vector<Vacancy> chosen;
     for (auto option = options.begin(); option != options.end() && chosen.empty(); ++option) {
       std::vector<Vacancy> offered = vacancies(footprint, *option, openings);
       if (std::ssize(offered) < option->nodes) continue;
-      chosen = option->nodes_together > 1 ? choose_whole_sets(std::move(offered), *option, policy, random)
+      chosen = option->nodes_together > 1 ? choose_node_blocks(std::move(offered), *option, policy, random)
                                           : policy.choose(std::move(offered), option->shape, random);
     }
     if (chosen.empty()) {
@@ -172,7 +173,7 @@ std::vector<Piece> Allocator::fit(const Footprint& footprint, std::span<const Pi
       room_[vacancy.id] -= vacancy.take;
     }
   }
-  for (const Piece& opening : openings) room_[opening.shelf] = 0;
+  for (const Piece& opening : openings) room_[opening.gpu_set] = 0;
   return pieces;
 }
 
@@ -183,17 +184,17 @@ std::vector<Vacancy> Allocator::vacancies(const Footprint& footprint, const Plac
   int kind = -1;
   int most = 0;
   const auto offer = [&](int id) {
-    const Shelf& shelf = shelves_[id];
-    if (room_[id] < option.least || (shelf.spare && !footprint.with_spares)) return;
-    if (std::exchange(kind, shelf.kind) != shelf.kind)
+    const GpuSet& gpu_set = gpu_sets_[id];
+    if (room_[id] < option.least || (gpu_set.spare && !footprint.with_spares)) return;
+    if (std::exchange(kind, gpu_set.kind) != gpu_set.kind)
       most = option.allows(kind) ? option.most_of(kinds_[kind].per_node) : 0;
-    if (most > 0) found.push_back({id, room_[id], most, shelf.domain, shelf.leaf, shelf.pod});
+    if (most > 0) found.push_back({id, room_[id], most, gpu_set.domain, gpu_set.leaf, gpu_set.pod});
   };
   if (footprint.placement.node_ids.empty()) {
-    for (const Piece& opening : openings) offer(opening.shelf);
+    for (const Piece& opening : openings) offer(opening.gpu_set);
   }
   for (const NodeId node : footprint.placement.node_ids) {
-    for (int id = first_shelf_[node]; id < first_shelf_[node + 1]; ++id) offer(id);
+    for (int id = first_set_[node]; id < first_set_[node + 1]; ++id) offer(id);
   }
   return found;
 }
@@ -202,22 +203,22 @@ GpuId Allocator::find_shared(const Footprint& footprint, double fraction,
                              const std::function<bool(GpuId)>& acceptable) const {
   const std::vector<int>& pinned = footprint.placement.node_ids;
   for (auto next = shared_.lower_bound({load_of(fraction), 0}); next != shared_.end(); ++next) {
-    const Shelf& shelf = shelves_[shelf_of(next->second)];
-    const auto allows = [&](const PlacementOption& option) { return option.allows(shelf.kind); };
-    if ((shelf.spare && !footprint.with_spares) || std::ranges::none_of(footprint.pools.front(), allows)) continue;
-    if (!pinned.empty() && std::ranges::find(pinned, shelf.node) == pinned.end()) continue;
+    const GpuSet& gpu_set = gpu_sets_[gpu_set_of(next->second)];
+    const auto allows = [&](const PlacementOption& option) { return option.allows(gpu_set.kind); };
+    if ((gpu_set.spare && !footprint.with_spares) || std::ranges::none_of(footprint.pools.front(), allows)) continue;
+    if (!pinned.empty() && std::ranges::find(pinned, gpu_set.node) == pinned.end()) continue;
     if (acceptable(next->second)) return next->second;
   }
   return -1;
 }
 
 // An aligned run where there is one, since neighbours share PCIe switches and NVLink bridges.
-Holding Allocator::take(std::span<const Piece> pieces, double fraction, Time until) {
-  Holding all{{}, fraction, until};
-  Holding one = all;
+Assignment Allocator::take(std::span<const Piece> pieces, double fraction, Time until) {
+  Assignment all{{}, fraction, until};
+  Assignment one = all;
   const auto is_free = [&](GpuId gpu) { return slots_[gpu].is_free(); };
-  for (const auto [shelf, wanted] : pieces) {
-    const std::vector<GpuId>& gpus = shelves_[shelf].gpus;
+  for (const auto [gpu_set, wanted] : pieces) {
+    const std::vector<GpuId>& gpus = gpu_sets_[gpu_set].gpus;
     auto from = gpus.begin();
     while (gpus.end() - from >= wanted && !std::all_of(from, from + wanted, is_free)) from += wanted;
     if (gpus.end() - from < wanted) from = gpus.begin();
@@ -230,24 +231,24 @@ Holding Allocator::take(std::span<const Piece> pieces, double fraction, Time unt
   return all;
 }
 
-void Allocator::hold(const Holding& holding) {
-  const int load = load_of(holding.fraction);
-  for (const GpuId gpu : holding.gpus) {
+void Allocator::hold(const Assignment& assignment) {
+  const int load = load_of(assignment.fraction);
+  for (const GpuId gpu : assignment.gpus) {
     count(gpu, -1);
     slots_[gpu].load += load;
-    slots_[gpu].held_until = std::max(slots_[gpu].held_until, holding.until);
-    if (load < whole_load) tenants_.emplace(gpu, holding.until);
+    slots_[gpu].held_until = std::max(slots_[gpu].held_until, assignment.until);
+    if (load < whole_load) tenants_.emplace(gpu, assignment.until);
     count(gpu, 1);
   }
 }
 
-void Allocator::release(const Holding& holding) {
-  const int load = load_of(holding.fraction);
-  for (const GpuId gpu : holding.gpus) {
+void Allocator::release(const Assignment& assignment) {
+  const int load = load_of(assignment.fraction);
+  for (const GpuId gpu : assignment.gpus) {
     Slot& slot = slots_[gpu];
     count(gpu, -1);
     slot.load -= load;
-    if (load < whole_load) tenants_.erase(tenants_.find({gpu, holding.until}));
+    if (load < whole_load) tenants_.erase(tenants_.find({gpu, assignment.until}));
     slot.held_until = slot.load > 0 ? std::prev(tenants_.upper_bound({gpu, Time::never()}))->second : Time();
     count(gpu, 1);
   }

@@ -47,13 +47,13 @@ struct Footprint {
   double whole_gpus = 0;
 };
 
-// Some of the GPUs of one shelf.
+// Some of the GPUs of one GPU set.
 struct Piece {
-  int shelf;
+  int gpu_set;
   int gpus;
 };
 
-struct Holding {
+struct Assignment {
   std::vector<GpuId> gpus;
   double fraction = 1;  // of each
   Time until;           // by plan
@@ -63,7 +63,7 @@ struct Holding {
 class Allocator {
  public:
   // The GPUs of one kind on one node.
-  struct Shelf {
+  struct GpuSet {
     int kind;
     int free = 0;
     std::uint64_t changes = 0;
@@ -73,7 +73,7 @@ class Allocator {
     std::vector<GpuId> gpus;
   };
   // What no job holds, in physical GPUs.
-  struct Unheld {
+  struct Unallocated {
     double idle = 0;
     double stranded = 0;  // the part of `idle` that is on partly used nodes
     double spare = 0;
@@ -84,15 +84,15 @@ class Allocator {
   Allocator(const Cluster& cluster, int spares);
 
   std::span<const GpuKind> kinds() const { return kinds_; }
-  std::span<const Shelf> shelves() const { return shelves_; }
-  int shelf_of(GpuId gpu) const { return slots_[gpu].shelf; }
+  std::span<const GpuSet> gpu_sets() const { return gpu_sets_; }
+  int gpu_set_of(GpuId gpu) const { return slots_[gpu].gpu_set; }
   bool is_held(GpuId gpu) const { return slots_[gpu].load > 0; }
   bool is_down(GpuId gpu) const { return slots_[gpu].faults > 0; }
   // By plan; 0 for a free one.
   Time free_from(GpuId gpu) const { return std::max(slots_[gpu].held_until, slots_[gpu].down_until); }
   bool is_full() const { return free_ == 0 && shared_.empty(); }
   bool has_enough_for(const Footprint& footprint) const;
-  Unheld unheld() const;
+  Unallocated unallocated() const;
 
   std::vector<Piece> openings() const;  // all that is free now
   // Chooses for each pool by the first of its options that the openings can meet: for all pools, or for none.
@@ -100,9 +100,9 @@ class Allocator {
   // The fullest partly held GPU that has room for `fraction` and is `acceptable`, or -1.
   GpuId find_shared(const Footprint& footprint, double fraction, const std::function<bool(GpuId)>& acceptable) const;
 
-  Holding take(std::span<const Piece> pieces, double fraction, Time until);
-  void hold(const Holding& holding);
-  void release(const Holding& holding);
+  Assignment take(std::span<const Piece> pieces, double fraction, Time until);
+  void hold(const Assignment& assignment);
+  void release(const Assignment& assignment);
   // A GPU works again once each of its faults is repaired.
   void fail(GpuId gpu, Time until);
   void repair(GpuId gpu);
@@ -111,7 +111,7 @@ class Allocator {
   static constexpr int whole_load = 1'000'000;
 
   struct Slot {
-    int shelf;
+    int gpu_set;
     int load = 0;  // out of `whole_load`
     int faults = 0;
     Time down_until;
@@ -127,7 +127,7 @@ class Allocator {
 
   static int load_of(double fraction) { return std::max(1, static_cast<int>(fraction * whole_load + 1e-6)); }
   int kind_of(GpuId gpu);
-  void locate_shelves();
+  void locate_gpu_sets();
   void count(GpuId gpu, int sign);
   std::vector<Vacancy> vacancies(const Footprint& footprint, const PlacementOption& option,
                                  std::span<const Piece> openings) const;
@@ -135,15 +135,15 @@ class Allocator {
   const Cluster& cluster_;
   std::vector<GpuKind> kinds_;
   std::vector<Totals> totals_;  // by kind
-  std::vector<Shelf> shelves_;
-  std::vector<int> first_shelf_;            // by node
-  std::vector<std::uint64_t> open_;         // a bit for each shelf with a free GPU
+  std::vector<GpuSet> gpu_sets_;
+  std::vector<int> first_set_;              // by node
+  std::vector<std::uint64_t> open_;         // a bit for each GPU set with a free GPU
   std::vector<Slot> slots_;                 // by GPU
   std::set<std::pair<int, GpuId>> shared_;  // working GPUs that are partly held, by the load that they have room for
   std::multiset<std::pair<GpuId, Time>> tenants_;  // of fractions, with their planned ends
   int free_ = 0;
   double uncut_ = 0;               // GPUs' worth of slices that are in no MIG instance
-  mutable std::vector<int> room_;  // by shelf; all 0 outside `fit`
+  mutable std::vector<int> room_;  // by GPU set; all 0 outside `fit`
 };
 
 }  // namespace clustersim

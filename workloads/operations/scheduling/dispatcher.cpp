@@ -9,7 +9,7 @@ Dispatcher::Dispatcher(const Cluster& cluster, const SchedulerSpec& spec, int sp
 
 void Dispatcher::dispatch(Time now) {
   now_ = now;
-  candidate_.ticket = nullptr;
+  candidate_.record = nullptr;
   if (spec_.preemption) preempt();
   queue_.sort(now);
   check_reservations();
@@ -17,18 +17,18 @@ void Dispatcher::dispatch(Time now) {
   queue_.close_gaps();
 }
 
-void Dispatcher::release(const Ticket& ticket, Time start, Time now) {
-  const auto ended = running_.extract({ticket.job->priority, -start.ns(), -ticket.key.id});
-  const Holding& holding = ended.mapped().holding;
-  allocator_.release(holding);
-  queue_.charge(ticket, -1, now);
-  if (holding.until != now) cancel_reservations();
+void Dispatcher::release(const JobRecord& record, Time start, Time now) {
+  const auto ended = running_.extract({record.job->priority, -start.ns(), -record.key.id});
+  const Assignment& assignment = ended.mapped().assignment;
+  allocator_.release(assignment);
+  queue_.charge(record, -1, now);
+  if (assignment.until != now) cancel_reservations();
   freed();
 }
 
-void Dispatcher::withdraw(Ticket& ticket) {
+void Dispatcher::withdraw(JobRecord& record) {
   cancel_reservations();
-  queue_.remove(ticket);
+  queue_.remove(record);
   queue_.close_gaps();
 }
 
@@ -46,35 +46,35 @@ std::vector<std::int64_t> Dispatcher::jobs_with_gpus_down() const {
   std::vector<std::int64_t> jobs;
   for (const auto& [key, running] : running_) {
     const auto is_down = [&](GpuId gpu) { return allocator_.is_down(gpu); };
-    if (std::ranges::any_of(running.holding.gpus, is_down)) jobs.push_back(running.ticket->key.id);
+    if (std::ranges::any_of(running.assignment.gpus, is_down)) jobs.push_back(running.record->key.id);
   }
   return jobs;
 }
 
 const Job* Dispatcher::at(std::size_t place) {
-  const Ticket* ticket = queue_.at(place);
-  return ticket == nullptr ? nullptr : ticket->job;
+  const JobRecord* record = queue_.at(place);
+  return record == nullptr ? nullptr : record->job;
 }
 
 void Dispatcher::freed() {
-  ++freeings_;
-  candidate_.ticket = nullptr;
+  ++releases_;
+  candidate_.record = nullptr;
 }
 
 void Dispatcher::reserve(std::size_t place) {
-  Ticket& ticket = *queue_.at(place);
-  if (!ticket.waiting || ticket.reservation) return;
-  ticket.reservation = plan_.earliest(*ticket.footprint, now_, ticket.length, ticket.random);
-  plan_.add(*ticket.reservation);
-  reserved_.push_back(&ticket);
-  candidate_.ticket = nullptr;
+  JobRecord& record = *queue_.at(place);
+  if (!record.waiting || record.reservation) return;
+  record.reservation = plan_.earliest(*record.footprint, now_, record.length, record.random);
+  plan_.add(*record.reservation);
+  reserved_.push_back(&record);
+  candidate_.record = nullptr;
 }
 
 void Dispatcher::cancel_reservations() {
   if (reserved_.empty()) return;
-  for (Ticket* ticket : reserved_) {
-    plan_.remove(*ticket->reservation);
-    ticket->reservation.reset();
+  for (JobRecord* record : reserved_) {
+    plan_.remove(*record->reservation);
+    record->reservation.reset();
   }
   reserved_.clear();
   freed();
@@ -86,91 +86,92 @@ void Dispatcher::check_reservations() {
   }
 }
 
-bool Dispatcher::find_candidate(const Ticket& ticket) {
-  if (candidate_.ticket == &ticket) return true;
-  if (!ticket.waiting) return false;
-  const Footprint& footprint = *ticket.footprint;
-  const Time end = planned_end(now_, ticket.length);
-  if (ticket.fraction < 1 && footprint.gpus == 1 && find_shared_candidate(ticket, end)) return true;
-  if (ticket.reservation) {
-    const auto is_free = [&](Piece piece) { return allocator_.shelves()[piece.shelf].free >= piece.gpus; };
-    if (ticket.reservation->start != now_ || !std::ranges::all_of(ticket.reservation->pieces, is_free)) return false;
-    candidate_ = {&ticket, ticket.reservation->pieces};
+bool Dispatcher::find_candidate(const JobRecord& record) {
+  if (candidate_.record == &record) return true;
+  if (!record.waiting) return false;
+  const Footprint& footprint = *record.footprint;
+  const Time end = planned_end(now_, record.length);
+  if (record.fraction < 1 && footprint.gpus == 1 && find_shared_candidate(record, end)) return true;
+  if (record.reservation) {
+    const auto is_free = [&](Piece piece) { return allocator_.gpu_sets()[piece.gpu_set].free >= piece.gpus; };
+    if (record.reservation->start != now_ || !std::ranges::all_of(record.reservation->pieces, is_free)) return false;
+    candidate_ = {&record, record.reservation->pieces};
     return true;
   }
   if (refusals_.size() <= footprint.number) refusals_.resize(footprint.number + 1);
   Refusal& refusal = refusals_[footprint.number];
-  if (refusal.freeings == freeings_ && end > refusal.ends_after) return false;
+  if (refusal.releases == releases_ && end > refusal.ends_after) return false;
   if (!allocator_.has_enough_for(footprint)) {
-    refusal = {freeings_, Time()};
+    refusal = {releases_, Time()};
     return false;
   }
-  std::vector<Piece> pieces = allocator_.fit(footprint, plan_.openings(now_, end), ticket.random);
+  std::vector<Piece> pieces = allocator_.fit(footprint, plan_.openings(now_, end), record.random);
   if (pieces.empty()) {
-    refusal = {freeings_, plan_.last_start_before(end)};
+    refusal = {releases_, plan_.last_start_before(end)};
     return false;
   }
-  candidate_ = {&ticket, std::move(pieces)};
+  candidate_ = {&record, std::move(pieces)};
   return true;
 }
 
-bool Dispatcher::find_shared_candidate(const Ticket& ticket, Time end) {
-  const GpuId gpu = allocator_.find_shared(*ticket.footprint, ticket.fraction, [&](GpuId shared) {
+bool Dispatcher::find_shared_candidate(const JobRecord& record, Time end) {
+  const GpuId gpu = allocator_.find_shared(*record.footprint, record.fraction, [&](GpuId shared) {
     const Time held_until = allocator_.free_from(shared);
-    return reserved_.empty() || end <= held_until || plan_.room(allocator_.shelf_of(shared), held_until, end) > 0;
+    return reserved_.empty() || end <= held_until || plan_.room(allocator_.gpu_set_of(shared), held_until, end) > 0;
   });
-  if (gpu >= 0) candidate_ = {&ticket, {}, gpu};
+  if (gpu >= 0) candidate_ = {&record, {}, gpu};
   return gpu >= 0;
 }
 
-bool Dispatcher::start(Ticket& ticket) {
-  if (!find_candidate(ticket)) return false;
+bool Dispatcher::start(JobRecord& record) {
+  if (!find_candidate(record)) return false;
   const Candidate candidate = std::exchange(candidate_, {});
-  if (ticket.reservation) {
-    plan_.remove(*ticket.reservation);
-    ticket.reservation.reset();
-    std::erase(reserved_, &ticket);
+  if (record.reservation) {
+    plan_.remove(*record.reservation);
+    record.reservation.reset();
+    std::erase(reserved_, &record);
     if (candidate.shared >= 0) cancel_reservations();
     freed();
   }
-  const Time until = std::min(planned_end(now_, ticket.length), some_day);
-  Holding holding = allocator_.take(candidate.pieces, ticket.fraction, until);
+  const Time until = std::min(planned_end(now_, record.length), far_future);
+  Assignment assignment = allocator_.take(candidate.pieces, record.fraction, until);
   if (candidate.shared >= 0) {
-    holding.gpus = {candidate.shared};
-    allocator_.hold(holding);
+    assignment.gpus = {candidate.shared};
+    allocator_.hold(assignment);
   }
-  queue_.remove(ticket);
-  queue_.charge(ticket, 1, now_);
-  const RunningKey key{ticket.job->priority, -now_.ns(), -ticket.key.id};
-  listener_.start(ticket.key.id, running_.emplace(key, Running{&ticket, std::move(holding)}).first->second.holding);
+  queue_.remove(record);
+  queue_.charge(record, 1, now_);
+  const RunningKey key{record.job->priority, -now_.ns(), -record.key.id};
+  listener_.start(record.key.id,
+                  running_.emplace(key, Running{&record, std::move(assignment)}).first->second.assignment);
   return true;
 }
 
 // The lowest in priority and latest to start that make room, less any that turn out not to be in the way.
-std::vector<const Dispatcher::Running*> Dispatcher::victims_for(const Ticket& ticket) {
+std::vector<const Dispatcher::Running*> Dispatcher::victims_for(const JobRecord& record) {
   const auto fits = [&] {
     freed();
-    return find_candidate(ticket);
+    return find_candidate(record);
   };
   std::vector<const Running*> victims;
   bool found = false;
   for (auto next = running_.begin(); !found && next != running_.end(); ++next) {
     const Running& running = next->second;
-    if (running.ticket->job->priority >= ticket.job->priority) break;
-    if (!running.ticket->preemptible) continue;
+    if (running.record->job->priority >= record.job->priority) break;
+    if (!running.record->preemptible) continue;
     cancel_reservations();
-    allocator_.release(running.holding);
+    allocator_.release(running.assignment);
     victims.push_back(&running);
     found = fits();
   }
   std::vector<const Running*> needed;
   for (; !victims.empty(); victims.pop_back()) {
-    allocator_.hold(victims.back()->holding);
+    allocator_.hold(victims.back()->assignment);
     if (!found || fits()) continue;
-    allocator_.release(victims.back()->holding);
+    allocator_.release(victims.back()->assignment);
     needed.push_back(victims.back());
   }
-  for (const Running* victim : needed) allocator_.hold(victim->holding);
+  for (const Running* victim : needed) allocator_.hold(victim->assignment);
   freed();
   return needed;
 }
@@ -179,11 +180,11 @@ void Dispatcher::preempt() {
   for (;;) {
     queue_.sort(now_);
     check_reservations();
-    Ticket* first = queue_.at(0);
+    JobRecord* first = queue_.at(0);
     if (first == nullptr) return;
     if (start(*first)) continue;
     const std::vector<const Running*> victims = victims_for(*first);
-    for (const Running* victim : victims) listener_.preempt(victim->ticket->key.id);
+    for (const Running* victim : victims) listener_.preempt(victim->record->key.id);
     if (victims.empty() || !start(*first)) return;
   }
 }

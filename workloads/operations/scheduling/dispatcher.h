@@ -14,7 +14,7 @@ class Dispatcher : JobQueue {
  public:
   // Told of each decision. `preempt` must release the job's GPUs, and may queue it again.
   struct Listener {
-    std::function<void(std::int64_t job, const Holding&)> start;
+    std::function<void(std::int64_t job, const Assignment&)> start;
     std::function<void(std::int64_t job)> preempt;
   };
 
@@ -27,8 +27,8 @@ class Dispatcher : JobQueue {
   std::vector<std::int64_t> jobs_with_gpus_down() const;
 
   void dispatch(Time now);
-  void release(const Ticket& ticket, Time start, Time now);
-  void withdraw(Ticket& ticket);
+  void release(const JobRecord& record, Time start, Time now);
+  void withdraw(JobRecord& record);
   void fail(GpuId gpu, Time until);
   void repair(GpuId gpu);
 
@@ -36,17 +36,17 @@ class Dispatcher : JobQueue {
   // (priority, minus the start, minus the id): the order of preemption.
   using RunningKey = std::tuple<int, std::int64_t, std::int64_t>;
   struct Running {
-    const Ticket* ticket;
-    Holding holding;
+    const JobRecord* record;
+    Assignment assignment;
   };
   // Jobs of one footprint that end after this time cannot start, until GPUs are freed again.
   struct Refusal {
-    std::uint64_t freeings = 0;
+    std::uint64_t releases = 0;
     Time ends_after;
   };
   // Where a job can start now.
   struct Candidate {
-    const Ticket* ticket = nullptr;
+    const JobRecord* record = nullptr;
     std::vector<Piece> pieces;
     GpuId shared = -1;  // in place of pieces
   };
@@ -61,10 +61,10 @@ class Dispatcher : JobQueue {
 
   void freed();
   void check_reservations();
-  bool find_candidate(const Ticket& ticket);
-  bool find_shared_candidate(const Ticket& ticket, Time end);
-  bool start(Ticket& ticket);
-  std::vector<const Running*> victims_for(const Ticket& ticket);
+  bool find_candidate(const JobRecord& record);
+  bool find_shared_candidate(const JobRecord& record, Time end);
+  bool start(JobRecord& record);
+  std::vector<const Running*> victims_for(const JobRecord& record);
   void preempt();
 
   const SchedulerSpec& spec_;
@@ -73,9 +73,9 @@ class Dispatcher : JobQueue {
   Plan plan_;
   Queue queue_;
   std::map<RunningKey, Running> running_;
-  std::vector<Ticket*> reserved_;  // the front of the queue
-  std::vector<Refusal> refusals_;  // by footprint
-  std::uint64_t freeings_ = 1;
+  std::vector<JobRecord*> reserved_;  // the front of the queue
+  std::vector<Refusal> refusals_;     // by footprint
+  std::uint64_t releases_ = 1;
   Candidate candidate_;  // the last one found, while it is valid
   Time now_;
 };

@@ -18,16 +18,16 @@ Time keep_earliest(std::vector<Time>& times, int count) {
 
 Plan::Plan(const Allocator& allocator)
     : allocator_(allocator),
-      shelves_(allocator.shelves().size()),
-      first_free_(shelves_.size() * std::ranges::max(allocator.kinds(), {}, &GpuKind::per_node).per_node,
+      profiles_(allocator.gpu_sets().size()),
+      first_free_(profiles_.size() * std::ranges::max(allocator.kinds(), {}, &GpuKind::per_node).per_node,
                   Time::never()) {}
 
-void Plan::work_out(int shelf) {
-  Future& future = shelves_[shelf];
-  const Allocator::Shelf& present = allocator_.shelves()[shelf];
-  future.changes = present.changes;
+void Plan::rebuild(int gpu_set) {
+  Profile& profile = profiles_[gpu_set];
+  const Allocator::GpuSet& present = allocator_.gpu_sets()[gpu_set];
+  profile.changes = present.changes;
   // First the changes, then their running sum.
-  std::vector<Step>& all = future.steps;
+  std::vector<Step>& all = profile.steps;
   all.assign(1, {Time(), 0});
   const auto change = [&](Time time, int gpus) {
     if (time == all.back().from) {
@@ -37,9 +37,9 @@ void Plan::work_out(int shelf) {
     }
   };
   for (const GpuId gpu : present.gpus) change(allocator_.free_from(gpu), 1);
-  for (const Booking& booking : future.bookings) {
-    change(booking.start, -booking.gpus);
-    change(booking.end, booking.gpus);
+  for (const ReservedGpus& reserved : profile.reservations) {
+    change(reserved.start, -reserved.gpus);
+    change(reserved.end, reserved.gpus);
   }
   std::ranges::sort(all, {}, &Step::from);
   std::size_t last = 0;
@@ -50,14 +50,14 @@ void Plan::work_out(int shelf) {
   all.resize(last + 1);
   int gpus = 1;
   for (const Step& step : all) {
-    for (; gpus <= step.free; ++gpus) first_free(shelf, gpus) = step.from;
+    for (; gpus <= step.free; ++gpus) first_free(gpu_set, gpus) = step.from;
   }
-  for (; gpus <= std::ssize(present.gpus); ++gpus) first_free(shelf, gpus) = Time::never();
+  for (; gpus <= std::ssize(present.gpus); ++gpus) first_free(gpu_set, gpus) = Time::never();
 }
 
-int Plan::room(int shelf, Time from, Time to) {
+int Plan::room(int gpu_set, Time from, Time to) {
   int least = 0;
-  for (const Step& step : steps(shelf)) {
+  for (const Step& step : steps(gpu_set)) {
     if (step.from > from && step.from >= to) break;
     least = step.from <= from ? step.free : std::min(least, step.free);
   }
@@ -68,7 +68,8 @@ std::vector<Piece> Plan::openings(Time now, Time end) {
   std::vector<Piece> found = allocator_.openings();
   if (starts_.empty()) return found;
   for (Piece& piece : found) {
-    if (!shelves_[piece.shelf].bookings.empty()) piece.gpus = std::min(piece.gpus, room(piece.shelf, now, end));
+    if (!profiles_[piece.gpu_set].reservations.empty())
+      piece.gpus = std::min(piece.gpus, room(piece.gpu_set, now, end));
   }
   return found;
 }
@@ -78,10 +79,10 @@ Time Plan::last_start_before(Time time) const {
   return next == starts_.begin() ? Time() : *std::prev(next);
 }
 
-Time Plan::first_room(int shelf, int gpus, Time from, Time length) {
-  if (shelves_[shelf].bookings.empty()) return std::max(from, first_free(shelf, gpus));
+Time Plan::first_room(int gpu_set, int gpus, Time from, Time length) {
+  if (profiles_[gpu_set].reservations.empty()) return std::max(from, first_free(gpu_set, gpus));
   Time start = Time::never();
-  for (const Step& step : steps(shelf)) {
+  for (const Step& step : steps(gpu_set)) {
     if (step.free >= gpus) {
       start = std::min(start, std::max(from, step.from));
     } else if (start != Time::never()) {
@@ -102,19 +103,19 @@ Time Plan::not_before(const Footprint& footprint, Time from, Time length) {
 
 // A job that scatters counts GPUs rather than nodes.
 Time Plan::soonest_for(const PlacementOption& option, bool with_spares, Time from, Time length, Time soonest) {
-  const std::span<const Allocator::Shelf> all = allocator_.shelves();
+  const std::span<const Allocator::GpuSet> all = allocator_.gpu_sets();
   const int needed = option.scatters ? option.shape.gpus : option.nodes;
   times_.clear();
   int kind = -1;
   int most = 0;
-  for (int shelf = 0; shelf < std::ssize(all); ++shelf) {
-    if (first_free(shelf, option.each) >= soonest || (all[shelf].spare && !with_spares)) continue;
-    if (std::exchange(kind, all[shelf].kind) != all[shelf].kind) {
+  for (int gpu_set = 0; gpu_set < std::ssize(all); ++gpu_set) {
+    if (first_free(gpu_set, option.each) >= soonest || (all[gpu_set].spare && !with_spares)) continue;
+    if (std::exchange(kind, all[gpu_set].kind) != all[gpu_set].kind) {
       most = option.scatters ? option.most_of(allocator_.kinds()[kind].per_node) : option.each;
       if (!option.allows(kind)) most = 0;
     }
     for (int gpus = option.each; gpus <= most; ++gpus) {
-      const Time time = first_room(shelf, gpus, from, length);
+      const Time time = first_room(gpu_set, gpus, from, length);
       if (time >= soonest) break;
       times_.push_back(time);
       if (std::ssize(times_) == 2 * needed - 1) soonest = keep_earliest(times_, needed);
@@ -125,9 +126,9 @@ Time Plan::soonest_for(const PlacementOption& option, bool with_spares, Time fro
 
 Time Plan::next_release(Time after) {
   Time next = Time::never();
-  for (int shelf = 0; shelf < std::ssize(shelves_); ++shelf) {
+  for (int gpu_set = 0; gpu_set < std::ssize(profiles_); ++gpu_set) {
     int before = 0;
-    for (const Step& step : steps(shelf)) {
+    for (const Step& step : steps(gpu_set)) {
       if (step.from >= next) break;
       if (std::exchange(before, step.free) < step.free && step.from > after) next = step.from;
     }
@@ -138,21 +139,21 @@ Time Plan::next_release(Time after) {
 Reservation Plan::earliest(const Footprint& footprint, Time now, Time length, const RandomStream& random) {
   const bool simple = footprint.pools.size() == 1 && footprint.pools.front().size() == 1;
   const int least = simple ? footprint.pools.front().front().least : 1;
-  for (int shelf = 0; shelf < std::ssize(shelves_); ++shelf) steps(shelf);
+  for (int gpu_set = 0; gpu_set < std::ssize(profiles_); ++gpu_set) steps(gpu_set);
   Time start = not_before(footprint, now, length);
   while (start != Time::never()) {
     const Time end = planned_end(start, length);
     std::vector<std::pair<Time, Piece>> ready;  // since when
-    for (int shelf = 0; shelf < std::ssize(shelves_); ++shelf) {
-      if (first_free(shelf, least) > start) continue;
-      const int free = room(shelf, start, end);
+    for (int gpu_set = 0; gpu_set < std::ssize(profiles_); ++gpu_set) {
+      if (first_free(gpu_set, least) > start) continue;
+      const int free = room(gpu_set, start, end);
       if (free < least) continue;
-      const Time since = std::prev(std::ranges::upper_bound(steps(shelf), start, {}, &Step::from))->from;
-      ready.emplace_back(std::max(since, now), Piece{shelf, free});
+      const Time since = std::prev(std::ranges::upper_bound(steps(gpu_set), start, {}, &Step::from))->from;
+      ready.emplace_back(std::max(since, now), Piece{gpu_set, free});
     }
     // A job that waits for one of unknown length keeps what is idle, since it may be needed at any moment.
     std::ranges::sort(ready, {}, [&](const auto& one) {
-      return std::pair(start == some_day ? one.first : start - one.first, one.second.shelf);
+      return std::pair(start == far_future ? one.first : start - one.first, one.second.gpu_set);
     });
     std::vector<Piece> offered;
     offered.reserve(ready.size());
@@ -168,17 +169,17 @@ Reservation Plan::earliest(const Footprint& footprint, Time now, Time length, co
 void Plan::add(const Reservation& reservation) {
   starts_.insert(reservation.start);
   for (const Piece& piece : reservation.pieces) {
-    shelves_[piece.shelf].bookings.push_back({reservation.start, reservation.end, piece.gpus});
-    shelves_[piece.shelf].changes = 0;
+    profiles_[piece.gpu_set].reservations.push_back({reservation.start, reservation.end, piece.gpus});
+    profiles_[piece.gpu_set].changes = 0;
   }
 }
 
 void Plan::remove(const Reservation& reservation) {
   starts_.erase(starts_.find(reservation.start));
   for (const Piece& piece : reservation.pieces) {
-    std::vector<Booking>& bookings = shelves_[piece.shelf].bookings;
-    bookings.erase(std::ranges::find(bookings, Booking{reservation.start, reservation.end, piece.gpus}));
-    shelves_[piece.shelf].changes = 0;
+    std::vector<ReservedGpus>& reservations = profiles_[piece.gpu_set].reservations;
+    reservations.erase(std::ranges::find(reservations, ReservedGpus{reservation.start, reservation.end, piece.gpus}));
+    profiles_[piece.gpu_set].changes = 0;
   }
 }
 

@@ -8,10 +8,12 @@
 namespace clustersim {
 
 // When a job of unknown length is planned to end: after all others, but in time for a reservation.
-constexpr Time some_day = Time::from_ns(Time::never().ns() - 1);
+constexpr Time far_future = Time::from_ns(Time::never().ns() - 1);
 
 // `length` is never() when it is not known.
-inline Time planned_end(Time start, Time length) { return length < some_day - start ? start + length : Time::never(); }
+inline Time planned_end(Time start, Time length) {
+  return length < far_future - start ? start + length : Time::never();
+}
 
 struct Reservation {
   Time start = Time::never();  // when there is no room at any time
@@ -26,7 +28,7 @@ class Plan {
 
   // What is free now and stays so until `end`.
   std::vector<Piece> openings(Time now, Time end);
-  int room(int shelf, Time from, Time to);
+  int room(int gpu_set, Time from, Time to);
   // No reservation starts between the time returned and `time`.
   Time last_start_before(Time time) const;
 
@@ -40,31 +42,31 @@ class Plan {
     Time from;
     int free;
   };
-  struct Booking {
+  struct ReservedGpus {
     Time start, end;
     int gpus;
-    bool operator==(const Booking&) const = default;
+    bool operator==(const ReservedGpus&) const = default;
   };
-  struct Future {
-    std::uint64_t changes = 0;  // the shelf's, when `steps` was worked out; 0 when it is stale
+  struct Profile {
+    std::uint64_t changes = 0;  // the GPU set's, when `steps` was worked out; 0 when it is stale
     std::vector<Step> steps;
-    std::vector<Booking> bookings;
+    std::vector<ReservedGpus> reservations;
   };
 
-  const std::vector<Step>& steps(int shelf) {
-    if (shelves_[shelf].changes != allocator_.shelves()[shelf].changes) work_out(shelf);
-    return shelves_[shelf].steps;
+  const std::vector<Step>& steps(int gpu_set) {
+    if (profiles_[gpu_set].changes != allocator_.gpu_sets()[gpu_set].changes) rebuild(gpu_set);
+    return profiles_[gpu_set].steps;
   }
-  void work_out(int shelf);
-  // Not before this has the shelf that many GPUs free. Its steps must be up to date.
-  Time& first_free(int shelf, int gpus) { return first_free_[(gpus - 1) * shelves_.size() + shelf]; }
-  Time first_room(int shelf, int gpus, Time from, Time length);
+  void rebuild(int gpu_set);
+  // Not before this has the GPU set that many GPUs free. Its steps must be up to date.
+  Time& first_free(int gpu_set, int gpus) { return first_free_[(gpus - 1) * profiles_.size() + gpu_set]; }
+  Time first_room(int gpu_set, int gpus, Time from, Time length);
   Time not_before(const Footprint& footprint, Time from, Time length);
   Time soonest_for(const PlacementOption& option, bool with_spares, Time from, Time length, Time soonest);
   Time next_release(Time after);
 
   const Allocator& allocator_;
-  std::vector<Future> shelves_;
+  std::vector<Profile> profiles_;
   std::vector<Time> first_free_;
   std::multiset<Time> starts_;
   std::vector<Time> times_;  // scratch

@@ -15,13 +15,13 @@ constexpr double quota_rounding = 1e-6;  // of sums of fractions
 
 }  // namespace
 
-double FadingUsage::at(Time now, Seconds half_life) const {
+double DecayedUsage::at(Time now, Seconds half_life) const {
   const double mean_life = half_life.value / std::numbers::ln2;
   const double faded = -std::expm1(-(now - as_of).seconds().value / mean_life);
   return used * (1 - faded) + gpus * mean_life * faded;
 }
 
-void FadingUsage::add_gpus(double more, Time now, Seconds half_life) {
+void DecayedUsage::add_gpus(double more, Time now, Seconds half_life) {
   *this = {at(now, half_life), now, std::max(0.0, gpus + more)};
 }
 
@@ -43,16 +43,16 @@ QueueUser& Queue::user_named(const std::string& name) {
   return entry->second;
 }
 
-void Queue::register_job(Ticket& ticket, Time submit, std::int64_t origin, std::int64_t id) {
-  const Job& job = *ticket.job;
-  ticket.user = &user_named(tells_users_apart() ? job.user : "");
-  ticket.user->has_submitted = true;
-  if (const std::optional<int> quota = ticket.user->quota; quota && ticket.gpus() > *quota + quota_rounding) {
+void Queue::register_job(JobRecord& record, Time submit, std::int64_t origin, std::int64_t id) {
+  const Job& job = *record.job;
+  record.user = &user_named(tells_users_apart() ? job.user : "");
+  record.user->has_submitted = true;
+  if (const std::optional<int> quota = record.user->quota; quota && record.gpus() > *quota + quota_rounding) {
     throw InputError(fmt::format("the job can never start: it needs {} GPUs, and the quota of user '{}' is {}",
-                                 ticket.gpus(), job.user, *quota));
+                                 record.gpus(), job.user, *quota));
   }
   const double youth = spec_.ageing ? submit.seconds() / *spec_.ageing : 0;
-  ticket.key = {youth - job.priority, spec_.policy.value.shortest_first ? ticket.length : Time(), submit, origin, id};
+  record.key = {youth - job.priority, spec_.policy.value.shortest_first ? record.length : Time(), submit, origin, id};
 }
 
 std::vector<std::string> Queue::absent_users() const {
@@ -63,29 +63,29 @@ std::vector<std::string> Queue::absent_users() const {
   return names;
 }
 
-void Queue::add(Ticket& ticket) {
-  QueueUser& user = *ticket.user;
-  ticket.waiting = true;
-  if (!order_.empty() && ticket.key <= order_.back()->key) order_.clear();
-  user.waiting.emplace_hint(user.waiting.end(), ticket.key, &ticket);
+void Queue::add(JobRecord& record) {
+  QueueUser& user = *record.user;
+  record.waiting = true;
+  if (!order_.empty() && record.key <= order_.back()->key) order_.clear();
+  user.waiting.emplace_hint(user.waiting.end(), record.key, &record);
   if (!std::exchange(user.listed, true)) listed_.push_back(&user);
   ++jobs_;
-  gpus_ += ticket.footprint->gpus;
+  gpus_ += record.footprint->gpus;
 }
 
-void Queue::remove(Ticket& ticket) {
-  ticket.waiting = false;
+void Queue::remove(JobRecord& record) {
+  record.waiting = false;
   has_gaps_ = true;
-  ticket.user->waiting.erase(ticket.key);
+  record.user->waiting.erase(record.key);
   --jobs_;
-  gpus_ -= ticket.footprint->gpus;
+  gpus_ -= record.footprint->gpus;
 }
 
-void Queue::charge(const Ticket& ticket, int sign, Time now) {
-  ticket.user->held += sign * ticket.gpus();
+void Queue::charge(const JobRecord& record, int sign, Time now) {
+  record.user->held += sign * record.gpus();
   if (!spec_.fair_share) return;
-  for (FadingUsage* usage : {&ticket.user->usage, &usage_}) {
-    usage->add_gpus(sign * ticket.whole_gpus(), now, spec_.fair_share->half_life);
+  for (DecayedUsage* usage : {&record.user->usage, &usage_}) {
+    usage->add_gpus(sign * record.whole_gpus(), now, spec_.fair_share->half_life);
   }
 }
 
@@ -100,7 +100,7 @@ bool Queue::comes_later(const Cursor& a, const Cursor& b) {
 
 void Queue::close_gaps() {
   if (tells_users_apart()) order_.clear();
-  if (std::exchange(has_gaps_, false)) std::erase_if(order_, [](const Ticket* ticket) { return !ticket->waiting; });
+  if (std::exchange(has_gaps_, false)) std::erase_if(order_, [](const JobRecord* record) { return !record->waiting; });
 }
 
 // Where users are alike the order is static, so what has been read stays valid.
@@ -122,18 +122,18 @@ void Queue::sort(Time now) {
 }
 
 // A user's jobs that are ahead count against the quota, so that a later one cannot take what they wait for.
-Ticket* Queue::read_to(std::size_t place) {
+JobRecord* Queue::read_to(std::size_t place) {
   while (order_.size() <= place) {
     if (cursors_.empty()) return nullptr;
     if (cursors_.size() > 1) std::ranges::pop_heap(cursors_, comes_later);
     Cursor& cursor = cursors_.back();
-    Ticket* ticket = (cursor.next++)->second;
+    JobRecord* record = (cursor.next++)->second;
     const std::optional<int> quota = cursor.user->quota;
-    if (quota && cursor.claimed + ticket->gpus() > *quota + quota_rounding) {
+    if (quota && cursor.claimed + record->gpus() > *quota + quota_rounding) {
       cursor.skipped = cursor.claimed >= *quota ? spec_.backfill_depth : cursor.skipped + 1;
     } else {
-      if (quota) cursor.claimed += ticket->gpus();
-      order_.push_back(ticket);
+      if (quota) cursor.claimed += record->gpus();
+      order_.push_back(record);
     }
     if (cursor.next == cursor.user->waiting.end() || cursor.skipped >= spec_.backfill_depth) {
       cursors_.pop_back();

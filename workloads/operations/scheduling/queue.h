@@ -11,7 +11,7 @@
 
 namespace clustersim {
 
-struct Ticket;
+struct JobRecord;
 
 // Lower goes first.
 struct QueueKey {
@@ -25,7 +25,7 @@ struct QueueKey {
 };
 
 // GPU-seconds that fade with a half-life.
-struct FadingUsage {
+struct DecayedUsage {
   double at(Time now, Seconds half_life) const;
   void add_gpus(double more, Time now, Seconds half_life);
 
@@ -38,14 +38,14 @@ struct QueueUser {
   double share = 1;
   std::optional<int> quota;
   double held = 0;  // against the quota
-  FadingUsage usage;
-  std::map<QueueKey, Ticket*> waiting;
+  DecayedUsage usage;
+  std::map<QueueKey, JobRecord*> waiting;
   bool listed = false;
   bool has_submitted = false;
 };
 
 // A job, as the queue sees it.
-struct Ticket {
+struct JobRecord {
   const Footprint* footprint = nullptr;
   Time length;  // as planned; never() when it is not known
   double fraction = 1;
@@ -67,12 +67,12 @@ class Queue {
  public:
   explicit Queue(const SchedulerSpec& spec);
 
-  // Gives the ticket its user and key. Throws InputError when the job is larger than its quota.
-  void register_job(Ticket& ticket, Time submit, std::int64_t origin, std::int64_t id);
-  void add(Ticket& ticket);
-  void remove(Ticket& ticket);
+  // Gives the job its user and key. Throws InputError when the job is larger than its quota.
+  void register_job(JobRecord& record, Time submit, std::int64_t origin, std::int64_t id);
+  void add(JobRecord& record);
+  void remove(JobRecord& record);
   // The job has taken its GPUs (1), or given them back (-1).
-  void charge(const Ticket& ticket, int sign, Time now);
+  void charge(const JobRecord& record, int sign, Time now);
 
   // Those with a quota or a share who have submitted no job.
   std::vector<std::string> absent_users() const;
@@ -84,13 +84,13 @@ class Queue {
   void sort(Time now);
   // Drops the removed jobs from the order. Call it before they are destroyed.
   void close_gaps();
-  Ticket* at(std::size_t place) { return place < order_.size() ? order_[place] : read_to(place); }
+  JobRecord* at(std::size_t place) { return place < order_.size() ? order_[place] : read_to(place); }
 
  private:
   // How far one user's jobs have been read.
   struct Cursor {
     QueueUser* user;
-    std::map<QueueKey, Ticket*>::const_iterator next;
+    std::map<QueueKey, JobRecord*>::const_iterator next;
     double bonus;
     double claimed;  // by the user's running jobs and those read
     int skipped = 0;
@@ -99,17 +99,17 @@ class Queue {
   static bool comes_later(const Cursor& a, const Cursor& b);
   bool tells_users_apart() const { return spec_.fair_share || spec_.default_quota || !spec_.quotas.empty(); }
   QueueUser& user_named(const std::string& name);
-  Ticket* read_to(std::size_t place);
+  JobRecord* read_to(std::size_t place);
 
   const SchedulerSpec& spec_;
   std::map<std::string, QueueUser> users_;
   std::vector<QueueUser*> listed_;  // all who have jobs waiting, and some who had
   double shares_ = 0;
-  FadingUsage usage_;
+  DecayedUsage usage_;
   std::int64_t jobs_ = 0;
   std::int64_t gpus_ = 0;
-  std::vector<Cursor> cursors_;  // a heap
-  std::vector<Ticket*> order_;   // the front, as far as it has been read
+  std::vector<Cursor> cursors_;    // a heap
+  std::vector<JobRecord*> order_;  // the front, as far as it has been read
   bool has_gaps_ = false;
 };
 

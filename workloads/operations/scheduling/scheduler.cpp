@@ -17,7 +17,7 @@ Scheduler::Scheduler(World& world, const Cluster& cluster, const Settings& setti
       failures_(failures),
       cloud_(cloud),
       dispatcher_(cluster, spec, failures.spares,
-                  {[this](std::int64_t id, const Holding& holding) { start(jobs_.at(id), holding.gpus); },
+                  {[this](std::int64_t id, const Assignment& assignment) { start(jobs_.at(id), assignment.gpus); },
                    [this](std::int64_t id) { interrupt(jobs_.at(id), GpuTime::lost_to_preemption); }}),
       admission_(cluster, settings, dispatcher_.allocator()),
       table_(trace),
@@ -27,20 +27,20 @@ void Scheduler::submit(Submission submission) {
   const Eligibility eligibility = admission_.admit(submission.job, false);
   if (eligibility.shortfall) world_.warn(fmt::format("job '{}': {}", submission.job.name, *eligibility.shortfall));
   const std::int64_t id = submitted_;
-  Ticket ticket{.footprint = eligibility.footprint,
-                .fraction = eligibility.fraction,
-                .job = &submission.job,
-                .preemptible = eligibility.preemptible,
-                .random = submission.random.branch("placement"),
-                .key = {.id = id}};
+  JobRecord record{.footprint = eligibility.footprint,
+                   .fraction = eligibility.fraction,
+                   .job = &submission.job,
+                   .preemptible = eligibility.preemptible,
+                   .random = submission.random.branch("placement"),
+                   .key = {.id = id}};
   Outcome outcome;
-  if (ticket.footprint != nullptr) {
+  if (record.footprint != nullptr) {
     const Job& job = submission.job;
     const std::optional<Seconds> length = job.time_limit ? job.time_limit : job.workload->run_time();
-    ticket.length = length ? Time().plus_or_never(*length) : Time::never();
-    dispatcher_.queue().register_job(ticket, submission.at, submission.parent < 0 ? id : submission.parent, id);
-    outcome.gpus = ticket.footprint->gpus;
-    outcome.whole_gpus = ticket.whole_gpus();
+    record.length = length ? Time().plus_or_never(*length) : Time::never();
+    dispatcher_.queue().register_job(record, submission.at, submission.parent < 0 ? id : submission.parent, id);
+    outcome.gpus = record.footprint->gpus;
+    outcome.whole_gpus = record.whole_gpus();
     if (!length && spec_.policy.value.uses_lengths) {
       world_.warn(fmt::format("job '{}' has no 'time_limit', so '{}' takes it to be longer than any other", job.name,
                               spec_.policy.name));
@@ -48,25 +48,25 @@ void Scheduler::submit(Submission submission) {
   }
   ++submitted_;
   Entry& entry =
-      jobs_.emplace_hint(jobs_.end(), id, Entry{std::move(submission), std::move(ticket), std::move(outcome)})->second;
-  entry.ticket.job = &entry.job;
+      jobs_.emplace_hint(jobs_.end(), id, Entry{std::move(submission), std::move(record), std::move(outcome)})->second;
+  entry.record.job = &entry.job;
   world_.events.at(entry.at, [this, &entry] { arrive(entry); });
 }
 
 void Scheduler::arrive(Entry& entry) {
   entry.outcome.submit = entry.at;
-  entry.ticket.footprint == nullptr ? start(entry, {}) : enqueue(entry);
-  if (entry.ticket.waiting && cloud_.would_take(entry.job, entry.ticket.whole_gpus())) offer_to_cloud(entry);
+  entry.record.footprint == nullptr ? start(entry, {}) : enqueue(entry);
+  if (entry.record.waiting && cloud_.would_take(entry.job, entry.record.whole_gpus())) offer_to_cloud(entry);
 }
 
 void Scheduler::offer_to_cloud(Entry& entry) {
-  const std::int64_t id = entry.ticket.key.id;
+  const std::int64_t id = entry.record.key.id;
   const auto leave_queue = [this, &entry] {
     count_time();
-    dispatcher_.withdraw(entry.ticket);
+    dispatcher_.withdraw(entry.record);
     plan_pass();
   };
-  const int kind = entry.ticket.footprint->pools.front().front().kinds.front();
+  const int kind = entry.record.footprint->pools.front().front().kinds.front();
   const NodeGroup& group = world_.cluster.spec().nodes[dispatcher_.allocator().kinds()[kind].group].value;
   cloud_.watch(id, {&entry.job, &entry.outcome, &group.server.gpu, entry.path,
                     entry.parent < 0 ? 0U : entry.random.branch("cloud")(), leave_queue,
@@ -76,7 +76,7 @@ void Scheduler::offer_to_cloud(Entry& entry) {
 void Scheduler::enqueue(Entry& entry) {
   count_time();
   entry.outcome.status = JobStatus::waiting;
-  dispatcher_.queue().add(entry.ticket);
+  dispatcher_.queue().add(entry.record);
   plan_pass();
 }
 
@@ -93,13 +93,13 @@ void Scheduler::plan_pass() {
 void Scheduler::start(Entry& entry, std::vector<GpuId> gpus) {
   EventQueue& events = world_.events;
   Outcome& outcome = entry.outcome;
-  const std::int64_t id = entry.ticket.key.id;
+  const std::int64_t id = entry.record.key.id;
   cloud_.release(id);
   outcome.status = JobStatus::running;
   outcome.start = std::min(outcome.start, events.now());
   outcome.mtbf = mtbf_of(failures_, world_.cluster, gpus);
   entry.attempt =
-      std::make_unique<Attempt>(world_, entry.job, id, std::move(gpus), entry.ticket.fraction, entry.random);
+      std::make_unique<Attempt>(world_, entry.job, id, std::move(gpus), entry.record.fraction, entry.random);
   if (entry.after_failure) {
     entry.attempt->at(events.now().plus_or_never(failures_.restart), [this, &entry] { begin_work(entry); });
   } else {
@@ -119,7 +119,7 @@ void Scheduler::begin_work(Entry& entry) {
   try {
     const Outcome& outcome = entry.outcome;
     entry.attempt->begin_work(entry.saved, outcome.failures + outcome.preemptions, outcome.mtbf,
-                              [this, id = entry.ticket.key.id] { end(id, JobStatus::completed); });
+                              [this, id = entry.record.key.id] { end(id, JobStatus::completed); });
   } catch (const InputError& error) {
     throw error.under(entry.path);
   }
@@ -134,16 +134,16 @@ void Scheduler::end_attempt(Entry& entry, std::optional<GpuTime> loss) {
     entry.fruitless = 0;
   }
   if (loss) entry.outcome.progress = entry.saved;
-  if (entry.ticket.footprint == nullptr) return;
-  dispatcher_.release(entry.ticket, attempt->start(), world_.events.now());
+  if (entry.record.footprint == nullptr) return;
+  dispatcher_.release(entry.record, attempt->start(), world_.events.now());
   plan_pass();
 }
 
 // Returns false for a job that had just done its work.
 bool Scheduler::interrupt(Entry& entry, GpuTime loss) {
-  Ticket& ticket = entry.ticket;
+  JobRecord& record = entry.record;
   if (entry.attempt->finished()) {
-    end(ticket.key.id, JobStatus::completed);
+    end(record.key.id, JobStatus::completed);
     return false;
   }
   end_attempt(entry, loss);
@@ -155,13 +155,13 @@ bool Scheduler::interrupt(Entry& entry, GpuTime loss) {
         fmt::format("job '{}' was given up after {} failures with no checkpoint between them. Give it a "
                     "'checkpoint', or raise 'failures.give_up_after'.",
                     entry.job.name, entry.fruitless));
-    end(ticket.key.id, JobStatus::failed);
+    end(record.key.id, JobStatus::failed);
     return true;
   }
   entry.after_failure = entry.after_failure || failed;
-  if (failed && failures_.spares > 0) ticket.footprint = admission_.admit(entry.job, true).footprint;
+  if (failed && failures_.spares > 0) record.footprint = admission_.admit(entry.job, true).footprint;
   if (const std::optional<Seconds> whole = entry.job.workload->run_time(); whole && !entry.job.time_limit) {
-    ticket.length =
+    record.length =
         Time().plus_or_never(*whole * (1 - entry.saved) + (entry.after_failure ? failures_.restart : Seconds{}));
   }
   enqueue(entry);
@@ -174,7 +174,7 @@ void Scheduler::end(std::int64_t id, JobStatus status) {
   Outcome& outcome = entry.outcome;
   const Time now = world_.events.now();
   if (entry.attempt) end_attempt(entry, std::nullopt);
-  if (entry.ticket.waiting) dispatcher_.withdraw(entry.ticket);
+  if (entry.record.waiting) dispatcher_.withdraw(entry.record);
   cloud_.release(id);
   const auto origin = static_cast<std::size_t>(entry.parent < 0 ? id : entry.parent);
   if (charges_.size() <= origin) charges_.resize(origin + 1);
@@ -224,12 +224,13 @@ void Scheduler::count_time() {
   if (since == now) return;
   const double seconds = (now - since).seconds().value;
   const Queue& queue = dispatcher_.queue();
-  const Allocator::Unheld unheld = dispatcher_.allocator().unheld();
+  const Allocator::Unallocated unallocated = dispatcher_.allocator().unallocated();
   Usage& usage = world_.usage;
-  usage.of(queue.jobs() > 0 ? GpuTime::idle_with_jobs_waiting : GpuTime::idle).add(unheld.idle * seconds, since, now);
-  usage.of(GpuTime::spare).add(unheld.spare * seconds, since, now);
-  usage.of(GpuTime::down).add(unheld.down * seconds, since, now);
-  usage.stranded.add(unheld.stranded * seconds, since, now);
+  usage.of(queue.jobs() > 0 ? GpuTime::idle_with_jobs_waiting : GpuTime::idle)
+      .add(unallocated.idle * seconds, since, now);
+  usage.of(GpuTime::spare).add(unallocated.spare * seconds, since, now);
+  usage.of(GpuTime::down).add(unallocated.down * seconds, since, now);
+  usage.stranded.add(unallocated.stranded * seconds, since, now);
   usage.queued_jobs.add(static_cast<double>(queue.jobs()) * seconds, since, now);
   usage.queued_gpus.add(static_cast<double>(queue.gpus()) * seconds, since, now);
   report_.count_length(now, queue.jobs());

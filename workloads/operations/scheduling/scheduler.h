@@ -61,7 +61,7 @@ class Scheduler {
 
  private:
   struct Entry : Submission {
-    Ticket ticket;
+    JobRecord record;
     Outcome outcome;
     std::any kept;
     std::unique_ptr<Attempt> attempt;

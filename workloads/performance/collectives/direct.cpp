@@ -79,34 +79,35 @@ void add_pairs_inside(Pattern& pattern, const CollectiveGroup& group, const Isla
 }
 
 // The part of a rank's messages that arrives by one NIC.
-struct Inbox {
+struct Receiver {
   GpuId gpu;
   NicId nic;
   double share;
   int island;
 };
 
-// From a GPU whose server lacks the inboxes' rail.
-void add_detours(Pattern& pattern, const Cluster& cluster, GpuId gpu, int island, const std::vector<Inbox>& inboxes) {
-  for (const Inbox& inbox : inboxes) {
-    if (inbox.island != island) cluster.route(gpu, inbox.gpu, inbox.share, pattern.weights);
+// From a GPU whose server lacks the receivers' rail.
+void add_detours(Pattern& pattern, const Cluster& cluster, GpuId gpu, int island,
+                 const std::vector<Receiver>& receivers) {
+  for (const Receiver& receiver : receivers) {
+    if (receiver.island != island) cluster.route(gpu, receiver.gpu, receiver.share, pattern.weights);
   }
 }
 
-// Every rank sends to those of `inboxes` that are on other islands: by `rail` if there is one, else by its own NICs.
-void add_pairs_across(Pattern& pattern, const CollectiveGroup& group, const std::vector<Inbox>& inboxes,
+// Every rank sends to those of `receivers` that are on other islands: by `rail` if there is one, else by its own NICs.
+void add_pairs_across(Pattern& pattern, const CollectiveGroup& group, const std::vector<Receiver>& receivers,
                       std::optional<int> rail) {
   const Cluster& cluster = group.cluster;
   std::map<NicId, Endpoint> by_nic;
   const auto endpoint = [&](NicId nic, int island) -> Endpoint& {
     return by_nic.try_emplace(nic, Endpoint{.nic = nic, .group = island}).first->second;
   };
-  double all_inboxes = 0;
-  std::vector<double> own_inboxes(group.islands.size());
-  for (const Inbox& inbox : inboxes) {
-    endpoint(inbox.nic, inbox.island).receives += inbox.share;
-    own_inboxes[inbox.island] += inbox.share;
-    all_inboxes += inbox.share;
+  double all_receivers = 0;
+  std::vector<double> own_receivers(group.islands.size());
+  for (const Receiver& receiver : receivers) {
+    endpoint(receiver.nic, receiver.island).receives += receiver.share;
+    own_receivers[receiver.island] += receiver.share;
+    all_receivers += receiver.share;
   }
 
   Seconds to_nic;
@@ -116,14 +117,14 @@ void add_pairs_across(Pattern& pattern, const CollectiveGroup& group, const std:
     for (const GpuId gpu : group.islands[island].gpus) {
       const auto on_rail = rail ? nic_on_rail(cluster, cluster.node_of(gpu), *rail) : std::nullopt;
       const std::vector<NicId> nics = on_rail ? std::vector{*on_rail} : cluster.nics_near(gpu);
-      if (!cluster.nics_connected(nics.front(), inboxes.front().nic)) {
-        add_detours(pattern, cluster, gpu, island, inboxes);
+      if (!cluster.nics_connected(nics.front(), receivers.front().nic)) {
+        add_detours(pattern, cluster, gpu, island, receivers);
         continue;
       }
       const double part = 1 / static_cast<double>(nics.size());
       for (const NicId nic : nics) {
         endpoint(nic, island).sends += part;
-        const double messages = part * (all_inboxes - own_inboxes[island]);
+        const double messages = part * (all_receivers - own_receivers[island]);
         to_nic = std::max(to_nic, forward_to_nic(pattern, cluster, gpu, nic, messages));
       }
       ++own_senders[island];
@@ -132,9 +133,9 @@ void add_pairs_across(Pattern& pattern, const CollectiveGroup& group, const std:
   }
 
   Seconds from_nic;
-  for (const Inbox& inbox : inboxes) {
-    const double messages = inbox.share * (all_senders - own_senders[inbox.island]);
-    from_nic = std::max(from_nic, cluster.route_from_nic(inbox.nic, inbox.gpu, messages, pattern.weights));
+  for (const Receiver& receiver : receivers) {
+    const double messages = receiver.share * (all_senders - own_senders[receiver.island]);
+    from_nic = std::max(from_nic, cluster.route_from_nic(receiver.nic, receiver.gpu, messages, pattern.weights));
   }
   std::vector<Endpoint> endpoints;
   endpoints.reserve(by_nic.size());
@@ -147,7 +148,7 @@ void add_all_to_all(Pattern& pattern, const CollectiveGroup& group) {
   if (!group.networked()) return;
   const bool along_rails = std::ranges::all_of(
       group.islands, [&](const Island& island) { return changes_rail(group, island.gpus.front()); });
-  std::map<std::optional<int>, std::vector<Inbox>> by_rail;
+  std::map<std::optional<int>, std::vector<Receiver>> by_rail;
   for (int island = 0; island < group.island_count(); ++island) {
     for (const GpuId gpu : group.islands[island].gpus) {
       const std::vector<NicId> nics = group.cluster.nics_near(gpu);
@@ -157,7 +158,7 @@ void add_all_to_all(Pattern& pattern, const CollectiveGroup& group) {
       }
     }
   }
-  for (const auto& [rail, inboxes] : by_rail) add_pairs_across(pattern, group, inboxes, rail);
+  for (const auto& [rail, receivers] : by_rail) add_pairs_across(pattern, group, receivers, rail);
 }
 
 Pattern point_to_point(const CollectiveGroup& group) {

@@ -55,16 +55,16 @@ InputPipeline::InputPipeline(const Cluster& cluster, const InputSettings& input,
 void InputPipeline::add_to(Program& program) const {
   std::vector<Program::Id> awaited;
   if (!prefetch_) {
-    for (const Program::Lane& lane : program.lanes) awaited.push_back(lane.last_op);
+    for (const Program::Stream& stream : program.streams) awaited.push_back(stream.last_op);
   }
   const auto add = [&](const char* activity, Seconds duration, const Transfer& transfer) {
     if (duration == Seconds{} && transfer.bytes == Bytes{}) return;
-    std::vector<Program::Id> lanes;
+    std::vector<Program::Id> streams;
     for (Program::Id c = 0; c < std::ssize(program.classes); ++c) {
-      if (program.classes[c].stage == 0) lanes.push_back(program.lane(c, prefetch_ ? activity : "input"));
+      if (program.classes[c].stage == 0) streams.push_back(program.stream(c, prefetch_ ? activity : "input"));
     }
     const Program::Id op =
-        program.add_op(program.add_task({activity, Part::input, std::move(lanes), duration, transfer}));
+        program.add_op(program.add_task({activity, Part::input, std::move(streams), duration, transfer}));
     for (const Program::Id earlier : std::exchange(awaited, {})) program.wait(op, earlier);
   };
   add("input read", {}, read_);

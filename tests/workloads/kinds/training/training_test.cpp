@@ -198,18 +198,18 @@ TEST_CASE("Tensor traffic hides wholly inside a server, and four tenths of it ov
 }
 
 TEST_CASE("The order of the axes decides who are neighbours") {
-  const auto groups = [](const std::string& order, Circle circle) {
+  const auto groups = [](const std::string& order, GroupKind kind) {
     const Scenario scenario = training_with({"gpus=8", "parallel={tensor: 2, pipeline: 2, order: " + order + "}"});
     const TrainingWorkload& job = trainer_of(scenario);
     const Layout layout = layout_of(job);
-    return groups_of(job, layout, ranks_by_stage(job, layout), 0, circle);
+    return groups_of(job, layout, ranks_by_stage(job, layout), 0, kind);
   };
   using Groups = std::vector<std::vector<int>>;
-  CHECK(groups("[]", Circle::tensor) == Groups{{0, 1}, {2, 3}});
-  CHECK(groups("[]", Circle::copies) == Groups{{0, 2}, {1, 3}});
-  CHECK(groups("[]", Circle::next_stage) == Groups{{0, 4}, {1, 5}, {2, 6}, {3, 7}});
-  CHECK(groups("[pipeline, data]", Circle::tensor) == Groups{{0, 4}, {2, 6}});
-  CHECK(groups("[pipeline, data]", Circle::next_stage) == Groups{{0, 1}, {2, 3}, {4, 5}, {6, 7}});
+  CHECK(groups("[]", GroupKind::tensor) == Groups{{0, 1}, {2, 3}});
+  CHECK(groups("[]", GroupKind::copies) == Groups{{0, 2}, {1, 3}});
+  CHECK(groups("[]", GroupKind::next_stage) == Groups{{0, 4}, {1, 5}, {2, 6}, {3, 7}});
+  CHECK(groups("[pipeline, data]", GroupKind::tensor) == Groups{{0, 4}, {2, 6}});
+  CHECK(groups("[pipeline, data]", GroupKind::next_stage) == Groups{{0, 1}, {2, 3}, {4, 5}, {6, 7}});
 }
 
 TEST_CASE("A slow GPU, or a busy expert, sets everyone's pace") {

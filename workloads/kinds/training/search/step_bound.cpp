@@ -18,12 +18,12 @@ Weights mean_stage_weights(const Blocks& blocks, int stages, bool experts) {
 
 }  // namespace
 
-StepBounds::Neighbours& StepBounds::neighbours(const TrainingWorkload& job, const Layout& layout, Circle circle) {
+StepBounds::Neighbours& StepBounds::neighbours(const TrainingWorkload& job, const Layout& layout, GroupKind kind) {
   const Parallel& p = job.parallel;
-  Neighbours*& known = by_degrees_[{static_cast<int>(circle), job.gpus, p.tensor, p.pipeline, p.context, p.expert,
+  Neighbours*& known = by_degrees_[{static_cast<int>(kind), job.gpus, p.tensor, p.pipeline, p.context, p.expert,
                                     p.expert_tensor, layout.dense.shards}];
   if (known != nullptr) return *known;
-  std::vector<std::vector<int>> groups = groups_of(job, layout, ranks_by_stage(job, layout), 0, circle);
+  std::vector<std::vector<int>> groups = groups_of(job, layout, ranks_by_stage(job, layout), 0, kind);
   const auto node = [this](int rank) { return site_.cluster.node_of(site_.gpus[rank]); };
   std::erase_if(groups, [&](const auto& ranks) { return ranks.size() < 2 || node(ranks.front()) != node(0); });
   const auto [entry, added] = by_ranks_.try_emplace(groups);
@@ -38,7 +38,7 @@ StepBounds::Neighbours& StepBounds::neighbours(const TrainingWorkload& job, cons
 
 Seconds StepBounds::time_of(const TrainingWorkload& job, const Layout& layout, const Message& message) {
   if (message.size == Bytes{} || message.op == CollectiveOp::send_recv) return {};
-  Neighbours& near = neighbours(job, layout, message.circle);
+  Neighbours& near = neighbours(job, layout, message.group);
   if (near.groups.empty()) return {};
   auto time = near.times.find({message.op, message.size});
   if (time == near.times.end()) {
@@ -59,7 +59,7 @@ Seconds StepBounds::busy_time(const TrainingWorkload& job, const Layout& layout,
   Seconds busy = work.kernels + work.imbalance;
   for (const Message& message : work.messages) {
     const Seconds time = time_of(job, layout, message);
-    busy += time - std::min(time, message.cover) * job.software.overlap_efficiency;
+    busy += time - std::min(time, message.overlappable) * job.software.overlap_efficiency;
   }
   return busy;
 }
@@ -73,10 +73,10 @@ Seconds StepBounds::with_replica_traffic(const TrainingWorkload& job, const Layo
   Seconds throughout;
   for (const bool experts : {false, true}) {
     const Weights mean = mean_stage_weights(blocks, pipeline.stages, experts);
-    const Circle shards = experts ? Circle::expert_shards : Circle::shards;
+    const GroupKind shards = experts ? GroupKind::expert_shards : GroupKind::shards;
     const Bytes gradients = gradient_width(job) * mean.trained;
     const Bytes shard = gradients / (experts ? layout.experts : layout.dense).shards;
-    once += time_of(job, layout, {experts ? Circle::expert_copies : Circle::copies, Op::all_reduce, shard});
+    once += time_of(job, layout, {experts ? GroupKind::expert_copies : GroupKind::copies, Op::all_reduce, shard});
     (job.zero >= 2 ? throughout : once) +=
         time_of(job, layout, {shards, Op::reduce_scatter, gradients, job.zero >= 2 ? micro_batches : 1});
     (job.zero == 3 ? throughout : once) +=

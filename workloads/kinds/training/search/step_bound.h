@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "workloads/kinds/training/circles.h"
+#include "workloads/kinds/training/process_groups.h"
 
 namespace clustersim {
 
@@ -23,13 +23,13 @@ class StepBounds {
   Bounds of(const TrainingWorkload& job);
 
  private:
-  // The groups of one circle that share the first rank's node.
+  // The groups of one kind that share the first rank's node.
   struct Neighbours {
     std::vector<Communicator> groups;
     std::map<std::pair<CollectiveOp, Bytes>, Seconds> times;
   };
 
-  Neighbours& neighbours(const TrainingWorkload& job, const Layout& layout, Circle circle);
+  Neighbours& neighbours(const TrainingWorkload& job, const Layout& layout, GroupKind kind);
   Seconds time_of(const TrainingWorkload& job, const Layout& layout, const Message& message);
   Seconds busy_time(const TrainingWorkload& job, const Layout& layout, const Work& work);
   Seconds with_replica_traffic(const TrainingWorkload& job, const Layout& layout, const Blocks& blocks, Seconds work);

@@ -24,30 +24,30 @@ struct TrainingSite {
 // Each stage's ranks, in ascending order.
 std::vector<std::vector<int>> ranks_by_stage(const TrainingWorkload& job, const Layout& layout);
 
-// The groups of a circle that begin in this stage. A pair between stages lists its sender first.
+// The groups of a kind that begin in this stage. A pair between stages lists its sender first.
 std::vector<std::vector<int>> groups_of(const TrainingWorkload& job, const Layout& layout,
-                                        const std::vector<std::vector<int>>& stages, int stage, Circle circle);
+                                        const std::vector<std::vector<int>>& stages, int stage, GroupKind kind);
 
-// A job's groups of every circle, folded, and their transfers.
-class Circles {
+// A job's groups of every kind, folded, and their transfers.
+class ProcessGroups {
  public:
-  // One operation in all of a stage's groups of one circle.
+  // One operation in all of a stage's groups of one kind.
   struct Plan {
     std::vector<Transfer> transfers;  // of each folded group
     Seconds time;                     // when they all run at once, alone on the network
   };
 
-  // `typical` has a message for each circle that is used. Ranks of different `colours` or stages never fold.
-  Circles(const TrainingWorkload& job, const Layout& layout, const TrainingSite& site,
-          std::vector<std::uint64_t> colours, std::span<const Message> typical);
+  // `typical` has a message for each kind that is used. Ranks of different `colours` or stages never fold.
+  ProcessGroups(const TrainingWorkload& job, const Layout& layout, const TrainingSite& site,
+                std::vector<std::uint64_t> colours, std::span<const Message> typical);
 
   const std::vector<std::vector<int>>& classes() const { return folding_.classes; }
   int stage_of(int rank) const { return stage_of_[rank]; }
 
   // Empty where the groups are single GPUs.
-  const std::vector<FoldedGroup>& folded(Circle circle, int stage) const;
+  const std::vector<FoldedGroup>& folded(GroupKind kind, int stage) const;
   // Whether any of its groups is in more than one server or NVLink domain.
-  bool crosses_network(Circle circle) const { return families_[static_cast<std::size_t>(circle)].crosses_network; }
+  bool crosses_network(GroupKind kind) const { return families_[static_cast<std::size_t>(kind)].crosses_network; }
   const Plan& plan(int stage, const Message& message);
 
  private:
@@ -61,15 +61,15 @@ class Circles {
 
   void add_group(const Message& typical, std::vector<int> ranks);
   Transfer send_between(const Message& message, const std::vector<GpuId>& pair) const;
-  std::shared_ptr<Communicator> communicator_of(Circle circle, const std::vector<GpuId>& gpus) const;
+  std::shared_ptr<Communicator> communicator_of(GroupKind kind, const std::vector<GpuId>& gpus) const;
   Transfer transfer_of(const Message& message, int group);
 
   TrainingSite site_;
   std::vector<int> stage_of_;
-  std::array<Family, circle_count> families_;
+  std::array<Family, group_kind_count> families_;
   Folding folding_;
   TransferMerger merger_;
-  std::map<std::tuple<int, Circle, CollectiveOp, Bytes>, Plan> plans_;
+  std::map<std::tuple<int, GroupKind, CollectiveOp, Bytes>, Plan> plans_;
 };
 
 }  // namespace clustersim

@@ -1,4 +1,4 @@
-#include "workloads/kinds/training/circles.h"
+#include "workloads/kinds/training/process_groups.h"
 
 #include <algorithm>
 
@@ -64,8 +64,8 @@ RankLists paired(const std::vector<int>& from, const std::vector<int>& to) {
   return pairs;
 }
 
-bool joins_host(Circle circle) { return circle == Circle::to_host || circle == Circle::from_host; }
-bool joins_stages(Circle circle) { return circle == Circle::next_stage || circle == Circle::previous_stage; }
+bool joins_host(GroupKind kind) { return kind == GroupKind::to_host || kind == GroupKind::from_host; }
+bool joins_stages(GroupKind kind) { return kind == GroupKind::next_stage || kind == GroupKind::previous_stage; }
 
 }  // namespace
 
@@ -83,46 +83,46 @@ RankLists ranks_by_stage(const TrainingWorkload& job, const Layout& layout) {
 }
 
 RankLists groups_of(const TrainingWorkload& job, const Layout& layout, const RankLists& stages, int stage,
-                    Circle circle) {
+                    GroupKind kind) {
   const std::vector<int>& ranks = stages[stage];
   const auto along = [&](bool experts, std::initializer_list<Axis> axes) {
     return ranks_along(ranks, stage_digits(job, layout, experts, axes));
   };
   const int p = layout.pipeline.stages;
   const bool wraps = layout.pipeline.interleave > 1;
-  switch (circle) {
-    case Circle::tensor:
+  switch (kind) {
+    case GroupKind::tensor:
       return along(false, {Axis::tensor});
-    case Circle::context:
+    case GroupKind::context:
       return along(false, {Axis::context});
-    case Circle::expert:
+    case GroupKind::expert:
       return along(true, {Axis::expert});
-    case Circle::expert_tensor:
+    case GroupKind::expert_tensor:
       return along(true, {Axis::tensor});
-    case Circle::shards:
-    case Circle::copies:
-      return split_holders(along(false, {Axis::context, Axis::data}), layout.dense, circle == Circle::shards);
-    case Circle::expert_shards:
-    case Circle::expert_copies:
-      return split_holders(along(true, {Axis::data}), layout.experts, circle == Circle::expert_shards);
-    case Circle::everyone:
-    case Circle::neighbours:
+    case GroupKind::shards:
+    case GroupKind::copies:
+      return split_holders(along(false, {Axis::context, Axis::data}), layout.dense, kind == GroupKind::shards);
+    case GroupKind::expert_shards:
+    case GroupKind::expert_copies:
+      return split_holders(along(true, {Axis::data}), layout.experts, kind == GroupKind::expert_shards);
+    case GroupKind::everyone:
+    case GroupKind::neighbours:
       return {ranks};
-    case Circle::next_stage:
+    case GroupKind::next_stage:
       return stage + 1 < p || wraps ? paired(ranks, stages[(stage + 1) % p]) : RankLists{};
-    case Circle::previous_stage:
+    case GroupKind::previous_stage:
       return stage > 0 || wraps ? paired(ranks, stages[(stage + p - 1) % p]) : RankLists{};
-    case Circle::embedding:
+    case GroupKind::embedding:
       return stage == 0 ? paired(ranks, stages.back()) : RankLists{};
-    case Circle::to_host:
-    case Circle::from_host:
+    case GroupKind::to_host:
+    case GroupKind::from_host:
       break;
   }
   return ranks_along(ranks, {{layout.stage_gpus, false}});
 }
 
-Circles::Circles(const TrainingWorkload& job, const Layout& layout, const TrainingSite& site,
-                 std::vector<std::uint64_t> colours, std::span<const Message> typical)
+ProcessGroups::ProcessGroups(const TrainingWorkload& job, const Layout& layout, const TrainingSite& site,
+                             std::vector<std::uint64_t> colours, std::span<const Message> typical)
     : site_(site), stage_of_(colours.size()) {
   const RankLists stages = ranks_by_stage(job, layout);
   for (int stage = 0; stage < std::ssize(stages); ++stage) {
@@ -131,19 +131,19 @@ Circles::Circles(const TrainingWorkload& job, const Layout& layout, const Traini
       colours[rank] = mix(colours[rank], stage);
     }
     for (const Message& message : typical) {
-      for (std::vector<int>& ranks : groups_of(job, layout, stages, stage, message.circle)) {
-        if (ranks.size() > 1 || joins_host(message.circle)) add_group(message, std::move(ranks));
+      for (std::vector<int>& ranks : groups_of(job, layout, stages, stage, message.group)) {
+        if (ranks.size() > 1 || joins_host(message.group)) add_group(message, std::move(ranks));
       }
     }
   }
   if (site.memo != nullptr) site.memo->forget_unused();
   std::vector<GroupFamily> families;
-  families.reserve(circle_count);
-  for (std::size_t f = 0; f < circle_count; ++f) {
-    families.push_back({std::move(families_[f].groups), joins_stages(static_cast<Circle>(f))});
+  families.reserve(group_kind_count);
+  for (std::size_t f = 0; f < group_kind_count; ++f) {
+    families.push_back({std::move(families_[f].groups), joins_stages(static_cast<GroupKind>(f))});
   }
   folding_ = fold_ranks(colours, families, site.cluster.capacities(), site.fold_ranks);
-  for (std::size_t f = 0; f < circle_count; ++f) {
+  for (std::size_t f = 0; f < group_kind_count; ++f) {
     Family& family = families_[f];
     family.groups = std::move(families[f].groups);
     family.folded.resize(stages.size());
@@ -153,8 +153,8 @@ Circles::Circles(const TrainingWorkload& job, const Layout& layout, const Traini
   }
 }
 
-void Circles::add_group(const Message& typical, std::vector<int> ranks) {
-  Family& family = families_[static_cast<std::size_t>(typical.circle)];
+void ProcessGroups::add_group(const Message& typical, std::vector<int> ranks) {
+  Family& family = families_[static_cast<std::size_t>(typical.group)];
   std::vector<GpuId> gpus;
   gpus.reserve(ranks.size());
   for (const int rank : ranks) gpus.push_back(site_.gpus[rank]);
@@ -162,59 +162,59 @@ void Circles::add_group(const Message& typical, std::vector<int> ranks) {
   family.crosses_network =
       family.crosses_network || std::ranges::any_of(gpus, [&](GpuId gpu) { return domain(gpu) != domain(gpus[0]); });
   RankGroup& group = family.groups.emplace_back(RankGroup{std::move(ranks)});
-  if (joins_stages(typical.circle)) {
+  if (joins_stages(typical.group)) {
     group.probe = send_between(typical, gpus);
     return;
   }
-  if (joins_host(typical.circle)) {
+  if (joins_host(typical.group)) {
     std::vector<LinkWeight> links;
-    group.probe.latency = typical.circle == Circle::to_host ? site_.cluster.route_to_host(gpus[0], 1, links)
-                                                            : site_.cluster.route_from_host(gpus[0], 1, links);
+    group.probe.latency = typical.group == GroupKind::to_host ? site_.cluster.route_to_host(gpus[0], 1, links)
+                                                              : site_.cluster.route_from_host(gpus[0], 1, links);
     group.probe.demand = std::make_shared<const Demand>(summed(std::move(links)));
   } else {
-    if (typical.circle == Circle::neighbours) {
-      family.communicators.push_back(communicator_of(typical.circle, std::vector(gpus.rbegin(), gpus.rend())));
+    if (typical.group == GroupKind::neighbours) {
+      family.communicators.push_back(communicator_of(typical.group, std::vector(gpus.rbegin(), gpus.rend())));
     }
-    family.communicators.push_back(communicator_of(typical.circle, gpus));
+    family.communicators.push_back(communicator_of(typical.group, gpus));
   }
   group.probe = transfer_of(typical, static_cast<int>(family.groups.size()) - 1);
 }
 
-Transfer Circles::send_between(const Message& message, const std::vector<GpuId>& pair) const {
+Transfer ProcessGroups::send_between(const Message& message, const std::vector<GpuId>& pair) const {
   Transfer unkept;
-  Transfer& send = site_.memo != nullptr ? site_.memo->of(message.circle, pair).send : unkept;
+  Transfer& send = site_.memo != nullptr ? site_.memo->of(message.group, pair).send : unkept;
   if (!send.demand) send = plan_send(site_.cluster, site_.collectives, pair[0], pair[1], message.size);
   return send;
 }
 
-std::shared_ptr<Communicator> Circles::communicator_of(Circle circle, const std::vector<GpuId>& gpus) const {
+std::shared_ptr<Communicator> ProcessGroups::communicator_of(GroupKind kind, const std::vector<GpuId>& gpus) const {
   std::shared_ptr<Communicator> unkept;
-  auto& communicator = site_.memo != nullptr ? site_.memo->of(circle, gpus).communicator : unkept;
+  auto& communicator = site_.memo != nullptr ? site_.memo->of(kind, gpus).communicator : unkept;
   if (!communicator) communicator = std::make_shared<Communicator>(site_.cluster, site_.collectives, gpus);
   return communicator;
 }
 
-Transfer Circles::transfer_of(const Message& message, int group) {
-  Family& family = families_[static_cast<std::size_t>(message.circle)];
-  if (message.circle == Circle::neighbours) {
+Transfer ProcessGroups::transfer_of(const Message& message, int group) {
+  Family& family = families_[static_cast<std::size_t>(message.group)];
+  if (message.group == GroupKind::neighbours) {
     return merger_.merge(std::array{family.communicators[0]->plan(message.op, message.size / 2).transfer,
                                     family.communicators[1]->plan(message.op, message.size / 2).transfer});
   }
   if (!family.communicators.empty()) return family.communicators[group]->plan(message.op, message.size).transfer;
   Transfer transfer = family.groups[group].probe;  // every message between stages has the same size
-  if (joins_host(message.circle)) transfer.bytes = message.size;
+  if (joins_host(message.group)) transfer.bytes = message.size;
   return transfer;
 }
 
-const std::vector<FoldedGroup>& Circles::folded(Circle circle, int stage) const {
-  return families_[static_cast<std::size_t>(circle)].folded[stage];
+const std::vector<FoldedGroup>& ProcessGroups::folded(GroupKind kind, int stage) const {
+  return families_[static_cast<std::size_t>(kind)].folded[stage];
 }
 
-const Circles::Plan& Circles::plan(int stage, const Message& message) {
-  const auto [entry, added] = plans_.try_emplace({stage, message.circle, message.op, message.size});
+const ProcessGroups::Plan& ProcessGroups::plan(int stage, const Message& message) {
+  const auto [entry, added] = plans_.try_emplace({stage, message.group, message.op, message.size});
   Plan& plan = entry->second;
   if (!added) return plan;
-  for (const FoldedGroup& folded_group : folded(message.circle, stage)) {
+  for (const FoldedGroup& folded_group : folded(message.group, stage)) {
     std::vector<Transfer> parts;
     parts.reserve(folded_group.groups.size());
     for (const int group : folded_group.groups) parts.push_back(transfer_of(message, group));

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "workloads/kinds/training/process_groups.h"
+#include "workloads/steps/program.h"
+
+namespace clustersim {
+
+// Something that all of a stage's ranks do: a task for each class, or for each folded group.
+struct StageTask {
+  Program::Id first_task = 0;
+  int count = 0;
+  std::vector<int> task_of;  // by class, counted from the first; a receiver's is the one that sends to it
+  std::vector<int> sent_by;  // the same for the receivers of a message between stages
+  Seconds time;              // of its transfers, alone on the network
+};
+
+// A task's operations. No task means nothing to wait for.
+struct StageOp {
+  const StageTask* task = nullptr;
+  Program::Id first_op = 0;
+};
+
+// A share of a message's bytes and latency.
+struct MessageShare {
+  Message message;
+  double share = 1;
+};
+
+// Writes a stage's part of a Program as its host would: work on the main stream, work beside it, and waits for that.
+class StageStreams {
+ public:
+  StageStreams(Program& program, ProcessGroups& groups, int stage, const TrainingSoftware& software);
+
+  // Both give null when there is nothing to do.
+  const StageTask* timed(std::string_view activity, Part part, const std::function<Seconds(int rank_class)>& duration);
+  // The shares are of one kind, and go one after the other.
+  const StageTask* transfers(std::string_view activity, Part part, std::string_view stream,
+                             std::span<const MessageShare> shares);
+  Seconds time_of(const Message& message);
+  bool crosses_network(GroupKind kind) const { return groups_.crosses_network(kind); }
+
+  // On the main stream, after everything awaited.
+  StageOp run(const StageTask* task);
+  // On another stream, from this point of the main one and after `earlier`, which it returns when there is no task.
+  StageOp start(const StageTask* task, StageOp earlier = {});
+  void await(StageOp op);
+  // Awaits a message from another stage. `sent` may be filled in at any time before `connect`.
+  void receive(const StageOp& sent);
+  void connect();
+
+  // Makes `later`, which another stage issued, wait for this stage to get this far.
+  void precede(StageOp later);
+
+ private:
+  Seconds delay(const ProcessGroups::Plan& plan) const;  // beyond a benchmark's time
+  StageOp issue(const StageTask& task);
+  void wait(StageOp later, StageOp earlier, bool received = false);
+  void wait_for_awaited(StageOp later);
+
+  Program& program_;
+  ProcessGroups& groups_;
+  int stage_;
+  const TrainingSoftware& software_;
+  std::vector<int> classes_;
+  std::deque<StageTask> tasks_;
+  StageOp last_;
+  std::vector<StageOp> awaited_;
+  const StageOp* receiving_ = nullptr;
+  std::vector<std::pair<StageOp, const StageOp*>> receipts_;
+};
+
+}  // namespace clustersim
