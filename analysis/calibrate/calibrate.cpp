@@ -13,14 +13,11 @@ namespace {
 
 std::string odd_speed_warning(const ComparedExperiment& compared, double speed) {
   const Experiment& experiment = *compared.experiment;
-  const char* causes = experiment.kind == "collective"
-                           ? "a NIC that is down or unused, GPUDirect RDMA or peer-to-peer off, PCIe ACS on, a bad "
-                             "cable, or too few NCCL channels"
-                           : "a wrong unit, a slow GPU, slow input, or settings that are not the scenario's";
   return fmt::format(
       "{}: {} is far {} what this hardware should give, at {:.0f}% of the expected speed. {}. {}", experiment.place,
       experiment.title, speed < 1 ? "below" : "above", 100 * speed,
-      speed < 1 ? fmt::format("Look for {}", causes) : "Check that the scenario describes what was measured",
+      speed < 1 ? fmt::format("Look for {}", experiment.usual_faults)
+                : "Check that the scenario describes what was measured",
       compared.used ? "The fit follows it all the same"
                     : "No constants explain it together with the other measurements, so it is left out of the fit");
 }
@@ -144,7 +141,7 @@ CalibrationResult calibrate(const ScenarioSource& scenario, const std::vector<Ex
   warnings.insert(warnings.end(), first.warnings.begin(), first.warnings.end());
   Calibrator calibrator(scenario, earlier_calibration(first), warnings);
   std::vector<CalibrationStage> stages;
-  for (const char* kind : {"collective", "training", "serving"}) {
+  for (const std::string& kind : calibrated_kinds()) {
     CalibrationStage stage = stage_of_kind(scenario, experiments, kind);
     if (!stage.experiments.empty()) stages.push_back(std::move(stage));
   }

@@ -27,7 +27,8 @@ struct EntryRule {
   std::vector<ConstantRule> constants;
 };
 
-// NVLink is the same everywhere, so a slow ring is first laid to the fabric, and to PCIe, which vary with the site.
+// NVLink is the same everywhere, while fabrics and PCIe vary with the site. Their wider spreads make the fit blame them
+// first for a slow ring. Collectives come first, since jobs use the links' constants.
 std::vector<EntryRule> entry_rules() {
   const auto launch = [](double spread) { return ConstantRule{"launch", "us", 1, 100, spread, "launch"}; };
   const auto hop = [](double spread) { return ConstantRule{"hop", "us", 0.1, 20, spread, "inside_hop"}; };
@@ -84,7 +85,7 @@ std::vector<TreePtr> trees_at(const TreePtr& tree, std::span<const std::string> 
   return found;
 }
 
-// A calibration applies only to those that come from the catalog.
+// A calibration applies only to entries that are based on the catalog.
 std::vector<TreePtr> catalog_entries_at(const TreePtr& resolved, const EntryRule& rule) {
   const std::vector<std::string> names = catalog_names(rule.catalog_kind);
   std::vector<TreePtr> entries = trees_at(resolved, rule.place);
@@ -128,8 +129,16 @@ std::string FreeConstant::text(double value) const {
   return fmt::format("{:.4g}{}{}", value, unit.empty() ? "" : " ", unit);
 }
 
+std::vector<std::string> calibrated_kinds() {
+  std::vector<std::string> kinds;
+  for (const EntryRule& rule : entry_rules()) {
+    if (kinds.empty() || kinds.back() != rule.job_kind) kinds.emplace_back(rule.job_kind);
+  }
+  return kinds;
+}
+
 void add_free_constants(std::vector<FreeConstant>& constants, const Experiment& experiment, const TreePtr& resolved) {
-  // Large messages alone would lay any error in their fixed time to latency, and so spoil the small ones.
+  // Large messages say little about latency: fitting it to them alone would spoil the predictions for small ones.
   const std::optional<Bytes> smallest = experiment.points.front().size;
   const bool only_large = smallest && *smallest > Bytes{1 << 20};
   for (const EntryRule& rule : entry_rules()) {

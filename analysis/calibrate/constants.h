@@ -24,7 +24,10 @@ struct FreeConstant {
   std::string text(double value) const;
 };
 
-// Adds those that the experiment bears on in its resolved scenario, unless they are there.
+// The kinds of job that have free constants, in the order in which they are fitted.
+std::vector<std::string> calibrated_kinds();
+
+// Adds the constants that the experiment's resolved scenario uses, unless they are in the list already.
 void add_free_constants(std::vector<FreeConstant>& constants, const Experiment& experiment, const TreePtr& resolved);
 
 // The calibration with those constants that move.

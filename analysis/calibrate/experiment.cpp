@@ -34,7 +34,10 @@ Experiment experiment_of_table(const InputFile& file, const NcclTable& table, co
   Experiment experiment{.place = file_and_line(file, table.offset),
                         .title = fmt::format("{} on {} GPUs", name_of(table.op), table.ranks),
                         .kind = "collective",
-                        .overrides = overrides};
+                        .overrides = overrides,
+                        .usual_faults =
+                            "a NIC that is down or unused, GPUDirect RDMA or peer-to-peer off, PCIe ACS on, a bad "
+                            "cable, or too few NCCL channels"};
   std::vector<std::string> sizes;
   for (const auto& [size, time] : table.rows) {
     experiment.points.push_back({"time_s", time.value, size});
@@ -70,7 +73,7 @@ bool has_gpu_like(const ClusterSpec& cluster, const std::string& driver_name) {
 std::vector<Experiment> read_experiments(const std::string& path, const ScenarioSource& scenario,
                                          const Overrides& overrides, const LogOptions& options,
                                          std::vector<std::string>& warnings) {
-  constexpr Bytes past_launching{64 << 20};
+  constexpr Bytes launch_bound_below{64 << 20};
   const InputFile file = read_input_file(path, most_table_bytes);
   std::optional<NcclLog> log = read_nccl_tests(file, options.hints);
   if (!log) return read_job_table(file, scenario, overrides, warnings);
@@ -80,9 +83,9 @@ std::vector<Experiment> read_experiments(const std::string& path, const Scenario
   for (NcclTable& table : log->tables) {
     const std::string place = file_and_line(file, table.offset);
     std::ranges::stable_sort(table.rows, {}, &NcclTable::Row::size);
-    if (table.gpus_per_thread > 1 && table.rows.front().size < past_launching) {
+    if (table.gpus_per_thread > 1 && table.rows.front().size < launch_bound_below) {
       const std::size_t rows = table.rows.size();
-      const auto small = std::erase_if(table.rows, [&](const auto& row) { return row.size < past_launching; });
+      const auto small = std::erase_if(table.rows, [&](const auto& row) { return row.size < launch_bound_below; });
       warnings.push_back(fmt::format(
           "{}: {} of {} rows, those below 64 MiB, are not used: one thread launched the work of {} GPUs in turn, and "
           "they time that. To fit latency, run one process for each GPU, or use -t {} -g 1",
@@ -105,7 +108,7 @@ LoadedScenario load_experiment(const ScenarioSource& scenario, const Experiment&
   try {
     return scenario.load(overrides);
   } catch (const LocatedError& error) {
-    // The user has not seen the overrides that stand for the experiment.
+    // An error in an override that we made up is reported at the measurement, which the user did write.
     const std::string_view what = error.what();
     if (!what.starts_with("--set jobs.") && (calibration.empty() || !what.starts_with("--set simulation.cal"))) throw;
     refuse_experiment(experiment, error);

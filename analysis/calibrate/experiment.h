@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "scenarios/importers/nccl_tests.h"
@@ -15,18 +16,21 @@ struct Experiment {
     std::string figure;  // its key in the job's summary
     double measured = 0;
     std::optional<Bytes> size;  // of a collective
-
-    bool is_rate() const { return figure.ends_with("_per_s"); }
   };
 
   std::string place;          // FILE:LINE
   std::string title;          // "all-reduce on 16 GPUs, 8 a node"
   std::string kind;           // of its job
   Overrides overrides;        // that leave the scenario with that job alone
-  std::vector<Point> points;  // a collective's by size; else the speed first
+  std::vector<Point> points;  // a collective's in order of size; a job's with its speed first
+  // What to look for if it is far slower than predicted.
+  const char* usual_faults = "a wrong unit, a slow GPU, slow input, or settings that are not the scenario's";
 };
 
-// What logs may leave unsaid.
+// Of a point's figure: whether it is a rate. The others are times.
+bool is_measured_rate(std::string_view figure);
+
+// What the user says about nccl-tests logs that do not record it.
 struct LogOptions {
   NcclHints hints;
   std::string algorithm;

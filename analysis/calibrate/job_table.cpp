@@ -17,19 +17,19 @@ namespace {
 struct MeasuredColumn {
   std::string_view figure;
   const char* kind;
-
-  bool is_rate() const { return figure.ends_with("_per_s"); }
+  const char* quantity;  // its name without a unit
+  bool is_rate;          // or else a time
 };
 
 constexpr std::array<MeasuredColumn, 8> measured_columns{{
-    {"step_time_s", "training"},
-    {"tokens_per_s", "training"},
-    {"samples_per_s", "training"},
-    {"output_tokens_per_s", "serving"},
-    {"requests_per_s", "serving"},
-    {"tpot_s", "serving"},
-    {"latency_s", "serving"},
-    {"ttft_s", "serving"},
+    {"step_time_s", "training", "step_time", false},
+    {"tokens_per_s", "training", "tokens", true},
+    {"samples_per_s", "training", "samples", true},
+    {"output_tokens_per_s", "serving", "output_tokens", true},
+    {"requests_per_s", "serving", "requests", true},
+    {"tpot_s", "serving", "tpot", false},
+    {"latency_s", "serving", "latency", false},
+    {"ttft_s", "serving", "ttft", false},
 }};
 constexpr std::size_t job_name_column = measured_columns.size();  // and then come the job's keys
 
@@ -69,10 +69,10 @@ std::vector<CsvColumn> job_table_columns() {
   std::vector<CsvColumn> columns;
   columns.reserve(job_name_column + 1);
   for (const MeasuredColumn& column : measured_columns) {
-    const std::string name(column.figure);
-    const std::string stem = name.substr(0, name.rfind(column.is_rate() ? "_per_s" : "_s"));
-    columns.push_back(column.is_rate() ? CsvColumn{{name, stem + "/s", name + "ec", name + "econd"}, false}
-                                       : CsvColumn{{stem}, false, CsvColumn::Holds::time});
+    const std::string name = column.quantity;
+    columns.push_back(column.is_rate
+                          ? CsvColumn{{name + "_per_s", name + "/s", name + "_per_sec", name + "_per_second"}, false}
+                          : CsvColumn{{name}, false, CsvColumn::Holds::time});
   }
   columns.push_back({{"job"}, false});
   const Shape scenario = scenario_shape({});
@@ -81,7 +81,8 @@ std::vector<CsvColumn> job_table_columns() {
     const Shape& job = field.shape.item.front();
     add_key_columns(columns, job.fields, "");
     for (const Shape::Variant& kind : job.kinds) {
-      if (kind.name == "training" || kind.name == "serving") add_key_columns(columns, kind.fields, "");
+      if (std::ranges::count(measured_columns, kind.name, &MeasuredColumn::kind) > 0)
+        add_key_columns(columns, kind.fields, "");
     }
   }
   return columns;
@@ -91,7 +92,7 @@ std::string path_of_job(const std::string& name) {
   return fmt::format("jobs.{0}{1}{0}", name.find('"') == std::string::npos ? '"' : '\'', name);
 }
 
-// The one that the row names, or the only one of the kind. `column` is where a complaint points without a name.
+// The job that the row names, or the only one of the kind. If the row names none, errors point at `column`.
 const Job& job_of_row(const CsvReader& table, const std::vector<Job>& jobs, const std::string& kind,
                       std::size_t column) {
   std::vector<std::string> names;
@@ -116,10 +117,11 @@ Experiment experiment_of_row(const CsvReader& table, const std::vector<CsvColumn
   for (std::size_t column = 0; column < measured_columns.size(); ++column) {
     if (!table.is_known(column)) continue;
     const MeasuredColumn& measured = measured_columns.at(column);
-    const double value = measured.is_rate() ? table.number(column) : table.duration(column).value;
+    const double value = measured.is_rate ? table.number(column) : table.duration(column).value;
     if (value == 0) table.fail(column, "a result must be above 0. Leave it empty if it was not measured");
     if (!experiment.points.empty() && experiment.kind != measured.kind) {
-      table.fail(column, "this row has results of both training and serving. Give each job a row");
+      table.fail(column, fmt::format("this row has results of both {} and {}. Give each job a row", experiment.kind,
+                                     measured.kind));
     }
     experiment.kind = measured.kind;
     experiment.points.push_back({std::string(measured.figure), value});
@@ -147,6 +149,10 @@ Experiment experiment_of_row(const CsvReader& table, const std::vector<CsvColumn
 }
 
 }  // namespace
+
+bool is_measured_rate(std::string_view figure) {
+  return std::ranges::any_of(measured_columns, [&](const auto& each) { return each.figure == figure && each.is_rate; });
+}
 
 std::vector<Experiment> read_job_table(const InputFile& file, const ScenarioSource& scenario,
                                        const Overrides& overrides, std::vector<std::string>& warnings) {

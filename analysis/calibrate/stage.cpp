@@ -15,8 +15,8 @@
 namespace clustersim {
 namespace {
 
-// Sizes, or rows with different settings, take turns in the folds. Repeats share one, or they would vouch for each
-// other.
+// For cross-validation. Sizes, or rows with different settings, are dealt to the folds in turn. Repeats of a
+// measurement share a fold, so that none is predicted by a fit that saw its twin.
 constexpr int calibration_folds = 3;
 
 // Trial constants reach the simulation as the user's will: in a file.
@@ -49,7 +49,7 @@ std::optional<double> odd_speed(const Experiment& experiment, std::span<const do
   std::vector<double> speeds;
   for (std::size_t i = largest ? predicted.size() - count : 0; speeds.size() < count; ++i) {
     const Experiment::Point& point = experiment.points[i];
-    speeds.push_back(point.is_rate() ? point.measured / predicted[i] : predicted[i] / point.measured);
+    speeds.push_back(is_measured_rate(point.figure) ? point.measured / predicted[i] : predicted[i] / point.measured);
   }
   std::ranges::sort(speeds);
   const double speed = speeds[count / 2];
@@ -57,8 +57,8 @@ std::optional<double> odd_speed(const Experiment& experiment, std::span<const do
   return speed < tolerated && speed > 1 / tolerated ? std::nullopt : std::optional{speed};
 }
 
-// No constants bring a collective as near as a run repeats, least of all a small one, so the fit should not chase it.
-double evidence_of(const Experiment::Point& point) {
+// The model's own error on collectives, above all on small ones, is larger than the noise, so they weigh less.
+double weight_of_point(const Experiment::Point& point) {
   if (!point.size) return 1;
   return *point.size < Bytes{64 << 20} ? 0.3 : 0.6;
 }
@@ -108,10 +108,10 @@ class StageFit {
   std::vector<double> weights_without(std::optional<int> fold) const {
     std::vector<double> weights;
     for (const ComparedExperiment& compared : stage_.experiments) {
-      // The model's errors on one run go together, so a long table is not much more evidence than a short one.
+      // The model's errors within one run are correlated, so a long table is not much more evidence than a short one.
       const double weight = compared.used ? std::min(1.0, 10 / static_cast<double>(compared.points.size())) : 0;
       for (const ComparedPoint& point : compared.points) {
-        weights.push_back(point.fold == fold ? 0 : weight * evidence_of(*point.point));
+        weights.push_back(point.fold == fold ? 0 : weight * weight_of_point(*point.point));
       }
     }
     return weights;

@@ -40,7 +40,7 @@ LogOptions log_options_of(const CalibrateOptions& options) {
 TextRow compared_row(const Figures& point) {
   const std::string figure = shown(point, "figure");
   const double measured = number_at(point, "measured");
-  const auto amount = [&](double value) { return figure.ends_with("_per_s") ? human(value) : human(Seconds{value}); };
+  const auto amount = [&](double value) { return is_measured_rate(figure) ? human(value) : human(Seconds{value}); };
   TextRow row{
       known(point, "size_bytes") ? whole(static_cast<std::int64_t>(number_at(point, "size_bytes"))) + " B" : figure,
       amount(measured)};
