@@ -34,7 +34,7 @@ file(GLOB sources CONFIGURE_DEPENDS validation/*.cpp)
 foreach(source ${sources})
   cmake_path(GET source STEM program)
   add_executable(${program} ${source})
-  target_link_libraries(${program} PRIVATE clustersim_scenarios)
+  target_link_libraries(${program} PRIVATE clustersim_analysis)
 endforeach()
 
 # Runs a folder's Python tests on the built program. Without pytest and h5py they fail.

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include <stdexcept>
 
+#include "analysis/calibrate/bounds.h"
 #include "scenarios/language/catalog.h"
 #include "scenarios/text/quantity.h"
 
@@ -14,10 +16,8 @@ namespace {
 
 struct ConstantRule {
   const char* key;
-  const char* unit;
-  double low, high;
   double spread;                      // how much it differs between clusters, as a log
-  const char* library_key = nullptr;  // of a link's latency: what stands in where the entry has none
+  const char* library_key = nullptr;  // of a link's latency: the collective library's default for it
 };
 
 struct EntryRule {
@@ -25,54 +25,63 @@ struct EntryRule {
   const char* catalog_kind;
   KeyPath place;  // in the scenario; "*" is any name
   std::vector<ConstantRule> constants;
+  const char* role = catalog_kind;  // in the table of bounds
 };
 
 // NVLink is the same everywhere, while fabrics and PCIe vary with the site. Their wider spreads make the fit blame them
 // first for a slow ring. Collectives come first, since jobs use the links' constants.
 std::vector<EntryRule> entry_rules() {
-  const auto launch = [](double spread) { return ConstantRule{"launch", "us", 1, 100, spread, "launch"}; };
-  const auto hop = [](double spread) { return ConstantRule{"hop", "us", 0.1, 20, spread, "inside_hop"}; };
   return {
       {"collective",
        "links",
        {"cluster", "fabric", "technology"},
-       {{"efficiency", "", 0.05, 0.99, -0.3}, {"hop", "us", 0.5, 500, 0.7, "network_hop"}}},
+       {{"efficiency", -0.3}, {"hop", 0.7, "network_hop"}},
+       "fabric"},
       {"collective",
        "links",
        {"cluster", "nodes", "*", "server", "gpu", "peer_link", "technology"},
-       {{"efficiency", "", 0.2, 0.98, -0.06}, launch(0.3), hop(0.25)}},
-      {"collective", "links", {"cluster", "nodes", "*", "server", "pcie", "technology"}, {launch(0.5), hop(0.5)}},
+       {{"efficiency", -0.06}, {"launch", 0.3, "launch"}, {"hop", 0.25, "inside_hop"}},
+       "server-link"},
+      {"collective",
+       "links",
+       {"cluster", "nodes", "*", "server", "pcie", "technology"},
+       {{"launch", 0.5, "launch"}, {"hop", 0.5, "inside_hop"}},
+       "server-link"},
       {"collective",
        "links",
        {"cluster", "nodes", "*", "server", "cpu", "socket_technology"},
-       {{"efficiency", "", 0.01, 0.9, -0.5}}},
+       {{"efficiency", -0.5}},
+       "socket-link"},
       {"collective",
        "collectives",
        {"collectives"},
-       {{"pcie_efficiency", "", 0.05, 1, -0.3},
-        {"root_complex_rate", "GB/s", 1, 128, -0.5},
-        {"nvls_efficiency", "", 0.4, 1, -0.06},
-        {"ring_efficiency", "", 0.3, 1, -0.1},
-        {"ring_exponent", "", 0.8, 4, -0.15},
-        {"tree_efficiency", "", 0.3, 1, -0.1},
-        {"bulk_setup", "us", 1, 100, 0.3},
-        {"bulk_ring_step", "us", 1, 50, 0.3}}},
+       {{"pcie_efficiency", -0.3},
+        {"root_complex_rate", -0.5},
+        {"nvls_efficiency", -0.06},
+        {"ring_efficiency", -0.1},
+        {"ring_exponent", -0.15},
+        {"tree_efficiency", -0.1},
+        {"bulk_setup", 0.3},
+        {"bulk_ring_step", 0.3}}},
       {"training",
        "training-software",
        {"jobs", "*", "software"},
-       {{"gemm_speed", "", 0.3, 1.25, -0.2},
-        {"attention_speed", "", 0.2, 1.5, -0.3},
-        {"launch", "us", 1, 500, 0.5},
-        {"collective_slowdown", "", 0.02, 3, 1}}},
+       {{"gemm_speed", -0.2}, {"attention_speed", -0.3}, {"launch", 0.5}, {"collective_slowdown", 1}}},
       {"serving",
        "serving-software",
        {"jobs", "*", "software"},
-       {{"arithmetic_speed", "", 0.3, 1.25, -0.2},
-        {"streaming_speed", "", 0.3, 1.2, -0.2},
-        {"iteration_overhead", "ms", 0.02, 50, 1},
-        {"sequence_overhead", "us", 0.5, 1000, 1},
-        {"request_overhead", "ms", 0.5, 500, 1}}},
+       {{"arithmetic_speed", -0.2},
+        {"streaming_speed", -0.2},
+        {"iteration_overhead", 1},
+        {"sequence_overhead", 1},
+        {"request_overhead", 1}}},
   };
+}
+
+const ConstantBounds& bounds_named(const std::string& name) {
+  const auto found = std::ranges::find(constant_bounds(), name, &ConstantBounds::name);
+  if (found == constant_bounds().end()) throw std::logic_error(name + " has no bounds");
+  return *found;
 }
 
 std::vector<TreePtr> trees_at(const TreePtr& tree, std::span<const std::string> place) {
@@ -144,13 +153,15 @@ void add_free_constants(std::vector<FreeConstant>& constants, const Experiment& 
   for (const EntryRule& rule : entry_rules()) {
     if (rule.job_kind != experiment.kind) continue;
     for (const TreePtr& entry : catalog_entries_at(resolved, rule)) {
-      for (const auto& [key, unit, low, high, spread, library_key] : rule.constants) {
+      for (const auto& [key, spread, library_key] : rule.constants) {
         if (only_large && library_key != nullptr) continue;
         TreePtr start = entry->find(key);
         if (!start && library_key != nullptr) start = resolved->find("collectives")->find(library_key);
         const KeyPath path{rule.catalog_kind, entry->find("name")->text, key};
         if (!start || std::ranges::find(constants, path, &FreeConstant::path) != constants.end()) continue;
-        constants.push_back({path, unit, in_unit(start->text, unit), low, high, spread});
+        const ConstantBounds& bounds = bounds_named(fmt::format("{}.{}", rule.role, key));
+        const std::string unit(bounds.unit);
+        constants.push_back({path, unit, in_unit(start->text, unit), bounds.low, bounds.high, spread});
       }
     }
   }

@@ -127,7 +127,7 @@ class StageFit {
     };
     std::vector<Interval> bounds;
     std::ranges::transform(stage_.constants, std::back_inserter(bounds), &FreeConstant::bounds);
-    return most_likely(errors, weights_without(fold), bounds);
+    return most_likely(errors, {weights_without(fold), bounds});
   }
 
   // A flagged measurement that the fit cannot follow would only drag the constants away from the others.

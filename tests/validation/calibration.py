@@ -5,16 +5,15 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import yaml
 
+from fit_driver import Bounds
 from tables import UsageError
-
-DEFAULT_PULL = 0.005
 
 
 def split_unit(value: Any) -> tuple[float, str]:
@@ -32,7 +31,7 @@ class Constant:
     low: float
     high: float
     prior: float
-    pull: float
+    spread: float  # the standard deviation of its prior, on its scale
     rows: Any  # a selector for the rows that it can touch
 
     @property
@@ -41,25 +40,22 @@ class Constant:
 
     def number(self, value: Any) -> float:
         number, unit = split_unit(value)
-        if unit.strip() != self.unit.strip() and (number != 0 or unit):
-            raise UsageError(f"{self.name}: write '{value}' in the same unit as the upper bound")
+        if unit.strip() != self.unit and (number != 0 or unit):
+            raise UsageError(f"{self.name}: write '{value}' with {self.unit or 'no unit'}")
         return number
 
     def scaled(self, number: float) -> float:
         """A constant that cannot be zero moves by factors."""
         return math.log(number) if self.low > 0 else number
 
-    @property
-    def span(self) -> float:
-        return self.scaled(self.high) - self.scaled(self.low)
-
     def coordinate(self, number: float) -> float:
-        return (self.scaled(min(max(number, self.low), self.high)) - self.scaled(self.low)) / self.span
+        return (self.scaled(min(max(number, self.low), self.high)) - self.scaled(self.prior)) / self.spread
 
     def text(self, coordinate: float) -> str:
-        scaled = self.scaled(self.low) + coordinate * self.span
-        number = math.exp(scaled) if self.low > 0 else scaled
-        return np.format_float_positional(number, precision=4, fractional=False, trim="-") + self.unit
+        scaled = self.scaled(self.prior) + coordinate * self.spread
+        number = math.exp(scaled) if self.low > 0 else max(self.low, round(scaled, 12))  # so that 0 is exactly 0
+        digits = np.format_float_positional(number, precision=4, fractional=False, trim="-")
+        return f"{digits} {self.unit}".strip()
 
 
 def check_keys(place: str, entry: Any, required: set[str], optional: set[str]) -> None:
@@ -67,33 +63,33 @@ def check_keys(place: str, entry: Any, required: set[str], optional: set[str]) -
         raise UsageError(f"{place} needs {', '.join(sorted(required))}, and may have {', '.join(sorted(optional))}")
 
 
-def read_constant(name: str, entry: Any, pull: float) -> Constant:
-    check_keys(name, entry, {"prior", "bounds"}, {"rows", "pull", "also"})
-    if not isinstance(entry["bounds"], list) or len(entry["bounds"]) != 2:
-        raise UsageError(f"{name}: write the bounds as [LOW, HIGH]")
-    written = [*entry["bounds"], entry["prior"]]
-    (low, _), (high, unit), (prior, _) = map(split_unit, written)
-    pull *= entry.get("pull", 1)
-    constant = Constant((name, *entry.get("also", [])), unit, low, high, prior, pull, entry.get("rows", {}))
-    for value in written:
-        constant.number(value)
-    if not (low <= prior <= high and low < high and pull > 0):
-        raise UsageError(f"{name}: the prior must lie between two different bounds, and the pull must be above 0")
-    return constant
+def read_constant(name: str, entry: Any, bounds: Bounds) -> Constant:
+    check_keys(name, entry, {"prior"}, {"spread", "role", "rows", "also"})
+    kind, *inner = name.split(".")
+    bounds_name = ".".join([entry.get("role", kind), *inner[1:]])
+    if bounds_name not in bounds:
+        raise UsageError(f"{name}: analysis/calibrate/bounds.cpp has no {bounds_name}")
+    low, high, unit = bounds[bounds_name]
+    constant = Constant((name, *entry.get("also", [])), unit, low, high, 0, 0, entry.get("rows", {}))
+    prior, spread = constant.number(entry["prior"]), (constant.scaled(high) - constant.scaled(low)) / 4
+    if "spread" in entry:
+        spread = replace(constant, unit="" if low > 0 else unit).number(entry["spread"])
+    if not (low <= prior <= high and spread > 0):
+        raise UsageError(f"{name}: the prior must lie between {low:g} and {high:g}, and the spread must be above 0")
+    return replace(constant, prior=prior, spread=spread)
 
 
-def read_constants(path: Path) -> tuple[list[Constant], dict[str, float]]:
-    """The constants, and the weight of each figure that does not weigh 1."""
+def read_constants(path: Path, bounds: Bounds) -> tuple[list[Constant], dict[str, float], float]:
+    """The constants, the weight of each figure that does not weigh 1, and the effective sample size."""
     try:
         document = yaml.safe_load(path.read_text(encoding="utf-8"))
     except yaml.YAMLError as error:
         raise UsageError(f"{path}: {error}") from error
     if isinstance(document, dict):
         document = {key: value for key, value in document.items() if not key.startswith("x-")}
-    check_keys(str(path), document, {"constants"}, {"pull", "weights"})
-    pull = float(document.get("pull", DEFAULT_PULL))
-    constants = [read_constant(name, entry, pull) for name, entry in document["constants"].items()]
-    return constants, document.get("weights", {})
+    check_keys(str(path), document, {"constants"}, {"effective_sample_size", "weights"})
+    constants = [read_constant(name, entry, bounds) for name, entry in document["constants"].items()]
+    return constants, document.get("weights", {}), float(document.get("effective_sample_size", 32))
 
 
 def scalars(node: yaml.Node, path: tuple[str, ...] = ()) -> Iterator[tuple[str, yaml.Node]]:

@@ -13,11 +13,10 @@ import numpy as np
 
 from accuracy import Comparison, error_tables, headline_text, table_text
 from calibration import Calibration, Constant, read_constants
+from fit_driver import Linearisation, Mask, Objective, descend, read_bounds
 from fitting import Fit, SlopeStore
-from optimiser import Linearisation, Mask, Objective, descend, probe, refit_without
 from record import write_record
 from runner import common_arguments, count, run_command, runner_for
-from simulation import Simulation
 from tables import HERE, ROOT, Row, UsageError, load_kind, matches, read_rows, sample
 
 
@@ -56,12 +55,8 @@ def progress(fit: Fit, text: str) -> None:
 
 def linearise(fit: Fit, line: Linearisation, store: SlopeStore) -> Linearisation:
     progress(fit, f"measuring {np.isnan(line.slopes).sum()} of {fit.reach.sum()} slopes")
-    # Where each row is a run of its own, sharing saves nothing, and would confuse constants that reach further than
-    # their `rows` say.
-    claims = np.ones_like(fit.reach) if isinstance(fit.runner.kind.predict, Simulation) else fit.reach
     try:
-        for line in probe(fit.residuals, line, claims):
-            pass
+        fit.measure_slopes(line)
     finally:
         store.save(line)
     return line
@@ -73,19 +68,21 @@ def fitted_comparisons(fit: Fit, objective: Objective, line: Linearisation) -> l
 
 def improve(fit: Fit, objective: Objective, line: Linearisation, store: SlopeStore, iterations: int) -> Linearisation:
     """The calibration is rewritten after each step, so that an interrupted fit keeps what it has gained."""
-    for line in descend(fit.residuals, objective, line, iterations):
+    def keep(line: Linearisation) -> None:
         fit.calibration.write(fit.calibration_text(line.point))
         store.save(line)
         progress(fit, headline_text(fit.runner.kind, fitted_comparisons(fit, objective, line)))
-    return line
+
+    return descend(fit.residuals, objective, line, iterations, keep)[0]
 
 
 def constants_table(fit: Fit, objective: Objective, line: Linearisation, markdown: bool) -> str:
     lines = [["constant", "prior", "was", "now", "rows", "note"]]
     for column, constant in enumerate(fit.constants):
         place, touched = line.point[column], np.count_nonzero(np.nan_to_num(line.slopes[:, column]))
-        note = "no effect" if not touched else "at a bound" if min(place, 1 - place) < 1e-3 else ""
-        values = map(constant.text, (objective.priors[column], fit.start[column], place))
+        margin = min(place - objective.low[column], objective.high[column] - place)
+        note = "no effect" if not touched else "at a bound" if margin < 0.004 else ""
+        values = map(constant.text, (0, fit.start[column], place))
         lines.append([constant.name, *values, str(touched), note])
     return table_text(lines, markdown)
 
@@ -97,7 +94,8 @@ def leave_out(
     comparisons = []
     for source in sorted({row["source"] for row in rows}):
         left_out = np.array([row["source"] == source for row, _ in fit.figures])
-        point = refit_without(fit.residuals, objective, line, left_out, corrections)
+        # The linear minimum, not the best point so far: the left-out rows helped to choose where the descent starts.
+        _, point = descend(fit.residuals, objective.without(left_out), line, corrections)
         own = fit.compare(point, [row for row in rows if row["source"] == source])
         progress(fit, f"without {source}: {headline_text(fit.runner.kind, own)}")
         comparisons += own
@@ -108,7 +106,8 @@ def main() -> None:
     arguments = parse_arguments()
     kind = load_kind(arguments.kind)
     rows = read_rows(kind)
-    constants, weights = read_constants(arguments.constants or HERE / f"constants/{kind.name}.yaml")
+    constants_file = arguments.constants or HERE / f"constants/{kind.name}.yaml"
+    constants, weights, sample_size = read_constants(constants_file, read_bounds())
     constants = [each for each, chosen in zip(constants, named(constants, arguments.only or ["*"])) if chosen]
     for each in constants:
         if not any(matches(row, each.rows) for row in rows):
@@ -118,7 +117,7 @@ def main() -> None:
         raise UsageError(f"no source matches {arguments.leave_out}")
     calibration = Calibration(arguments.calibration or ROOT / f"scenarios/catalog/calibration/{kind.name}.yaml")
     fit = Fit(runner_for(kind, arguments), sample(rows, arguments.sample), constants, calibration)
-    objective = fit.objective(weights)
+    objective = fit.objective(weights, sample_size)
 
     store = SlopeStore(arguments.cache / f"{kind.name}-slopes.json", fit)
     slopes = store.load()

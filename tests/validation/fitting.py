@@ -13,9 +13,11 @@ import numpy as np
 
 from accuracy import Comparison, compare
 from calibration import Calibration, Constant
-from optimiser import Array, Linearisation, Mask, Objective
+from fit_driver import Array, Linearisation, Mask, Objective
 from runner import Runner
 from tables import Row, UsageError, matches
+
+PROBE = 0.16  # a finite difference, in spreads: wide enough to step over the model's rounding
 
 
 class Fit:
@@ -28,7 +30,7 @@ class Fit:
         self.reach: Mask = np.array([[matches(row, each.rows) for each in constants] for row, _ in self.figures])
         self.start: Array = np.array([each.coordinate(each.number(calibration.value(each.name))) for each in constants])
 
-    def objective(self, figure_weights: Mapping[str, float]) -> Objective:
+    def objective(self, figure_weights: Mapping[str, float], sample_size: float) -> Objective:
         """Weighted as the headline is. Rows that no constant can touch weigh nothing, and are never run."""
         rows_in = Counter((figure, row["source"]) for row, figure in self.figures)
         sources_of = Counter(figure for figure, _ in rows_in)
@@ -38,9 +40,8 @@ class Fit:
             figure_weights.get(figure, 1) / sources_of[figure] / rows_in[figure, row["source"]]
             for row, figure in self.figures
         ])
-        priors = np.array([each.coordinate(each.prior) for each in self.constants])
-        pulls = np.array([each.pull for each in self.constants])
-        return Objective(weights / weights.sum() * self.reach.any(axis=1), priors, pulls)
+        low, high = np.transpose([(each.coordinate(each.low), each.coordinate(each.high)) for each in self.constants])
+        return Objective(sample_size * weights / weights.sum() * self.reach.any(axis=1), low, high)
 
     def calibration_text(self, point: Array) -> str:
         values = {path: each.text(place) for each, place in zip(self.constants, point) for path in each.paths}
@@ -63,6 +64,16 @@ class Fit:
         }
         return np.array([found.get(name, math.nan) for name in self.names])
 
+    def measure_slopes(self, line: Linearisation) -> None:
+        """Fills in the unknown ones. Each constant runs only the rows that lack its slope."""
+        for column, constant in enumerate(self.constants):
+            wanted = np.isnan(line.slopes[:, column]) & np.isfinite(line.residuals)
+            beside = line.point.copy()
+            low, high = constant.coordinate(constant.low), constant.coordinate(constant.high)
+            step = math.copysign(min(PROBE, (high - low) / 2), (low + high) / 2 - beside[column])
+            beside[column] += step
+            line.slopes[wanted, column] = (self.residuals(beside, wanted) - line.residuals)[wanted] / step
+
 
 class SlopeStore:
     """Slopes outlive a build: they cost most of a fit and change little, and every step is checked by a real run."""
@@ -74,11 +85,11 @@ class SlopeStore:
 
     def load(self) -> Array:
         columns = [[self.stored.get(key, {}).get(name, math.nan) for name in self.fit.names] for key in self.keys]
-        return np.where(self.fit.reach, np.array(columns).T * [each.span for each in self.fit.constants], 0.0)
+        return np.where(self.fit.reach, np.array(columns).T * [each.spread for each in self.fit.constants], 0.0)
 
     def save(self, line: Linearisation) -> None:
         for column, (key, constant) in enumerate(zip(self.keys, self.fit.constants)):
-            slopes = line.slopes[:, column] / constant.span
+            slopes = line.slopes[:, column] / constant.spread
             known = np.flatnonzero(self.fit.reach[:, column] & np.isfinite(slopes))
             self.stored.setdefault(key, {}).update((self.fit.names[index], slopes[index]) for index in known)
         draft = self.path.with_suffix(".tmp")

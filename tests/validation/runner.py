@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tables import HERE, ROOT, Kind, Prediction, Row, UsageError, kind_names
+from tables import BUILD, HERE, ROOT, Kind, Prediction, Row, UsageError, kind_names
 
 
 def digest(*parts: bytes) -> bytes:
@@ -86,7 +86,7 @@ def common_arguments(description: str | None) -> argparse.ArgumentParser:
 
 
 def runner_for(kind: Kind, arguments: argparse.Namespace) -> Runner:
-    return Runner(kind, arguments.program or ROOT / "build" / kind.program, arguments.jobs, arguments.cache)
+    return Runner(kind, arguments.program or BUILD / kind.program, arguments.jobs, arguments.cache)
 
 
 def run_command(main: Callable[[], None]) -> None:

@@ -1,7 +1,6 @@
 """Fails when the error against a table grows past limits/KIND.yaml, or leaves its record behind."""
 
 import os
-from pathlib import Path
 
 import pytest
 import yaml
@@ -9,9 +8,7 @@ import yaml
 from accuracy import compare, error_tables, headline
 from record import PAGE, RECORDS, errors_of, page_with, read_record, staleness
 from runner import Runner
-from tables import HERE, ROOT, load_kind, read_rows
-
-BUILD = Path(os.environ.get("CLUSTERSIM", ROOT / "build/clustersim")).parent
+from tables import BUILD, HERE, load_kind, read_rows
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in (HERE / "limits").glob("*.yaml")))

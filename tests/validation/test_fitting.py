@@ -12,10 +12,10 @@ import yaml
 from accuracy import compare, headline
 from calibration import Calibration, read_constant, read_constants, split_unit
 from fit import improve, leave_out, linearise
+from fit_driver import Linearisation, Objective, descend, read_bounds
 from fitting import Fit, SlopeStore
-from optimiser import Linearisation, disjoint_groups
 from runner import Runner
-from tables import Kind, Prediction, Row, UsageError, matches, sample
+from tables import HERE, ROOT, Kind, Prediction, Row, UsageError, matches, sample
 
 CALIBRATION = """\
 # Links.
@@ -27,13 +27,14 @@ link:
     lanes: 4
 """
 CONSTANTS = """\
-pull: 0.00001
 constants:
-  link.fast.latency: {prior: 10 us, bounds: [0.5 us, 50 us], rows: {link: fast}}
-  link.fast.efficiency: {prior: 0.95, bounds: [0.4, 1], rows: {link: fast}}
-  link.slow.latency: {prior: 10 us, bounds: [0, 50 us], rows: {link: slow}}
-  link.slow.efficiency: {prior: 0.95, bounds: [0.4, 1]}
+  link.fast.latency: {prior: 10 us, rows: {link: fast}}
+  link.fast.efficiency: {prior: 0.95, rows: {link: fast}}
+  link.slow.latency: {prior: 10 us, role: linear, rows: {link: slow}}
+  link.slow.efficiency: {prior: 0.95}
 """
+BOUNDS = {"link.latency": (0.5, 50.0, "us"), "linear.latency": (0.0, 50.0, "us"), "link.efficiency": (0.4, 1.0, "")}
+SAMPLE_SIZE = 16000  # so large that the priors hardly count
 
 
 def time_us(size: float, latency: float, efficiency: float) -> float:
@@ -60,8 +61,8 @@ def fitted(folder: Path, rows: list[Row]) -> tuple[Fit, Linearisation]:
     (folder / "constants.yaml").write_text(CONSTANTS)
     (folder / "links.yaml").write_text(CALIBRATION)
     runner = Runner(LINKS, Path(sys.executable), jobs=2, cache=folder)
-    fit = Fit(runner, rows, read_constants(folder / "constants.yaml")[0], Calibration(folder / "links.yaml"))
-    store, objective = SlopeStore(folder / "slopes.json", fit), fit.objective({})
+    fit = Fit(runner, rows, read_constants(folder / "constants.yaml", BOUNDS)[0], Calibration(folder / "links.yaml"))
+    store, objective = SlopeStore(folder / "slopes.json", fit), fit.objective({}, SAMPLE_SIZE)
     line = Linearisation(fit.start, fit.residuals(fit.start, objective.weights > 0), store.load())
     return fit, improve(fit, objective, linearise(fit, line, store), store, iterations=12)
 
@@ -93,7 +94,7 @@ def test_sources_count_equally_however_many_rows_they_have(tmp_path: Path) -> No
 def test_a_left_out_source_has_no_say_in_its_constants(tmp_path: Path, corrections: int) -> None:
     rows = source("a", "fast", 2, 0.8) + source("b", "fast", 2, 0.8) + source("c", "slow", 25, 0.6)
     fit, line = fitted(tmp_path, rows)
-    for each in leave_out(fit, fit.objective({}), line, rows, corrections):
+    for each in leave_out(fit, fit.objective({}, SAMPLE_SIZE), line, rows, corrections):
         from_priors = time_us(each.row["size"], 10, 0.95)
         assert each.predicted == pytest.approx(from_priors if each.row["source"] == "c" else each.measured, rel=0.02)
 
@@ -106,8 +107,19 @@ def test_only_reachable_rows_are_probed_and_runs_and_slopes_are_kept(tmp_path: P
     assert fitted(tmp_path, rows)[0].runner.rows_run == 0
 
 
-def test_constants_with_no_row_in_common_share_a_run() -> None:
-    assert disjoint_groups(np.array([[1, 1, 0, 0], [0, 1, 1, 0]], dtype=bool)) == [[0, 2], [1]]
+def test_small_errors_give_the_gaussian_posterior_and_a_refused_row_has_no_say() -> None:
+    # A measurement of 1 with the prior's own variance: a slope of 0.0002 over a noise of 0.02, weighted 10,000 times.
+    objective = Objective(np.full(2, 1e4), low=np.array([-9.0]), high=np.array([9.0]))
+    line = Linearisation(np.zeros(1), np.array([-2e-4, np.nan]), np.full((2, 1), 2e-4))
+    best, minimum = descend(lambda point, _: line.residuals + 2e-4 * point, objective, line, steps=3)
+    assert [*best.point, *minimum] == pytest.approx([0.5, 0.5], abs=1e-4)
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in (HERE / "constants").glob("*.yaml")))
+def test_the_built_in_constants_lie_within_their_bounds(name: str) -> None:
+    calibration = Calibration(ROOT / "scenarios/catalog/calibration" / name)
+    for each in read_constants(HERE / "constants" / name, read_bounds())[0]:
+        assert all(each.low <= each.number(calibration.value(path)) <= each.high for path in each.paths), each.name
 
 
 def test_rewriting_changes_only_the_values(tmp_path: Path) -> None:
@@ -117,11 +129,12 @@ def test_rewriting_changes_only_the_values(tmp_path: Path) -> None:
 
 
 @pytest.mark.parametrize("entry", [
-    "{prior: 1 ms, bounds: [1 us, 9 us]}", "{prior: 10, bounds: [1, 9]}", "{prior: 2, bounds: [1, 9], row: {}}",
+    "{prior: 1 ms}", "{prior: 60 us}", "{prior: 2 us, row: {}}", "{prior: 2 us, role: x}", "{prior: 2 us, spread: 0}",
+    "{prior: 2 us, spread: 1 us}",
 ])
 def test_a_wrong_constant_is_refused(entry: str) -> None:
     with pytest.raises(UsageError, match="latency"):
-        read_constant("latency", yaml.safe_load(entry), pull=1)
+        read_constant("link.fast.latency", yaml.safe_load(entry), BOUNDS)
 
 
 def test_selectors_and_samples() -> None:

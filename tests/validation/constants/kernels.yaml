@@ -1,23 +1,23 @@
 # A constant that no row of an architecture touches takes the value of its nearest relative, or of `generic`, which is
 # fitted to all rows at once.
 weights: {best_gemm: 0.05}
-pull: 0.001
+effective_sample_size: 160
 
-x-ranges:
-  - &gemm_efficiency {prior: 0.75, bounds: [0.4, 1]}
-  - &attention_efficiency {prior: 0.7, bounds: [0.3, 1]}
-  - &narrow_gemm_efficiency {prior: 0.9, bounds: [0.6, 1]}
-  - &narrow_attention_efficiency {prior: 0.75, bounds: [0.5, 1]}
-  - &memory_efficiency {prior: 0.85, bounds: [0.6, 1]}
-  - &kv_cache_efficiency {prior: 0.9, bounds: [0.6, 1]}
-  - &quantization_efficiency {prior: 0.7, bounds: [0.3, 1]}
-  - &wave_loss {prior: 0.25, bounds: [0, 1]}
-  - &ridge {prior: 0.25, bounds: [0, 1]}
-  - &attention_startup {prior: 256, bounds: [0, 1024]}
-  - &kernel_floor {prior: 3 us, bounds: [1 us, 8 us]}
-  - &attention_floor {prior: 10 us, bounds: [4 us, 20 us]}
-  - &quantization_floor {prior: 4 us, bounds: [1 us, 10 us]}
-  - &kv_cache_ramp {prior: 5 us, bounds: [0 us, 30 us]}
+x-priors:
+  - &gemm_efficiency {prior: 0.75}
+  - &attention_efficiency {prior: 0.7}
+  - &narrow_gemm_efficiency {prior: 0.9}
+  - &narrow_attention_efficiency {prior: 0.75}
+  - &memory_efficiency {prior: 0.85}
+  - &kv_cache_efficiency {prior: 0.9}
+  - &quantization_efficiency {prior: 0.7}
+  - &wave_loss {prior: 0.25}
+  - &ridge {prior: 0.25}
+  - &attention_startup {prior: 256}
+  - &kernel_floor {prior: 3 us}
+  - &attention_floor {prior: 10 us}
+  - &quantization_floor {prior: 4 us}
+  - &kv_cache_ramp {prior: 5 us}
 
 constants:
   architectures.ampere.gemm_efficiency: {<<: *gemm_efficiency, rows: {gpu: 'a100-*'}}
@@ -140,7 +140,7 @@ constants:
   architectures.cdna3.gemm_efficiency:  # the one measurement that is not of NVIDIA's GPUs and libraries
     <<: *gemm_efficiency
     rows: {gpu: mi300x}
-    pull: 0.01
+    spread: 2.3
     also: [architectures.cdna2.gemm_efficiency, architectures.xe-hpc.gemm_efficiency]
   architectures.generic.gemm_efficiency: *gemm_efficiency
   architectures.generic.attention_efficiency:

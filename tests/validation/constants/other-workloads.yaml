@@ -2,7 +2,6 @@
 constants:
   architectures.ampere.convolution_efficiency:
     prior: 0.7
-    bounds: [0.25, 1]
     rows: {model: [ResNet*, SD*, Wan*], gpu: ["*A100*", "*H100*"]}
     also:
       - architectures.hopper.convolution_efficiency
@@ -13,17 +12,10 @@ constants:
       - architectures.generic.convolution_efficiency
   architectures.ada-geforce.convolution_efficiency:  # slower tensor cores are easier to keep fed
     prior: 0.7
-    bounds: [0.25, 1]
     rows: {model: [ResNet*, SD*, Wan*], gpu: RTX*}
     also:
       - architectures.ampere-workstation.convolution_efficiency
       - architectures.ada.convolution_efficiency
       - architectures.blackwell-workstation.convolution_efficiency
-  serving-software.pytorch-eager.kernel_launch:
-    prior: 30 us
-    bounds: [5 us, 80 us]
-    rows: {task: inference}
-  serving-software.pytorch-eager.elementwise_traffic:
-    prior: 2
-    bounds: [1, 4]
-    rows: {task: inference}
+  serving-software.pytorch-eager.kernel_launch: {prior: 30 us, rows: {task: inference}}
+  serving-software.pytorch-eager.elementwise_traffic: {prior: 2, spread: 0.35, rows: {task: inference}}
