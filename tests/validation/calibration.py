@@ -65,12 +65,15 @@ def check_keys(place: str, entry: Any, required: set[str], optional: set[str]) -
 
 def read_constant(name: str, entry: Any, bounds: Bounds) -> Constant:
     check_keys(name, entry, {"prior"}, {"spread", "role", "rows", "also"})
-    kind, *inner = name.split(".")
-    bounds_name = ".".join([entry.get("role", kind), *inner[1:]])
+    if name.count(".") < 2:
+        raise UsageError(f"{name}: write a constant as KIND.ENTRY.KEY")
+    kind, _, key = name.split(".", 2)
+    paths = (name, *(f"{kind}.{other}.{key}" for other in entry.get("also", [])))
+    bounds_name = f"{entry.get('role', kind)}.{key}"
     if bounds_name not in bounds:
         raise UsageError(f"{name}: analysis/calibrate/bounds.cpp has no {bounds_name}")
     low, high, unit = bounds[bounds_name]
-    constant = Constant((name, *entry.get("also", [])), unit, low, high, 0, 0, entry.get("rows", {}))
+    constant = Constant(paths, unit, low, high, 0, 0, entry.get("rows", {}))
     prior, spread = constant.number(entry["prior"]), (constant.scaled(high) - constant.scaled(low)) / 4
     if "spread" in entry:
         spread = replace(constant, unit="" if low > 0 else unit).number(entry["spread"])

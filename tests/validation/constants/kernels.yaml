@@ -24,32 +24,27 @@ constants:
   architectures.ampere.attention_efficiency:
     <<: *attention_efficiency
     rows: {gpu: ['a100-*', a40]}
-    also:
-      - architectures.ampere-workstation.attention_efficiency
+    also: [ampere-workstation]
   architectures.ampere.memory_efficiency: {<<: *memory_efficiency, rows: {gpu: 'a100-*'}}
   architectures.ampere.kv_cache_efficiency:
     <<: *kv_cache_efficiency
     rows: {gpu: ['a100-*', a40]}
-    also:
-      - architectures.ampere-workstation.kv_cache_efficiency
+    also: [ampere-workstation]
   architectures.ampere.wave_loss: {<<: *wave_loss, rows: {gpu: 'a100-*'}}
   architectures.ampere.ridge: {<<: *ridge, rows: {gpu: 'a100-*'}}
   architectures.ampere.attention_startup:
     <<: *attention_startup
     rows: {gpu: ['a100-*', a40]}
-    also:
-      - architectures.ampere-workstation.attention_startup
+    also: [ampere-workstation]
   architectures.ampere.kernel_floor: {<<: *kernel_floor, rows: {gpu: 'a100-*'}}
   architectures.ampere.attention_floor:
     <<: *attention_floor
     rows: {gpu: ['a100-*', a40]}
-    also:
-      - architectures.ampere-workstation.attention_floor
+    also: [ampere-workstation]
   architectures.ampere.kv_cache_ramp:
     <<: *kv_cache_ramp
     rows: {gpu: ['a100-*', a40]}
-    also:
-      - architectures.ampere-workstation.kv_cache_ramp
+    also: [ampere-workstation]
   architectures.ampere-workstation.gemm_efficiency: {<<: *gemm_efficiency, rows: {gpu: a40}}
   architectures.ampere-workstation.memory_efficiency: {<<: *memory_efficiency, rows: {gpu: a40}}
   architectures.ampere-workstation.wave_loss: {<<: *wave_loss, rows: {gpu: a40}}
@@ -60,20 +55,17 @@ constants:
   architectures.ada.narrow_gemm_efficiency:
     <<: *narrow_gemm_efficiency
     rows: {gpu: l40s}
-    also:
-      - architectures.ada-geforce.narrow_gemm_efficiency
+    also: [ada-geforce]
   architectures.ada.narrow_attention_efficiency:
     <<: *narrow_attention_efficiency
     rows: {gpu: l40s}
-    also:
-      - architectures.ada-geforce.narrow_attention_efficiency
+    also: [ada-geforce]
   architectures.ada.memory_efficiency: {<<: *memory_efficiency, rows: {gpu: l40s}}
   architectures.ada.kv_cache_efficiency: {<<: *kv_cache_efficiency, rows: {gpu: l40s}}
   architectures.ada.quantization_efficiency:
     <<: *quantization_efficiency
     rows: {gpu: l40s}
-    also:
-      - architectures.ada-geforce.quantization_efficiency
+    also: [ada-geforce]
   architectures.ada.wave_loss: {<<: *wave_loss, rows: {gpu: l40s}}
   architectures.ada.ridge: {<<: *ridge, rows: {gpu: l40s}}
   architectures.ada.attention_startup: {<<: *attention_startup, rows: {gpu: l40s}}
@@ -82,8 +74,7 @@ constants:
   architectures.ada.quantization_floor:
     <<: *quantization_floor
     rows: {gpu: l40s}
-    also:
-      - architectures.ada-geforce.quantization_floor
+    also: [ada-geforce]
   architectures.ada.kv_cache_ramp: {<<: *kv_cache_ramp, rows: {gpu: l40s}}
   architectures.ada-geforce.gemm_efficiency: {<<: *gemm_efficiency, rows: {gpu: rtx-4090}}
   architectures.ada-geforce.attention_efficiency: {<<: *attention_efficiency, rows: {gpu: rtx-4090}}
@@ -141,91 +132,44 @@ constants:
     <<: *gemm_efficiency
     rows: {gpu: mi300x}
     spread: 2.3
-    also: [architectures.cdna2.gemm_efficiency, architectures.xe-hpc.gemm_efficiency]
+    also: [cdna2, xe-hpc]
   architectures.generic.gemm_efficiency: *gemm_efficiency
   architectures.generic.attention_efficiency:
     <<: *attention_efficiency
-    also:
-      - architectures.cdna2.attention_efficiency
-      - architectures.cdna3.attention_efficiency
-      - architectures.xe-hpc.attention_efficiency
+    also: [cdna2, cdna3, xe-hpc]
   architectures.generic.narrow_gemm_efficiency:
     <<: *narrow_gemm_efficiency
-    also:
-      - architectures.ampere.narrow_gemm_efficiency
-      - architectures.ampere-workstation.narrow_gemm_efficiency
-      - architectures.cdna2.narrow_gemm_efficiency
-      - architectures.cdna3.narrow_gemm_efficiency
-      - architectures.xe-hpc.narrow_gemm_efficiency
+    also: [ampere, ampere-workstation, cdna2, cdna3, xe-hpc]
   architectures.generic.narrow_attention_efficiency:
     <<: *narrow_attention_efficiency
-    also:
-      - architectures.ampere.narrow_attention_efficiency
-      - architectures.ampere-workstation.narrow_attention_efficiency
-      - architectures.cdna2.narrow_attention_efficiency
-      - architectures.cdna3.narrow_attention_efficiency
-      - architectures.xe-hpc.narrow_attention_efficiency
+    also: [ampere, ampere-workstation, cdna2, cdna3, xe-hpc]
   architectures.generic.memory_efficiency:
     <<: *memory_efficiency
-    also:
-      - architectures.cdna2.memory_efficiency
-      - architectures.cdna3.memory_efficiency
-      - architectures.xe-hpc.memory_efficiency
+    also: [cdna2, cdna3, xe-hpc]
   architectures.generic.kv_cache_efficiency:
     <<: *kv_cache_efficiency
-    also:
-      - architectures.cdna2.kv_cache_efficiency
-      - architectures.cdna3.kv_cache_efficiency
-      - architectures.xe-hpc.kv_cache_efficiency
+    also: [cdna2, cdna3, xe-hpc]
   architectures.generic.quantization_efficiency:
     <<: *quantization_efficiency
-    also:
-      - architectures.ampere.quantization_efficiency
-      - architectures.ampere-workstation.quantization_efficiency
-      - architectures.cdna2.quantization_efficiency
-      - architectures.cdna3.quantization_efficiency
-      - architectures.xe-hpc.quantization_efficiency
+    also: [ampere, ampere-workstation, cdna2, cdna3, xe-hpc]
   architectures.generic.wave_loss:
     <<: *wave_loss
-    also:
-      - architectures.cdna2.wave_loss
-      - architectures.cdna3.wave_loss
-      - architectures.xe-hpc.wave_loss
+    also: [cdna2, cdna3, xe-hpc]
   architectures.generic.ridge:
     <<: *ridge
-    also:
-      - architectures.cdna2.ridge
-      - architectures.cdna3.ridge
-      - architectures.xe-hpc.ridge
+    also: [cdna2, cdna3, xe-hpc]
   architectures.generic.attention_startup:
     <<: *attention_startup
-    also:
-      - architectures.cdna2.attention_startup
-      - architectures.cdna3.attention_startup
-      - architectures.xe-hpc.attention_startup
+    also: [cdna2, cdna3, xe-hpc]
   architectures.generic.kernel_floor:
     <<: *kernel_floor
-    also:
-      - architectures.cdna2.kernel_floor
-      - architectures.cdna3.kernel_floor
-      - architectures.xe-hpc.kernel_floor
+    also: [cdna2, cdna3, xe-hpc]
   architectures.generic.attention_floor:
     <<: *attention_floor
-    also:
-      - architectures.cdna2.attention_floor
-      - architectures.cdna3.attention_floor
-      - architectures.xe-hpc.attention_floor
+    also: [cdna2, cdna3, xe-hpc]
   architectures.generic.quantization_floor:
     <<: *quantization_floor
-    also:
-      - architectures.ampere.quantization_floor
-      - architectures.ampere-workstation.quantization_floor
-      - architectures.cdna2.quantization_floor
-      - architectures.cdna3.quantization_floor
-      - architectures.xe-hpc.quantization_floor
+    also: [ampere, ampere-workstation, cdna2, cdna3, xe-hpc]
   architectures.generic.kv_cache_ramp:
     <<: *kv_cache_ramp
-    also:
-      - architectures.cdna2.kv_cache_ramp
-      - architectures.cdna3.kv_cache_ramp
-      - architectures.xe-hpc.kv_cache_ramp
+    also: [cdna2, cdna3, xe-hpc]
