@@ -123,31 +123,25 @@ void Stepper::begin_window(bool with_current_step) {
 
 Time Stepper::step_time() const { return Time::from_ns(window_.time.ns() / window_.steps); }
 
-// A job too long for the clock may still be cut short by a time limit, so its end is never rather than an error.
 Seconds Stepper::step_time_alone() const {
   if (!step_time_alone_) step_time_alone_ = step_alone(world_.cluster, program_).step_time;
   return *step_time_alone_;
 }
 
-Time Stepper::expected_end() const {
+JobPace Stepper::pace() const {
   const Time start = executor_.timeline().start;
+  const Time step = step_time();
   const std::int64_t left = steps_ - total_.steps;
-  return left < (Time::never() - start).ns() / step_time().ns() ? start + step_time() * left : Time::never();
-}
-
-Time Stepper::skippable_until() const {
-  const std::vector<Seconds>& spans = world_.settings.trace.window;
-  if (spans.empty() || executor_.timeline().start.seconds() >= spans.back()) return expected_end();
-  return std::min(expected_end(), Time::nearest(spans.front()) - step_time());
-}
-
-Time Stepper::step_start_before(Time time) const {
-  const Time start = executor_.timeline().start;
-  return start + step_time() * ((time - start).ns() / step_time().ns());
+  // A job too long for the clock may still be cut short by a time limit, so its end is never rather than an error.
+  const Time end = left < (Time::never() - start).ns() / step.ns() ? start + step * left : Time::never();
+  const std::vector<Seconds>& traced = world_.settings.trace.window;
+  if (traced.empty() || start.seconds() >= traced.back()) return {start, step, end, end};
+  return {start, step, end, std::min(end, Time::nearest(traced.front()) - step)};
 }
 
 Time Stepper::transfers_in_flight_at(Time time) const {
-  const double phase = (time - step_start_before(time)).seconds() / step_time().seconds();
+  const Time into_step = Time::from_ns((time - executor_.timeline().start).ns() % step_time().ns());
+  const double phase = into_step.seconds() / step_time().seconds();
   const Time then = model_.start + Time::nearest((model_.end - model_.start).seconds() * phase);
   Time sum;
   for (Program::Id op = 0; op < std::ssize(program_.ops); ++op) {

@@ -5,6 +5,7 @@
 
 #include "workloads/job/job.h"
 #include "workloads/steps/executor.h"
+#include "workloads/steps/jump_policy.h"
 #include "workloads/steps/program.h"
 #include "workloads/steps/step_log.h"
 
@@ -44,9 +45,7 @@ class Stepper {
   std::int64_t window_steps() const { return window_.steps; }
   Time step_time() const;
   Seconds step_time_alone() const;
-  Time expected_end() const;
-  Time skippable_until() const;
-  Time step_start_before(Time time) const;
+  JobPace pace() const;
   Time transfers_in_flight_at(Time time) const;  // their whole durations, summed
   void pause();
   void resume();

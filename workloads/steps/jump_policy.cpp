@@ -1,0 +1,82 @@
+#include "workloads/steps/jump_policy.h"
+
+#include <algorithm>
+
+namespace clustersim {
+namespace {
+
+constexpr std::int64_t steps_per_window = 3;
+constexpr std::int64_t steps_to_average_jitter = 48;
+// Jobs that slow each other can lock into step, which takes many steps. Among many jobs the effect averages out, so
+// these counts are divided among the group.
+constexpr std::int64_t group_steps_to_lock = 192;
+constexpr std::int64_t group_steps_to_lock_again = 24;
+constexpr double noticeable_slowdown = 1.02;
+constexpr double locked_drift = 0.05;  // in steps, by the time that the first job ends
+constexpr double fewest_windows = 12;  // twice as many once the jobs have slowed each other
+constexpr double most_windows = 160;
+constexpr double windows_per_spread = 800;  // 8 for each 1% between a job's slowest and fastest window
+constexpr double longest_jump_in_ages = 3;  // a young group takes short jumps, since its next change may be near
+constexpr std::size_t landings_tried = 8;
+
+// Returns the widest range of any job, as a share of its least step time.
+double widen_step_ranges(GroupHistory& history, std::span<const JobPace> jobs) {
+  history.step_ranges.resize(jobs.size(), {Time::never(), Time{}});
+  double spread = 0;
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    auto& [least, greatest] = history.step_ranges[i];
+    least = std::min(least, jobs[i].step_time);
+    greatest = std::max(greatest, jobs[i].step_time);
+    spread = std::max(spread, greatest.seconds() / least.seconds() - 1);
+  }
+  return spread;
+}
+
+}  // namespace
+
+// Sampling jitter anew after each of a thousand checkpoints would cost much and add little.
+bool has_one_pace(const GroupTraits& group) { return group.jobs == 1 && (!group.jitter || group.resumed); }
+
+std::int64_t window_length(const GroupTraits& group, bool settled, bool slowed) {
+  if (has_one_pace(group)) return group.jitter ? steps_to_average_jitter : 1;
+  // Once settled, a window's length must not depend on what it sees, or calm phases would be oversampled.
+  if (settled) return std::max(steps_per_window, group_steps_to_lock_again / group.jobs);
+  return slowed ? std::max(steps_per_window, group_steps_to_lock / group.jobs) : steps_per_window;
+}
+
+bool is_slowed(Seconds step_time, Seconds step_time_alone) { return step_time > step_time_alone * noticeable_slowdown; }
+
+std::optional<Time> jump_length(GroupHistory& history, std::span<const JobPace> jobs, Time now, double draw) {
+  const auto least = [jobs](Time JobPace::* time) { return std::ranges::min(jobs, {}, time).*time; };
+  const double spread = widen_step_ranges(history, jobs);
+  const Seconds shortest_step = least(&JobPace::step_time).seconds();
+  const Time longest_step = std::ranges::max(jobs, {}, &JobPace::step_time).step_time;
+  const Time first_end = least(&JobPace::expected_end);
+
+  // Jobs that have locked into step stay so, and jump to the end: each landing could knock them into another lock.
+  Time length = first_end - now;
+  const double drift = (longest_step.seconds() / shortest_step - 1) * (length.seconds() / shortest_step);
+  if (!history.settled || drift >= locked_drift) {
+    const double windows =
+        std::clamp(spread * windows_per_spread, fewest_windows * (history.settled ? 2 : 1), most_windows);
+    const Seconds most = std::min((now - history.formed).seconds() * longest_jump_in_ages,
+                                  (first_end - history.formed).seconds() / windows);
+    // Jumps of one length could match the period of the jobs' drift, and land in the same phase every time.
+    length = Time::nearest(most * (0.5 + draw / 2));
+  }
+  // The first job to end does so in a simulated step, so that the others speed up at the right moment.
+  length = std::min(length, least(&JobPace::skippable_until) - now - longest_step);
+  return length < longest_step * steps_per_window ? std::nullopt : std::optional(length);
+}
+
+// A transfer that is resumed half-way has only an estimate of its bytes left, and the error pulls the jobs into step.
+Time landing_time(std::span<const JobPace> jobs, Time latest, const std::function<Time(Time)>& in_flight) {
+  std::pair best{Time::never(), latest};
+  for (const JobPace& job : jobs.first(std::min(jobs.size(), landings_tried))) {
+    const Time start = job.step_start + job.step_time * ((latest - job.step_start).ns() / job.step_time.ns());
+    best = std::min(best, {in_flight(start), start});
+  }
+  return best.second;
+}
+
+}  // namespace clustersim

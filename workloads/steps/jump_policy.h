@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "sim/time.h"
+
+namespace clustersim {
+
+// When FastForward jumps, and how far. It simulates a group of contending jobs for a window of steps, and then skips
+// ahead at the step times that it measured. Jumps are short enough that many windows sample the group's life.
+
+struct GroupTraits {
+  std::int64_t jobs = 1;
+  bool jitter = false;   // of its first job
+  bool resumed = false;  // that job has gone on after a break, such as a checkpoint
+};
+
+// Whether one window serves for good, so that the group jumps as far as it may.
+bool has_one_pace(const GroupTraits& group);
+// The steps that each job must make before a jump. `slowed`: the jobs slow each other now. `settled`: they did so
+// before, and were then given the time to lock into step.
+std::int64_t window_length(const GroupTraits& group, bool settled, bool slowed);
+bool is_slowed(Seconds step_time, Seconds step_time_alone);
+
+// A job at the end of a window.
+struct JobPace {
+  Time step_start;  // of the step under way
+  Time step_time;   // the window's mean
+  Time expected_end;
+  Time skippable_until;  // its end, or sooner where the trace wants its steps simulated
+};
+
+struct GroupHistory {
+  Time formed;
+  bool settled = false;
+  std::vector<std::pair<Time, Time>> step_ranges;  // by job, the least and greatest step time of any window
+};
+
+// How far a group whose pace varies may jump from `now`, or nothing when that is too short to pay. Adds the window to
+// `history`. `draw` is uniform between 0 and 1.
+std::optional<Time> jump_length(GroupHistory& history, std::span<const JobPace> jobs, Time now, double draw);
+
+// Where a jump ends: at the start of a job's step, by `latest`, with the least time of transfers `in_flight`.
+Time landing_time(std::span<const JobPace> jobs, Time latest, const std::function<Time(Time)>& in_flight);
+
+}  // namespace clustersim
