@@ -122,8 +122,7 @@ class Cluster {
   Seconds route_all_pairs(std::span<const Endpoint> endpoints, std::vector<LinkWeight>& trunks,
                           std::uint64_t connection = 0) const;
   // A reduction in the switches: each link of a tree over the NICs carries `weight` once up and once down.
-  Seconds route_switch_tree(std::span<const NicId> nics, double weight, std::vector<LinkWeight>& trunks,
-                            std::uint64_t connection = 0) const;
+  Seconds route_switch_tree(std::span<const NicId> nics, double weight, std::vector<LinkWeight>& trunks) const;
 
   // From a store, which must exist, to the readers' host memory or on `to_gpus`. Writing takes the same trunks the
   // other way, and the opposite of a trunk is its number ^ 1.

@@ -168,11 +168,10 @@ Seconds Cluster::route_all_pairs(std::span<const Endpoint> endpoints, std::vecto
 }
 
 // The tree is the union of all leaves' ways to the first: where they meet, one sum goes on.
-Seconds Cluster::route_switch_tree(std::span<const NicId> nics, double weight, std::vector<LinkWeight>& trunks,
-                                   std::uint64_t connection) const {
+Seconds Cluster::route_switch_tree(std::span<const NicId> nics, double weight, std::vector<LinkWeight>& trunks) const {
   if (nics.size() < 2) return {};
   const NicId root = nics.front();
-  const std::uint64_t hash = mix(mix(parts_->seed, root), connection);
+  const std::uint64_t hash = mix(mix(parts_->seed, root), 0);
   std::map<LinkId, double> tree;  // by the even trunk of each two
   std::vector<LinkWeight> way;
   int hops = 0;

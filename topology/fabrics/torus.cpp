@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "sim/error.h"
 #include "topology/wiring.h"
 

@@ -7,6 +7,7 @@
 #include "scenarios/importers/hugging_face.h"
 #include "scenarios/keys/read_keys.h"
 #include "tests/support/catch.h"
+#include "tests/support/model_sizes.h"
 
 namespace clustersim {
 namespace {

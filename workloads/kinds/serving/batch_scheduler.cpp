@@ -1,7 +1,6 @@
 #include "workloads/kinds/serving/batch_scheduler.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 namespace clustersim {

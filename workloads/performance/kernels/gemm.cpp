@@ -25,7 +25,7 @@ Seconds gemm_time(const Gpu& gpu, const Gemm& gemm) {
   const Flops work{2 * gemm.k * (outputs + idle_tiles(gpu) * 128 * 128)};
 
   const Bytes input = width(compute_precision(gemm.precision));
-  const Bytes weight = width(gemm.weights.value_or(gemm.precision));
+  const Bytes weight = width(gemm.precision);
   const Bytes output = std::max(input, width(Precision::bf16));
   const Bytes traffic = gemm.groups * (gemm.m * gemm.k * input + gemm.n * gemm.k * weight + gemm.m * gemm.n * output);
 
@@ -46,7 +46,7 @@ Seconds quantization_time(const Gpu& gpu, const Gemm& gemm) {
 }
 
 Gemm input_gradient(const Gemm& forward) {
-  return {forward.m, forward.k, forward.n, forward.groups, forward.precision, forward.weights};
+  return {forward.m, forward.k, forward.n, forward.groups, forward.precision};
 }
 
 Gemm weight_gradient(const Gemm& forward) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "workloads/performance/kernels/roofline.h"
 
 namespace clustersim {
@@ -11,7 +9,6 @@ struct Gemm {
   double m = 0, n = 0, k = 0;
   double groups = 1;
   Precision precision = Precision::bf16;  // of the arithmetic; int4 means int4 weights and 16-bit arithmetic
-  std::optional<Precision> weights = {};  // as stored, when narrower than the arithmetic
 };
 
 constexpr Flops flops(const Gemm& gemm) { return Flops{2 * gemm.groups * gemm.m * gemm.n * gemm.k}; }

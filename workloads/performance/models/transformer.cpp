@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "sim/error.h"
 #include "workloads/performance/models/shard.h"
 
@@ -83,21 +81,6 @@ double parameters(const Transformer& model) {
     total += count * (shard.parameters + shard.expert_parameters);
   }
   return total;
-}
-
-double expert_parameters(const Transformer& model) {
-  double total = 0;
-  for (const auto& [shard, count] : layer_shards(model, 0, model.layers)) total += count * shard.expert_parameters;
-  return total;
-}
-
-double active_parameters(const Transformer& model) {
-  const double unvisited = 1 - static_cast<double>(model.top_k) / std::max(model.experts, 1);
-  return parameters(model) - model.other_parameters - unvisited * expert_parameters(model);
-}
-
-Bytes kv_bytes_per_token(const Transformer& model, Precision cache) {
-  return model.layers * cached_values(layer_shard(model, 0).attention) * width(cache);
 }
 
 Flops forward_flops_per_token(const Transformer& model, double seq_len) {

@@ -48,11 +48,6 @@ bool has_experts(const Transformer& model, int layer);
 bool has_window(const Transformer& model, int layer);
 
 double parameters(const Transformer& model);
-double active_parameters(const Transformer& model);  // that one token uses
-double expert_parameters(const Transformer& model);  // of the routed experts alone
-
-// Over all layers, unsharded and with no window.
-Bytes kv_bytes_per_token(const Transformer& model, Precision cache);
 
 // The forward pass's GEMMs and attention for one token of a sequence, with masked pairs left out. MFU counts three
 // times this for a training step.

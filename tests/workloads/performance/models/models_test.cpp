@@ -2,6 +2,7 @@
 
 #include "sim/error.h"
 #include "tests/support/catch.h"
+#include "tests/support/model_sizes.h"
 #include "workloads/performance/models/model.h"
 #include "workloads/performance/models/shard.h"
 
@@ -43,7 +44,6 @@ TEST_CASE("With textbook constants a GEMM runs at the datasheet's roofline") {
   CHECK_THAT(gemm_time(gpu, {1e4, 1e4, 1e4, 1, Precision::int4}).value, near(2e-3));
   CHECK_THAT(gemm_time(gpu, {1, 1e4, 1e4}).value, near((2e8 + 4e4) / 1e12));
   CHECK_THAT(gemm_time(gpu, {1, 1e4, 1e4, 1, Precision::int4}).value, near((0.5e8 + 4e4) / 1e12));
-  CHECK_THAT(gemm_time(gpu, {1, 1e4, 1e4, 1, Precision::bf16, Precision::fp4}).value, near((0.5e8 + 4e4) / 1e12));
   CHECK(gemm_time(gpu, {0, 1e4, 1e4}) == Seconds{});
   CHECK_THROWS_WITH(gemm_time(gpu, {1, 1, 1, 1, Precision::fp4}), says("cannot compute in fp4") && says("fp8"));
 }
