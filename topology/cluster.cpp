@@ -107,6 +107,9 @@ const std::vector<std::string>& Cluster::tier_names() {
   return names;
 }
 
+int Cluster::switch_class(std::int32_t device) const { return parts_->router->class_of(device - parts_->first_switch); }
+int Cluster::switch_class_count() const { return parts_->router->class_count(); }
+
 std::span<const Bandwidth> Cluster::capacities() const { return parts_->capacities; }
 std::span<const int> Cluster::trunk_widths() const { return parts_->trunk_widths; }
 std::span<const int> Cluster::trunk_tiers() const { return parts_->trunk_tiers; }

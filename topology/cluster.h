@@ -88,6 +88,9 @@ class Cluster {
   std::int32_t device_of(GpuId gpu) const;
   std::int32_t device_of_nic(NicId nic) const;
   static const std::vector<std::string>& tier_names();
+  // Routing puts the fabric's switches that no leaf can tell apart in one class, such as the spines of a pod.
+  int switch_class(std::int32_t device) const;
+  int switch_class_count() const;
 
   // By trunk: the sum over its links of the rate that data really gets, how many links it has, and their tier.
   std::span<const Bandwidth> capacities() const;

@@ -23,6 +23,8 @@ class Router {
 
   int trunk_count() const;
   LinkId trunk_of(int cable) const;  // from a to b; may be -1 for a failed cable
+  int class_count() const { return classes_.vertex_count(); }
+  int class_of(int number) const { return class_of_[number]; }  // of a switch
   int component(int leaf) const { return components_[class_of_[leaf]]; }
   int distance(int from, int to) const;  // in cables; -1 when there is no way
 

@@ -8,35 +8,6 @@
 #include "topology/router.h"
 
 namespace clustersim {
-namespace {
-
-// By device, as the cluster's Router has them.
-std::vector<int> switch_classes(const Cluster& cluster) {
-  std::vector<int> vertex_of(cluster.device_count(), -1);
-  std::vector<int> apart;  // leaves are each a class of their own
-  const auto vertex = [&](int device) {
-    if (vertex_of[device] < 0) {
-      vertex_of[device] = static_cast<int>(apart.size());
-      apart.push_back(-1);
-    }
-    return vertex_of[device];
-  };
-  std::vector<Graph::Edge> edges;
-  for (const Link& link : cluster.links()) {
-    if (!Bundles::goes_up(cluster, link)) continue;
-    const int to = vertex(link.to);
-    if (static_cast<Tier>(link.tier) == Tier::nic) {
-      apart[to] = to;
-    } else {
-      edges.push_back({vertex(link.from), to, link.nominal.value});
-    }
-  }
-  const std::vector<int> classes = Graph(static_cast<int>(apart.size()), std::move(edges)).refine(apart);
-  for (int& device : vertex_of) device = device < 0 ? -1 : classes[device];
-  return vertex_of;
-}
-
-}  // namespace
 
 bool Bundles::goes_up(const Cluster& cluster, const Link& link) {
   const auto tier = static_cast<Tier>(link.tier);
@@ -47,14 +18,12 @@ bool Bundles::goes_up(const Cluster& cluster, const Link& link) {
   return tier != Tier::nic || from == DeviceKind::nic;
 }
 
-Bundles::Bundles(const Cluster& cluster)
-    : cluster_(cluster), class_of_(switch_classes(cluster)), bundle_of_(cluster.capacities().size() / 2 + 1, -1) {
-  class_count_ = std::ranges::max(class_of_) + 1;
+Bundles::Bundles(const Cluster& cluster) : cluster_(cluster), bundle_of_(cluster.capacities().size() / 2 + 1, -1) {
   std::map<std::tuple<int, int, Bandwidth>, int> numbers;
   for (const Link& link : cluster.links()) {
     if (static_cast<Tier>(link.tier) == Tier::nic || !goes_up(cluster, link)) continue;
-    const int from = class_of_[link.from];
-    const int to = class_of_[link.to];
+    const int from = cluster.switch_class(link.from);
+    const int to = cluster.switch_class(link.to);
     int& number = bundle_of_[link.trunk / 2];
     if (number < 0) {
       const auto [entry, added] =
@@ -85,13 +54,14 @@ Router Bundles::router() const {
   std::vector<Graph::Edge> edges;
   edges.reserve(bundles_.size());
   for (const Bundle& bundle : bundles_) edges.push_back({bundle.from, bundle.to, capacity_of(bundle)});
-  return {Graph(class_count_, std::move(edges)), std::vector<bool>(class_count_, true), Routing::adaptive, 0};
+  const int classes = cluster_.switch_class_count();
+  return {Graph(classes, std::move(edges)), std::vector<bool>(classes, true), Routing::adaptive, 0};
 }
 
 std::vector<int> Bundles::pieces() const {
   const Router working = router();
-  std::vector<int> pieces(class_count_);
-  for (int i = 0; i < class_count_; ++i) pieces[i] = working.component(i);
+  std::vector<int> pieces(cluster_.switch_class_count());
+  for (int i = 0; i < std::ssize(pieces); ++i) pieces[i] = working.component(i);
   return pieces;
 }
 

@@ -26,8 +26,6 @@ class Bundles {
   // Whether this is a cable of the fabric, in the direction that goes up.
   static bool goes_up(const Cluster& cluster, const Link& link);
 
-  int class_count() const { return class_count_; }
-  int class_of(int device) const { return class_of_[device]; }
   int bundle_of(const Link& link) const { return bundle_of_[link.trunk / 2]; }  // -1 for a NIC's
   Bundle& operator[](int bundle) { return bundles_[bundle]; }
 
@@ -46,8 +44,6 @@ class Bundles {
   Demand shortest_ways(const Router& router, const Bundle& bundle) const;
 
   const Cluster& cluster_;
-  int class_count_ = 0;
-  std::vector<int> class_of_;   // by device; -1 for all but switches
   std::vector<int> bundle_of_;  // by pair of opposite trunks
   std::vector<Bundle> bundles_;
 };

@@ -10,7 +10,7 @@
 
 namespace clustersim {
 
-Cables::Cables(World& world) : world_(world), bundles_(world.cluster), cut_off_(bundles_.class_count()) {
+Cables::Cables(World& world) : world_(world), bundles_(world.cluster), cut_off_(world.cluster.switch_class_count()) {
   for (const Link& link : world.cluster.links()) {
     if (Bundles::goes_up(world.cluster, link)) cables_.push_back({&link, bundles_.bundle_of(link)});
   }
@@ -93,17 +93,17 @@ std::vector<GpuId> Cables::cut_or_join(const Bundle& bundle) {
   if (cut ? lower == upper || cut_off_[bundle.from] : cut_off_[bundle.from] == cut_off_[bundle.to]) return {};
   const auto working_nics = [&](int piece) {
     return std::ranges::count_if(cables_, [&](const FabricCable& cable) {
-      return cable.bundle < 0 && cable.faults == 0 && pieces[bundles_.class_of(cable.link->to)] == piece;
+      return cable.bundle < 0 && cable.faults == 0 && pieces[world_.cluster.switch_class(cable.link->to)] == piece;
     });
   };
   const int piece = working_nics(lower) <= working_nics(upper) ? lower : upper;
   const auto changes = [&](int switches) { return pieces[switches] == piece && cut_off_[switches] != cut; };
   std::vector<GpuId> gpus;
   for (const FabricCable& cable : cables_) {
-    if (cable.bundle >= 0 || !changes(bundles_.class_of(cable.link->to))) continue;
+    if (cable.bundle >= 0 || !changes(world_.cluster.switch_class(cable.link->to))) continue;
     std::ranges::copy(gpus_using(cable.link->from), std::back_inserter(gpus));
   }
-  for (int switches = 0; switches < bundles_.class_count(); ++switches) {
+  for (int switches = 0; switches < std::ssize(pieces); ++switches) {
     if (changes(switches)) cut_off_[switches] = cut;
   }
   return gpus;
