@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -23,6 +24,9 @@ constexpr Bytes width(Precision precision) {
   constexpr std::array<double, precision_names.size()> widths{8, 4, 4, 2, 2, 1, 1, 0.5, 0.5};
   return Bytes{widths[static_cast<std::size_t>(precision)]};
 }
+
+// Activations, and the weights that quantization leaves alone, take 16 bits when the GEMMs run in fewer.
+constexpr Bytes unquantized_width(Precision precision) { return std::max(width(precision), width(Precision::bf16)); }
 
 // How close the kernels of a generation of GPUs come to the datasheet. The defaults are the datasheet's roofline.
 struct Architecture {

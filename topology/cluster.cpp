@@ -47,6 +47,14 @@ LinkId Cluster::shared_compute(GpuId gpu) const {
   return first < 0 ? -1 : first + (gpu - node.first_gpu) / spec().nodes[node.group].value.time_slices;
 }
 
+std::shared_ptr<const Demand> Cluster::compute_demand(std::span<const GpuId> gpus) const {
+  std::vector<LinkWeight> trunks;
+  for (const GpuId gpu : gpus) {
+    if (const LinkId trunk = shared_compute(gpu); trunk >= 0) trunks.push_back({trunk, 1});
+  }
+  return trunks.empty() ? nullptr : shared_demand(std::move(trunks));
+}
+
 std::vector<NicId> Cluster::working_nics(NodeId node) const {
   return numbered_from(nodes()[node].first_nic, parts_->internals[node].routes->working_nics());
 }

@@ -67,11 +67,13 @@ class Cluster {
   int physical_gpu_count() const;
   std::span<const Node> nodes() const;
   NodeId node_of(GpuId gpu) const;
+  int domain_of(GpuId gpu) const { return nodes()[node_of(gpu)].domain; }
   const Server& server(NodeId node) const;
   const Gpu& gpu(GpuId gpu) const;    // the same address for all like GPUs of a group
   double gpu_share(GpuId gpu) const;  // of a physical GPU
   // For a time slice, a trunk of capacity 1 and tier -1 that carries its tenants' seconds of computing. Otherwise -1.
   LinkId shared_compute(GpuId gpu) const;
+  std::shared_ptr<const Demand> compute_demand(std::span<const GpuId> gpus) const;  // on those trunks; null for none
 
   // NICs that are cabled to the fabric and work. One server or one NVLink domain has none.
   std::vector<NicId> working_nics(NodeId node) const;

@@ -37,8 +37,7 @@ struct LocalGpu {
 };
 
 bool share_nvswitch(const Cluster& cluster, GpuId a, GpuId b) {
-  return cluster.nodes()[cluster.node_of(a)].domain == cluster.nodes()[cluster.node_of(b)].domain &&
-         cluster.on_nvswitch(a) && cluster.on_nvswitch(b);
+  return cluster.domain_of(a) == cluster.domain_of(b) && cluster.on_nvswitch(a) && cluster.on_nvswitch(b);
 }
 
 // Slices of one GPU or instance share its memory.

@@ -52,19 +52,6 @@ class PathRecorder : public boost::default_bfs_visitor {
   Graph::Paths* paths_;
 };
 
-class ComponentRecorder : public boost::default_bfs_visitor {
- public:
-  ComponentRecorder(std::vector<int>& components, int component) : components_(&components), component_(component) {}
-
-  void discover_vertex(Rows::vertex_descriptor vertex, const Rows& /*rows*/) const {
-    (*components_)[vertex] = component_;
-  }
-
- private:
-  std::vector<int>* components_;
-  int component_;
-};
-
 template <class Visitor>
 void search_from(const Rows& rows, int root, std::vector<boost::default_color_type>& colors, Visitor visitor) {
   boost::queue<Rows::vertex_descriptor> queue;
@@ -104,7 +91,8 @@ std::vector<int> Graph::components() const {
   std::vector<int> components(vertices_, -1);
   std::vector colors(vertices_, boost::white_color);
   for (int vertex = 0; vertex < vertices_; ++vertex) {
-    if (components[vertex] < 0) search_from(adjacency_->rows, vertex, colors, ComponentRecorder(components, vertex));
+    const auto label = boost::put_property(components.data(), vertex, boost::on_discover_vertex());
+    if (components[vertex] < 0) search_from(adjacency_->rows, vertex, colors, boost::make_bfs_visitor(label));
   }
   return components;
 }

@@ -6,25 +6,7 @@
 namespace clustersim {
 
 FlopRate PeakFlops::at(Precision precision) const {
-  switch (precision) {
-    case Precision::fp64:
-      return fp64;
-    case Precision::fp32:
-      return fp32;
-    case Precision::tf32:
-      return tf32;
-    case Precision::fp8:
-      return fp8;
-    case Precision::int8:
-      return int8;
-    case Precision::fp4:
-      return fp4;
-    case Precision::bf16:
-    case Precision::fp16:
-    case Precision::int4:
-      break;
-  }
-  return bf16;
+  return std::array{fp64, fp32, tf32, bf16, bf16, fp8, int8, fp4, bf16}[static_cast<std::size_t>(precision)];
 }
 
 int Server::socket_count() const {

@@ -106,6 +106,9 @@ struct Storage {
 
 enum class StorageNetwork : std::uint8_t { storage, compute };
 
+// What a node reads over a storage network unless it is told otherwise: a DGX H100's two NICs of 400 Gb/s.
+inline constexpr Bandwidth usual_storage_nics{100e9};
+
 // A parallel file system that every node mounts.
 struct FileSystem : Storage {
   StorageNetwork network = StorageNetwork::storage;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 namespace clustersim {
 namespace {
@@ -65,9 +66,7 @@ void ServerRoutes::pair_gpus_with_nics() {
     const auto rank = [&](int gpu) {
       return std::pair{path_class(gpu, nic), !std::ranges::binary_search(nics_near_[gpu], nic)};
     };
-    for (int gpu = 1; gpu < layout_->gpus; ++gpu) {
-      if (rank(gpu) < rank(gpu_near_[nic])) gpu_near_[nic] = gpu;
-    }
+    gpu_near_[nic] = std::ranges::min(std::views::iota(0, layout_->gpus), {}, rank);
   }
 }
 

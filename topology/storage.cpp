@@ -1,7 +1,5 @@
 // Drives and the file system in the device graph, and routes from them.
 
-#include "topology/storage.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>

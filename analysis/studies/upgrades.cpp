@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "topology/storage.h"
 #include "workloads/kinds/serving/serving.h"
 #include "workloads/kinds/stream.h"
 #include "workloads/kinds/training/training.h"

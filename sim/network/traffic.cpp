@@ -45,7 +45,7 @@ std::shared_ptr<const Demand> Traffic::diverted(const std::shared_ptr<const Dema
     }
     for (const auto& [link, share] : detours_.at(use.link)) weights.push_back({link, use.weight * share});
   }
-  return std::make_shared<const Demand>(summed(std::move(weights)));
+  return shared_demand(std::move(weights));
 }
 
 void Traffic::change_links(std::span<const LinkState> states) {

@@ -25,6 +25,9 @@ using Demand = std::vector<LinkWeight>;
 
 // Turns weights in any order, with links repeated, into a Demand.
 Demand summed(std::vector<LinkWeight> weights);
+inline std::shared_ptr<const Demand> shared_demand(std::vector<LinkWeight> weights) {
+  return std::make_shared<const Demand>(summed(std::move(weights)));
+}
 
 // Anything that moves bytes. It waits for `latency`, and then every connection carries `bytes` at one common rate.
 struct Transfer {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <map>
 #include <tuple>
 
@@ -85,18 +86,12 @@ FoldedPicture fold_picture(const Picture& picture) {
 
 // Graphviz reads backslashes and HTML entities in a label.
 std::string dot_string(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : text) {
-    if (c == '\n') {
-      quoted += "\\n";
-    } else if (c == '&') {
-      quoted += "&amp;";
-    } else {
-      if (c == '"' || c == '\\') quoted += '\\';
-      quoted += static_cast<unsigned char>(c) < ' ' || c == '\x7f' ? ' ' : c;
-    }
+  std::string quoted(text);
+  for (const auto& [plain, escaped] : {std::pair{"\\", "\\\\"}, {"\"", "\\\""}, {"\n", "\\n"}, {"&", "&amp;"}}) {
+    boost::replace_all(quoted, plain, escaped);
   }
-  return quoted + '"';
+  std::ranges::replace_if(quoted, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+  return '"' + quoted + '"';
 }
 
 std::string box_label(const Picture& picture, const FoldedPicture::Box& box) {

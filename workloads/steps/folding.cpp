@@ -158,7 +158,7 @@ Transfer TransferMerger::merge(std::span<const Transfer> parts) {
   for (const Transfer& share : shares) {
     for (const auto& [link, weight] : *share.demand) weights.push_back({link, weight * share.bytes.value});
   }
-  whole.demand = std::make_shared<const Demand>(summed(std::move(weights)));
+  whole.demand = shared_demand(std::move(weights));
   sums_.emplace(parts.front().demand.get(), Sum{std::move(shares), whole.demand});
   return whole;
 }

@@ -14,13 +14,8 @@ namespace {
 // The tenants of a time-sliced GPU share it as transfers share a link.
 Program with_shared_gpus(Program program, const Cluster& cluster) {
   std::vector<std::shared_ptr<const Demand>> shared;
-  for (const Program::RankClass& rank_class : program.classes) {
-    std::vector<LinkWeight> gpus;
-    for (const GpuId gpu : rank_class.gpus) {
-      if (cluster.shared_compute(gpu) >= 0) gpus.push_back({cluster.shared_compute(gpu), 1});
-    }
-    shared.push_back(gpus.empty() ? nullptr : std::make_shared<const Demand>(summed(std::move(gpus))));
-  }
+  shared.reserve(program.classes.size());
+  for (const auto& rank_class : program.classes) shared.push_back(cluster.compute_demand(rank_class.gpus));
   for (Program::Task& task : program.tasks) {
     const auto& demand = shared[program.streams[task.streams.front()].rank_class];
     if (demand && task.part == Part::compute) task.transfer = {demand, Bytes{task.duration.value}};

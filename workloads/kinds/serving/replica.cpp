@@ -155,7 +155,7 @@ void Replica::schedule_end() {
 void Replica::record_run(std::int64_t iterations, Time end) {
   const Batch& batch = batches_.front();
   const BatchShape mean = mean_of_run(batch.shape, scheduler_.growth(0), iterations);
-  workers_.record(mean, iterations, run_->of_first(iterations).computing, batch.start, end);
+  workers_.record(0, mean, iterations, run_->of_first(iterations).computing, batch.start, end);
 }
 
 void Replica::end_run() {

@@ -27,7 +27,7 @@ Bytes stored_weight(Precision precision) {
 
 StageMemory transformer_memory(const ServingWorkload& service, const Transformer& model, const ServingLayout& layout,
                                int stage, const BatchLimits& limits) {
-  const Bytes unquantized = std::max(width(service.weights), width(Precision::bf16));
+  const Bytes unquantized = unquantized_width(service.weights);
   const LayerRange range = stage_layers(model, stage, layout.pipeline);
   const Sharding sharding = layout.sharding();
   StageMemory memory;

@@ -54,7 +54,7 @@ std::vector<Channel> stage_channels(const World& world, const ServingWorkload& s
   const auto& model = std::get<Transformer>(service.model.shape);
   const LayerRange layers = stage_layers(model, stage, layout.pipeline);
   const std::span<const GpuId> gpus = replica.of_stage(stage);
-  const Bytes token_bytes = std::max(width(service.weights), width(Precision::bf16)) * model.hidden;
+  const Bytes token_bytes = unquantized_width(service.weights) * model.hidden;
 
   if (layout.tensor > 1) {
     std::vector<Communicator> groups;

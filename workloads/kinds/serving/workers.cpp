@@ -33,13 +33,9 @@ Workers::Workers(const Allocation& allocation, const ServingWorkload& service, c
     for (const Channel& channel : stage.channels) {
       routes_.insert(routes_.end(), channel.routes().begin(), channel.routes().end());
     }
-    std::vector<LinkWeight> shared;
-    for (const GpuId gpu : gpus) {
-      if (const LinkId link = world.cluster.shared_compute(gpu); link >= 0) shared.push_back({link, 1});
+    if (const auto shared = world.cluster.compute_demand(gpus)) {
+      routes_.push_back(stage.time_slice.emplace(sender.declare(shared, rank_class)));
     }
-    if (shared.empty()) continue;
-    stage.time_slice = sender.declare(std::make_shared<const Demand>(summed(std::move(shared))), rank_class);
-    routes_.push_back(*stage.time_slice);
   }
 }
 
@@ -97,13 +93,9 @@ bool Workers::undisturbed() const {
   return layout_.pipeline == 1 && std::ranges::all_of(routes_, [&](auto route) { return sender_.quiet(route); });
 }
 
-void Workers::record(const BatchShape& mean, std::int64_t iterations, Seconds computing, Time start, Time end) {
-  record_stage(0, mean, iterations, computing, start, end);
-}
-
-void Workers::run(const BatchShape& shape, std::function<void()> done) {
-  stages_.front().passes.push_back({shape, std::move(done)});
-  if (stages_.front().passes.size() == 1) begin(0);
+void Workers::enqueue(int stage, Pass pass) {
+  stages_[stage].passes.push_back(std::move(pass));
+  if (stages_[stage].passes.size() == 1) begin(stage);
 }
 
 // What nobody can slow is one delay. The rest follows it over the shared network, a route at a time.
@@ -144,19 +136,17 @@ void Workers::proceed(int stage) {
   own.passes.pop_front();
   const Time now = allocation_.world.events.now();
   delayed_ += (now - own.started).seconds() - own.alone;
-  record_stage(stage, pass.shape, 1, own.computing, own.started, now);
+  record(stage, pass.shape, 1, own.computing, own.started, now);
   if (!own.passes.empty()) begin(stage);
   if (stage + 1 == layout_.pipeline) {
     pass.done();
-    return;
+  } else {
+    enqueue(stage + 1, std::move(pass));
   }
-  std::deque<Pass>& next = stages_[stage + 1].passes;
-  next.push_back(std::move(pass));
-  if (next.size() == 1) begin(stage + 1);
 }
 
-void Workers::record_stage(int stage, const BatchShape& mean, std::int64_t iterations, Seconds computing, Time start,
-                           Time end) {
+void Workers::record(int stage, const BatchShape& mean, std::int64_t iterations, Seconds computing, Time start,
+                     Time end) {
   Stage& own = stages_[stage];
   busy_ += (end - start).seconds();
   own.meter.add(computing, start, end, model_.draw(mean, computing / static_cast<double>(iterations)));

@@ -33,10 +33,10 @@ class Workers {
   // With one stage and nobody to contend with, iterations take their time alone. The caller then needs no events but
   // its own, and records them afterwards. `mean` is their mean shape, and `computing` their sum.
   bool undisturbed() const;
-  void record(const BatchShape& mean, std::int64_t iterations, Seconds computing, Time start, Time end);
+  void record(int stage, const BatchShape& mean, std::int64_t iterations, Seconds computing, Time start, Time end);
 
   // Otherwise this runs one and records it.
-  void run(const BatchShape& shape, std::function<void()> done);
+  void run(const BatchShape& shape, std::function<void()> done) { enqueue(0, {shape, std::move(done)}); }
   // Drops the iterations under way.
   void abort();
 
@@ -62,10 +62,9 @@ class Workers {
   };
 
   IterationTime stage_time(int stage, const BatchShape& shape, const StageWork& work) const;
+  void enqueue(int stage, Pass pass);
   void begin(int stage);
   void proceed(int stage);
-  void record_stage(int stage, const BatchShape& mean, std::int64_t iterations, Seconds computing, Time start,
-                    Time end);
 
   const Allocation& allocation_;
   const ServingWorkload& service_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/error.h"
+#include "topology/error_path.h"
 
 namespace clustersim {
 namespace {
@@ -25,11 +25,7 @@ Gpu in_training(Gpu gpu, const TrainingSoftware& software) {
 }  // namespace
 
 Blocks blocks_of(const TrainingWorkload& job, const Layout& layout, const Gpu& gpu) {
-  try {
-    peak_rate(gpu, job.precision);
-  } catch (const InputError& error) {
-    throw error.under({"precision"});
-  }
+  run_under({"precision"}, [&] { peak_rate(gpu, job.precision); });
   const Gpu running = in_training(gpu, job.software);
   Blocks blocks = std::holds_alternative<Transformer>(job.model.shape) ? transformer_blocks(job, layout, running)
                                                                        : layer_list_blocks(job, running);
@@ -44,7 +40,7 @@ Blocks blocks_of(const TrainingWorkload& job, const Layout& layout, const Gpu& g
   return blocks;
 }
 
-Bytes value_width(const TrainingWorkload& job) { return std::max(width(job.precision), width(Precision::bf16)); }
+Bytes value_width(const TrainingWorkload& job) { return unquantized_width(job.precision); }
 
 Bytes gradient_width(const TrainingWorkload& job) { return std::max(value_width(job), width(job.software.gradients)); }
 

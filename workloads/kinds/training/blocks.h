@@ -27,6 +27,10 @@ enum class GroupKind : std::uint8_t {
   from_host
 };
 inline constexpr std::size_t group_kind_count = 15;
+constexpr bool joins_host(GroupKind kind) { return kind == GroupKind::to_host || kind == GroupKind::from_host; }
+constexpr bool joins_stages(GroupKind kind) {
+  return kind == GroupKind::next_stage || kind == GroupKind::previous_stage;
+}
 
 struct Message {
   GroupKind group;

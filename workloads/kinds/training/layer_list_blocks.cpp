@@ -8,8 +8,7 @@ namespace {
 
 Block block_of_layer(const TrainingWorkload& job, const Gpu& gpu, Layer layer, bool trains) {
   const double batch = job.micro_batch;
-  const Bytes weights =
-      std::max(width(layer.precision.value_or(job.precision)), width(Precision::bf16)) * layer.parameters;
+  const Bytes weights = unquantized_width(layer.precision.value_or(job.precision)) * layer.parameters;
   layer.repeat = 1;
   Block block;
   if (layer.sharded) {

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "sim/error.h"
+#include "topology/error_path.h"
 #include "workloads/performance/models/shard.h"
 
 namespace clustersim {
@@ -21,11 +22,7 @@ void check_transformer_split(const TrainingWorkload& job, const Transformer& mod
     throw InputError("Only an image or video model has a size. A transformer takes 'seq_len'.",
                      {job.media.resolution ? "resolution" : "frames"});
   }
-  try {
-    check_sharding(model, {parallel.tensor, parallel.expert, parallel.expert_tensor});
-  } catch (const InputError& error) {
-    throw error.under({"parallel"});
-  }
+  run_under({"parallel"}, [&] { check_sharding(model, {parallel.tensor, parallel.expert, parallel.expert_tensor}); });
   if (parallel.expert > 1 && job.expert_imbalance > parallel.expert) {
     throw InputError(fmt::format("One of {0} GPUs can get at most {0} times the mean.", parallel.expert),
                      {"expert_imbalance"});

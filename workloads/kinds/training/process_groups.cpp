@@ -50,9 +50,8 @@ std::vector<RankDigit> stage_digits(const TrainingWorkload& job, const Layout& l
 RankLists split_holders(const RankLists& holders, const Replication& replication, bool shards) {
   RankLists groups;
   for (const std::vector<int>& ranks : holders) {
-    for (std::vector<int>& group : ranks_along(ranks, {{replication.shards, shards}, {replication.copies, !shards}})) {
-      groups.push_back(std::move(group));
-    }
+    RankLists split = ranks_along(ranks, {{replication.shards, shards}, {replication.copies, !shards}});
+    std::ranges::move(split, std::back_inserter(groups));
   }
   return groups;
 }
@@ -64,10 +63,13 @@ RankLists paired(const std::vector<int>& from, const std::vector<int>& to) {
   return pairs;
 }
 
-bool joins_host(GroupKind kind) { return kind == GroupKind::to_host || kind == GroupKind::from_host; }
-bool joins_stages(GroupKind kind) { return kind == GroupKind::next_stage || kind == GroupKind::previous_stage; }
-
 }  // namespace
+
+std::vector<GpuId> TrainingSite::gpus_of(const std::vector<int>& ranks) const {
+  std::vector<GpuId> ids(ranks.size());
+  std::ranges::transform(ranks, ids.begin(), [this](int rank) { return gpus[rank]; });
+  return ids;
+}
 
 RankLists ranks_by_stage(const TrainingWorkload& job, const Layout& layout) {
   const Parallel& parallel = job.parallel;
@@ -155,12 +157,9 @@ ProcessGroups::ProcessGroups(const TrainingWorkload& job, const Layout& layout, 
 
 void ProcessGroups::add_group(const Message& typical, std::vector<int> ranks) {
   Family& family = families_[static_cast<std::size_t>(typical.group)];
-  std::vector<GpuId> gpus;
-  gpus.reserve(ranks.size());
-  for (const int rank : ranks) gpus.push_back(site_.gpus[rank]);
-  const auto domain = [this](GpuId gpu) { return site_.cluster.nodes()[site_.cluster.node_of(gpu)].domain; };
-  family.crosses_network =
-      family.crosses_network || std::ranges::any_of(gpus, [&](GpuId gpu) { return domain(gpu) != domain(gpus[0]); });
+  const std::vector<GpuId> gpus = site_.gpus_of(ranks);
+  const auto is_remote = [&](GpuId gpu) { return site_.cluster.domain_of(gpu) != site_.cluster.domain_of(gpus[0]); };
+  family.crosses_network = family.crosses_network || std::ranges::any_of(gpus, is_remote);
   RankGroup& group = family.groups.emplace_back(RankGroup{std::move(ranks)});
   if (joins_stages(typical.group)) {
     group.probe = send_between(typical, gpus);
@@ -170,7 +169,7 @@ void ProcessGroups::add_group(const Message& typical, std::vector<int> ranks) {
     std::vector<LinkWeight> links;
     group.probe.latency = typical.group == GroupKind::to_host ? site_.cluster.route_to_host(gpus[0], 1, links)
                                                               : site_.cluster.route_from_host(gpus[0], 1, links);
-    group.probe.demand = std::make_shared<const Demand>(summed(std::move(links)));
+    group.probe.demand = shared_demand(std::move(links));
   } else {
     if (typical.group == GroupKind::neighbours) {
       family.communicators.push_back(communicator_of(typical.group, std::vector(gpus.rbegin(), gpus.rend())));

@@ -19,6 +19,8 @@ struct TrainingSite {
   std::span<const GpuId> gpus;  // in rank order
   bool fold_ranks = true;
   GroupMemo* memo = nullptr;  // of a job that has restarted
+
+  std::vector<GpuId> gpus_of(const std::vector<int>& ranks) const;
 };
 
 // Each stage's ranks, in ascending order.

@@ -130,7 +130,7 @@ const Segment& PassPlanner::segment(const std::vector<int>& kinds, const Role& r
 }
 
 const StageTask* PassPlanner::one_message(std::string_view activity, const Message& message) {
-  const bool host = message.group == GroupKind::to_host || message.group == GroupKind::from_host;
+  const bool host = joins_host(message.group);
   return streams_.transfers(activity, host ? Part::offload : Part::data, host ? "offload" : "data", {{{message}}});
 }
 

@@ -22,7 +22,7 @@ Transfer in_series(std::span<const Transfer> parts) {
   for (const Transfer& part : parts) {
     for (const auto& [link, weight] : *part.demand) weights.push_back({link, weight * (part.bytes / whole.bytes)});
   }
-  whole.demand = std::make_shared<const Demand>(summed(std::move(weights)));
+  whole.demand = shared_demand(std::move(weights));
   return whole;
 }
 
@@ -76,7 +76,7 @@ const StageTask* StageStreams::transfers(std::string_view activity, Part part, s
   }
   if (time == Seconds{}) return nullptr;
 
-  const bool sends = kind == GroupKind::next_stage || kind == GroupKind::previous_stage;
+  const bool sends = joins_stages(kind);
   StageTask& task =
       tasks_.emplace_back(StageTask{.first_task = static_cast<Program::Id>(program_.tasks.size()), .time = time});
   task.task_of.resize(program_.classes.size());

@@ -51,8 +51,11 @@ std::vector<Message> typical_messages(const TrainingWorkload& job, const Layout&
 }
 
 // The blocks' times on each type of GPU, and each rank's type and slowdown.
-class RankSpeeds {
- public:
+struct RankSpeeds {
+  std::deque<Blocks> blocks;  // by type
+  std::vector<ClassSpeed> speeds;
+  std::vector<std::uint64_t> colours;
+
   RankSpeeds(const TrainingWorkload& job, const Layout& layout, const TrainingSite& site) {
     std::map<GpuId, double> slowdowns;
     for (const SlowGpu& slow : job.slow_gpus) slowdowns[slow.gpu] = slow.slowdown;
@@ -62,22 +65,13 @@ class RankSpeeds {
       const auto type = static_cast<std::size_t>(std::ranges::find(types, &gpu) - types.begin());
       if (type == types.size()) {
         types.push_back(&gpu);
-        blocks_.push_back(blocks_of(job, layout, gpu));
+        blocks.push_back(blocks_of(job, layout, gpu));
       }
       const auto slow = slowdowns.find(id);
-      speeds_.push_back({&blocks_[type], slow == slowdowns.end() ? 1 : slow->second});
-      colours_.push_back(mix(type, std::bit_cast<std::uint64_t>(speeds_.back().slowdown)));
+      speeds.push_back({&blocks[type], slow == slowdowns.end() ? 1 : slow->second});
+      colours.push_back(mix(type, std::bit_cast<std::uint64_t>(speeds.back().slowdown)));
     }
   }
-
-  const Blocks& blocks() const { return blocks_.front(); }
-  ClassSpeed of(int rank) const { return speeds_[rank]; }
-  const std::vector<std::uint64_t>& colours() const { return colours_; }
-
- private:
-  std::deque<Blocks> blocks_;
-  std::vector<ClassSpeed> speeds_;
-  std::vector<std::uint64_t> colours_;
 };
 
 class StepWriter {
@@ -87,17 +81,14 @@ class StepWriter {
         site_(site),
         layout_(layout_of(job)),
         ranks_(job, layout_, site),
-        blocks_(ranks_.blocks()),
-        groups_(job, layout_, site, ranks_.colours(), typical_messages(job, layout_, blocks_)) {}
+        blocks_(ranks_.blocks.front()),
+        groups_(job, layout_, site, ranks_.colours, typical_messages(job, layout_, blocks_)) {}
 
   Program write() {
     check_size();
     for (const std::vector<int>& ranks : groups_.classes()) {
-      std::vector<GpuId> gpus;
-      gpus.reserve(ranks.size());
-      for (const int rank : ranks) gpus.push_back(site_.gpus[rank]);
-      program_.add_class(std::move(gpus), groups_.stage_of(ranks.front()));
-      speeds_.push_back(ranks_.of(ranks.front()));
+      program_.add_class(site_.gpus_of(ranks), groups_.stage_of(ranks.front()));
+      speeds_.push_back(ranks_.speeds[ranks.front()]);
     }
     const Pipeline& pipeline = layout_.pipeline;
     if (pipeline.stages > 1) sent_.resize(pipeline.micro_batches * pipeline.chunks() * 2);
@@ -306,9 +297,7 @@ Program step_program(const TrainingWorkload& job, const TrainingSite& site) { re
 std::optional<InputPipeline> input_of(const TrainingWorkload& job, const TrainingSite& site) {
   if (!job.input) return std::nullopt;
   const Layout layout = layout_of(job);
-  const std::vector<std::vector<int>> stages = ranks_by_stage(job, layout);
-  std::vector<GpuId> readers;
-  for (const int rank : stages.front()) readers.push_back(site.gpus[rank]);
+  const std::vector<GpuId> readers = site.gpus_of(ranks_by_stage(job, layout).front());
   return InputPipeline(site.cluster, *job.input, readers, static_cast<double>(layout.global_batch));
 }
 

@@ -35,8 +35,11 @@ std::vector<const Named<CollectiveAlgorithm>*> algorithms_for(CollectiveOp op, c
 
 // Stages of an all-reduce that several algorithms share: two inside islands, and one between them.
 void add_chain_all_reduce(Pattern& pattern, const CollectiveGroup& group);
-void add_nvls_all_reduce(Pattern& pattern, const CollectiveGroup& group);
+void add_nvls_stage(Pattern& pattern, const CollectiveGroup& group, CollectiveOp op);
 void add_double_binary_tree(Pattern& pattern, const CollectiveGroup& group);
 std::optional<std::string> nvls_hardware_needed(const CollectiveGroup& group);
+
+// One message from a group's first rank to its second.
+Pattern send_pattern(const CollectiveGroup& group);
 
 }  // namespace clustersim

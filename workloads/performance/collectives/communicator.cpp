@@ -6,7 +6,6 @@
 
 #include "sim/error.h"
 #include "workloads/performance/collectives/algorithm.h"
-#include "workloads/performance/collectives/direct.h"
 #include "workloads/performance/collectives/timing.h"
 
 namespace clustersim {
@@ -30,14 +29,7 @@ std::optional<std::string> unmet_need(const CollectiveAlgorithm& algorithm, cons
 
 std::vector<Timing> timings_of(const CollectiveAlgorithm& algorithm, const CollectiveGroup& group, CollectiveOp op) {
   if (group.size() > 1) return timings(group, algorithm.pattern(group, op));
-  return {{.protocol = "simple",
-           .demand = std::make_shared<const Demand>(),
-           .share = 0,
-           .copy = unlimited,
-           .exponent = 1,
-           .limit = unlimited,
-           .expected = unlimited,
-           .alone = unlimited}};
+  return {{.protocol = "simple", .demand = std::make_shared<const Demand>()}};
 }
 
 TunerTable tuner_table(const CollectiveGroup& group, CollectiveOp op, const std::string& asked) {

@@ -1,8 +1,6 @@
 // Point-to-point messages, a connection for each pair. On a fabric with rails, a message first moves inside the server
 // to the receiver's rail (PXN), and so stays off the spine.
 
-#include "workloads/performance/collectives/direct.h"
-
 #include <algorithm>
 #include <bit>
 #include <map>

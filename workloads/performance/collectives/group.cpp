@@ -40,9 +40,9 @@ CollectiveGroup::CollectiveGroup(const Cluster& hardware, const CollectiveLibrar
     : cluster(hardware), library(constants), ranks(std::move(gpus)) {
   std::vector<GpuId> sorted = ranks;
   std::ranges::sort(sorted);
-  const auto domain = [&](GpuId gpu) { return cluster.nodes()[cluster.node_of(gpu)].domain; };
   for (const GpuId gpu : sorted) {
-    if (islands.empty() || domain(gpu) != domain(islands.back().gpus.back())) islands.emplace_back();
+    if (islands.empty() || cluster.domain_of(gpu) != cluster.domain_of(islands.back().gpus.back()))
+      islands.emplace_back();
     islands.back().gpus.push_back(gpu);
   }
   for (Island& island : islands) {

@@ -13,6 +13,14 @@ std::optional<std::string> nvls_needs(const CollectiveGroup& group) {
   return fmt::format("all GPUs in one NVLink domain, and these are in {}", group.island_count());
 }
 
+Pattern nvls_pattern(const CollectiveGroup& group, CollectiveOp op) {
+  Pattern nvls{.protocols = Pattern::Protocols::simple, .exponent = group.library.pipeline_exponent};
+  add_nvls_stage(nvls, group, op);
+  return nvls;
+}
+
+}  // namespace
+
 void add_nvls_stage(Pattern& pattern, const CollectiveGroup& group, CollectiveOp op) {
   pattern.inside.count = group.library.nvls_hops_per_gpu * group.largest_island;
   pattern.peer_efficiency = group.library.nvls_efficiency;
@@ -22,18 +30,6 @@ void add_nvls_stage(Pattern& pattern, const CollectiveGroup& group, CollectiveOp
   for (const Island& island : group.islands) {
     add_switch_stage(pattern, group, island, reduce + gather / island.size(), reduce / island.size() + gather);
   }
-}
-
-Pattern nvls_pattern(const CollectiveGroup& group, CollectiveOp op) {
-  Pattern nvls{.protocols = Pattern::Protocols::simple, .exponent = group.library.pipeline_exponent};
-  add_nvls_stage(nvls, group, op);
-  return nvls;
-}
-
-}  // namespace
-
-void add_nvls_all_reduce(Pattern& pattern, const CollectiveGroup& group) {
-  add_nvls_stage(pattern, group, CollectiveOp::all_reduce);
 }
 
 std::optional<std::string> nvls_hardware_needed(const CollectiveGroup& group) {

@@ -20,7 +20,7 @@ std::optional<std::string> sharp_needs(const CollectiveGroup& group) {
   return std::nullopt;
 }
 
-Pattern sharp_pattern(const CollectiveGroup& group, CollectiveOp /*op*/) {
+Pattern sharp_pattern(const CollectiveGroup& group, CollectiveOp op) {
   const Cluster& cluster = group.cluster;
   Pattern sharp{.share = 1.0 / group.channels,
                 .network = {.count = 1},
@@ -29,7 +29,7 @@ Pattern sharp_pattern(const CollectiveGroup& group, CollectiveOp /*op*/) {
   if (nvls_hardware_needed(group)) {
     add_chain_all_reduce(sharp, group);
   } else {
-    add_nvls_all_reduce(sharp, group);
+    add_nvls_stage(sharp, group, op);
   }
   for (int channel = 0; channel < group.channels; ++channel) {
     std::vector<NicId> nics;

@@ -85,7 +85,7 @@ Transfer Timing::transfer(Bytes size) const {
 std::vector<Timing> timings(const CollectiveGroup& group, Pattern pattern) {
   const CollectiveLibrary& library = group.library;
   const LinkTechnology& fabric = group.cluster.spec().fabric.technology;
-  const auto demand = std::make_shared<const Demand>(summed(std::move(pattern.weights)));
+  const auto demand = shared_demand(std::move(pattern.weights));
   const ServerRates rates = server_rates(group, pattern, *demand);
   const Bandwidth with_fabric = rate_alone(*demand, group.cluster.capacities());
   const Seconds launch = slowest_launch(group);

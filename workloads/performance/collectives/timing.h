@@ -12,15 +12,15 @@ namespace clustersim {
 struct Timing {
   std::string_view protocol;
   std::shared_ptr<const Demand> demand;
-  double share;     // of the size, that each connection carries
-  Seconds launch;   // overlaps with nothing
-  Bandwidth copy;   // the size over the time of a rank's local copy
-  Seconds latency;  // of the critical path
-  double exponent;
+  double share = 0;            // of the size, that each connection carries
+  Seconds launch;              // overlaps with nothing
+  Bandwidth copy = unlimited;  // the size over the time of a rank's local copy
+  Seconds latency;             // of the critical path
+  double exponent = 1;
   ChannelRamp ramp;
   // Rates of one connection: what the protocol and the algorithm allow, what the library expects from the servers' own
   // links, and what the fabric leaves of that.
-  Bandwidth limit, expected, alone;
+  Bandwidth limit = unlimited, expected = unlimited, alone = unlimited;
 
   // What a library would predict. It knows nothing of oversubscription or hash collisions.
   Seconds estimate(Bytes size) const;

@@ -27,8 +27,8 @@ Seconds flash_time(const Gpu& gpu, const Attention& attention, double work, doub
                         (shape.heads * attention.queries + shape.kv_heads * keys_read) *
                         width(compute_precision(attention.precision));
 
-  return architecture.attention_floor + roofline(architecture, arithmetic / attention_rate(gpu, attention.precision),
-                                                 traffic / (gpu.memory_bandwidth * architecture.memory_efficiency));
+  return architecture.attention_floor +
+         roofline(architecture, arithmetic / attention_rate(gpu, attention.precision), memory_time(gpu, traffic));
 }
 
 // The two batched GEMMs of unfused attention, and the matrix of scores between them.
@@ -42,7 +42,7 @@ UnfusedAttention unfused(const Attention& attention) {
   const Precision precision = compute_precision(attention.precision);
   return {{attention.queries, attention.keys, attention.shape.qk_dim, heads, precision},
           {attention.queries, attention.shape.v_dim, attention.keys, heads, precision},
-          heads * attention.queries * attention.keys * std::max(width(precision), width(Precision::bf16))};
+          heads * attention.queries * attention.keys * unquantized_width(precision)};
 }
 
 }  // namespace

@@ -29,8 +29,7 @@ Seconds gemm_time(const Gpu& gpu, const Gemm& gemm) {
   const Bytes output = std::max(input, width(Precision::bf16));
   const Bytes traffic = gemm.groups * (gemm.m * gemm.k * input + gemm.n * gemm.k * weight + gemm.m * gemm.n * output);
 
-  return architecture.kernel_floor +
-         roofline(architecture, work / rate, traffic / (gpu.memory_bandwidth * architecture.memory_efficiency));
+  return architecture.kernel_floor + roofline(architecture, work / rate, memory_time(gpu, traffic));
 }
 
 Seconds quantization_time(const Gpu& gpu, const Gemm& gemm) {

@@ -61,8 +61,7 @@ double idle_tiles(const Gpu& gpu) {
 }
 
 Seconds elementwise_time(const Gpu& gpu, Bytes traffic, double kernels) {
-  return kernels * gpu.architecture.kernel_floor +
-         traffic / (gpu.memory_bandwidth * gpu.architecture.memory_efficiency);
+  return kernels * gpu.architecture.kernel_floor + memory_time(gpu, traffic);
 }
 
 Seconds roofline(const Architecture& architecture, Seconds arithmetic, Seconds memory) {

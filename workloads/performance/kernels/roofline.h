@@ -19,6 +19,9 @@ FlopRate attention_rate(const Gpu& gpu, Precision precision);
 // The tiles of 128 by 128 outputs that the SMs could have finished while they stood idle in a kernel's last wave.
 double idle_tiles(const Gpu& gpu);
 
+inline Seconds memory_time(const Gpu& gpu, Bytes traffic) {
+  return traffic / (gpu.memory_bandwidth * gpu.architecture.memory_efficiency);
+}
 // Operators that only stream memory, such as norms, activations and optimizer steps. `traffic` is reads plus writes.
 Seconds elementwise_time(const Gpu& gpu, Bytes traffic, double kernels = 1);
 

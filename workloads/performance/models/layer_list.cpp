@@ -64,8 +64,7 @@ Seconds layer_time(const Gpu& gpu, const Layer& layer, double batch, double work
   const Seconds arithmetic =
       layer.flops > Flops{} ? work * batch * layer.flops / layer_rate(gpu, layer.op, precision) : Seconds{};
   const Bytes weights = layer.sharded ? Bytes{} : layer.parameters * width(precision);
-  const Seconds memory =
-      traffic * (batch * layer.bytes + weights) / (gpu.memory_bandwidth * architecture.memory_efficiency);
+  const Seconds memory = memory_time(gpu, traffic * (batch * layer.bytes + weights));
   const Seconds floor = layer.op == LayerOp::attention ? architecture.attention_floor : architecture.kernel_floor;
   return layer.repeat * (traffic * layer.kernels * floor + roofline(architecture, arithmetic, memory));
 }

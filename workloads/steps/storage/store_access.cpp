@@ -46,15 +46,14 @@ StoreAccess::StoreAccess(const Cluster& cluster, std::optional<Store> wanted, st
 Transfer StoreAccess::read(Bytes bytes, bool to_gpus) const {
   std::vector<LinkWeight> trunks;
   cluster_->route_from_store(store_, users_, to_gpus, trunks);
-  return {std::make_shared<const Demand>(summed(std::move(trunks))), bytes / static_cast<double>(users_.size()),
-          open_time_};
+  return {shared_demand(std::move(trunks)), bytes / static_cast<double>(users_.size()), open_time_};
 }
 
 Transfer StoreAccess::write(Bytes bytes, bool from_gpus) const {
   Transfer transfer = read(bytes, from_gpus);
   Demand back = *transfer.demand;
   for (LinkWeight& use : back) use.link ^= 1;
-  transfer.demand = std::make_shared<const Demand>(summed(std::move(back)));
+  transfer.demand = shared_demand(std::move(back));
   return transfer;
 }
 
