@@ -47,7 +47,7 @@ struct Architecture {
   double tile = 0;               // a GEMM's output is padded to multiples of this; 0 for no padding
   double wave_loss = 0;          // waves of tiles that a kernel loses to SMs left idle
   double ridge = 0;              // how far arithmetic and memory traffic fail to hide each other, from 0 to 1
-  double attention_startup = 0;  // what a query costs besides its keys, in keys
+  double attention_startup = 0;  // a query's fixed cost, as a number of extra keys
 
   // What the smallest operator takes on the GPU, without the host's time to launch it.
   Seconds kernel_floor, attention_floor, quantization_floor;

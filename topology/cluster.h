@@ -134,8 +134,7 @@ class Cluster {
   void route_from_store(Store store, std::span<const StoreUser> readers, bool to_gpus,
                         std::vector<LinkWeight>& trunks) const;
 
-  // What the summary says of the fabric: its effective oversubscription (1 without uplinks), and the tier thinned by
-  // it.
+  // The greatest ratio of a leaf's bandwidth to NICs over that of its uplinks, and at least 1.
   double oversubscription() const;
   static int uplink_tier() { return static_cast<int>(Tier::uplink); }
 

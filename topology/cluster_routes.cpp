@@ -49,7 +49,8 @@ struct NicPair {
   NicId out, in;
 };
 
-// When the wanted NICs are not connected: the receiver keeps its own if it can, and the sender prefers that rail.
+// Finds another pair when the wanted NICs cannot reach each other. It prefers the receiver's own NIC, and then a
+// sender's NIC on the same rail.
 std::optional<NicPair> other_nics(const Cluster& cluster, NodeId from, NicId wanted) {
   std::vector<NicId> ins = cluster.working_nics(cluster.node_of_nic(wanted));
   std::ranges::rotate(ins, std::ranges::find(ins, wanted));
@@ -113,7 +114,7 @@ Seconds Cluster::route(GpuId from, GpuId to, double weight, std::vector<LinkWeig
   const std::span<const int> ins = receiver.routes->nics_near(receiver.device);
   const std::size_t parts = outs.size() == ins.size() ? outs.size() : std::lcm(outs.size(), ins.size());
   if (parts == 0) throw no_way_between(*this, from, to);
-  // GPUs that share NICs still have connections of their own.
+  // The GPUs go into the ECMP hash, so that those that share a NIC can take different paths.
   const std::uint64_t ends = static_cast<std::uint64_t>(from) << 32U | static_cast<std::uint64_t>(to);
   Seconds latency;
   for (std::size_t i = 0; i < parts; ++i) {

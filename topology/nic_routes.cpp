@@ -20,7 +20,7 @@ InputError no_way_between_nics(const Cluster& cluster, NicId from, NicId to) {
                                 cluster.device_name(cluster.device_of_nic(to))));
 }
 
-// Of a way that has `distance` cables between switches, and one at each NIC.
+// A path has `distance` cables between switches, and one more at each NIC.
 Seconds fabric_latency(const Fabric& fabric, int distance) { return fabric.technology.latency * (distance + 2); }
 
 void route_queue_pairs(const Cluster::Parts& parts, NicId from, NicId to, double weight,
@@ -53,7 +53,7 @@ void hash_all_pairs(const Cluster::Parts& parts, std::span<const Endpoint> endpo
 
 struct EndpointTotal {
   double sends = 0, receives = 0;
-  std::int64_t senders = 0, receivers = 0;  // tell exactly when none is left, where sums would leave a rounding error
+  std::int64_t senders = 0, receivers = 0;  // counts, which subtract to exactly 0 where the sums might not
 
   void add(const Endpoint& end) {
     sends += end.sends;

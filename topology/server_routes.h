@@ -10,8 +10,8 @@
 
 namespace clustersim {
 
-// Routes inside all servers that are alike, down to what has failed in them. Devices are a ServerLayout's, and its
-// cable c has the trunks 2c and 2c + 1 after the server's first.
+// Routes inside a server, shared by all servers with the same layout and the same failed parts. Devices are a
+// ServerLayout's, and its cable c has the trunks 2c and 2c + 1 after the server's first.
 class ServerRoutes {
  public:
   struct Abilities {

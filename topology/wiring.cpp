@@ -11,7 +11,7 @@ namespace clustersim {
 namespace {
 
 constexpr std::size_t most_switch_cables = 4'000'000;
-constexpr double rounding_slack = 1e-9;  // 64 x 2.2 / 3.2 is 44
+constexpr double rounding_slack = 1e-9;  // so that 64 x 2.2 / 3.2 counts as 44, however it rounds
 
 LeafPorts leaf_ports(const Fabric& fabric, Bandwidth nic_rate, int nics_from_a_node) {
   const int ports = fabric.ports();
@@ -35,8 +35,8 @@ LeafPorts leaf_ports(const Fabric& fabric, Bandwidth nic_rate, int nics_from_a_n
   return leaf;
 }
 
-// A folded Clos. Switches that one tier can join are spread over as few switches as keep all of them cabled alike.
-// More are split into pods, and the i-th switches of all pods are joined in the same way.
+// Builds a folded Clos above `lower`. If one tier is enough, it has the fewest switches that let all be cabled alike.
+// Otherwise `lower` is split into pods, and the i-th upper switches of all pods are joined recursively.
 void join_switches(Wiring& wiring, const std::vector<int>& lower, int uplinks, Bandwidth rate, int ports,
                    DeviceKind kind) {
   const int count = static_cast<int>(lower.size());

@@ -28,7 +28,7 @@ bool MaxMin::add(FlowId id, std::span<const LinkWeight> links, Bandwidth limit) 
     routes_.resize(flows_.size());
   }
   std::vector<Hop>& route = routes_[id];
-  // Otherwise every id would in time keep the room of the longest route.
+  // Ids are reused, so without this each would end up holding the memory of the longest route.
   if (route.capacity() > 256 + 8 * links.size()) route.shrink_to_fit();
   route.reserve(links.size());
   Index lowest = none;
@@ -58,12 +58,12 @@ void MaxMin::remove(FlowId id) {
     if (users.empty()) loads_[hop.link].load = 0;
   }
   routes_[id].clear();
-  flows_[id].limit = infinity;  // which no present flow has
+  flows_[id].limit = infinity;  // marks the id as unused
 }
 
 void MaxMin::set_capacity(LinkId link, Bandwidth capacity) {
   capacities_[link] = capacity;
-  indices_[link] = none;  // its next user finds it new
+  indices_[link] = none;  // its next user creates fresh state
 }
 
 MaxMin::Changes MaxMin::solve() {
@@ -100,7 +100,7 @@ MaxMin::Index MaxMin::index_of(LinkId link) {
   return indices_[link];
 }
 
-// The caller shifts the flow's load, which also touches both bottlenecks.
+// The caller must also `shift` the flow's load, which wakes the old and the new bottleneck.
 void MaxMin::move(FlowId id, Index bottleneck) {
   Flow& flow = flows_[id];
   if (flow.bottleneck != none) {

@@ -12,10 +12,11 @@ namespace clustersim {
 
 // Weighted max-min fair rates, kept up to date as flows come and go.
 //
-// A full link has a level: the rate of the flows whose bottleneck it is, which no other flow on it exceeds. A flow with
-// no bottleneck runs at its limit. A change of rate wakes the flow's links that are full or now overloaded, and no
-// others. A woken link works out its level from its users' other constraints, and takes over the flows above it.
-// A level depends only on lower ones, so links are woken lowest first, and the result is that of progressive filling.
+// A saturated link has a level: the rate of the flows whose bottleneck it is, which no other flow on it exceeds. A flow
+// with no bottleneck runs at its limit. When a flow's rate changes, only those of its links that are saturated or now
+// overloaded are queued ("woken"). A woken link computes its level from what its users are allowed elsewhere, and
+// becomes the bottleneck of those that would be faster. A level depends only on lower ones, so the lowest is handled
+// first, and the result equals that of progressive filling.
 class MaxMin {
  public:
   using FlowId = std::int32_t;  // chosen by the caller, from a dense range
@@ -42,7 +43,7 @@ class MaxMin {
   // What differs from the last solve. It is valid until the next call of `add`, `remove` or `solve`.
   Changes solve();
 
-  // The highest load that any solve has left on the link since this was last asked, or had left then.
+  // The link's highest load since the last call, counting the load at that call.
   Bandwidth take_peak(LinkId link);
 
  private:
@@ -68,7 +69,6 @@ class MaxMin {
     Index bottleneck = none;
     std::int32_t position = 0;  // in the bottleneck's group
   };
-  // The link is woken when its load passes `wake_above`.
   struct LinkLoad {
     double load = 0;
     double wake_above = -infinity;
@@ -86,8 +86,8 @@ class MaxMin {
     std::vector<FlowId> group;
 
     double lowest_limit = 0;  // no flow of the group has a lower one
-    double group_weight = 0;  // from the last `fill`
-    std::int32_t steps = 0;   // that may still be taken with it
+    double group_weight = 0;  // as of the last `fill`
+    std::int32_t steps = 0;   // calls of `step` left before the next `fill`
 
     std::vector<Hop> joint_route;  // a large group's routes, summed; empty when out of date
 

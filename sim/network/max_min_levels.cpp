@@ -27,7 +27,7 @@ void MaxMin::revisit(Index index) {
   LinkLoad& state = loads_[index];
   if (link.group.empty() ? state.load > link.capacity * tie_factor : !step(index)) {
     const Filling filling = fill(index);
-    // Lower links may yet relieve one that has only just filled.
+    // A link that has only just saturated waits its turn: a lower level elsewhere may yet slow its flows.
     if (link.group.empty() && filling.level < infinity && !awake_.empty() && filling.level > awake_.front().first) {
       enqueue(index, filling.level);
       return;
@@ -43,7 +43,8 @@ void MaxMin::revisit(Index index) {
   }
 }
 
-// Gives the group what the link has to spare, or lacks, without looking at its users: if that passes no flow's rate.
+// The fast path: spreads the link's spare or excess load over its group without visiting its users. It gives up when
+// the new level would cross a flow's rate or limit, since the group would then change.
 bool MaxMin::step(Index index) {
   Link& link = links_[index];
   if (link.steps == 0) return false;

@@ -112,7 +112,7 @@ void Network::solve() {
   solve_requested_ = false;
   const auto [groups, limited] = solver_.solve();
   for (const auto& [transfer, rate] : limited) run_alone(transfer, rate);
-  // Whoever moves is read from the old group before any group changes.
+  // A transfer's bytes left are relative to its old group, so read them all before any group is updated.
   for (const MaxMin::FlowGroup& changed : groups) {
     if (changed.regrouped) gather(changed.flows);
   }
@@ -121,7 +121,7 @@ void Network::solve() {
   first_end_ = events_.at(ends_.first_time(), [this] { finish_due(); });
 }
 
-// Leaves what each member has left in `extra`.
+// Stores each member's whole bytes left in `extra`, for `retime` to make relative again.
 void Network::gather(std::span<const Id> members) {
   for (const Id member : members) {
     if (memberships_[member].group == no_group) events_.cancel(std::exchange(transfers_[member].timer, {}));

@@ -45,7 +45,8 @@ class Network {
     Bytes left_at(Time time) const;
     Time end() const;
   };
-  // The transfers of one bottleneck keep their distances, so a new rate changes only the progress of the first.
+  // Transfers with the same bottleneck run at the same rate, so the differences between their bytes left never change.
+  // A new rate then updates only the one that will finish first.
   struct FlowGroup {
     Progress first;
     std::vector<Id> members;  // as of the last solve
@@ -53,7 +54,7 @@ class Network {
   static constexpr std::int32_t no_group = 0;
   struct Membership {
     std::int32_t group = no_group;
-    Bytes extra;  // the group's first
+    Bytes extra;  // bytes left beyond those of the group's first
   };
   struct ActiveTransfer {
     Progress alone;  // when it is in no group; it then ends at `timer`
@@ -80,7 +81,7 @@ class Network {
   std::vector<Membership> memberships_;  // by transfer
   std::vector<Id> free_ids_;
   std::vector<FlowGroup> groups_;
-  Deadlines ends_;  // by group; only the first has an event
+  Deadlines ends_;  // by group; only the earliest has an event
   EventId first_end_;
   bool solve_requested_ = false;
 };

@@ -21,7 +21,7 @@ Traffic::Traffic(EventQueue& events, std::span<const Bandwidth> capacities, std:
       peaks_(capacities.size()),
       bytes_by_tier_(tiers.empty() ? 0 : std::ranges::max(tiers) + 1, Series(bin)) {}
 
-// Those whom a detour took off a link are found on the detour.
+// The senders of a link that is closed have their claims on its detour.
 std::vector<Sender*> Traffic::users_of(std::span<const LinkState> states) const {
   std::vector<Sender*> users;
   for (const LinkState& state : states) {
@@ -53,7 +53,7 @@ void Traffic::change_links(std::span<const LinkState> states) {
   const std::vector<Sender*> users = users_of(states);
   const auto moves = [this](const LinkState& state) { return !state.detour.empty() || detours_.contains(state.link); };
   if (listener_ && std::ranges::any_of(states, moves)) {
-    // Whoever has bytes to count must do so on the links that they took.
+    // Tell senders before the routes change, so that bytes of skipped steps are counted on the old links.
     for (Sender* sender : users) {
       ++sender->link_changes_;
       listener_(*sender);
@@ -160,7 +160,8 @@ void Traffic::file_claims(Sender& sender) {
   }
 }
 
-// Links of one signature have the same users, so each user picks the same one to stand in: the narrowest.
+// A signature hashes the routes that use a link, and their weights. Links that share one have the same users, so all of
+// those pick the same representative: the narrowest.
 void Traffic::fold_links(Sender& sender) {
   std::unordered_map<std::uint64_t, std::size_t> places;  // in `tight_`, by signature; only looked up
   for (const LinkId link : sender.links_) {
@@ -214,7 +215,7 @@ void Traffic::take_peaks(Sender& sender) {
   }
 }
 
-// NOLINTNEXTLINE(bugprone-exception-escape): only an event in the past throws, and these are of the present.
+// NOLINTNEXTLINE(bugprone-exception-escape): only scheduling an event in the past throws, and these are for now.
 Sender::~Sender() {
   cancel_all();
   traffic_.withdraw(*this);
@@ -229,7 +230,7 @@ void Sender::flush_bytes(Route& route) {
   for (const auto& [link, weight] : *route.demand) traffic_.bytes_[link] += bytes * weight;
 }
 
-// Over the links as they now are. Returns whether that changes what it claims.
+// Applies the current detours and capacities to the route. Returns whether its claims on links must be renewed.
 bool Sender::resolve(Route& route) {
   std::shared_ptr<const Demand> demand = traffic_.diverted(route.declared);
   const Bandwidth rate = clustersim::rate_alone(*demand, traffic_.capacities_);

@@ -18,8 +18,8 @@ namespace clustersim {
 class Sender;
 
 // The shared network, as jobs see it. They declare their routes, so it knows which links are *tight*: wanted by more
-// transfers at once than they can carry. Only those reach the solver, and only one of each set that the same routes use
-// with the same weights.
+// transfers at once than they can carry. Only those reach the max-min solver. Of tight links that the same routes use
+// with the same weights, only the narrowest does ("folding").
 class Traffic {
  public:
   // Bytes over time are kept for each of the links' `tiers`; a negative tier is left out.
@@ -33,7 +33,7 @@ class Traffic {
     Bandwidth capacity;
     Demand detour;  // the links that each connection crosses in its place, if any
   };
-  // Transfers under way go on, at the new rate and by the new way.
+  // Transfers under way continue, at the new capacities and over any detours.
   void change_links(std::span<const LinkState> states);
 
   // Complete once the senders are gone. The peak of a link that is not tight is what its users draw when they coincide.
@@ -97,12 +97,13 @@ class Sender {
   Sender& operator=(const Sender&) = delete;
   ~Sender();
 
-  // Says that transfers will use `demand`. Routes of one stream are used one transfer at a time; those of `no_stream`
-  // by any number at once. Declare routes when the job starts: each change makes the network fold its links again.
+  // Says that transfers will use `demand`. As in CUDA, the transfers of one stream run one at a time, so they never
+  // contend with each other. With `no_stream`, any number may run at once. Declare routes when the job starts: each
+  // change makes the network fold its links again.
   RouteId declare(std::shared_ptr<const Demand> demand, int stream);
 
-  // Nothing can slow a quiet route, so a caller may add `bytes / rate_alone` to a delay of its own, and make no event.
-  // The answer changes as jobs start and end, and is cheap to ask for.
+  // A quiet route has no tight link. Nothing can slow it, so a caller may add `bytes / rate_alone` to a delay of its
+  // own, and make no event. The answer changes as jobs start and end, and is cheap to ask for.
   bool quiet(RouteId route);
   Bandwidth rate_alone(RouteId route) const { return routes_[route].rate_alone; }
 

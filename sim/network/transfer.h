@@ -39,7 +39,7 @@ struct Transfer {
 
 // The rate of one connection when nothing else uses the links.
 Bandwidth rate_alone(const Demand& demand, std::span<const Bandwidth> capacities);
-// Takes time in proportion to the transfer's links.
+// The transfer's duration on an idle network. The call visits every link, so keep it out of inner loops.
 Seconds time_alone(const Transfer& transfer, std::span<const Bandwidth> capacities);
 
 }  // namespace clustersim

@@ -58,8 +58,8 @@ struct FoldedPicture {
   bool readable() const { return boxes.size() <= most_boxes && lines.size() <= most_lines; }
 };
 
-// The first that is readable: nothing folded; what is cabled alike folded, first below the switches, then but for the
-// leaves, then everywhere; and each sort folded.
+// Folds as little as makes the picture readable. In turn it tries: nothing; elements that are cabled alike, below the
+// switches; the same everywhere but at the leaves; the same everywhere; and one box for each sort.
 FoldedPicture fold_picture(const Picture& picture) {
   const int count = static_cast<int>(picture.elements.size());
   std::map<std::string, int> numbers;

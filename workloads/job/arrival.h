@@ -77,7 +77,7 @@ class Arrivals {
   Arrivals& operator=(const Arrivals&) = delete;
   ~Arrivals() { events_.cancel(next_); }
 
-  // One that arrived is done or rejected.
+  // Call it when an arrival has finished or been rejected.
   void depart();
 
   std::int64_t arrived() const { return arrived_; }

@@ -37,7 +37,7 @@ struct LoggedArrival : Arrival {
 
   Gaps gaps(RandomStream /*random*/) const override {
     return [this, next = std::size_t{0}](Seconds last) mutable {
-      // What was logged at one instant stays at one instant, however it was rounded.
+      // Arrivals with the same logged time stay simultaneous, although `last` has been rounded to nanoseconds.
       const bool together = next > 0 && times[next] == times[next - 1];
       const Seconds gap = times[next++] - last;
       return together ? Seconds{} : std::max(gap, Seconds{});

@@ -20,7 +20,8 @@ std::vector<Vacancy> fill_in_order(std::vector<Vacancy> vacancies, const Placeme
   return taken_if_all_placed(std::move(vacancies), left);
 }
 
-// On the fewest nodes: the first that can be filled, and the rest on the fullest or the first node that has room.
+// Uses the fewest nodes: it fills whole nodes in order, and puts the remainder on the first node with room, or with
+// `best_fit` on the fullest.
 std::vector<Vacancy> fill_nodes(std::vector<Vacancy> vacancies, const PlacementShape& shape, bool best_fit) {
   std::vector<Vacancy> taken;
   int left = shape.gpus;
@@ -44,7 +45,7 @@ std::vector<Vacancy> fill_nodes(std::vector<Vacancy> vacancies, const PlacementS
 // A block at a time, to the emptiest nodes first and to each leaf in turn.
 std::vector<Vacancy> place_spread(std::vector<Vacancy> vacancies, const PlacementShape& shape,
                                   RandomStream /*random*/) {
-  // Until the blocks are dealt, `take` is a node's turn on its leaf.
+  // For the sort, `take` holds a node's index within its leaf, which interleaves the leaves.
   std::vector<int> seen_on_leaf;
   for (Vacancy& vacancy : vacancies) {
     if (vacancy.leaf + 1 >= std::ssize(seen_on_leaf)) seen_on_leaf.resize(vacancy.leaf + 2);

@@ -16,7 +16,8 @@ class StreamAccount {
     const Program::Task& task = program_.tasks[program_.ops[op]];
     wait(entry.start, entry.cause, true);
     const Time took = entry.end - entry.start;
-    // Computing that jitter or another tenant drew out is straggling. The nanosecond allows for rounding.
+    // Computing beyond its planned time, from jitter or a shared GPU, counts as straggling. The nanosecond allows for
+    // rounding.
     const Time due = task.part == Part::compute ? Time::ceil(task.duration) : took;
     const Time own = took > due + Time::from_ns(1) ? due : took;
     add(task.part, own);
@@ -24,7 +25,8 @@ class StreamAccount {
     accounted_ = entry.end;
   }
 
-  // Walks back from `op`, which ended at `until`, through this class's own operations to another's.
+  // Attributes the idle time before `until` by following causes back from `op`. This class's own operations count as
+  // their parts. Once the cause is another class's, the rest is bubble or straggling.
   void wait(Time until, Program::Id op, bool awaited) {
     for (; until > accounted_; op = timeline_.ops[op].cause, awaited = false) {
       const Program::Task& task = program_.tasks[program_.ops[op]];

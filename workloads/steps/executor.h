@@ -31,7 +31,7 @@ class Executor {
 
   // `slowdowns` stretch each class's computing.
   void begin(std::vector<double> slowdowns);
-  // Enters a step that began at `start` and that went until now like `model`, stretched to last `step_time`.
+  // Resumes in the middle of a step that began at `start`, as if it had so far followed `model` scaled to `step_time`.
   void enter(const Timeline& model, Time start, Time step_time);
   void halt();
 
@@ -49,7 +49,7 @@ class Executor {
   const Program& program_;
   std::function<void()> step_done_;
   std::vector<Sender::RouteId> routes_;              // by task
-  std::vector<Program::Id> first_waiter_, waiters_;  // who waits for each operation
+  std::vector<Program::Id> first_waiter_, waiters_;  // each operation's dependents, as compressed rows
   std::vector<int> all_waits_, waits_left_;          // by operation
   std::vector<EventId> timers_;                      // by stream
   std::vector<Bytes> unsent_;                        // by stream, while its transfer waits out the latency

@@ -12,7 +12,7 @@ namespace {
 
 using Colours = std::vector<std::uint64_t>;
 
-// The members of each colour, in the order of their first.
+// The indices that have each colour, with the colours in order of first appearance.
 std::vector<std::vector<int>> by_colour(const Colours& colours) {
   std::vector<std::vector<int>> members;
   std::unordered_map<std::uint64_t, std::size_t> index;

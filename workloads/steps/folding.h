@@ -35,13 +35,14 @@ struct Folding {
 };
 
 // Sorts ranks into classes that keep in lockstep. Ranks of different `colours` (stage, GPU, speed) differ from the
-// start; then so do ranks whose groups differ in pace or in their members' classes. In a family, a class is in one
-// folded group for each position. Unless `enabled`, every rank is a class and every group stands alone.
+// start; then so do ranks whose groups differ in pace or in their members' classes. Within a family, a class belongs to
+// one folded group (or, if `directed`, one as sender and one as receiver). Unless `enabled`, every rank is a class and
+// every group stands alone.
 Folding fold_ranks(std::span<const std::uint64_t> colours, std::span<const GroupFamily> families,
                    std::span<const Bandwidth> capacities, bool enabled);
 
-// Merges the transfers of groups in lockstep into one that takes what they would together. Merging the same demands
-// again, at another size, shares the sum.
+// Merges the transfers of groups in lockstep into one that takes what they would together. The summed demand is cached,
+// since the same groups are merged at many sizes.
 class TransferMerger {
  public:
   Transfer merge(std::span<const Transfer> parts);

@@ -55,7 +55,7 @@ struct Program {
   struct Task {
     std::string activity;  // "forward", "gradient all-reduce"
     Part part;
-    std::vector<Id> streams;  // it takes its turn on all of them
+    std::vector<Id> streams;  // a collective occupies a stream of each class in it
     Seconds duration;
     Transfer transfer;
   };

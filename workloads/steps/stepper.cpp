@@ -190,7 +190,7 @@ void Stepper::add_to_ledger() {
   ledger_.communicating += spent({tensor, data, pipeline, context, expert, collective, offload});
   ledger_.input_stall += spent({input});
   ledger_.bubble += spent({bubble, straggler});
-  if (had_rivals_ && has_jitter()) return;  // the two cannot be told apart
+  if (had_rivals_ && has_jitter()) return;  // delay by neighbours cannot be told from jitter
   Seconds delay;
   if (had_rivals_) delay = total_.time.seconds() - step_time_alone() * static_cast<double>(total_.steps);
   ledger_.neighbour_delay = ledger_.neighbour_delay.value_or(Seconds{}) + std::max(delay, Seconds{});

@@ -23,7 +23,7 @@ struct StepTotals {
 class Stepper {
  public:
   Stepper(const Allocation& allocation, Program program, std::int64_t steps, std::function<void()> done);
-  // One that waits for `run_to`. Earlier Runs made the steps before `first_step`.
+  // Starts only at `run_to`. Earlier Runs made the steps before `first_step`.
   Stepper(const Allocation& allocation, Program program, std::int64_t first_step);
   Stepper(const Stepper&) = delete;
   Stepper& operator=(const Stepper&) = delete;
@@ -40,7 +40,8 @@ class Stepper {
   // brought it.
   const Sender& sender() const { return sender_; }
   bool has_jitter() const { return program_.jitter > 0; }
-  // Counting the step under way keeps rivals' windows on the same steps, so that their drift comes out right.
+  // `with_current_step` counts the step under way, so that rivals are measured over the same steps and their relative
+  // drift is right.
   void begin_window(bool with_current_step);
   std::int64_t window_steps() const { return window_.steps; }
   Time step_time() const;

@@ -22,7 +22,7 @@ std::int64_t speculative_iterations(const Speculation& speculation, std::int64_t
   return iterations;
 }
 
-// Operators keep iterations short for users who wait for tokens, and have no reason to for an offline batch.
+// Deployments cap the prefill tokens of an iteration to keep decoding responsive. An offline batch needs no such cap.
 std::int64_t prefill_limit(const ServingWorkload& service, const BatchScheduler::Setup& setup) {
   const std::optional<std::int64_t>& limit = service.software.max_prefill_tokens;
   const bool offline = dynamic_cast<const AtOnceArrival*>(service.requests.load.arrival.get()) != nullptr;

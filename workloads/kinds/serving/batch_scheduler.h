@@ -31,7 +31,7 @@ class BatchScheduler {
   bool could_hold(const Request& request) const;
   const KvCache& cache() const { return cache_; }
   bool prefills_first() const { return !mixes_ && !service_.batching.value.whole_batches; }
-  // How many times a mean batch could grow until it met a limit.
+  // The factor by which a mean batch could grow before it met the limit on sequences, tokens or KV cache.
   double room_for(const BatchShape& shape, double kv_tokens) const;
 
   void enqueue(Request& request) { waiting_.push_back(&request); }
@@ -44,7 +44,7 @@ class BatchScheduler {
   std::int64_t repeats(int batch) const;
   double growth(int batch) const { return batches_[batch].decoding.growth(); }
   double cache_growth(int batch) const { return cache_growth(batches_[batch]); }
-  // The least `seen` with which the batch would take in a request, as things stand.
+  // The earliest time at which the batch would take in a request, if nothing else changed.
   Time next_intake(int batch) const;
   // Whether a limit kept a request out when the batch last took some in.
   bool full(int batch) const { return batches_[batch].full; }

@@ -33,7 +33,7 @@ class DecodeTimes {
   };
 
   const Workers& workers_;
-  std::array<Line, 256> lines_{};  // the last to be used of those that hash alike
+  std::array<Line, 256> lines_{};  // a direct-mapped cache
 };
 
 }  // namespace clustersim

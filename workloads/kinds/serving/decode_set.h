@@ -13,7 +13,7 @@ class DecodeSet {
  public:
   struct Removed {
     Request* request;
-    double context;  // with the part of a token that speculation has gained on average
+    double context;  // fractional under speculation, which advances by its mean
   };
 
   std::int64_t size() const { return std::ssize(members_); }

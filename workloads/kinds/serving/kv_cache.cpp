@@ -32,7 +32,7 @@ void KvCache::acquire(double tokens, Blocks prefix) {
 
 void KvCache::release(double tokens, Blocks prefix) {
   unshared_released_ += tokens - static_cast<double>(std::ssize(prefix) * block_tokens_);
-  // A prefix is of no use without its start, so its end goes first.
+  // A prefix can be reused only from its start, so its last blocks are queued for eviction first.
   for (std::size_t index = prefix.size(); index-- > 0;) {
     Block& block = blocks_.at(prefix[index]);
     if (--block.holders > 0) {

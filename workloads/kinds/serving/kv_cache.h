@@ -9,7 +9,8 @@ namespace clustersim {
 
 // A replica's room for keys and values, counted in tokens. Blocks of a prompt's prefix are held once for all the
 // requests that share them, and stay after the last has left until their room is needed, least recently used first.
-// A request's other tokens stay in the same order, though nobody will ask for them.
+// A finished request's unshared tokens wait in the same eviction order: they are never reused, but they push older
+// prefixes out.
 class KvCache {
  public:
   using Blocks = std::span<const std::int64_t>;

@@ -71,7 +71,8 @@ void KvTransfers::fetch(Request& request) {
   latencies_[request.id] = events.after(Time::ceil(connection.token.latency), send);
 }
 
-// The links' bytes miss what other jobs take of them, and a connection's busy time misses what it shares with the rest.
+// The greater of two lower bounds. A link's bytes over its capacity ignore other jobs' traffic, and a connection's busy
+// time ignores that connections share links.
 Seconds KvTransfers::time_needed() const {
   const World& world = allocation_.world;
   Seconds longest;

@@ -37,13 +37,13 @@ class KvTransfers {
     Transfer token;
     Bytes sent;
     int sending = 0;
-    Time since;    // that number last changed
+    Time since;    // when `sending` last changed
     Seconds busy;  // until then
 
     Seconds busy_until(Time now) const { return sending > 0 ? busy + (now - since).seconds() : busy; }
     void count_sending(int change, Time now);
   };
-  // The decoding replicas of one that prefills: a stretch of them from `first`, wrapping round.
+  // The decoding replicas that one prefilling replica sends to: consecutive ones from `first`, wrapping round.
   struct Partners {
     int first;
     RequestRouter router;

@@ -72,7 +72,7 @@ void Replica::repair(std::span<const GpuId> repaired) {
   reconsider();
 }
 
-// Something has changed: a run ends early, or an idle batch starts.
+// After a change to the queue or the cache: cuts the current run short, or wakes an idle batch.
 void Replica::reconsider() {
   if (scheduler_.down()) return;
   if (run_) {
@@ -229,7 +229,7 @@ Seconds Replica::time_needed(const Slack& slack, double room) const {
 Seconds Replica::time_needed() const {
   const double room = room_in(slack_);
   double prefill_room = room_in(prefill_slack_);
-  // A full replica prefills only as many prompts at once as one decoding iteration makes places for.
+  // At full load, a prefill iteration takes only as many prompts as have finished in one decoding iteration.
   if (slack_.iterations > 0)
     prefill_room = std::clamp(prefill_slack_.iterations * room / slack_.iterations, 1.0, prefill_room);
   return full_time_ + time_needed(slack_, room) + time_needed(prefill_slack_, prefill_room);

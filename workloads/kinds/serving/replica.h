@@ -39,7 +39,7 @@ class Replica {
   void repair(std::span<const GpuId> repaired);
   std::vector<Request*> evacuate() { return scheduler_.evacuate(); }
 
-  // Records the iterations that have ended within a run that has not.
+  // Records the finished iterations of the run that is under way.
   void stop();
   // How long all its work would have taken with every batch as full as the limits allow.
   Seconds time_needed() const;
@@ -58,7 +58,7 @@ class Replica {
     Time start, end;
   };
 
-  // Iterations that no limit held back, as sums.
+  // Sums over the iterations that were not full, from which `time_needed` estimates the spare capacity.
   struct Slack {
     BatchShape shapes;
     double iterations = 0, kv_tokens = 0;
@@ -91,7 +91,7 @@ class Replica {
   std::vector<Request*> leaving_;
 
   std::optional<IterationRun> run_;  // of the one batch, while its workers are undisturbed
-  Seconds unrounded_;                // what the clock's whole nanoseconds have left over
+  Seconds unrounded_;                // the error from rounding to nanoseconds, carried to the next run
   EventId run_end_, wake_;
   Time wake_time_ = Time::never();
   Time observed_;
@@ -99,7 +99,7 @@ class Replica {
   std::vector<Outage> outages_;
 
   Slack slack_, prefill_slack_;  // the second for an engine that prefills first
-  Seconds full_time_;            // of the other iterations
+  Seconds full_time_;            // of the iterations that were full
 };
 
 }  // namespace clustersim

@@ -8,7 +8,7 @@
 
 namespace clustersim {
 
-// Deals requests out to some replicas.
+// Routes requests to a set of replicas.
 class RequestRouter {
  public:
   explicit RequestRouter(const RoutingPolicy& policy) : policy_(&policy) {}
@@ -22,8 +22,8 @@ class RequestRouter {
   // Call it when a replica goes down or comes back.
   void refresh();
 
-  // Where replicas differ, a long request may fit only some, or none. It waits at one that is down only as a last
-  // resort.
+  // Where replicas differ, a long request may fit only some, or none. A replica that is down is chosen only when no
+  // other can hold the request.
   std::optional<std::size_t> first_to_hold(const Request& request) const;
   std::optional<std::size_t> route(const Request& request);
 

@@ -18,7 +18,7 @@ struct BatchLimits {
   std::int64_t max_batch_tokens = 8192;
 };
 
-// An inference engine: its habits, then its costs. The costs' defaults are the textbook's: software is free.
+// An inference engine: its behaviour, then its costs. The costs' defaults are the textbook's: software is free.
 struct ServingSoftware {
   BatchLimits limits;
   Bytes small_gpu_memory;                     // GPUs with less get `small_gpu_limits`

@@ -62,8 +62,8 @@ class StageKernels {
   // Of activations, attention, routers and the output layer.
   Precision unquantized() const { return width(service_.weights) < Bytes{2} ? Precision::bf16 : service_.weights; }
 
-  // All wait for the GPU whose experts got the most tokens, by chance or by their popularity. The largest of n counts
-  // lies about sqrt(2 ln n) standard deviations above their mean.
+  // Every GPU waits for the one whose experts got the most tokens, by chance or by their popularity. The largest of n
+  // counts lies about sqrt(2 ln n) standard deviations above their mean.
   double routed_tokens(double tokens) const {
     const ServingSoftware& software = service_.software;
     const double gpus = layout_.expert;
@@ -73,7 +73,7 @@ class StageKernels {
     return std::min(all, mean + software.expert_imbalance * std::sqrt(2 * std::log(gpus) * variance));
   }
 
-  // Tokens that favour some experts touch only as many as fewer tokens would that chose at random. With popularity
+  // Skewed routing touches fewer experts, so it is treated as uniform routing of fewer tokens. With popularity
   // drawn from a gamma law of variance v, a mean of x visits leaves (1 + v x)^(-1/v) of them idle, not exp(-x).
   Gemm expert_gemm(const Projection& projection, double tokens) const {
     const double all = tokens * layout_.data;
@@ -96,7 +96,7 @@ class StageKernels {
     return gemm_time(gpu_, gemm) / speed + quantization_time(gpu_, gemm) * unfused;
   }
 
-  // All but attention, which alone depends on whose the tokens are.
+  // Everything but attention. These kernels depend only on the number of tokens, not on their sequences.
   Seconds linear_time(double tokens, double mean_tokens) const {
     const ServingSoftware& software = service_.software;
     Seconds time;
@@ -122,7 +122,7 @@ class StageKernels {
   Seconds layer_attention(const AttentionShape& heads, const BatchShape& shape, double queries) const {
     Seconds time;
     if (shape.prefills > 0) {
-      // Like pieces that have as many tokens and as many pairs as the real ones.
+      // The prompts' chunks are timed as equal ones with the same total of tokens and of query-key pairs.
       const double piece = shape.prefill_tokens / shape.prefills;
       const double keys = std::max(piece, shape.prefill_pairs / shape.prefill_tokens + piece / 2);
       time += attention_time(gpu_, Attention{heads, shape.prefills, piece, keys, unquantized()});

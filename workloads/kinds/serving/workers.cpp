@@ -98,7 +98,8 @@ void Workers::enqueue(int stage, Pass pass) {
   if (stages_[stage].passes.size() == 1) begin(stage);
 }
 
-// What nobody can slow is one delay. The rest follows it over the shared network, a route at a time.
+// Computing and the traffic on quiet routes take a fixed time, so they are one delay. The traffic that can meet
+// contention is then sent over the shared network, a route at a time.
 void Workers::begin(int stage) {
   EventQueue& events = allocation_.world.events;
   Stage& own = stages_[stage];

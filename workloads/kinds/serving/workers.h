@@ -30,12 +30,12 @@ class Workers {
   // The time from one iteration's end to the next's with every stage busy, and neighbours as they have been so far.
   Seconds pace(const BatchShape& mean) const;
 
-  // With one stage and nobody to contend with, iterations take their time alone. The caller then needs no events but
-  // its own, and records them afterwards. `mean` is their mean shape, and `computing` their sum.
+  // With one stage and no contention, iterations take `time_alone`, so the caller can time them itself and `record`
+  // them afterwards. `mean` is their mean shape, and `computing` their sum.
   bool undisturbed() const;
   void record(int stage, const BatchShape& mean, std::int64_t iterations, Seconds computing, Time start, Time end);
 
-  // Otherwise this runs one and records it.
+  // Simulates one iteration on the shared network, and records it.
   void run(const BatchShape& shape, std::function<void()> done) { enqueue(0, {shape, std::move(done)}); }
   // Drops the iterations under way.
   void abort();

@@ -8,7 +8,7 @@
 
 namespace clustersim {
 
-// The ways in which a job's ranks are grouped to communicate.
+// The kinds of process group: the ways in which a job's ranks are grouped to communicate.
 enum class GroupKind : std::uint8_t {
   tensor,
   context,
@@ -37,7 +37,7 @@ struct Message {
   CollectiveOp op;
   Bytes size;  // as nccl-tests defines it
   double count = 1;
-  Seconds overlappable;  // the kernels that run beside them all
+  Seconds overlappable;  // the kernel time that all `count` of them may hide behind
 };
 
 // One micro-batch going one way through a block, on one GPU.
@@ -80,7 +80,7 @@ Bytes value_width(const TrainingWorkload& job);
 Bytes gradient_width(const TrainingWorkload& job);
 Bytes optimizer_width(const TrainingWorkload& job);  // the state of one parameter, with any FP32 master copy
 
-// What the arithmetic that one sample needs, without recomputation or padding, takes at the datasheet's rate.
+// The time of one sample's arithmetic at the datasheet's rate, without recomputation or padding: the basis of MFU.
 Seconds sample_time_at_peak(const TrainingWorkload& job, const Gpu& gpu);
 
 }  // namespace clustersim

@@ -17,16 +17,16 @@ struct Pipeline {
   int chunks() const { return stages * interleave; }
 };
 
-// A stage's turn at one of its chunks.
+// A forward or backward pass of a micro-batch through one chunk.
 struct Pass {
   int chunk;
   bool backward;
   std::int64_t micro_batch;
-  std::int64_t count = 1;  // of micro-batches from that one on, which a lone stage may run as one
+  std::int64_t count = 1;  // consecutive micro-batches, merged when there is no pipeline
 };
 
-// What a stage does in a step, in order (Narayanan et al., SC 2021, section 2.2). Without a pipeline, the micro-batches
-// between the first and the last run in a few batches when `batched`.
+// What a stage does in a step, in order (Narayanan et al., SC 2021, section 2.2). Without a pipeline, `batched` merges
+// the micro-batches between the first and the last into a few passes, to keep the step small.
 std::vector<Pass> passes_of(const Pipeline& pipeline, int stage, bool batched);
 
 // How many layers each chunk gets. Those that do not divide evenly avoid the first and last chunks, which have the

@@ -46,7 +46,7 @@ std::vector<RankDigit> stage_digits(const TrainingWorkload& job, const Layout& l
   return digits;
 }
 
-// Shards are neighbours, and copies are a stride apart.
+// Splits the ranks that hold the same parameters: adjacent ones shard them, and those a stride apart are copies.
 RankLists split_holders(const RankLists& holders, const Replication& replication, bool shards) {
   RankLists groups;
   for (const std::vector<int>& ranks : holders) {

@@ -30,7 +30,7 @@ std::vector<std::vector<int>> ranks_by_stage(const TrainingWorkload& job, const 
 std::vector<std::vector<int>> groups_of(const TrainingWorkload& job, const Layout& layout,
                                         const std::vector<std::vector<int>>& stages, int stage, GroupKind kind);
 
-// A job's groups of every kind, folded, and their transfers.
+// A job's process groups of every kind, folded into classes, and the transfers of their collectives.
 class ProcessGroups {
  public:
   // One operation in all of a stage's groups of one kind.

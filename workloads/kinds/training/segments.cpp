@@ -37,8 +37,8 @@ Weights total_weights(const Blocks& blocks, const std::vector<int>& kinds, bool 
   return weights;
 }
 
-// Splitting a GEMM round its own collective takes stores into the peers' memory. Over a network, only the four of a
-// layer's ten collectives that have another GEMM to run beside are hidden.
+// Overlapping a GEMM with its own collective needs direct stores into the peers' memory. Over a network, only those
+// collectives that can run beside another GEMM are hidden: four of a layer's ten.
 constexpr double tensor_overlap_over_network = 0.4;
 
 }  // namespace
@@ -78,7 +78,8 @@ const PassPlan& PassPlanner::plan(const Pass& pass) {
   const auto count = static_cast<double>(pass.count);
   Seconds launching;
   for (const int kind : kinds) launching += work_of(blocks_.kinds[kind], pass.backward).host * count;
-  // The host runs ahead of the GPU, so it shows where it is the slower of the two, or nearly.
+  // The host launches kernels ahead of the GPU, so the GPU waits only when launching takes longer than running, or
+  // nearly as long.
   plan.host = streams_.timed("waiting for launches", Part::host, [&](int c) {
     const Seconds busy = kernel_time(c, kinds, pass.backward) * count + exposed;
     const auto [shorter, longer] = std::minmax(busy, launching);

@@ -21,7 +21,7 @@ enum class Selective : std::uint8_t { attention, operators };
 struct TrainingSoftware {
   std::string name = "custom";
 
-  // Habits. The first four are the defaults of a job's keys.
+  // Behaviour. The first four are the defaults of a job's keys.
   int zero = 0;
   bool sequence = false;
   bool flash_attention = true;
@@ -39,7 +39,7 @@ struct TrainingSoftware {
   double loss_traffic = 1;
   double optimizer_traffic = 1;
   Bytes accumulation_traffic;  // for each trained parameter and micro-batch: casts, copies and adding up gradients
-  Bytes sharding_traffic;      // the same, more, from ZeRO-2: copying in and out of the collectives' buffers
+  Bytes sharding_traffic;      // added from ZeRO-2 on: copying in and out of the collectives' buffers
   double quantization = 0;     // casting FP8 GEMMs' operands, against separate kernels with one scale a tensor
 
   // The host.

@@ -14,12 +14,12 @@ namespace clustersim {
 struct StageTask {
   Program::Id first_task = 0;
   int count = 0;
-  std::vector<int> task_of;  // by class, counted from the first; a receiver's is the one that sends to it
-  std::vector<int> sent_by;  // the same for the receivers of a message between stages
+  std::vector<int> task_of;  // by class, counted from `first_task`
+  std::vector<int> sent_by;  // by receiving class, the task that sends to it from another stage
   Seconds time;              // of its transfers, alone on the network
 };
 
-// A task's operations. No task means nothing to wait for.
+// One execution of a StageTask, as operations of the Program. With a null `task` there is nothing to wait for.
 struct StageOp {
   const StageTask* task = nullptr;
   Program::Id first_op = 0;
@@ -38,7 +38,7 @@ class StageStreams {
 
   // Both give null when there is nothing to do.
   const StageTask* timed(std::string_view activity, Part part, const std::function<Seconds(int rank_class)>& duration);
-  // The shares are of one kind, and go one after the other.
+  // The messages use one kind of group, and are sent one after the other.
   const StageTask* transfers(std::string_view activity, Part part, std::string_view stream,
                              std::span<const MessageShare> shares);
   Seconds time_of(const Message& message);

@@ -19,7 +19,7 @@ namespace {
 
 constexpr double most_segments = 4e6;  // over all rank classes
 
-// A message of each kind that the job uses.
+// The largest message of each kind of group that the job uses.
 std::vector<Message> typical_messages(const TrainingWorkload& job, const Layout& layout, const Blocks& blocks) {
   std::vector<Message> messages;
   const auto use = [&](GroupKind kind, CollectiveOp op, Bytes size) {
@@ -107,7 +107,7 @@ class StepWriter {
   }
 
  private:
-  // A segment at its place in a stage's order.
+  // One execution of a segment, in the stage's schedule.
   struct Turn {
     const Pass* pass;
     const PassPlan* plan;
@@ -180,9 +180,10 @@ class StepWriter {
     wait_for_slowest_gpu(stage, planner);
   }
 
-  // Awaits what turn `i` needs, and starts fetching for later ones. `fetched` counts the turns already seen to.
+  // Awaits what turn `i` needs, and starts fetching for later ones. `fetched` counts the turns whose fetches have
+  // started.
   void fetch_for(StageStreams& streams, std::vector<Turn>& turns, std::size_t i, std::size_t& fetched) const {
-    // Below ZeRO-3 the weights have their place, so all the gathers are queued when the step begins.
+    // Below ZeRO-3 every GPU has memory for all the weights, so all the gathers are queued when the step begins.
     auto ahead = static_cast<std::size_t>(job_.overlap.data ? job_.prefetch : 0);
     if (job_.zero < 3) ahead = turns.size();
     for (; fetched < std::min(i + ahead + 1, turns.size()); ++fetched) {
@@ -272,7 +273,7 @@ class StepWriter {
       const Message updated{on_host ? GroupKind::from_host : GroupKind::to_host, CollectiveOp::send_recv, weights};
       streams.run(streams.transfers("updated weights", Part::offload, "compute", {{{updated}}}));
     }
-    // A solver has no optimizer for the host to drive, and no loss to read back.
+    // A numerical solver has no optimizer for the host to drive, and no loss to read back.
     const auto* list = std::get_if<LayerList>(&job_.model.shape);
     if (list != nullptr && !list->backward) return;
     streams.run(streams.timed("between steps", Part::host, [&](int) { return job_.software.step_overhead; }));

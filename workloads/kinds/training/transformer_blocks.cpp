@@ -129,7 +129,8 @@ class TransformerTimer {
     return elementwise_time(gpu_, traffic * software_.elementwise_traffic, kernels);
   }
 
-  // Forward, attention apart. Each expert has GEMMs of its own, and an adapter adds two to each.
+  // The time to launch a layer's forward kernels, other than attention. Each expert has GEMMs of its own, and a LoRA
+  // adapter adds two GEMMs to each.
   Seconds host_time(const LayerShard& shard) const {
     Seconds gemms;
     for (const Projection& projection : shard.projections) {
@@ -215,7 +216,7 @@ class TransformerTimer {
                              hidden_ * tokens_, count, job_.overlap.tensor ? gemms : Seconds{}});
   }
 
-  // Backward, the keys' and values' gradients go round with them.
+  // Ring attention's messages. In the backward pass the keys' and values' gradients travel too, so `tensors` is 2.
   void pass_keys_round(Work& work, const AttentionShape& shape, double tensors, Seconds attention) const {
     const double hops = parallel_.context - 1;
     work.messages.push_back({GroupKind::context, CollectiveOp::send_recv,
@@ -267,10 +268,10 @@ class TransformerTimer {
   double tokens_;      // that the GEMMs see
   double own_tokens_;  // that the norms see
   double routed_;      // that this GPU's experts see
-  Precision wide_;     // of what FP8 leaves alone: attention, the router and the output layer
+  Precision wide_;     // of what FP8 is not used for: attention, the router and the output layer
   Bytes width_, hidden_;
   bool frozen_;
-  bool hides_experts_;  // behind another micro-batch
+  bool hides_experts_;  // their all-to-alls overlap another micro-batch
 };
 
 }  // namespace

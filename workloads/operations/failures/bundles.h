@@ -9,7 +9,7 @@ namespace clustersim {
 
 class Router;
 
-// Cables that routing takes for one another, such as a leaf's uplinks.
+// Cables that routing treats as interchangeable, such as a leaf's uplinks.
 struct Bundle {
   int from, to;                // classes of switches; in a tree, the lower one first
   bool rises;                  // to a higher tier
@@ -29,12 +29,12 @@ class Bundles {
   int bundle_of(const Link& link) const { return bundle_of_[link.trunk / 2]; }  // -1 for a NIC's
   Bundle& operator[](int bundle) { return bundles_[bundle]; }
 
-  // Its trunks' capacities with the cables that work, of which it must have some.
+  // The capacities of a bundle's trunks with only its working cables. At least one must work.
   std::vector<Traffic::LinkState> thinned(const Bundle& bundle) const;
   // The trunks of all bundles that are out, each with its way around if it has one: the lower switches' other
   // uplinks, or else the shortest paths between its ends.
   std::vector<Traffic::LinkState> detours() const;
-  // A number for each class, the same for those that working bundles join.
+  // Each class's connected component, over the bundles that work.
   std::vector<int> pieces() const;
 
  private:

@@ -92,7 +92,7 @@ void Allocator::locate_gpu_sets() {
   }
 }
 
-// Takes a GPU out of the totals before it changes, and puts it back after.
+// Call it with -1 before a GPU's state changes, and with 1 after, to keep the totals right.
 void Allocator::count(GpuId gpu, int sign) {
   const Slot& slot = slots_[gpu];
   GpuSet& gpu_set = gpu_sets_[slot.gpu_set];
@@ -212,7 +212,7 @@ GpuId Allocator::find_shared(const Footprint& footprint, double fraction,
   return -1;
 }
 
-// An aligned run where there is one, since neighbours share PCIe switches and NVLink bridges.
+// Prefers an aligned run of consecutive GPUs, since neighbours share PCIe switches and NVLink bridges.
 Assignment Allocator::take(std::span<const Piece> pieces, double fraction, Time until) {
   Assignment all{{}, fraction, until};
   Assignment one = all;

@@ -56,13 +56,13 @@ struct Piece {
 struct Assignment {
   std::vector<GpuId> gpus;
   double fraction = 1;  // of each
-  Time until;           // by plan
+  Time until;           // its planned end
 };
 
 // Knows which GPUs are free, and hands them out.
 class Allocator {
  public:
-  // The GPUs of one kind on one node.
+  // The GPUs of one kind on one node: the unit that placement and planning count in.
   struct GpuSet {
     int kind;
     int free = 0;
@@ -88,14 +88,14 @@ class Allocator {
   int gpu_set_of(GpuId gpu) const { return slots_[gpu].gpu_set; }
   bool is_held(GpuId gpu) const { return slots_[gpu].load > 0; }
   bool is_down(GpuId gpu) const { return slots_[gpu].faults > 0; }
-  // By plan; 0 for a free one.
+  // When the GPU is planned to be free again; 0 if it is free.
   Time free_from(GpuId gpu) const { return std::max(slots_[gpu].held_until, slots_[gpu].down_until); }
   bool is_full() const { return free_ == 0 && shared_.empty(); }
   bool has_enough_for(const Footprint& footprint) const;
   Unallocated unallocated() const;
 
   std::vector<Piece> openings() const;  // all that is free now
-  // Chooses for each pool by the first of its options that the openings can meet: for all pools, or for none.
+  // Places each pool by the first of its options that fits in the openings. Empty unless every pool fits.
   std::vector<Piece> fit(const Footprint& footprint, std::span<const Piece> openings, const RandomStream& random) const;
   // The fullest partly held GPU that has room for `fraction` and is `acceptable`, or -1.
   GpuId find_shared(const Footprint& footprint, double fraction, const std::function<bool(GpuId)>& acceptable) const;

@@ -147,7 +147,8 @@ bool Dispatcher::start(JobRecord& record) {
   return true;
 }
 
-// The lowest in priority and latest to start that make room, less any that turn out not to be in the way.
+// Releases running jobs on trial, lowest priority and latest start first, until the job fits. Then it puts back each
+// that is not in the way. The allocator is left as it was.
 std::vector<const Dispatcher::Running*> Dispatcher::victims_for(const JobRecord& record) {
   const auto fits = [&] {
     freed();

@@ -39,7 +39,7 @@ class Dispatcher : JobQueue {
     const JobRecord* record;
     Assignment assignment;
   };
-  // Jobs of one footprint that end after this time cannot start, until GPUs are freed again.
+  // A cached failure to place a footprint: until GPUs are next released, no such job that ends after this time fits.
   struct Refusal {
     std::uint64_t releases = 0;
     Time ends_after;

@@ -93,7 +93,7 @@ Time Plan::first_room(int gpu_set, int gpus, Time from, Time length) {
   return start;
 }
 
-// When enough nodes have each had room for the job, though perhaps not together.
+// A lower bound on the job's start: by then enough nodes have each had room for it, though perhaps not at once.
 Time Plan::not_before(const Footprint& footprint, Time from, Time length) {
   Time soonest = Time::never();
   for (const PlacementOption& option : footprint.pools.front())
@@ -151,7 +151,8 @@ Reservation Plan::earliest(const Footprint& footprint, Time now, Time length, co
       const Time since = std::prev(std::ranges::upper_bound(steps(gpu_set), start, {}, &Step::from))->from;
       ready.emplace_back(std::max(since, now), Piece{gpu_set, free});
     }
-    // A job that waits for one of unknown length keeps what is idle, since it may be needed at any moment.
+    // Prefer the GPUs freed last, which leaves the others for backfilling. But behind a job of unknown length, which
+    // may end at any moment, prefer those that are idle already.
     std::ranges::sort(ready, {}, [&](const auto& one) {
       return std::pair(start == far_future ? one.first : start - one.first, one.second.gpu_set);
     });

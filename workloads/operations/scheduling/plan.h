@@ -7,7 +7,8 @@
 
 namespace clustersim {
 
-// When a job of unknown length is planned to end: after all others, but in time for a reservation.
+// The planned end of a job of unknown length: later than any other, but before never(), so that a reservation can
+// follow it.
 constexpr Time far_future = Time::from_ns(Time::never().ns() - 1);
 
 // `length` is never() when it is not known.
@@ -47,8 +48,9 @@ class Plan {
     int gpus;
     bool operator==(const ReservedGpus&) const = default;
   };
+  // A GPU set's free GPUs over time: backfilling's availability profile.
   struct Profile {
-    std::uint64_t changes = 0;  // the GPU set's, when `steps` was worked out; 0 when it is stale
+    std::uint64_t changes = 0;  // the GPU set's count when `steps` was built; 0 when stale
     std::vector<Step> steps;
     std::vector<ReservedGpus> reservations;
   };
@@ -58,7 +60,7 @@ class Plan {
     return profiles_[gpu_set].steps;
   }
   void rebuild(int gpu_set);
-  // Not before this has the GPU set that many GPUs free. Its steps must be up to date.
+  // The earliest time at which the set has that many GPUs free. Its steps must be up to date.
   Time& first_free(int gpu_set, int gpus) { return first_free_[(gpus - 1) * profiles_.size() + gpu_set]; }
   Time first_room(int gpu_set, int gpus, Time from, Time length);
   Time not_before(const Footprint& footprint, Time from, Time length);

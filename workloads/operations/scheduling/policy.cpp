@@ -20,12 +20,13 @@ void schedule_easy_backfill(JobQueue& queue) {
   for (std::size_t place = head + 1; worth_backfilling(queue, head, place); ++place) {
     if (!queue.could_start(place)) continue;
     queue.reserve(head);
-    // The head is promised a time and not certain GPUs, so it may now be better off with others.
+    // The first job is promised a start time, not particular GPUs, so its reservation is made afresh.
     if (queue.try_start(place)) queue.cancel_reservations();
   }
 }
 
-// A job may pass others if it delays none of them, as in Slurm. Only as many are planned as it takes to find that out.
+// A job may pass others if it delays none of them, as in Slurm. Reservations are costly, so they are made only while
+// the job still looks able to start.
 void schedule_conservative_backfill(JobQueue& queue) {
   const std::size_t head = start_in_order(queue);
   std::size_t planned = head;

@@ -103,7 +103,7 @@ void Queue::close_gaps() {
   if (std::exchange(has_gaps_, false)) std::erase_if(order_, [](const JobRecord* record) { return !record->waiting; });
 }
 
-// Where users are alike the order is static, so what has been read stays valid.
+// Without quotas or fair share the order never changes, so the part of it that was already built is kept.
 void Queue::sort(Time now) {
   close_gaps();
   cursors_.clear();

@@ -13,7 +13,7 @@ namespace clustersim {
 
 struct JobRecord;
 
-// Lower goes first.
+// A job's place in the queue. Lower goes first.
 struct QueueKey {
   double rank;  // minus the priority at time 0. All jobs age alike, so their order never changes.
   Time length;  // under shortest-first
@@ -24,7 +24,7 @@ struct QueueKey {
   auto operator<=>(const QueueKey&) const = default;
 };
 
-// GPU-seconds that fade with a half-life.
+// GPU-seconds that decay with a half-life, as in Slurm's fair share.
 struct DecayedUsage {
   double at(Time now, Seconds half_life) const;
   void add_gpus(double more, Time now, Seconds half_life);
@@ -80,7 +80,8 @@ class Queue {
   std::int64_t jobs() const { return jobs_; }
   std::int64_t gpus() const { return gpus_; }
 
-  // Fixes the order. Meanwhile only jobs that have been read may be removed, and none added.
+  // Sets the order, which `at` then builds lazily. Until the next `sort`, add no job, and remove only those that `at`
+  // has returned.
   void sort(Time now);
   // Drops the removed jobs from the order. Call it before they are destroyed.
   void close_gaps();

@@ -17,7 +17,7 @@ const Registry<CollectiveAlgorithm>& collective_algorithms() {
 }
 
 std::vector<const Named<CollectiveAlgorithm>*> algorithms_for(CollectiveOp op, const std::string& name) {
-  // Point-to-point operations go round the ranks in ring order, so that asking for a ring is moot.
+  // Point-to-point operations already visit the ranks in ring order, so "ring" is accepted for them and means "auto".
   const bool point_to_point = op == CollectiveOp::all_to_all || op == CollectiveOp::send_recv;
   const bool any = name == "auto" || (name == "ring" && point_to_point);
   std::vector<const Named<CollectiveAlgorithm>*> rows;

@@ -13,7 +13,7 @@ namespace clustersim {
 // One file and one row of `collective_algorithms`.
 struct CollectiveAlgorithm {
   std::vector<CollectiveOp> ops;
-  // What the group lacks, to follow "needs", or nothing. Null when any group will do.
+  // What the group lacks, worded to follow "The algorithm needs", or nothing. Null when any group will do.
   std::optional<std::string> (*needs)(const CollectiveGroup& group);
   // For a group of two or more.
   Pattern (*pattern)(const CollectiveGroup& group, CollectiveOp op);

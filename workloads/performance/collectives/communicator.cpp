@@ -16,7 +16,7 @@ struct TunerCandidate {
   Timing timing;
 };
 
-// All the ways to meet one request.
+// The algorithms and protocols that can run one operation under one `algorithm` setting.
 struct TunerTable {
   CollectiveOp op;
   std::string asked;

@@ -28,7 +28,7 @@ bool changes_rail(const CollectiveGroup& group, GpuId gpu) {
   return group.library.pxn && switches > 1 && across == PathClass::peer;
 }
 
-// To any NIC of a GPU's server: through the GPU beside it where NVLink leads there, else over PCIe.
+// Routes from a GPU to any NIC of its server: through the GPU beside it where NVLink leads there, else over PCIe.
 Seconds forward_to_nic(Pattern& pattern, const Cluster& cluster, GpuId gpu, NicId nic, double weight) {
   const GpuId beside = cluster.gpu_near(nic);
   if (cluster.path(gpu, beside).kind != PathClass::peer || std::ranges::count(cluster.nics_near(gpu), nic) > 0) {
@@ -84,7 +84,7 @@ struct Receiver {
   int island;
 };
 
-// From a GPU whose server lacks the receivers' rail.
+// Routes from a GPU whose NICs cannot reach the receivers' rail.
 void add_detours(Pattern& pattern, const Cluster& cluster, GpuId gpu, int island,
                  const std::vector<Receiver>& receivers) {
   for (const Receiver& receiver : receivers) {
@@ -166,8 +166,8 @@ Pattern point_to_point(const CollectiveGroup& group) {
           .exponent = group.library.pipeline_exponent};
 }
 
-// Inside an NVLink domain NCCL keeps a peer to its share of the channels, until each would carry more than a part
-// (src/enqueue.cc). A channel moves what one NVLink does.
+// Inside an NVLink domain NCCL gives each peer an equal share of its channels, and adds more only when each would carry
+// over `largest_part` (src/enqueue.cc). A channel has the rate of one NVLink.
 ChannelRamp channel_ramp(const CollectiveGroup& group) {
   constexpr unsigned all_channels = 32;
   constexpr Bytes largest_part{16 << 20};

@@ -6,7 +6,7 @@
 
 namespace clustersim {
 
-// A way to tell the receiver that data has arrived. Faster signals carry less data.
+// One of NCCL's protocols (LL, LL128, Simple). Those of lower latency spend part of the bandwidth on flags.
 struct Protocol {
   double efficiency = 1;     // the share of the links' rate that it reaches
   double inside_trips = 1;   // what one hop inside a server costs, in that hop's latencies

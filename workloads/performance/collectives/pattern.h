@@ -53,7 +53,8 @@ void note_network_hop(Pattern& pattern, const CollectiveGroup& group, Seconds la
 enum class Direction : std::uint8_t { along, against };
 void add_chains(Pattern& pattern, const CollectiveGroup& group, const Island& island, const std::vector<double>& starts,
                 double weight, Direction direction = Direction::along);
-// Each member's share of the island's heads; without heads, equal shares, but along PCIe all to the first.
+// Each member's share of the island's heads. Without heads the shares are equal, except on PCIe, where the first member
+// has all.
 std::vector<double> head_shares(const Island& island);
 
 // Between each GPU of an island and its NVSwitches.

@@ -31,7 +31,7 @@ Seconds slowest_launch(const CollectiveGroup& group) {
   return launch;
 }
 
-// Only NVLink and xGMI are too fast to hide the copy.
+// A rank's copy of its own part hides behind the transfer, unless that runs over NVLink or xGMI alone.
 Bandwidth local_copy_rate(const CollectiveGroup& group, const Pattern& pattern) {
   const double passes = pattern.copied * group.library.local_copy;
   if (passes == 0 || group.networked() || !group.islands.front().peer_links) return unlimited;

@@ -1,5 +1,5 @@
 // A chain inside each island, and between islands two binary trees that each reduce and broadcast half of the data. An
-// island is a leaf of one where it is inside the other (Sanders, Speck and Träff, 2009).
+// island that is an inner node of one tree is a leaf of the other (Sanders, Speck and Träff, 2009).
 
 #include <algorithm>
 #include <bit>

@@ -21,8 +21,8 @@ namespace {
       fmt::format("The {} GPU cannot compute in {}. Use one of: {}.", gpu.name, name_of(precision), usable));
 }
 
-// Tensor cores under load are held back by power, and the clock follows about the square root of it: power grows with
-// the clock and with the square of a voltage that must rise too.
+// Busy tensor cores are limited by power. Power grows with the clock and with the square of the voltage, which must
+// rise too, so the clock is taken to follow the square root of the power limit.
 double sustained_share(const Gpu& gpu) {
   const Architecture& architecture = gpu.architecture;
   const Power reference = architecture.reference_power * (gpu.flops.bf16 / FlopRate{1e15});

@@ -168,7 +168,8 @@ double end_parameters(const Transformer& model, const Sharding& sharding, bool f
 Gemm gemm_of(const Projection& projection, double tokens, Precision precision) {
   double groups = projection.groups;
   if (projection.share < 1) {
-    // Each token passes an expert by with probability 1 - share. The GPU that is waited for has at least one to run.
+    // A token skips a given expert with probability 1 - share, and experts with no token are not run. The slowest GPU
+    // runs at least one.
     const double all_tokens = tokens / (projection.groups * projection.share);
     groups = std::max(1.0, groups * (1 - std::pow(1 - projection.share, all_tokens)));
   }

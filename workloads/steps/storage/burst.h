@@ -8,8 +8,8 @@
 
 namespace clustersim {
 
-// A transfer that a job makes now and then, outside its steps. Only while it is under way does it keep the steps of
-// others, or the job's own, from being skipped.
+// A transfer that a job makes now and then, outside its steps. Between transfers its sender is idle, so it keeps no job
+// from fast-forwarding.
 class Burst {
  public:
   enum class Purpose : std::uint8_t { load, save, background_save };  // a job has at most one of each

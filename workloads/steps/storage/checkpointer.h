@@ -13,7 +13,7 @@ namespace clustersim {
 // Runs a job's steps to their end, with breaks for checkpoints.
 class Checkpointer {
  public:
-  // `size` is the default of the settings'. Throws InputError with a path below the job.
+  // `size` applies unless the settings give one. Throws InputError with a path below the job.
   Checkpointer(const Allocation& allocation, const CheckpointSettings& settings, Bytes size, Stepper& stepper,
                std::int64_t steps);
   Checkpointer(const Checkpointer&) = delete;
@@ -53,7 +53,7 @@ class Checkpointer {
   std::optional<std::int64_t> spacing_;  // in steps; none for never, or until a step has been timed
   std::int64_t last_saved_;              // the step of the latest checkpoint that was begun
   std::optional<Snapshot> unwritten_;
-  bool waiting_ = false;  // for the one before to be written
+  bool waiting_ = false;  // for the previous checkpoint to be written
   Time held_since_, save_start_;
   EventId timer_;
   std::int64_t count_ = 0;

@@ -11,7 +11,8 @@
 namespace clustersim {
 namespace {
 
-// The time that a GPU's workers take for each sample. One that waits for a file leaves its core to the others.
+// The time that a GPU's workers take for each sample. A worker that waits for a file uses no core, so the cores and the
+// workers each set a bound.
 Seconds preparation_time(const Cluster& cluster, GpuId gpu, const InputSettings& input, Seconds opening) {
   const NodeId node = cluster.node_of(gpu);
   const Server& server = cluster.server(node);
@@ -51,7 +52,8 @@ InputPipeline::InputPipeline(const Cluster& cluster, const InputSettings& input,
   prepare_ = prepare_ * samples / static_cast<double>(gpus.size());
 }
 
-// The step brings in the next one's batch. With prefetching the stages work on different batches, so all run at once.
+// Each step loads the next step's batch. With prefetching, reading, preparing and copying work on different batches, so
+// they run at once.
 void InputPipeline::add_to(Program& program) const {
   std::vector<Program::Id> awaited;
   if (!prefetch_) {

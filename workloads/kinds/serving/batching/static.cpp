@@ -2,7 +2,7 @@
 
 namespace clustersim {
 
-// Whoever waits forms the next batch, once the last request of this one is done.
+// The waiting requests form the next batch once every request of the running one is done.
 BatchingPolicy static_batching() {
   const auto opens = [](const BatchingView& view) {
     return view.running > 0 ? Time::never() : view.waiting.front()->ready;

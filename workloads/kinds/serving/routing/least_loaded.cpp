@@ -3,7 +3,7 @@
 
 namespace clustersim {
 
-// The replica with the fewest requests, running or waiting. Ties go round.
+// The replica with the fewest requests, running or waiting. Ties are broken round-robin.
 std::size_t route_least_loaded(std::span<const BatchScheduler* const> replicas, const Request& /*request*/,
                                std::size_t turn) {
   std::size_t best = turn % replicas.size();
