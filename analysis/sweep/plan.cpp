@@ -9,7 +9,6 @@
 #include "scenarios/keys/sweep_range.h"
 #include "scenarios/language/catalog.h"
 #include "scenarios/text/input_file.h"
-#include "scenarios/text/sha256.h"
 
 namespace clustersim {
 namespace {

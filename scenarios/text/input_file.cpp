@@ -1,6 +1,7 @@
 #include "scenarios/text/input_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <nettle/sha2.h>
 
 #include <algorithm>
 #include <array>
@@ -10,7 +11,6 @@
 #include <filesystem>
 #include <system_error>
 
-#include "scenarios/text/sha256.h"
 #include "sim/units.h"
 
 namespace clustersim {
@@ -84,6 +84,15 @@ std::string read_bytes(std::FILE* stream, const std::string& path, std::size_t m
 }
 
 }  // namespace
+
+std::string sha256(std::string_view bytes) {
+  sha256_ctx context{};
+  std::array<std::uint8_t, SHA256_DIGEST_SIZE> digest{};
+  sha256_init(&context);
+  sha256_update(&context, bytes.size(), reinterpret_cast<const std::uint8_t*>(bytes.data()));
+  sha256_digest(&context, digest.size(), digest.data());
+  return fmt::format("{:02x}", fmt::join(digest, ""));
+}
 
 InputFile input_from_bytes(std::string bytes, const std::string& name) {
   InputFile file{.name = name, .directory = std::filesystem::path(name).parent_path(), .sha256 = sha256(bytes)};

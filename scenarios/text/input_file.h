@@ -15,6 +15,9 @@ InputFile input_from_bytes(std::string bytes, const std::string& name);
 // The path "-" is standard input. Throws InputError.
 InputFile read_input_file(const std::string& path, std::size_t most_bytes);
 
+// In hexadecimal, as sha256sum prints it.
+std::string sha256(std::string_view bytes);
+
 // The path that `tree` holds, which is relative to the file that it is in.
 std::string path_named_by(const Tree& tree);
 std::string stem_of(const InputFile& file);

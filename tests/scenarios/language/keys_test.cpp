@@ -2,8 +2,8 @@
 #include "scenarios/language/keys.h"
 
 #include "scenarios/keys/read_keys.h"
+#include "scenarios/text/input_file.h"
 #include "scenarios/text/quantity.h"
-#include "scenarios/text/sha256.h"
 #include "sim/random.h"
 #include "tests/support/catch.h"
 
