@@ -56,7 +56,7 @@ ScenarioSource ScenarioSource::from_file(const std::string& path, std::shared_pt
 
 ScenarioSource ScenarioSource::from_text(const std::string& text, const std::string& name,
                                          std::shared_ptr<const Registries> registries) {
-  return ScenarioSource(std::make_shared<Parsed>(input_from_bytes(text, name), std::move(registries)));
+  return ScenarioSource(std::make_shared<Parsed>(input_from_text(text, name), std::move(registries)));
 }
 
 Layers ScenarioSource::layers(const Overrides& overrides) const {

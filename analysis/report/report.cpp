@@ -55,7 +55,7 @@ std::vector<ChartTable> trace_tables(const StoredFile& trace, std::size_t sharin
   TreePtr scenario;
   Seconds warm_up;
   try {
-    scenario = parse_yaml(input_from_bytes(trace.text("scenario"), "/scenario"));
+    scenario = parse_yaml(input_from_text(trace.text("scenario"), "/scenario"));
     const TreePtr settings = scenario->find("simulation");
     std::string currency;
     if (const TreePtr given = settings ? settings->find("warm_up") : nullptr) {

@@ -10,7 +10,7 @@ namespace clustersim {
 std::string read_keys(std::string_view text, const std::function<void(Keys&)>& declare_keys,
                       std::string_view calibration) {
   Reader reader{.documents = std::make_shared<Documents>(), .registries = std::make_shared<Registries>()};
-  TreePtr tree = parse_yaml(input_from_bytes(std::string(text), "text"));
+  TreePtr tree = parse_yaml(input_from_text(std::string(text), "text"));
   if (tree->is_null()) tree = make_map({}, tree->place);
   const KeyRules key;
   calibration_slot()->read({{make_scalar(std::string(calibration))}, key, "calibration", tree->place}, reader);

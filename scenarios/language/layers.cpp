@@ -243,7 +243,7 @@ TreePtr parse_override(const std::string& assignment, const std::string& option)
   if (!path || rest.empty()) {
     throw LocatedError(source, 0, "expected PATH=VALUE, such as jobs.pretrain.gpus=64. Quote a name that has a dot");
   }
-  source.text = input_from_bytes(std::string(rest.substr(1)), option).text;
+  source.text = input_from_text(std::string(rest.substr(1)), option).text;
   const TreePtr value = parse_yaml(std::move(source));
   return layer_at(std::move(*path), value, value->place);
 }

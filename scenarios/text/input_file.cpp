@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 #include <nettle/sha2.h>
+#include <unicode/ucnv.h>
+#include <unicode/ucsdet.h>
 
 #include <algorithm>
 #include <array>
-#include <boost/locale/encoding_utf.hpp>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
@@ -16,36 +17,26 @@
 namespace clustersim {
 namespace {
 
-using boost::locale::conv::utf_to_utf;
-
-bool is_utf8(std::string_view bytes) {
-  namespace utf = boost::locale::utf;
-  for (const auto* next = bytes.begin(); next != bytes.end();) {
-    const utf::code_point point = utf::utf_traits<char>::decode(next, bytes.end());
-    if (point == utf::illegal || point == utf::incomplete) return false;
-  }
-  return true;
+[[noreturn]] void refuse_file(const std::string& path, const std::string& reason) {
+  throw InputError(fmt::format("cannot read '{}': {}", path, reason));
 }
 
-std::string decode_utf16(std::string_view bytes, bool big_endian) {
-  std::u16string units;
-  for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
-    const auto high = static_cast<unsigned char>(bytes[big_endian ? i : i + 1]);
-    const auto low = static_cast<unsigned char>(bytes[big_endian ? i + 1 : i]);
-    units += static_cast<char16_t>((high * 256) + low);
-  }
-  return utf_to_utf<char>(units);
-}
+std::string decode_text(const std::string& bytes, const std::string& name) {
+  const auto size = static_cast<std::int32_t>(bytes.size());
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
+  ucsdet_setText(detector.getAlias(), bytes.data(), size, &status);
+  const UCharsetMatch* match = ucsdet_detect(detector.getAlias(), &status);
+  const char* encoding = match == nullptr ? nullptr : ucsdet_getName(match, &status);
 
-std::string decode_text(std::string bytes) {
-  if (bytes.size() >= 2) {
-    if (bytes.starts_with("\xff\xfe") || bytes[1] == '\0') return decode_utf16(bytes, false);
-    if (bytes.starts_with("\xfe\xff") || bytes[0] == '\0') return decode_utf16(bytes, true);
+  UErrorCode measuring = status;  // with no buffer, ICU gives the length and reports an overflow
+  const std::int32_t length = ucnv_convert("UTF-8", encoding, nullptr, 0, bytes.data(), size, &measuring);
+  std::string text(std::max(length, 0), '\0');
+  ucnv_convert("UTF-8", encoding, text.data(), length, bytes.data(), size, &status);
+  if (encoding == nullptr || status > U_ZERO_ERROR) {
+    refuse_file(name, "its encoding is not recognised. If it is text, save it as UTF-8 with a byte-order mark");
   }
-  if (is_utf8(bytes)) return bytes;
-  std::u16string latin1;
-  for (const char byte : bytes) latin1 += static_cast<unsigned char>(byte);
-  return utf_to_utf<char>(latin1);
+  return text;
 }
 
 // A tool's output that was captured from a terminal has colours and underlining, such as ESC [ 4 m.
@@ -60,10 +51,6 @@ std::string without_terminal_styles(std::string text) {
   }
   if (done > 0) text = plain.append(text, done);
   return text;
-}
-
-[[noreturn]] void refuse_file(const std::string& path, const std::string& reason) {
-  throw InputError(fmt::format("cannot read '{}': {}", path, reason));
 }
 
 std::string read_bytes(std::FILE* stream, const std::string& path, std::size_t most_bytes) {
@@ -94,10 +81,9 @@ std::string sha256(std::string_view bytes) {
   return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
-InputFile input_from_bytes(std::string bytes, const std::string& name) {
-  InputFile file{.name = name, .directory = std::filesystem::path(name).parent_path(), .sha256 = sha256(bytes)};
-  std::string& text = file.text = without_terminal_styles(decode_text(std::move(bytes)));
-  replace_all(text, "\xef\xbb\xbf", "");
+InputFile input_from_text(std::string text, const std::string& name) {
+  text = without_terminal_styles(std::move(text));
+  replace_all(text, "\ufeff", "");
   replace_all(text, "\r\n", "\n");
   replace_all(text, "\r", "\n");
   if (text.ends_with('\x1a')) text.pop_back();  // DOS's end of file
@@ -106,6 +92,12 @@ InputFile input_from_bytes(std::string bytes, const std::string& name) {
     refuse_file(name, fmt::format("line {} holds a control character, so it is not text. Save it as plain UTF-8",
                                   std::count(text.begin(), control, '\n') + 1));
   }
+  return {.name = name, .text = std::move(text), .directory = std::filesystem::path(name).parent_path()};
+}
+
+InputFile input_from_bytes(const std::string& bytes, const std::string& name) {
+  InputFile file = input_from_text(decode_text(bytes, name), name);
+  file.sha256 = sha256(bytes);
   return file;
 }
 

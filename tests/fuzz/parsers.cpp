@@ -31,7 +31,7 @@ auto reading_back(const auto& read) {
 
 void fuzz_yaml(const InputFile& file) {
   const TreePtr tree = parse_yaml(file);
-  const TreePtr again = reading_back([&] { return parse_yaml(input_from_bytes(to_yaml(*tree), "again")); });
+  const TreePtr again = reading_back([&] { return parse_yaml(input_from_text(to_yaml(*tree), "again")); });
   expect(again->entries.size() == tree->entries.size(), "YAML changed when it was written and read");
 }
 

@@ -198,7 +198,12 @@ TEST_CASE("a file reads the same however it was saved") {
       "text: caf\u00e9\r\nnamed:\r\n  a: 1\r\nsize: 80 GB\r\n", "text: caf\u00e9\rnamed:\r  a: 1\rsize: 80 GB",
       "text:\tcaf\u00e9 \t\n\t\nnamed:\n\u00a0\u00a0a:\u00a01\nsize: 80\u202fGB\n\n",
       "{\n\t\"text\":\"caf\\u00e9\",\n\t\"named\": {\"a\":1},\n\t\"size\": \"80 GB\"\n}");
-  CHECK(resolved_sample(saved) == resolved_sample(clean));
+  CHECK(resolved_sample(input_from_bytes(saved, "saved").text) == resolved_sample(clean));
+}
+
+TEST_CASE("a file that Windows saved keeps its quotes and its euro sign") {
+  CHECK(input_from_bytes("# The \x93list\x94 price is in \x80\n", "saved").text ==
+        "# The \u201clist\u201d price is in \u20ac\n");
 }
 
 TEST_CASE("a merge key gives way to the map's own keys, then to earlier maps") {
