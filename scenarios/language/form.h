@@ -6,7 +6,6 @@
 #include <deque>
 #include <map>
 #include <optional>
-#include <span>
 
 #include "scenarios/language/keys.h"
 #include "scenarios/language/shape.h"
@@ -53,7 +52,6 @@ struct Given {
   const KeyRules& key;
   std::string_view name;  // the key's, or the item's in a map by name
   const Place& parent;
-  std::span<const std::string> unsupported;
 
   const TreePtr& top() const { return layers.back(); }
 };
@@ -90,7 +88,6 @@ struct Declarations {
 
   std::deque<KeyRules> keys;
   std::vector<Choice> choices;
-  std::vector<std::string> unsupported;
   std::vector<std::function<void()>> hooks;
   Registry<std::string_view> kinds;
   std::size_t kind = 0;

@@ -59,7 +59,7 @@ class ListForm : public ItemsForm {
     std::vector<Tree::Entry> entries = list->is_list() ? list->entries : std::vector<Tree::Entry>{{"", list}};
     items().reset(entries.size());
     for (std::size_t i = 0; i < entries.size(); ++i) {
-      const Given item{{entries[i].value}, given.key, given.name, list->place, given.unsupported};
+      const Given item{{entries[i].value}, given.key, given.name, list->place};
       entries[i].value = read_child(*items().item(i), item, std::to_string(i), reader);
     }
     return make_list(std::move(entries), list->place);
@@ -91,7 +91,7 @@ class ByNameForm : public ItemsForm {
     std::vector<Tree::Entry> entries;
     for (std::size_t i = 0; i < named.size(); ++i) {
       const std::string& name = items().name(i) = named[i].name;
-      const Given item{std::move(named[i].value), given.key, name, place, given.unsupported};
+      const Given item{std::move(named[i].value), given.key, name, place};
       entries.push_back({name, read_child(*items().item(i), item, name, reader)});
     }
     return make_map(std::move(entries), place);

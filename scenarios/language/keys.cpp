@@ -104,10 +104,6 @@ void Keys::at_most_one_of(Alternatives alternatives) {
   declarations_->choices.push_back(choice_among(alternatives, false));
 }
 
-void Keys::unsupported(std::initializer_list<std::string_view> names) {
-  for (const std::string_view name : names) declarations_->unsupported.emplace_back(name);
-}
-
 void Keys::after(std::function<void()> finish) { declarations_->hooks.push_back(std::move(finish)); }
 
 bool Keys::given(std::string_view path) const {

@@ -185,10 +185,6 @@ class Keys {
   void one_of(Alternatives alternatives);
   void at_most_one_of(Alternatives alternatives);
 
-  // Keys, kinds or words that are planned but do nothing yet. They are refused as not supported, rather than as
-  // unknown. Name them before `kinds`.
-  void unsupported(std::initializer_list<std::string_view> names);
-
   // Runs once the keys of this map are read. It may throw InputError with a path below this map.
   void after(std::function<void()> finish);
 

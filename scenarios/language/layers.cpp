@@ -264,11 +264,8 @@ LocatedError locate_in(const Tree& written, const InputError& error) {
   return {*place, error.what()};
 }
 
-void refuse_name(const Place& place, std::string_view what, const std::string& name, std::span<const std::string> valid,
-                 std::span<const std::string> unsupported) {
-  if (std::ranges::find(unsupported, name) != unsupported.end()) {
-    throw LocatedError(place, fmt::format("the {} '{}' is not supported yet", what, name));
-  }
+void refuse_name(const Place& place, std::string_view what, const std::string& name,
+                 std::span<const std::string> valid) {
   throw LocatedError(place, fmt::format("unknown {} {}.{}", what, in_quotes(name), suggest(name, valid)));
 }
 

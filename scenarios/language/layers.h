@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "scenarios/language/form.h"
 
 namespace clustersim {
@@ -39,6 +41,6 @@ std::string colon_advice(const Tree& tree);
 LocatedError locate_in(const Tree& written, const InputError& error);
 
 [[noreturn]] void refuse_name(const Place& place, std::string_view what, const std::string& name,
-                              std::span<const std::string> valid, std::span<const std::string> unsupported = {});
+                              std::span<const std::string> valid);
 
 }  // namespace clustersim

@@ -126,7 +126,7 @@ class MapReading {
     const std::string& kind = written.empty() ? fallback : written.back()->text;
     const auto index = static_cast<std::size_t>(std::ranges::find(kinds, kind) - kinds.begin());
     if (index < kinds.size() || given_.layers.empty()) return index;
-    if (!written.empty()) refuse_name(written.back()->place, "kind", kind, kinds, map_.unsupported);
+    if (!written.empty()) refuse_name(written.back()->place, "kind", kind, kinds);
     const Names only_kind{"kind"};
     for (const Tree::Entry& entry : layers_.back()->entries) {
       if (suggest(entry.key, only_kind).starts_with(" Did")) refuse_name(entry.place, "key", entry.key, only_kind);
@@ -168,7 +168,7 @@ class MapReading {
         Names valid;
         for (const KeyRules& key : map_.keys) valid.push_back(key.name);
         if (from_catalog() || given_.name.empty()) valid.emplace_back("base");
-        refuse_name(entry.place, "key", entry.key, valid, map_.unsupported);
+        refuse_name(entry.place, "key", entry.key, valid);
       }
     }
   }
@@ -233,7 +233,7 @@ class MapReading {
   }
 
   TreePtr read_key(const KeyRules& key) const {
-    Given given{layers_of(layers_, key.name), key, key.name, place_, map_.unsupported};
+    Given given{layers_of(layers_, key.name), key, key.name, place_};
     const bool left_out = given.layers.empty();
     if (left_out) {
       std::string text = key.default_value ? key.default_value() : "";

@@ -70,7 +70,7 @@ class WordForm : public Form {
           tree.place, fmt::format("'{}' takes one of {}, not {}", given.name, fmt::join(words_, ", "), describe(tree)));
     }
     const auto word = std::ranges::find(words_, tree.text);
-    if (word == words_.end()) refuse_name(tree.place, given.name, tree.text, words_, given.unsupported);
+    if (word == words_.end()) refuse_name(tree.place, given.name, tree.text, words_);
     choose_(static_cast<std::size_t>(word - words_.begin()));
     return given.top();
   }
