@@ -1,7 +1,5 @@
 #include "scenarios/calibration.h"
 
-#include <algorithm>
-
 #include "scenarios/language/catalog.h"
 #include "scenarios/language/layers.h"
 
@@ -36,9 +34,7 @@ void check_constants(const Tree& tree, const Shape& shape) {
   for (const Tree::Entry& entry : tree.entries) {
     if (shape.type == Shape::Type::by_name) check_constants(*entry.value, shape.item.front());
     if (shape.type != Shape::Type::map || entry.key == "source" || entry.key == "description") continue;
-    const auto name = std::ranges::find(names, entry.key);
-    if (name == names.end()) refuse_name(entry.place, "key", entry.key, names);
-    check_constants(*entry.value, fields[static_cast<std::size_t>(name - names.begin())]->shape);
+    check_constants(*entry.value, fields[require_name(entry.place, "key", entry.key, names)]->shape);
   }
 }
 
@@ -52,13 +48,11 @@ void check_calibration(const Tree& calibration, const Shape& scenario) {
   expect_calibration_map(calibration);
   for (const auto& [kind, entries, place] : calibration.entries) {
     if (kind.starts_with("x-")) continue;
-    const std::vector<std::string> kinds = catalog_kinds();
-    if (std::ranges::find(kinds, kind) == kinds.end()) refuse_name(place, "kind of catalog entry", kind, kinds);
+    require_name(place, "kind of catalog entry", kind, catalog_kinds());
     expect_calibration_map(*entries);
-    const std::vector<std::string> names = catalog_names(kind);
     const Shape* shape = shape_of_entries(scenario, kind);
     for (const Tree::Entry& entry : entries->entries) {
-      if (std::ranges::find(names, entry.key) == names.end()) refuse_name(entry.place, "entry", entry.key, names);
+      require_name(entry.place, "entry", entry.key, catalog_names(kind));
       expect_calibration_map(*entry.value);
       if (shape != nullptr) check_constants(*entry.value, *shape);
     }

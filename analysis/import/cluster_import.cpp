@@ -232,8 +232,8 @@ class ClusterImporter {
     text += line(4, "interconnect", found.interconnect.empty() ? usual : found.interconnect, found.interconnect.empty(),
                  "the usual for this GPU");
     if (found.numa_nodes > 0) {
-      const bool split = found.numa_nodes > 2 && gpu.coherent_link.rate == Bandwidth{};
-      text += line(4, "sockets", std::to_string(split ? 2 : found.numa_nodes), split,
+      const bool sub_numa = found.numa_nodes > 2 && gpu.coherent_link.rate == Bandwidth{};
+      text += line(4, "sockets", std::to_string(sub_numa ? 2 : found.numa_nodes), sub_numa,
                    fmt::format("the GPUs are on {} NUMA nodes", found.numa_nodes));
     }
     text += line(4, "cpu", "generic", true, "see 'clustersim catalog cpus'");

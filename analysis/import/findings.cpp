@@ -50,18 +50,8 @@ void FoundServer::set_nics(int beside_gpus, int others) {
                   beside_gpus + others, beside_gpus));
 }
 
-std::vector<std::string_view> pieces_of(std::string_view text, std::string_view separators) {
-  std::vector<std::string_view> pieces;
-  for (std::size_t start = text.find_first_not_of(separators); start != std::string_view::npos;) {
-    const std::size_t end = text.find_first_of(separators, start);
-    pieces.push_back(text.substr(start, end - start));
-    start = text.find_first_not_of(separators, end);
-  }
-  return pieces;
-}
-
-void refuse_piece(const InputFile& file, std::string_view piece, const std::string& problem) {
-  throw LocatedError(file, static_cast<std::size_t>(piece.data() - file.text.data()), problem);
+void refuse_at(const InputFile& file, std::string_view token, const std::string& problem) {
+  throw LocatedError(file, static_cast<std::size_t>(token.data() - file.text.data()), problem);
 }
 
 }  // namespace clustersim

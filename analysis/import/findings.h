@@ -68,9 +68,7 @@ FoundServer read_nccl_topology(const InputFile& file);
 FoundFabric read_slurm_topology(const InputFile& file, std::string_view wanted, int nics, double oversubscription);
 FoundFabric read_ibnetdiscover(const InputFile& file, std::string_view wanted);
 
-// The pieces of `text` between any of the `separators`, without empty ones.
-std::vector<std::string_view> pieces_of(std::string_view text, std::string_view separators);
-// `piece` is a view into the file's text.
-[[noreturn]] void refuse_piece(const InputFile& file, std::string_view piece, const std::string& problem);
+// `token` is a view into the file's text.
+[[noreturn]] void refuse_at(const InputFile& file, std::string_view token, const std::string& problem);
 
 }  // namespace clustersim

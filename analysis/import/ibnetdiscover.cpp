@@ -62,19 +62,19 @@ bool starts_ib_adapter(std::string_view line) {
 Bandwidth ib_rate(const InputFile& file, std::string_view line) {
   const std::map<std::string, double> lane_gbps{{"sdr", 2},  {"ddr", 4},  {"qdr", 8},   {"fdr10", 10}, {"fdr", 14},
                                                 {"edr", 25}, {"hdr", 50}, {"ndr", 100}, {"xdr", 200}};
-  for (const std::string_view piece : pieces_of(line.substr(line.rfind('"') + 1), " \t")) {
-    const std::string word = lower_case(piece);
+  for (const std::string_view token : split(line.substr(line.rfind('"') + 1), " \t")) {
+    const std::string word = lower_case(token);
     const std::size_t times = word.find('x');
     const int lanes = number_after("", word.substr(0, times)).value_or(0);
     const auto lane = lane_gbps.find(word.substr(times + 1));
     if (lanes > 0 && lanes <= 12 && lane != lane_gbps.end()) return Bandwidth{lanes * lane->second * 1e9 / 8};
   }
-  refuse_piece(file, line, "this port has no width and speed, such as 4xNDR. A newer ibnetdiscover may know them");
+  refuse_at(file, line, "this port has no width and speed, such as 4xNDR. A newer ibnetdiscover may know them");
 }
 
 // "MF0;leaf-01:MQM9701/U1" is leaf-01, and "MF0;core:MCS8500/L02/U1" is the module core-L02.
 std::string ib_switch_name(std::string_view id, std::string_view description) {
-  const std::vector<std::string_view> parts = pieces_of(description, ";:/");
+  const std::vector<std::string_view> parts = split(description, ";:/");
   if (description.starts_with("MF0;") && parts.size() >= 4) {
     return parts.size() > 4 ? fmt::format("{}-{}", parts[1], parts[3]) : std::string(parts[1]);
   }
@@ -85,11 +85,11 @@ std::vector<IbPort> read_ib_switches(const InputFile& file, FoundFabric& fabric,
                                      std::map<std::string_view, int>& numbers) {
   std::vector<IbPort> ports;
   int owner = -1;
-  for (const std::string_view whole : pieces_of(file.text, "\n")) {
+  for (const std::string_view whole : split(file.text, "\n")) {
     const std::string_view line = trimmed(whole);
     if (starts_ib_switch(line)) {
       const bool is_new = numbers.emplace(first_quoted(line), numbers.size()).second;
-      if (!is_new) refuse_piece(file, line, "this switch is listed twice. Give the output of one run");
+      if (!is_new) refuse_at(file, line, "this switch is listed twice. Give the output of one run");
       owner = static_cast<int>(fabric.switches.size());
       fabric.switches.push_back(ib_switch_name(first_quoted(line), first_quoted(comment_of(line))));
     } else if (line.starts_with('[')) {
@@ -168,9 +168,7 @@ void add_ib_hosts(FoundFabric& fabric, const IbHosts& hosts, bool chosen) {
 
 }  // namespace
 
-bool is_ibnetdiscover(const InputFile& file) {
-  return std::ranges::any_of(pieces_of(file.text, "\n"), starts_ib_switch);
-}
+bool is_ibnetdiscover(const InputFile& file) { return std::ranges::any_of(split(file.text, "\n"), starts_ib_switch); }
 
 FoundFabric read_ibnetdiscover(const InputFile& file, std::string_view wanted) {
   FoundFabric fabric;
@@ -179,12 +177,12 @@ FoundFabric read_ibnetdiscover(const InputFile& file, std::string_view wanted) {
   IbHosts hosts;
   IbHosts nameless;  // by the adapter's GUID
   for (const IbPort& port : read_ib_switches(file, fabric, numbers)) {
-    const std::vector<std::string_view> words = pieces_of(port.description, " ");
+    const std::vector<std::string_view> words = split(port.description, " ");
     if (const auto peer = numbers.find(port.peer); peer != numbers.end()) {
       // Both ends list a cable.
       if (port.owner < peer->second) ++cables[{port.owner, peer->second, port.rate}];
     } else if (lower_case(port.peer).starts_with("s-")) {
-      refuse_piece(file, port.line, "the switch at the other end has no section of its own, so the file is cut short");
+      refuse_at(file, port.line, "the switch at the other end has no section of its own, so the file is cut short");
     } else if (!lower_case(port.peer).starts_with("h-") || port.description.ends_with("Aggregation Node")) {
       continue;  // a router, or the switch's own SHARP engine
     } else if (words.empty() || words.front() == "localhost" || port.description.ends_with("Mellanox Technologies")) {
@@ -206,7 +204,7 @@ FoundFabric read_ibnetdiscover(const InputFile& file, std::string_view wanted) {
                     "descriptions (rdma-ndd does), and run ibnetdiscover again.",
                     nameless.size()));
   }
-  if (std::ranges::none_of(pieces_of(file.text, "\n"), starts_ib_adapter)) {
+  if (std::ranges::none_of(split(file.text, "\n"), starts_ib_adapter)) {
     fabric.warnings.emplace_back(
         "The file ends before the adapters' sections. If it is cut short, the last switch lacks hosts and cables.");
   }

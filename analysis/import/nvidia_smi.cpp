@@ -35,8 +35,8 @@ bool is_path_cell(const std::string& cell) {
 // The cells of a line from the one that reads `first`.
 std::vector<std::string> cells_from(std::string_view line, std::string_view first) {
   std::vector<std::string> cells;
-  for (const std::string_view piece : pieces_of(line, cell_separators)) {
-    std::string cell = plain_cell(piece);
+  for (const std::string_view token : split(line, cell_separators)) {
+    std::string cell = plain_cell(token);
     if (!cells.empty() || cell == first) cells.push_back(std::move(cell));
   }
   return cells;
@@ -49,13 +49,13 @@ bool is_matrix_heading(std::string_view line) {
 }
 
 SmiMatrix matrix_in(const InputFile& file) {
-  const std::vector<std::string_view> lines = pieces_of(file.text, "\n");
+  const std::vector<std::string_view> lines = split(file.text, "\n");
   const auto heading = std::ranges::find_if(lines, is_matrix_heading);
   SmiMatrix matrix{cells_from(*heading, "gpu0")};
   matrix.devices.erase(std::ranges::find(matrix.devices, "cpu"), matrix.devices.end());
   const auto width = std::ssize(matrix.devices);
   if (matrix.devices.size() > most_matrix_columns) {
-    refuse_piece(file, *heading, fmt::format("a matrix may have up to {} devices", most_matrix_columns));
+    refuse_at(file, *heading, fmt::format("a matrix may have up to {} devices", most_matrix_columns));
   }
   auto line = heading;
   for (const std::string& device : matrix.devices) {
@@ -63,13 +63,13 @@ SmiMatrix matrix_in(const InputFile& file) {
     std::vector<std::string> row;
     while (row.empty() && ++line != lines.end()) row = cells_from(*line, device);
     const std::size_t gpu = matrix.rows.size();
-    if (row.empty()) refuse_piece(file, *heading, fmt::format("the matrix has no row for GPU{}. Copy all of it", gpu));
+    if (row.empty()) refuse_at(file, *heading, fmt::format("the matrix has no row for GPU{}. Copy all of it", gpu));
     row.erase(row.begin());
     if (std::ranges::find_if_not(row, is_path_cell) - row.begin() != width || row[gpu] != "x") {
-      refuse_piece(file, *line,
-                   fmt::format("this row should have {} cells, each NV#, PIX, PXB, PHB, NODE or SYS, and X for GPU{} "
-                               "itself. Save the output of 'nvidia-smi topo -m' without wrapping its lines",
-                               width, gpu));
+      refuse_at(file, *line,
+                fmt::format("this row should have {} cells, each NV#, PIX, PXB, PHB, NODE or SYS, and X for GPU{} "
+                            "itself. Save the output of 'nvidia-smi topo -m' without wrapping its lines",
+                            width, gpu));
     }
     matrix.rows.push_back(std::move(row));
   }
@@ -120,7 +120,7 @@ void find_pcie_tree(const SmiMatrix& matrix, FoundServer& server) {
 }  // namespace
 
 bool is_nvidia_smi_matrix(const InputFile& file) {
-  return std::ranges::any_of(pieces_of(file.text, "\n"), is_matrix_heading);
+  return std::ranges::any_of(split(file.text, "\n"), is_matrix_heading);
 }
 
 FoundServer read_nvidia_smi_matrix(const InputFile& file) {

@@ -26,11 +26,11 @@ struct SlurmEntry {
 // A key and its = are one word, even with spaces between them.
 std::vector<std::string_view> slurm_words(std::string_view line) {
   std::vector<std::string_view> words;
-  for (const std::string_view piece : pieces_of(line.substr(0, line.find('#')), " \t\"\\")) {
-    if (piece.starts_with('=') && !words.empty()) {
-      words.back() = {words.back().begin(), piece.end()};
+  for (const std::string_view token : split(line.substr(0, line.find('#')), " \t\"\\")) {
+    if (token.starts_with('=') && !words.empty()) {
+      words.back() = {words.back().begin(), token.end()};
     } else {
-      words.push_back(piece);
+      words.push_back(token);
     }
   }
   return words;
@@ -44,7 +44,7 @@ std::string slurm_key_of(const InputFile& file, std::string_view word) {
   std::string key = lower_case(trimmed(word.substr(0, word.find('='))));
   const std::set<std::string_view> used{"switchname", "blockname", "nodes", "switches"};
   if (!used.contains(key) && !is_unused_slurm_key(key)) {
-    refuse_piece(file, word, "expected SwitchName=, Switches=, Nodes=, LinkSpeed=, BlockName= or BlockSizes=");
+    refuse_at(file, word, "expected SwitchName=, Switches=, Nodes=, LinkSpeed=, BlockName= or BlockSizes=");
   }
   return key;
 }
@@ -52,7 +52,7 @@ std::string slurm_key_of(const InputFile& file, std::string_view word) {
 // Without a key, the line goes on with the list of the one before, which must end in a backslash.
 void add_host_list(const InputFile& file, SlurmEntry& entry, std::string_view key, std::string_view list,
                    bool continued) {
-  if (key.empty() && !continued) refuse_piece(file, list, "expected KEY=VALUE, or a comment that starts with #");
+  if (key.empty() && !continued) refuse_at(file, list, "expected KEY=VALUE, or a comment that starts with #");
   const bool nodes = key.empty() ? entry.switches.empty() : key == "nodes";
   (nodes ? entry.nodes : entry.switches).push_back(list);
 }
@@ -72,9 +72,8 @@ void read_slurm_line(const InputFile& file, std::string_view line, bool continue
       key = "?";
       named = true;
     } else if (key == "?" || entries.empty() || (!named && !key.empty())) {
-      refuse_piece(
-          file, word,
-          "expected a line such as 'SwitchName=s0 Nodes=gpu[01-16]'. One that goes on must end in a backslash");
+      refuse_at(file, word,
+                "expected a line such as 'SwitchName=s0 Nodes=gpu[01-16]'. One that goes on must end in a backslash");
     } else {
       add_host_list(file, entries.back(), key, word, continued);
     }
@@ -84,7 +83,7 @@ void read_slurm_line(const InputFile& file, std::string_view line, bool continue
 std::vector<SlurmEntry> slurm_entries(const InputFile& file) {
   std::vector<SlurmEntry> entries;
   bool continued = false;
-  for (const std::string_view line : pieces_of(file.text, "\n")) {
+  for (const std::string_view line : split(file.text, "\n")) {
     read_slurm_line(file, line, continued, entries);
     continued = trimmed(line).ends_with('\\');
   }
@@ -117,8 +116,7 @@ class HostLists {
     while (!rest.empty() && rest.front() != ',') {
       const std::size_t end = rest.front() == '[' ? rest.find(']') : rest.find_first_of("[],");
       if (end == 0 || (rest.front() == '[' && (end == std::string_view::npos || end == 1))) {
-        refuse_piece(*file_, rest,
-                     "this bracket has no range or no partner. A range reads gpu[01-16,20], without spaces");
+        refuse_at(*file_, rest, "this bracket has no range or no partner. A range reads gpu[01-16,20], without spaces");
       }
       if (rest.front() == '[') {
         names = with_numbers(names, rest.substr(1, end - 1));
@@ -127,7 +125,7 @@ class HostLists {
         for (std::string& name : names) name += rest.substr(0, end);
         rest.remove_prefix(std::min(end, rest.size()));
       }
-      if (!names.empty() && names.back().size() > 255) refuse_piece(*file_, rest, "a name has at most 255 characters");
+      if (!names.empty() && names.back().size() > 255) refuse_at(*file_, rest, "a name has at most 255 characters");
     }
     if (!rest.empty()) rest.remove_prefix(1);
     count_ += names.size();
@@ -137,14 +135,14 @@ class HostLists {
   std::vector<std::string> with_numbers(const std::vector<std::string>& starts, std::string_view ranges) const {
     std::vector<std::string> names;
     for (const std::string& start : starts) {
-      for (const std::string_view range : pieces_of(ranges, ",")) {
+      for (const std::string_view range : split(ranges, ",")) {
         const std::string_view low = range.substr(0, range.find('-'));
         const auto first = number_after("", low);
         const auto last = low == range ? first : number_after("-", range.substr(low.size()));
         if (!first || !last || *first > *last)
-          refuse_piece(*file_, range, "expected a number, or a rising range such as 01-16");
+          refuse_at(*file_, range, "expected a number, or a rising range such as 01-16");
         if (count_ + names.size() + static_cast<std::size_t>(*last - *first) >= most_slurm_names) {
-          refuse_piece(*file_, range, fmt::format("a topology may list up to {} names", most_slurm_names));
+          refuse_at(*file_, range, fmt::format("a topology may list up to {} names", most_slurm_names));
         }
         for (std::int64_t i = *first; i <= *last; ++i) names.push_back(fmt::format("{}{:0{}}", start, i, low.size()));
       }
@@ -161,10 +159,10 @@ std::vector<std::set<int>> parents_of(const InputFile& file, const std::vector<S
   std::map<std::string, int, std::less<>> numbers;
   for (const SlurmEntry& entry : entries) {
     if (!numbers.emplace(entry.name, numbers.size()).second) {
-      refuse_piece(file, entry.name, in_quotes(entry.name) + " is defined twice");
+      refuse_at(file, entry.name, in_quotes(entry.name) + " is defined twice");
     }
     if (entry.is_block != entries.front().is_block) {
-      refuse_piece(file, entry.name, "a topology has switches or blocks, not both");
+      refuse_at(file, entry.name, "a topology has switches or blocks, not both");
     }
   }
   std::vector<std::set<int>> parents(entries.size());
@@ -172,8 +170,8 @@ std::vector<std::set<int>> parents_of(const InputFile& file, const std::vector<S
     for (const std::string& child : lists.names_in(entries[number].switches)) {
       const auto found = numbers.find(child);
       if (found == numbers.end()) {
-        refuse_piece(file, entries[number].switches.front(),
-                     fmt::format("no SwitchName defines {}.{}", in_quotes(child), suggest(child, names)));
+        refuse_at(file, entries[number].switches.front(),
+                  fmt::format("no SwitchName defines {}.{}", in_quotes(child), suggest(child, names)));
       }
       parents[found->second].insert(number);
     }
@@ -222,12 +220,12 @@ std::vector<FoundFabric::Host> slurm_hosts(const InputFile& file, const std::vec
       if (leaves[host].empty()) hosts.push_back({.name = host, .block = entry.is_block ? number : -1});
       leaves[host].insert(number);
       if (hosts.size() * static_cast<std::size_t>(nics) > most_slurm_names) {
-        refuse_piece(
+        refuse_at(
             file, entry.name,
             fmt::format("a cluster may have up to {} NICs. Choose among the hosts with --hosts", most_slurm_names));
       }
       if (entry.is_block && leaves[host].size() > 1) {
-        refuse_piece(file, entry.name, in_quotes(host) + " is in two blocks");
+        refuse_at(file, entry.name, in_quotes(host) + " is in two blocks");
       }
     }
   }
@@ -242,7 +240,7 @@ std::vector<FoundFabric::Host> slurm_hosts(const InputFile& file, const std::vec
 }  // namespace
 
 bool is_slurm_topology(const InputFile& file) {
-  return std::ranges::any_of(pieces_of(file.text, "\n"), [](std::string_view line) {
+  return std::ranges::any_of(split(file.text, "\n"), [](std::string_view line) {
     const std::string start = lower_case(trimmed(line).substr(0, 10));
     return start == "switchname" || start.starts_with("blockname");
   });
@@ -261,7 +259,7 @@ FoundFabric read_slurm_topology(const InputFile& file, std::string_view wanted, 
     fabric.switches.emplace_back("spine");
   }
   if (const auto loop = add_uplinks(fabric, parents, oversubscription)) {
-    refuse_piece(file, entries[*loop].name, "the switches under this one form a loop, so they are no tree");
+    refuse_at(file, entries[*loop].name, "the switches under this one form a loop, so they are no tree");
   }
   return fabric;
 }

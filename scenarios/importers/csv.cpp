@@ -143,16 +143,7 @@ std::size_t CsvReader::match_header() {
     }
     if (has(column)) ++found;
   }
-  list_unread();
   return found;
-}
-
-void CsvReader::list_unread() {
-  unread_.clear();
-  for (std::size_t i = 0; i < cells_.size(); ++i) {
-    const auto is_here = [&](const std::optional<Match>& match) { return match && match->position == i; };
-    if (!cells_[i].text.empty() && std::ranges::none_of(matches_, is_here)) unread_.emplace_back(cells_[i].text);
-  }
 }
 
 void CsvReader::find_header() {
@@ -173,11 +164,8 @@ void CsvReader::find_header() {
   delimiter_ = header_delimiter;
   next_ = header_start;
   split_row();
-  match_header();
-  width_ = cells_.size();
-  if (width_ > most_table_columns) throw LocatedError(file_, header_start, "a table has at most 10,000 columns");
-  require_columns(header_start);
-  ends_in_free_text_ = delimiter_ == '|' && width_ > 0 && column_key(cells_.back().text) == "jobname";
+  if (cells_.size() > most_table_columns) throw LocatedError(file_, header_start, "a table has at most 10,000 columns");
+  adopt_header(header_start);
 }
 
 // The delimiter is the one that makes the first row most nearly as wide as the header.
@@ -197,14 +185,21 @@ void CsvReader::take_header(const std::vector<std::string>& header) {
   next_ = 0;
   cells_.clear();
   for (const std::string& name : header) cells_.push_back({name, 0});
-  match_header();
-  width_ = header.size();
-  require_columns(0);
-  ends_in_free_text_ = delimiter_ == '|' && column_key(header.back()) == "jobname";
+  adopt_header(0);
   cells_.clear();
 }
 
-void CsvReader::require_columns(std::size_t offset) const {
+// Makes the current row the header, which must have the required columns.
+void CsvReader::adopt_header(std::size_t offset) {
+  match_header();
+  width_ = cells_.size();
+  // sacct does not quote a job's name, which may hold bars.
+  ends_in_free_text_ = delimiter_ == '|' && width_ > 0 && column_key(cells_.back().text) == "jobname";
+  unread_.clear();
+  for (std::size_t i = 0; i < cells_.size(); ++i) {
+    const auto is_here = [&](const std::optional<Match>& match) { return match && match->position == i; };
+    if (!cells_[i].text.empty() && std::ranges::none_of(matches_, is_here)) unread_.emplace_back(cells_[i].text);
+  }
   std::vector<std::string_view> needed;
   for (const CsvColumn& column : columns_) {
     if (column.required) needed.emplace_back(column.names.front());
@@ -233,8 +228,7 @@ bool CsvReader::next_json_row() {
     json_keys_ = std::move(keys);
     cells_.clear();
     for (const std::string& key : json_keys_) cells_.push_back({key, start});
-    match_header();
-    require_columns(start);
+    adopt_header(start);
   }
   for (std::size_t i = 0; i < cells_.size(); ++i) cells_[i] = {trimmed(json_values_[i]), start};
   return true;

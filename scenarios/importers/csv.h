@@ -64,10 +64,9 @@ class CsvReader {
   bool split_row();
   bool next_json_row();
   std::size_t match_header();
-  void list_unread();
   void find_header();
   void take_header(const std::vector<std::string>& header);
-  void require_columns(std::size_t offset) const;
+  void adopt_header(std::size_t offset);
   char mark_in_count(std::string_view count) const;
   void find_conventions();
   std::string plain_number(std::size_t column) const;

@@ -156,7 +156,7 @@ Seconds CsvReader::duration(std::size_t column, Seconds unit) const {
     const std::optional<Match>& match = matches_[column];
     time = count * (match ? match->unit.value_or(unit) : unit);
   }
-  if (*time > Seconds{250 * 365 * 86400.0}) {
+  if (*time > longest_time) {
     fail(column, "this is more than 250 years. If the column is not in seconds, end its name with its unit: 'time_ms'");
   }
   return *time;

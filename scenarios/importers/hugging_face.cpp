@@ -70,7 +70,7 @@ struct ShapeMap {
   TreePtr tree() const { return make_map(entries, place); }
 };
 
-double hidden_size(const HubConfig& config) { return to_number(*config.need({"hidden_size", "n_embd", "n_embed"})); }
+TreePtr hidden_size(const HubConfig& config) { return config.need({"hidden_size", "n_embd", "n_embed"}); }
 
 void import_heads(const HubConfig& config, ShapeMap& shape) {
   shape.copy("heads", config.need({"num_attention_heads", "n_head"}));
@@ -170,7 +170,7 @@ double vision_parameters(const HubConfig& vision, double language_width) {
 }
 
 ShapeMap import_language_model(const HubConfig& config) {
-  const double hidden = hidden_size(config);
+  const double hidden = to_number(*hidden_size(config));
   if (const TreePtr inner = config.find({"word_embed_proj_dim"}); inner && to_number(*inner) != hidden) {
     config.refuse(*inner, "embeddings narrower than its layers");
   }
@@ -181,7 +181,7 @@ ShapeMap import_language_model(const HubConfig& config) {
 
   ShapeMap shape{config.place()};
   shape.copy("layers", layers);
-  shape.copy("hidden", config.need({"hidden_size", "n_embd", "n_embed"}));
+  shape.copy("hidden", hidden_size(config));
   shape.copy("ffn", ffn);
   shape.copy("vocab", config.need({"vocab_size"}));
   shape.flag("gated_mlp", gated);
@@ -224,7 +224,7 @@ TreePtr from_hugging_face(const TreePtr& file) {
 
   std::string description = fmt::format("A {} model, from its Hugging Face config.", type->text);
   if (const TreePtr vision = multimodal ? config.find({"vision_config"}) : nullptr) {
-    shape.set("other_parameters", vision_parameters({type->text, {vision}}, hidden_size(config)));
+    shape.set("other_parameters", vision_parameters({type->text, {vision}}, to_number(*hidden_size(config))));
     description += " The vision tower counts among its parameters, but only the language model is timed.";
   } else if (multimodal) {
     description += " The config has no vision tower, so only the language model is counted.";

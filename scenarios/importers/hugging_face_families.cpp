@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <memory>
 
 namespace clustersim {
 namespace {
@@ -83,11 +82,10 @@ multimodal:
 )";
 
 TreePtr families(std::string_view group) {
-  InputFile table;
-  table.name = "the table of Hugging Face families";
-  table.text = family_table;
-  table.origin = InputFile::Origin::built_in;
-  return parse_yaml(std::make_shared<const InputFile>(std::move(table)))->find(group);
+  return parse_yaml({.name = "the table of Hugging Face families",
+                     .text = family_table,
+                     .origin = InputFile::Origin::built_in})
+      ->find(group);
 }
 
 std::string unmodelled_part(const Tree& config) {

@@ -44,15 +44,12 @@ std::vector<CsvColumn> job_log_columns(const JobLogFormat& format) {
   return columns;
 }
 
-std::vector<std::string> words_in(std::string_view text, std::string_view between) {
-  std::vector<std::string> words;
-  for (std::size_t start = 0; (start = text.find_first_not_of(between, start)) != std::string_view::npos;) {
-    start += words.emplace_back(text.substr(start, text.find_first_of(between, start) - start)).size();
-  }
-  return words;
+std::vector<std::string> column_names(std::string_view names) {
+  const std::vector<std::string_view> words = split(names, " ");
+  return {words.begin(), words.end()};
 }
 
-// The columns of the two formats that have no header, or none.
+// The Standard Workload Format and Open XDMoD's sacct output have fixed columns and no header. Empty for other logs.
 std::vector<std::string> implied_header(const InputFile& file) {
   const std::string_view text = file.text;
   std::size_t start = 0;
@@ -65,11 +62,10 @@ std::vector<std::string> implied_header(const InputFile& file) {
     throw LocatedError(file, start, "sacct cuts its values short in this layout. Run it with --parsable2");
   }
   if (!is_digit(line[0])) return {};
-  if (line.find_first_not_of("0123456789.-+eE \t") == std::string_view::npos && words_in(line, " \t").size() == 18) {
-    return words_in(
+  if (line.find_first_not_of("0123456789.-+eE \t") == std::string_view::npos && split(line, " \t").size() == 18) {
+    return column_names(
         "number submit wait run_time gpus cpu_time memory requested_processors time_limit requested_memory "
-        "status user group program queue partition after think_time",
-        " ");
+        "status user group program queue partition after think_time");
   }
   if (line.find('|') == std::string_view::npos) return {};
   // Open XDMoD's fields, in which the first date is the eleventh.
@@ -79,17 +75,17 @@ std::vector<std::string> implied_header(const InputFile& file) {
                        "this table has no header. List its columns in the key 'header', as in sacct's --format: "
                        "header: [JobID, User, Submit, Start, End, AllocTRES]");
   }
-  return words_in(
+  return column_names(
       "JobID JobIDRaw Cluster Partition QOS Account Group GID User UID Submit Eligible Start End Elapsed "
-      "ExitCode State NNodes NCPUS ReqCPUS ReqMem ReqTRES AllocTRES Timelimit NodeList JobName",
-      " ");
+      "ExitCode State NNodes NCPUS ReqCPUS ReqMem ReqTRES AllocTRES Timelimit NodeList JobName");
 }
 
 // Slurm lists `gres/gpu=4`, and then the same GPUs again as `gres/gpu:a100=4`. Before 20.11 it wrote `gpu:a100:4`.
 double gpus_in_tres(const CsvReader& table) {
   double typed = 0;
-  for (std::string item : words_in(lower_case(table.text(JobColumn::tres)), ", ")) {
-    if (item.starts_with("gres/")) item.erase(0, 5);
+  const std::string tres = lower_case(table.text(JobColumn::tres));
+  for (std::string_view item : split(tres, ", ")) {
+    if (item.starts_with("gres/")) item.remove_prefix(5);
     if (!item.starts_with("gpu=") && !item.starts_with("gpu:")) continue;
     const std::optional<double> count = parse_number(item.substr(item.find_last_of("=:") + 1));
     if (!count || *count < 0) table.fail(JobColumn::tres, fmt::format("{} has no number of GPUs", in_quotes(item)));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "scenarios/importers/csv.h"
+#include "scenarios/text/quantity.h"
 
 namespace clustersim {
 
@@ -31,7 +32,7 @@ void put_in_order(std::vector<Row>& rows, Seconds Row::* time, const std::vector
   const Time first = std::ranges::min(instants);
   for (std::size_t i = 0; i < rows.size(); ++i) rows[i].*time = (instants[i] - first).seconds() / speed_up;
   std::ranges::stable_sort(rows, {}, time);
-  if (rows.back().*time > Seconds{250 * 365 * 86400.0}) {
+  if (rows.back().*time > longest_time) {
     throw InputError("at this 'speed_up' the log lasts more than 250 years");
   }
 }

@@ -15,23 +15,7 @@
 namespace clustersim {
 namespace {
 
-using LogWords = std::span<const std::string>;
-
-// In lower case.
-std::vector<std::string> log_words(std::string_view line) {
-  std::string text = lower_case(line);
-  replace_all(text, "\u00a0", " ");
-  std::vector<std::string> words(1);
-  for (const char letter : text) {
-    if (letter != ' ' && letter != '\t') {
-      words.back() += letter;
-    } else if (!words.back().empty()) {
-      words.emplace_back();
-    }
-  }
-  if (words.back().empty()) words.pop_back();
-  return words;
-}
+using LogWords = std::span<const std::string_view>;
 
 LogWords words_after(LogWords words, std::string_view word) {
   const auto found = std::ranges::find(words, word);
@@ -44,7 +28,7 @@ std::optional<double> whole_word(std::string_view word) {
 
 std::optional<int> count_after(LogWords words, std::string_view word) {
   const LogWords rest = words_after(words, word);
-  return rest.empty() || rest[0].size() > 8 || !whole_word(rest[0]) ? std::nullopt : std::optional{std::stoi(rest[0])};
+  return rest.empty() || rest[0].size() > 8 ? std::nullopt : std::optional<int>(whole_word(rest[0]));
 }
 
 // NCCL's own messages can be glued to any word.
@@ -64,7 +48,9 @@ std::optional<int> bytes_of_type(std::string_view word) {
 class NcclScanner {
  public:
   void read(std::string_view line, std::size_t offset) {
-    const std::vector<std::string> words = log_words(line);
+    std::string lower = lower_case(line);
+    replace_all(lower, "\u00a0", " ");
+    const std::vector<std::string_view> words = split(lower, " \t");
     if (read_row(words, offset) || (unfinished_ && finish_row(words))) return;
     read_rank(words, line);
     read_program(words);
@@ -127,10 +113,10 @@ class NcclScanner {
   void read_program(LogWords words) {
     if (!words_after(words, "concluded:").empty()) return;
     std::set<std::string> programs;
-    for (const std::string& word : words) {
+    for (const std::string_view word : words) {
       const std::size_t start = word.find_last_not_of("abcdefghijklmnopqrstuvwxyz_") + 1;
       for (const std::string_view ending : {"_perf", "_perf_mpi"}) {
-        const std::string_view name = std::string_view(word).substr(start);
+        const std::string_view name = word.substr(start);
         if (name.ends_with(ending)) programs.emplace(name.substr(0, name.size() - ending.size()));
       }
     }
@@ -153,7 +139,8 @@ class NcclScanner {
       RowStart& row = unfinished_.emplace(RowStart{offset, *bytes, *bytes / *count / *width});
       if (!rest.empty()) row.reduction = word_starting(rest[0], reductions);
       // A time this short is printed with decimals, and a long one is no rank.
-      for (const std::string& word : rest.first(std::min<std::size_t>(rest.size(), row.reduction.empty() ? 1 : 2))) {
+      for (const std::string_view word :
+           rest.first(std::min<std::size_t>(rest.size(), row.reduction.empty() ? 1 : 2))) {
         if (word.starts_with("-1") || (whole_word(word) && word.size() < 5)) row.rooted = word[0] != '-';
       }
       finish_row(rest);
@@ -201,12 +188,7 @@ class NcclScanner {
 
 PrintedNcclLog scan_nccl_tests(const InputFile& file) {
   NcclScanner scanner;
-  const std::string_view text = file.text;
-  for (std::size_t start = 0; start < text.size();) {
-    const std::size_t end = std::min(text.find('\n', start), text.size());
-    scanner.read(text.substr(start, end - start), start);
-    start = end + 1;
-  }
+  for (const std::string_view line : split(file.text, "\n")) scanner.read(line, line.data() - file.text.data());
   return scanner.finish();
 }
 

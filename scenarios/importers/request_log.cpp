@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "scenarios/text/input_file.h"
 #include "sim/random.h"
 
 namespace clustersim {
@@ -20,12 +21,9 @@ std::int64_t logged_tokens(const CsvReader& table, std::size_t column) {
 
 // A block's id may be any text, such as a hash of 256 bits: only equality counts.
 std::vector<std::int64_t> logged_blocks(std::string_view list) {
-  constexpr std::string_view between = "[](), ;\"'";
   std::vector<std::int64_t> blocks;
-  for (std::size_t start = 0; (start = list.find_first_not_of(between, start)) != std::string_view::npos;) {
-    const std::string_view id = list.substr(start, list.find_first_of(between, start) - start);
+  for (const std::string_view id : split(list, "[](), ;\"'")) {
     blocks.push_back(static_cast<std::int64_t>(RandomStream(0, id)() >> 1U));
-    start += id.size();
   }
   return blocks;
 }

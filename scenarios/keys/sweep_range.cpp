@@ -15,9 +15,7 @@ namespace {
 
 void check_range_keys(const Tree& map) {
   const std::vector<std::string> keys{"from", "to", "step", "times", "count", "scale"};
-  for (const Tree::Entry& entry : map.entries) {
-    if (std::ranges::find(keys, entry.key) == keys.end()) refuse_name(entry.place, "key", entry.key, keys);
-  }
+  for (const Tree::Entry& entry : map.entries) require_name(entry.place, "key", entry.key, keys);
   const TreePtr step = map.find("step");
   const TreePtr times = map.find("times");
   const TreePtr scale = map.find("scale");

@@ -44,10 +44,8 @@ Distribution::Uniform read_uniform(const Tree& ends, const NumberRange& range, R
 }
 
 Distribution::Lognormal read_lognormal(const Tree& map, const NumberRange& range, Reader& reader) {
-  const std::vector<std::string> keys{"median", "sigma"};
   for (const Tree::Entry& entry : map.entries) {
-    if (map.is_map() && std::ranges::find(keys, entry.key) == keys.end())
-      refuse_name(entry.place, "key", entry.key, keys);
+    if (map.is_map()) require_name(entry.place, "key", entry.key, {"median", "sigma"});
   }
   const TreePtr median = map.find("median");
   const TreePtr sigma = map.find("sigma");

@@ -36,9 +36,6 @@ namespace clustersim {
 struct Registries;
 struct Scenario;
 
-// A limit for keys that are a simulated time: 250 years, within the horizon of `Time`.
-constexpr Seconds longest_time{250 * 365 * 86400.0};
-
 // What is known of a key beside its type. Ranges apply to each number in an optional, a list or a distribution.
 struct KeyRules {
   std::string name;

@@ -269,4 +269,11 @@ void refuse_name(const Place& place, std::string_view what, const std::string& n
   throw LocatedError(place, fmt::format("unknown {} {}.{}", what, in_quotes(name), suggest(name, valid)));
 }
 
+std::size_t require_name(const Place& place, std::string_view what, const std::string& name,
+                         const std::vector<std::string>& valid) {
+  const auto found = std::ranges::find(valid, name);
+  if (found == valid.end()) refuse_name(place, what, name, valid);
+  return found - valid.begin();
+}
+
 }  // namespace clustersim

@@ -40,7 +40,11 @@ std::string colon_advice(const Tree& tree);
 // Points at the deepest part of the error's path that the user wrote.
 LocatedError locate_in(const Tree& written, const InputError& error);
 
+// Throws "unknown WHAT 'NAME'", with the nearest of the `valid` names.
 [[noreturn]] void refuse_name(const Place& place, std::string_view what, const std::string& name,
                               std::span<const std::string> valid);
+// The position of `name` among the `valid` names, or else the same error.
+std::size_t require_name(const Place& place, std::string_view what, const std::string& name,
+                         const std::vector<std::string>& valid);
 
 }  // namespace clustersim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -75,9 +76,7 @@ Slot slot_of(T& value, const Registry<T>& words) {
   return word_slot(
       names_of(words), [&value, words](std::size_t i) { value = words[i].value; },
       [&value, words] {
-        std::size_t i = 0;
-        while (i < words.size() && !(words[i].value == value)) ++i;
-        return i;
+        return std::ranges::find_if(words, [&](const Named<T>& word) { return word.value == value; }) - words.begin();
       });
 }
 
@@ -85,11 +84,7 @@ template <class T>
 Slot slot_of(Named<T>& value, const Registry<T>& words) {
   return word_slot(
       names_of(words), [&value, words](std::size_t i) { value = words[i]; },
-      [&value, names = names_of(words)] {
-        std::size_t i = 0;
-        while (i < names.size() && names[i] != value.name) ++i;
-        return i;
-      });
+      [&value, names = names_of(words)] { return std::ranges::find(names, value.name) - names.begin(); });
 }
 
 template <class T, class... Words>

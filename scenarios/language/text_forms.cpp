@@ -69,9 +69,7 @@ class WordForm : public Form {
       throw LocatedError(
           tree.place, fmt::format("'{}' takes one of {}, not {}", given.name, fmt::join(words_, ", "), describe(tree)));
     }
-    const auto word = std::ranges::find(words_, tree.text);
-    if (word == words_.end()) refuse_name(tree.place, given.name, tree.text, words_);
-    choose_(static_cast<std::size_t>(word - words_.begin()));
+    choose_(require_name(tree.place, given.name, tree.text, words_));
     return given.top();
   }
   TreePtr write(const TreePtr& /*written*/, const KeyRules& /*key*/, Reader& /*reader*/) const override {
@@ -114,8 +112,7 @@ class CalibrationForm : public Form {
  public:
   TreePtr read(const Given& given, Reader& reader) const override {
     const TreePtr& value = given.top();
-    const std::vector<std::string> words{"builtin", "none"};
-    const bool is_word = std::ranges::find(words, value->text) != words.end();
+    const bool is_word = value->text == "builtin" || value->text == "none";
     reader.calibration = {.builtin = value->text != "none", .file = is_word ? nullptr : value};
     if (is_word) return value;
     if (value->is_scalar() && value->text.find_first_of("./") == std::string::npos) {
@@ -142,7 +139,7 @@ Slot slot_of(bool& value) { return std::make_shared<BoolForm>(value); }
 
 Slot slot_of(std::string& value) {
   const auto parse = [&value](std::string_view text) {
-    if (std::ranges::any_of(text, [](char c) { return is_control(c) && c != '\n' && c != '\t'; })) {
+    if (std::ranges::any_of(text, is_binary)) {
       throw InputError("text may not hold control characters");
     }
     value = text;

@@ -87,7 +87,7 @@ InputFile input_from_text(std::string text, const std::string& name) {
   replace_all(text, "\r\n", "\n");
   replace_all(text, "\r", "\n");
   if (text.ends_with('\x1a')) text.pop_back();  // DOS's end of file
-  const auto control = std::ranges::find_if(text, [](char c) { return is_control(c) && c != '\n' && c != '\t'; });
+  const auto control = std::ranges::find_if(text, is_binary);
   if (control != text.end()) {
     refuse_file(name, fmt::format("line {} holds a control character, so it is not text. Save it as plain UTF-8",
                                   std::count(text.begin(), control, '\n') + 1));
@@ -148,6 +148,16 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
     done = at + from.size();
   }
   if (done > 0) text = replaced.append(text, done);
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> tokens;
+  for (std::size_t start = text.find_first_not_of(separators); start != std::string_view::npos;) {
+    const std::size_t end = text.find_first_of(separators, start);
+    tokens.push_back(text.substr(start, end - start));
+    start = text.find_first_not_of(separators, end);
+  }
+  return tokens;
 }
 
 std::string in_quotes(std::string_view text) {

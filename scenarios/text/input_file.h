@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "scenarios/text/tree.h"
 
@@ -28,10 +29,13 @@ std::string stem_of(const InputFile& file);
 constexpr bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80U; }
 constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 constexpr bool is_control(char letter) { return static_cast<unsigned char>(letter) < ' ' || letter == '\x7f'; }
+constexpr bool is_binary(char letter) { return is_control(letter) && letter != '\n' && letter != '\t'; }
 
 std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
 void replace_all(std::string& text, std::string_view from, std::string_view to);
+// The tokens between any of the `separators`, without empty ones.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 // In quotes, and cut short if it is long.
 std::string in_quotes(std::string_view text);
 

@@ -19,6 +19,9 @@ constexpr Dimension dimension_of(Quantity<Powers...> /*quantity*/) {
 
 constexpr std::string_view catalog_currency = "USD";
 
+// The limit on any time that a user gives: 250 years, within the horizon of `Time`.
+constexpr Seconds longest_time{250 * 365 * 86400.0};
+
 // A finite decimal number, times 10^`shift`. 1_000 is a thousand, and 010 is ten.
 std::optional<double> parse_number(std::string_view text, int shift = 0);
 

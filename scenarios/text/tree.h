@@ -82,7 +82,6 @@ bool to_bool(const Tree& tree);
 
 // Reads one YAML or JSON document, with aliases and `<<` expanded. Throws LocatedError.
 TreePtr parse_yaml(InputFile file);
-inline TreePtr parse_yaml(const std::shared_ptr<const InputFile>& file) { return parse_yaml(*file); }
 std::string to_yaml(const Tree& tree);
 std::string to_json(const Tree& tree);
 

@@ -25,10 +25,9 @@ constexpr const char* comma_in_number = "a comma ends a value here. Write a numb
 // Calls `visit` with each line that holds more than a comment, and its offset.
 template <class Visit>
 void for_each_yaml_line(std::string_view text, Visit visit) {
-  for (std::size_t start = 0; start < text.size();) {
-    const std::string_view line = text.substr(start, text.find('\n', start) - start);
-    if (!trimmed(line).empty() && !trimmed(line).starts_with('#')) visit(line, start);
-    start += line.size() + 1;
+  for (const std::string_view line : split(text, "\n")) {
+    if (!trimmed(line).empty() && !trimmed(line).starts_with('#'))
+      visit(line, static_cast<std::size_t>(line.data() - text.data()));
   }
 }
 

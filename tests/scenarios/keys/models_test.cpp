@@ -22,7 +22,7 @@ Model model_of_config(const std::string& config) {
   InputFile file;
   file.name = "config.json";
   file.text = config;
-  std::istringstream lines(to_yaml(*from_hugging_face(parse_yaml(std::make_shared<const InputFile>(file)))));
+  std::istringstream lines(to_yaml(*from_hugging_face(parse_yaml(file))));
   std::string indented;
   for (std::string line; std::getline(lines, line);) indented += "\n  " + line;
   return model_written(indented);
