@@ -71,7 +71,7 @@ class TaskThreads {
   std::size_t started_ = 0;
   std::size_t delivered_ = 0;
   std::size_t end_;
-  std::vector<Delivery> finished_;  // a ring
+  std::vector<Delivery> finished_;  // a ring buffer, whose size limits how far tasks run ahead
   std::vector<std::thread> threads_;
 };
 

@@ -7,7 +7,7 @@
 
 namespace clustersim {
 
-// What is left to do of a task, on the calling thread.
+// A task returns the step that hands over its result, which runs on the calling thread.
 using Delivery = std::function<void()>;
 
 // Runs `task(0)` to `task(count - 1)` on `threads` threads, or on every core when that is 0. Their deliveries run on
@@ -16,7 +16,7 @@ using Delivery = std::function<void()>;
 // that task's thread.
 void run_on_cores(std::size_t count, const std::function<Delivery(std::size_t)>& task, int threads = 0);
 
-// `work(0)` to `work(count - 1)`.
+// The results of `work(0)` to `work(count - 1)`, computed in parallel and returned in that order.
 template <class Work>
 auto results_on_cores(std::size_t count, const Work& work, int threads = 0) {
   std::vector<decltype(work(count))> results;

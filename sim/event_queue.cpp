@@ -7,14 +7,14 @@
 namespace clustersim {
 namespace {
 
-// Without a branch, which a heap would mispredict half of the time.
+// Compares (time, order) without a branch, which in a heap would be mispredicted half of the time.
 constexpr auto runs_later = [](const auto& a, const auto& b) {
   return a.time.ns() > b.time.ns() - static_cast<std::int64_t>(a.order > b.order);
 };
 
 // As std::push_heap would, but the entry is not first stored and then read back, which stalls the processor.
 template <class Entry>
-void raise(std::vector<Entry>& heap, std::size_t hole, const Entry entry) {
+void sift_up(std::vector<Entry>& heap, std::size_t hole, const Entry entry) {
   for (; hole > 0 && runs_later(heap[(hole - 1) / 2], entry); hole = (hole - 1) / 2) heap[hole] = heap[(hole - 1) / 2];
   heap[hole] = entry;
 }
@@ -33,14 +33,14 @@ EventId EventQueue::at(Time time, Action action, Phase phase) {
   slots_[event.slot].action = std::move(action);
   slots_[event.slot].order = event.order;
   heap_.emplace_back();
-  raise(heap_, heap_.size() - 1, {time, event.order, event.slot});
+  sift_up(heap_, heap_.size() - 1, {time, event.order, event.slot});
   return event;
 }
 
 void EventQueue::cancel(EventId event) {
   if (event.order == 0 || slots_[event.slot].order != event.order) return;
   release(event.slot);
-  // Cancelled entries wait in the heap until they are most of it.
+  // Lazy deletion: cancelled entries stay in the heap until they outnumber the live ones.
   if (heap_.size() > 64 + 2 * (slots_.size() - free_slots_.size())) {
     std::erase_if(heap_, [this](const Entry& entry) { return cancelled(entry); });
     std::ranges::make_heap(heap_, runs_later);
@@ -77,7 +77,7 @@ void EventQueue::pop() {
     heap_[hole] = heap_[child];
     hole = child;
   }
-  raise(heap_, hole, heap_[last]);
+  sift_up(heap_, hole, heap_[last]);
   heap_.pop_back();
 }
 

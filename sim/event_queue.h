@@ -8,7 +8,8 @@
 
 namespace clustersim {
 
-// Within one instant, things happen; then decisions are made on all that happened; then rates settle.
+// Orders the events of one instant: first arrivals and completions, then decisions that must see all of those, such as
+// scheduling, and last the network's new rates.
 enum class Phase : std::uint8_t { happen, decide, settle };
 
 // Names one scheduled event. Cancelling a default one, or one that has run, does nothing.

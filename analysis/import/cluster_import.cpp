@@ -42,25 +42,25 @@ Bandwidth nic_rate_option(const std::string& text) {
 }
 
 // Nodes that are written as one group.
-struct HostRun {
+struct NodeGroup {
   int count = 0, nics = 0;
   Bandwidth rate;
   int block_size = 0;
 };
 
-std::vector<HostRun> runs_of(const FoundFabric& fabric) {
+std::vector<NodeGroup> node_groups(const FoundFabric& fabric) {
   std::map<int, int> block_sizes;
   for (const FoundFabric::Host& host : fabric.hosts) block_sizes[host.block] += static_cast<int>(host.block >= 0);
-  std::vector<HostRun> runs;
+  std::vector<NodeGroup> groups;
   for (const FoundFabric::Host& host : fabric.hosts) {
-    const HostRun run{0, static_cast<int>(host.ports.size()), host.rate, block_sizes[host.block]};
-    if (runs.empty() || runs.back().nics != run.nics || runs.back().rate != run.rate ||
-        runs.back().block_size != run.block_size) {
-      runs.push_back(run);
+    const NodeGroup group{0, static_cast<int>(host.ports.size()), host.rate, block_sizes[host.block]};
+    if (groups.empty() || groups.back().nics != group.nics || groups.back().rate != group.rate ||
+        groups.back().block_size != group.block_size) {
+      groups.push_back(group);
     }
-    ++runs.back().count;
+    ++groups.back().count;
   }
-  return runs;
+  return groups;
 }
 
 class ClusterImporter {
@@ -74,10 +74,10 @@ class ClusterImporter {
 
   ImportedCluster write() {
     std::string text = "cluster:\n  nodes:\n";
-    const std::vector<HostRun> runs =
-        fabric_ ? runs_of(*fabric_) : std::vector<HostRun>{{options_.nodes.value_or(1), nic_count()}};
-    for (std::size_t i = 0; i < runs.size(); ++i) {
-      text += fmt::format("    compute{}:\n", i == 0 ? "" : fmt::format("-{}", i + 1)) + group_yaml(runs[i]);
+    const std::vector<NodeGroup> groups =
+        fabric_ ? node_groups(*fabric_) : std::vector<NodeGroup>{{options_.nodes.value_or(1), nic_count()}};
+    for (std::size_t i = 0; i < groups.size(); ++i) {
+      text += fmt::format("    compute{}:\n", i == 0 ? "" : fmt::format("-{}", i + 1)) + group_yaml(groups[i]);
     }
     text += network_yaml();
     const std::string gpus = reachable_gpus(text);
@@ -152,7 +152,7 @@ class ClusterImporter {
                                                               in_quotes(options_.hosts)));
     }
     if (!server_ && options_.server.empty() &&
-        std::ranges::max(runs_of(*fabric_), {}, &HostRun::block_size).block_size == trays_in_a_rack) {
+        std::ranges::max(node_groups(*fabric_), {}, &NodeGroup::block_size).block_size == trays_in_a_rack) {
       catalog_server_ = "gb200-nvl72-tray";
       fabric_ = read();
     }
@@ -184,13 +184,13 @@ class ClusterImporter {
     return fmt::format("{:{}}{}{}\n", "", 2 * depth, text, assumed ? fmt::format("  # assumed: {}", hint) : "");
   }
 
-  std::string group_yaml(const HostRun& run) {
-    std::string text = line(3, "count", std::to_string(run.count), !fabric_ && !options_.nodes, "set with --nodes");
+  std::string group_yaml(const NodeGroup& group) {
+    std::string text = line(3, "count", std::to_string(group.count), !fabric_ && !options_.nodes, "set with --nodes");
     Server server = server_ ? Server{.gpus = server_->gpus} : named_server();
     const std::string gpu = options_.gpu.empty() && server_ ? server_->gpu : options_.gpu;
     if (!gpu.empty()) server.gpu = catalog_entry_for<Gpu>("--gpu", "gpus", gpu);
-    if (run.block_size > 1 && server.gpu.name == "gb200") {
-      text += line(3, "nvlink_domain", std::to_string(run.block_size * server.gpus), true,
+    if (group.block_size > 1 && server.gpu.name == "gb200") {
+      text += line(3, "nvlink_domain", std::to_string(group.block_size * server.gpus), true,
                    "each block is an NVLink domain");
     }
     text += "      server:\n";
@@ -200,17 +200,17 @@ class ClusterImporter {
       text += line(4, "base", catalog_server_, options_.server.empty(), "set with --server, or add a server's file");
       if (!gpu.empty()) text += line(4, "gpu", gpu);
     }
-    if (run.nics == 0) return text;
+    if (group.nics == 0) return text;
     const Bandwidth stated = nic_rate_ > Bandwidth{} || !server_ ? nic_rate_ : server_->nic_rate;
-    const Bandwidth known = run.rate > Bandwidth{} ? run.rate : stated;
+    const Bandwidth known = group.rate > Bandwidth{} ? group.rate : stated;
     // 100 Gb/s fills a slot of PCIe 3, and each generation doubles it. NICs that outnumber the GPUs share that.
-    const double slots = std::min(1.0, static_cast<double>(server.gpus) / run.nics);
+    const double slots = std::min(1.0, static_cast<double>(server.gpus) / group.nics);
     const int generation =
         server_ && server_->pcie_generation > 0 ? server_->pcie_generation : server.pcie_generation();
     const Bandwidth likely =
         server.nics.rate > Bandwidth{} ? server.nics.rate : Bandwidth{std::ldexp(12.5e9, generation - 3)} * slots;
-    const bool counted = options_.nics || run.rate > Bandwidth{} || (server_ && server_->nics > 0);
-    text += "        nics:\n" + line(5, "count", std::to_string(run.nics), !counted, "set with --nics");
+    const bool counted = options_.nics || group.rate > Bandwidth{} || (server_ && server_->nics > 0);
+    text += "        nics:\n" + line(5, "count", std::to_string(group.nics), !counted, "set with --nics");
     return text + line(5, "rate", in_gigabits(known > Bandwidth{} ? known : likely), known == Bandwidth{},
                        "set with --nic-rate");
   }

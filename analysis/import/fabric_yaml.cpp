@@ -10,7 +10,7 @@
 namespace clustersim {
 namespace {
 
-std::string filled_lines(const std::vector<std::string>& words, const std::string& indent) {
+std::string word_wrapped(const std::vector<std::string>& words, const std::string& indent) {
   constexpr std::size_t width = 110;
   std::string text;
   std::string line;
@@ -22,7 +22,7 @@ std::string filled_lines(const std::vector<std::string>& words, const std::strin
   return text + indent + line + "\n";
 }
 
-// As YAML. Each is unique, and cannot be taken for a node or its parts.
+// The switches' names as YAML scalars, made unique and distinct from the names of nodes and their parts.
 std::vector<std::string> switch_names(const FoundFabric& fabric) {
   std::vector<std::string> names;
   std::set<std::string> taken;
@@ -75,7 +75,7 @@ std::string fabric_yaml(const FoundFabric& fabric) {
   std::vector<std::string> items = names;
   for (std::string& item : items) item += &item == &items.back() ? "]" : ",";
   std::string text =
-      "    switches: [\n" + filled_lines(items, "     ") + "    links:\n" + nic_links(fabric.hosts, names);
+      "    switches: [\n" + word_wrapped(items, "     ") + "    links:\n" + nic_links(fabric.hosts, names);
   for (const auto& [from, to, count, rate] : fabric.cables) {
     text += fmt::format("      - {{from: {}, to: {}, count: {}{}}}\n", names[from], names[to], count,
                         rate > Bandwidth{} ? ", rate: " + in_gigabits(rate) : "");
@@ -95,7 +95,7 @@ std::string host_comments(const FoundFabric& fabric) {
   pairs.reserve(fabric.hosts.size());
   for (const FoundFabric::Host& host : fabric.hosts)
     pairs.push_back(fmt::format("{}={}", pairs.size(), plain_name(host.name)));
-  return "\n# Which host each node is:\n" + filled_lines(pairs, "#  ");
+  return "\n# Which host each node is:\n" + word_wrapped(pairs, "#  ");
 }
 
 }  // namespace clustersim

@@ -12,7 +12,7 @@ std::string fabric_yaml(const FoundFabric& fabric);
 // Comments that say which host each node is.
 std::string host_comments(const FoundFabric& fabric);
 
-// With nothing in it that could end a comment or a name.
+// Replaces with '-' every character that could end a YAML comment or a device's name.
 std::string plain_name(std::string name);
 std::string in_gigabits(Bandwidth rate);
 

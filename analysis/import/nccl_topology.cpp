@@ -29,14 +29,14 @@ bool attribute_starts(pugi::xml_node node, const char* name, std::string_view st
   return lower_case(node.attribute(name).value()).starts_with(start);
 }
 
-// Switches inside a switch are its own ports, and NCCL flattens them too.
+// A PCIe switch's ports appear as switches nested in it, so only the outermost counts, as in NCCL.
 PciDevices pci_devices_of(pugi::xml_node system) {
   PciDevices devices;
   for (const pugi::xml_node cpu : system.children("cpu")) {
     if (!attribute_starts(cpu, "host_hash", lower_case(system.child("cpu").attribute("host_hash").value()))) continue;
     const std::size_t gpus_before = devices.gpus.size();
     for (const pugi::xml_node top : cpu.children()) {
-      const auto sort = [&](pugi::xml_node node) {
+      const auto classify = [&](pugi::xml_node node) {
         const PciDevice device{node, node == top ? pugi::xml_node() : top};
         if (!node.child("gpu").empty() || attribute_starts(node, "class", "0x03") ||
             attribute_starts(node, "class", "0x12"))
@@ -44,8 +44,8 @@ PciDevices pci_devices_of(pugi::xml_node system) {
         if (!node.child("nic").empty() || attribute_starts(node, "class", "0x02")) devices.nics.push_back(device);
         return false;
       };
-      sort(top);
-      top.find_node(sort);
+      classify(top);
+      top.find_node(classify);
     }
     devices.cpus += static_cast<int>(devices.gpus.size() > gpus_before);
   }

@@ -76,8 +76,8 @@ SmiMatrix matrix_in(const InputFile& file) {
   return matrix;
 }
 
-// How many sets of GPUs there are that the `paths` join, directly or through a NIC.
-int sets_joined_by(const SmiMatrix& matrix, const std::set<std::string_view>& paths) {
+// The number of groups of GPUs that are connected by these types of path, directly or through a NIC.
+int count_components(const SmiMatrix& matrix, const std::set<std::string_view>& paths) {
   std::vector<Graph::Edge> edges;
   for (int gpu = 0; gpu < std::ssize(matrix.rows); ++gpu) {
     for (int device = gpu + 1; device < std::ssize(matrix.devices); ++device) {
@@ -107,10 +107,10 @@ void find_pcie_tree(const SmiMatrix& matrix, FoundServer& server) {
   const bool across_sockets = between_gpus.contains("sys") || between_gpus.contains("soc");
   server.numa_nodes = std::max(static_cast<int>(affinities.size()), across_sockets ? 2 : 0);
   if (paths.contains("pix") || paths.contains("pxb")) {
-    server.switches = sets_joined_by(matrix, {"pix", "pxb"});
+    server.switches = count_components(matrix, {"pix", "pxb"});
     if (between_gpus.contains("pix") && between_gpus.contains("pxb")) {
       server.upper_switches = *server.switches;
-      server.switches = sets_joined_by(matrix, {"pix"});
+      server.switches = count_components(matrix, {"pix"});
     }
   } else if (!paths.empty()) {
     server.switches = 0;

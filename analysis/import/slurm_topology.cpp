@@ -49,7 +49,7 @@ std::string slurm_key_of(const InputFile& file, std::string_view word) {
   return key;
 }
 
-// Without a key, the line goes on with the list of the one before, which must end in a backslash.
+// A list without a key continues that of the line before, which must end in a backslash.
 void add_host_list(const InputFile& file, SlurmEntry& entry, std::string_view key, std::string_view list,
                    bool continued) {
   if (key.empty() && !continued) refuse_at(file, list, "expected KEY=VALUE, or a comment that starts with #");
@@ -59,7 +59,7 @@ void add_host_list(const InputFile& file, SlurmEntry& entry, std::string_view ke
 
 void read_slurm_line(const InputFile& file, std::string_view line, bool continued, std::vector<SlurmEntry>& entries) {
   std::string key;         // a list may go on after a space
-  bool named = continued;  // or else its lists would go to the switch of the line before
+  bool named = continued;  // whether this line has a switch or a block that its lists belong to
   for (std::string_view word : slurm_words(line)) {
     if (const std::size_t equals = word.find('='); equals != std::string_view::npos) {
       key = slurm_key_of(file, word);
@@ -229,7 +229,7 @@ std::vector<FoundFabric::Host> slurm_hosts(const InputFile& file, const std::vec
       }
     }
   }
-  // A host that is listed under several leaves has rails.
+  // A host that is listed under several leaves is cabled in rails: its NICs are divided among them.
   for (FoundFabric::Host& host : hosts) {
     const std::vector<int> own(leaves[host.name].begin(), leaves[host.name].end());
     for (int nic = 0; nic < nics; ++nic) host.ports.push_back({own[nic * std::ssize(own) / nics]});

@@ -30,7 +30,7 @@ bool is_total(std::string_view first_cell) {
   return key == "total" || key == "totals" || key == "grandtotal" || key == "sum";
 }
 
-// Where the next line starts that is neither empty nor a remark.
+// Where the next line starts that is neither empty nor a comment.
 std::size_t next_json_line(std::string_view text, std::size_t start) {
   while ((start = text.find_first_not_of(" \t\n", start)) < text.size() &&
          (text[start] == '#' || text.substr(start, 2) == "//")) {
@@ -88,11 +88,11 @@ CsvReader::CsvReader(const InputFile& file, std::vector<CsvColumn> columns, cons
   find_conventions();
 }
 
-// Of the cell that begins at `start`; `start` itself when the cell is not quoted.
+// The offset of the quote that closes the cell at `start`, or `start` itself when the cell is not quoted.
 std::size_t CsvReader::closing_quote(std::size_t start) const {
   const std::string_view text = file_.text;
   if (start >= text.size() || text[start] != '"') return start;
-  // sacct, which writes bars, quotes nothing: there a quote ends with its cell.
+  // sacct separates with bars and never quotes, so there a quote cannot reach beyond its cell.
   const std::string_view reach = delimiter_ == '|' ? text.substr(0, text.find_first_of("|\n", start)) : text;
   std::size_t close = reach.find('"', start + 1);
   while (close != std::string_view::npos && reach.substr(close, 2) == "\"\"") close = reach.find('"', close + 2);
@@ -121,7 +121,7 @@ bool CsvReader::split_row() {
   return true;
 }
 
-// Takes the current row for the header, and returns how many of the columns it has.
+// Matches the current row's cells to the columns' names, and returns how many columns it found.
 std::size_t CsvReader::match_header() {
   std::vector<ColumnTitle> titles;
   titles.reserve(cells_.size());
@@ -212,7 +212,7 @@ void CsvReader::adopt_header(std::size_t offset) {
   }
 }
 
-// Each line is its own header.
+// A JSON line's keys act as the header, and may change from line to line.
 bool CsvReader::next_json_row() {
   const std::string_view text = file_.text;
   const std::size_t start = next_json_line(text, next_);
@@ -239,7 +239,7 @@ bool CsvReader::next_row() {
   const auto is_filled = [](const Cell& cell) { return !cell.text.empty(); };
   while (split_row()) {
     if (std::ranges::none_of(cells_, is_filled)) continue;
-    // A remark starts with # or, in the Standard Workload Format, a semicolon.
+    // A comment starts with # or, in the Standard Workload Format, a semicolon.
     const std::string_view start = std::string_view(file_.text).substr(cells_[0].offset, 2);
     if (start.starts_with('#') && start != "# " && width_ > 1 && cells_.size() == width_) {
       throw LocatedError(file_, cells_[0].offset,

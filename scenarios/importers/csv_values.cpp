@@ -59,14 +59,14 @@ std::optional<Seconds> parse_clock(std::string text) {
 
 }  // namespace
 
-// The decimal mark that a count implies, or 0: a count of 1,313 is no fraction.
+// The decimal mark that a count implies, or 0. A count is whole, so the comma in 1,313 must separate thousands.
 char CsvReader::mark_in_count(std::string_view count) const {
   if (count.ends_with("000")) return 0;
   if (groups_thousands(count, ',')) return '.';
   return groups_thousands(count, '.') && delimiter_ == ';' ? ',' : 0;
 }
 
-// The first cell that can be read in one way only decides for the whole file.
+// Finds the decimal mark and the order of day and month. The first unambiguous cell decides each for the whole file.
 void CsvReader::find_conventions() {
   const std::size_t first_row = next_;
   bool order_matters = true;

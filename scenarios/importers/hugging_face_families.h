@@ -6,7 +6,7 @@
 
 namespace clustersim {
 
-// What a config of this `model_type` means when it is silent, as a map of config keys; null for an unknown type.
+// The values of the keys that a config of this `model_type` may leave out; null for an unknown type.
 TreePtr family_defaults(const std::string& model_type);
 
 // The language model inside a multimodal type whose config does not name it; empty for any other type.

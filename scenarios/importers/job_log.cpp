@@ -21,10 +21,10 @@ struct JobColumn {
     gpus,
     limit,
     id,
-    loose_duration,
+    fallback_duration,
     tres,
-    milli,
-    asked,
+    gpu_milli,
+    requested,
     state
   };
 };
@@ -35,7 +35,7 @@ std::vector<CsvColumn> job_log_columns(const JobLogFormat& format) {
     columns.push_back({std::move(names), false, holds});
   };
   add({"JobID", "JobIDRaw"}, CsvColumn::Holds::text);
-  // In Acme's Kalos this includes the wait, so a start and an end come before it.
+  // In the Acme Kalos trace `duration` includes the wait, so it is used only when there is no start and end.
   add({"duration"}, CsvColumn::Holds::time);
   add({"AllocTRES", "ReqTRES", "AllocGRES"}, CsvColumn::Holds::text);
   add({"gpu_milli"}, CsvColumn::Holds::number);
@@ -95,11 +95,11 @@ double gpus_in_tres(const CsvReader& table) {
   return typed;
 }
 
-class JobLogReading {
+class JobLogReader {
  public:
   using Column = JobColumn;
 
-  JobLogReading(const InputFile& file, const JobLogFormat& format)
+  JobLogReader(const InputFile& file, const JobLogFormat& format)
       : format_(format),
         table_(file, job_log_columns(format), format.header.empty() ? implied_header(file) : format.header),
         unit_(format.time_unit.value_or(Seconds{1})) {
@@ -110,7 +110,7 @@ class JobLogReading {
     };
     need(table_.has(Column::submit) || table_.has(Column::start), "submit", "when a job was submitted");
     need(table_.has(Column::gpus) || table_.has(Column::tres), "gpus", "a job's GPUs, such as sacct's AllocTRES");
-    need(table_.has(Column::duration) || table_.has(Column::loose_duration) || has_span(), "run_time",
+    need(table_.has(Column::duration) || table_.has(Column::fallback_duration) || has_span(), "run_time",
          "a job's run time, nor for its start and end");
   }
 
@@ -137,7 +137,7 @@ class JobLogReading {
   bool has_span() const { return table_.has(Column::start) && table_.has(Column::end); }
   bool lacks(std::size_t column) const { return table_.has(column) && !table_.is_known(column); }
 
-  // Slurm's 123.batch follows job 123. Another log's ids may have points of their own.
+  // Slurm lists a job step such as 123.batch after its job, 123. In other logs a dot may be just part of an id.
   bool is_step() {
     const std::string_view id = table_.text(Column::id);
     const std::size_t point = id.find('.');
@@ -170,13 +170,13 @@ class JobLogReading {
   Seconds run_time() {
     if (table_.is_known(Column::duration)) return table_.duration(Column::duration, unit_);
     if (has_span()) return (table_.instant(Column::end, unit_) - table_.instant(Column::start, unit_)).seconds();
-    return table_.is_known(Column::loose_duration) ? table_.duration(Column::loose_duration, unit_) : Seconds{};
+    return table_.is_known(Column::fallback_duration) ? table_.duration(Column::fallback_duration, unit_) : Seconds{};
   }
 
   double gpus() const {
-    const std::size_t column = table_.is_known(Column::gpus) ? Column::gpus : Column::asked;
+    const std::size_t column = table_.is_known(Column::gpus) ? Column::gpus : Column::requested;
     double count = table_.is_known(column) ? table_.number(column) : gpus_in_tres(table_);
-    if (table_.is_known(Column::milli) && count == 1) count = table_.number(Column::milli) / 1000;
+    if (table_.is_known(Column::gpu_milli) && count == 1) count = table_.number(Column::gpu_milli) / 1000;
     count /= format_.units_per_gpu;
     if (count > 1e9) table_.fail(Column::gpus, "a job has at most 1,000,000,000 GPUs");
     return count > 1 ? std::ceil(count - 1e-9) : count;
@@ -204,6 +204,6 @@ JobLogFormat::JobLogFormat()
           {{"time_limit", "TimelimitRaw", "requested_time"}, false, CsvColumn::Holds::time},
       }) {}
 
-JobLog read_job_log(const InputFile& file, const JobLogFormat& format) { return JobLogReading(file, format).read(); }
+JobLog read_job_log(const InputFile& file, const JobLogFormat& format) { return JobLogReader(file, format).read(); }
 
 }  // namespace clustersim

@@ -37,7 +37,7 @@ bool columns_agree(const PrintedNcclTable& table, CollectiveOp op) {
   return op == send_recv || !reduces;
 }
 
-// None, one, or the first two of the numbers of ranks that the table allows.
+// The rank counts that fit the table's bandwidths. It stops at two, which is enough to show that they are ambiguous.
 std::vector<int> possible_ranks(const PrintedNcclTable& table, CollectiveOp op, std::optional<int> known) {
   constexpr int most_ranks = 4096;  // two decimals cannot tell so many apart
   std::vector<int> ranks;
@@ -94,8 +94,8 @@ std::optional<int> ranks_per_host(const InputFile& file, const PrintedNcclTable&
   return first;
 }
 
-NcclTable understood_table(const InputFile& file, const PrintedNcclTable& printed, CollectiveOp op,
-                           std::optional<int> known_ranks) {
+NcclTable infer_table(const InputFile& file, const PrintedNcclTable& printed, CollectiveOp op,
+                      std::optional<int> known_ranks) {
   const std::vector<int> ranks = possible_ranks(printed, op, known_ranks);
   if (ranks.empty()) {
     throw LocatedError(
@@ -118,7 +118,7 @@ NcclTable understood_table(const InputFile& file, const PrintedNcclTable& printe
   return table;
 }
 
-// Or a warning that says why not.
+// Adds the table to `log`, or a warning that says why it is skipped.
 void add_nccl_table(NcclLog& log, const InputFile& file, const PrintedNcclTable& table, const NcclHints& hints) {
   const auto warn = [&](const std::string& text) {
     log.warnings.push_back(fmt::format("{}: {}", file_and_line(file, table.offset), text));
@@ -138,7 +138,7 @@ void add_nccl_table(NcclLog& log, const InputFile& file, const PrintedNcclTable&
     return;
   }
   const bool cut_short = listed > 0 && hints.ranks > listed && !bandwidths_agree(table, *op, listed);
-  log.tables.push_back(understood_table(file, table, *op, cut_short ? hints.ranks : ranks));
+  log.tables.push_back(infer_table(file, table, *op, cut_short ? hints.ranks : ranks));
   if (table.wrong_values) warn("nccl-tests found wrong values in this run: its hardware may be faulty");
 }
 

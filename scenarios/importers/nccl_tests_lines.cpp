@@ -22,13 +22,13 @@ LogWords words_after(LogWords words, std::string_view word) {
   return found == words.end() ? LogWords{} : LogWords{found + 1, words.end()};
 }
 
-std::optional<double> whole_word(std::string_view word) {
+std::optional<double> parse_whole(std::string_view word) {
   return !word.empty() && word.size() < 16 && std::ranges::all_of(word, is_digit) ? parse_number(word) : std::nullopt;
 }
 
 std::optional<int> count_after(LogWords words, std::string_view word) {
   const LogWords rest = words_after(words, word);
-  return rest.empty() || rest[0].size() > 8 ? std::nullopt : std::optional<int>(whole_word(rest[0]));
+  return rest.empty() || rest[0].size() > 8 ? std::nullopt : std::optional<int>(parse_whole(rest[0]));
 }
 
 // NCCL's own messages can be glued to any word.
@@ -51,7 +51,7 @@ class NcclScanner {
     std::string lower = lower_case(line);
     replace_all(lower, "\u00a0", " ");
     const std::vector<std::string_view> words = split(lower, " \t");
-    if (read_row(words, offset) || (unfinished_ && finish_row(words))) return;
+    if (read_row(words, offset) || (pending_row_ && finish_row(words))) return;
     read_rank(words, line);
     read_program(words);
     if (const auto gpus = count_after(words, "ngpus"); gpus && count_after(words, "nthread")) {
@@ -86,13 +86,13 @@ class NcclScanner {
     std::optional<bool> rooted;  // nothing without a root column
   };
 
-  void drop_unfinished_row() {
-    if (unfinished_) log_.damaged_rows.push_back(unfinished_->offset);
-    unfinished_.reset();
+  void drop_pending_row() {
+    if (pending_row_) log_.damaged_rows.push_back(pending_row_->offset);
+    pending_row_.reset();
   }
 
   void end_table() {
-    drop_unfinished_row();
+    drop_pending_row();
     in_table_ = false;
   }
 
@@ -129,19 +129,19 @@ class NcclScanner {
     constexpr std::array<std::string_view, 7> reductions{"sum", "prod", "max", "min", "avg", "mulsum", "none"};
     for (std::size_t type = 2; type < words.size(); ++type) {
       const std::string_view size = words[type - 2];
-      const std::optional<double> bytes = whole_word(size.substr(size.find_last_of(":]") + 1));
-      const std::optional<double> count = whole_word(words[type - 1]);
+      const std::optional<double> bytes = parse_whole(size.substr(size.find_last_of(":]") + 1));
+      const std::optional<double> count = parse_whole(words[type - 1]);
       const std::optional<int> width = bytes && count ? bytes_of_type(words[type]) : std::nullopt;
       if (!bytes || !count || !width) continue;
-      drop_unfinished_row();
+      drop_pending_row();
       if (*bytes == 0 || *count == 0) return true;
       const LogWords rest = words.subspan(type + 1);
-      RowStart& row = unfinished_.emplace(RowStart{offset, *bytes, *bytes / *count / *width});
+      RowStart& row = pending_row_.emplace(RowStart{offset, *bytes, *bytes / *count / *width});
       if (!rest.empty()) row.reduction = word_starting(rest[0], reductions);
-      // A time this short is printed with decimals, and a long one is no rank.
+      // The root is -1 or a short whole number. It cannot be a time, since times that short have decimals.
       for (const std::string_view word :
            rest.first(std::min<std::size_t>(rest.size(), row.reduction.empty() ? 1 : 2))) {
-        if (word.starts_with("-1") || (whole_word(word) && word.size() < 5)) row.rooted = word[0] != '-';
+        if (word.starts_with("-1") || (parse_whole(word) && word.size() < 5)) row.rooted = word[0] != '-';
       }
       finish_row(rest);
       return true;
@@ -149,10 +149,10 @@ class NcclScanner {
     return false;
   }
 
-  // The first time, algbw and busbw that agree with the size.
+  // Completes the pending row with the first three numbers that fit its size as time, algbw and busbw.
   bool finish_row(LogWords words) {
-    if (!unfinished_) return false;
-    const RowStart start = *unfinished_;
+    if (!pending_row_) return false;
+    const RowStart start = *pending_row_;
     for (; words.size() >= 3; words = words.subspan(1)) {
       const double microseconds = parse_number(words[0]).value_or(0);
       const double algbw = parse_number(words[1]).value_or(-1);
@@ -170,9 +170,9 @@ class NcclScanner {
         table.parts = static_cast<int>(std::min(start.parts, 1e7));
         if (words.size() >= 8 && words[3] != "n/a") table.checked_in_place = words[7] != "n/a";
       }
-      table.wrong_values = table.wrong_values || (words.size() > 3 && whole_word(words[3]).value_or(0) > 0);
+      table.wrong_values = table.wrong_values || (words.size() > 3 && parse_whole(words[3]).value_or(0) > 0);
       table.rows.push_back({{Bytes{start.bytes}, Seconds{microseconds / 1e6}}, algbw, busbw});
-      unfinished_.reset();
+      pending_row_.reset();
       return true;
     }
     return false;
@@ -181,7 +181,7 @@ class NcclScanner {
   PrintedNcclLog log_;
   PrintedNcclTable next_;  // what is known of the table to come
   bool in_table_ = false;
-  std::optional<RowStart> unfinished_;
+  std::optional<RowStart> pending_row_;
 };
 
 }  // namespace

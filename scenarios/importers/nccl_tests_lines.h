@@ -30,7 +30,7 @@ struct PrintedNcclTable {
   bool has_root_column = false;
   bool rooted = false;
   std::optional<bool> checked_in_place;  // nothing when no values were checked
-  int parts = 0;                         // the size over that of `count` elements: the ranks, where each has a part
+  int parts = 0;                         // size / (count * element size): the ranks, for operations such as all-gather
   bool wrong_values = false;
   std::vector<Row> rows;
 };

@@ -50,7 +50,7 @@ Distribution::Lognormal read_lognormal(const Tree& map, const NumberRange& range
   const TreePtr median = map.find("median");
   const TreePtr sigma = map.find("sigma");
   if (!median || !sigma) throw LocatedError(map.place, "write {lognormal: {median: M, sigma: S}}");
-  // Sigma is of the logarithm: a large one is a standard deviation in the value's own unit, by mistake.
+  // Sigma is the standard deviation of the logarithm. One above 10 is surely that of the value itself, by mistake.
   return {read_scale(*median, range, reader), read_parameter(*sigma, "sigma", 10, reader)};
 }
 

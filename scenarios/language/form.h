@@ -1,7 +1,7 @@
 #pragma once
 
-// An override is never merged into a tree. A value is a stack of layers, each form reads its own stack, and so the
-// rules of merging can depend on what the value is.
+// A Form reads, writes and describes one type of value, such as a number or a map. It is given the value as a stack of
+// layers, one from each source, and merges them itself: maps merge key by key, whereas a list replaces those below.
 
 #include <deque>
 #include <map>
@@ -27,12 +27,12 @@ struct Calibration {
 
 // In a stream's template, a number may be a distribution.
 struct Draw {
-  using Laws = std::map<const Tree*, Distribution>;  // only looked up, never walked
+  using Laws = std::map<const Tree*, Distribution>;  // never iterated, so the order of addresses cannot matter
 
   RandomStream random;
-  const Laws* known = nullptr;
-  Laws* learned = nullptr;  // collects those that are met
-  double tail = 0;          // above 0: take each law's highest value, or this many times its scale if it has none
+  const Laws* known = nullptr;  // distributions that are already parsed
+  Laws* learned = nullptr;      // receives those that this draw parses
+  double tail = 0;              // if above 0, each draw is the distribution's maximum, or `tail` means if unbounded
 };
 
 // The state of one load.
@@ -47,6 +47,7 @@ struct Reader {
   std::optional<Draw> draw;
 };
 
+// The layers that a form is to read, with their key and the place of the map around them.
 struct Given {
   Layers layers;
   const KeyRules& key;

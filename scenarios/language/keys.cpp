@@ -65,7 +65,8 @@ Key Keys::optional(std::string_view name, Slot&& slot, std::string_view help) {
   key.name = name;
   key.slot = std::move(slot);
   const std::optional<Draw>& draw = declarations_->reader.draw;
-  if (!draw || draw->known == nullptr) key.help = help;  // a stream reads its template for every job
+  // A stream reads its template again for every job, where copying the help would only cost time.
+  if (!draw || draw->known == nullptr) key.help = help;
   return Key(key);
 }
 

@@ -6,9 +6,10 @@
 //     keys.required("power", bakery.power, "What the ovens draw.").positive();  // a Quantity needs its unit
 //     keys.optional("ovens", bakery.ovens, "How many.").at_least(1);            // defaults to the initializer
 //     keys.optional("fuel", bakery.fuel, fuels(), "What they burn.");           // a word of a Registry
-//     keys.optional("flour", bakery.flour, "...").from_catalog("flour").defaults_to("wheat");  // declare(Keys&,
-//     Flour&) keys.group("hours", "When it is open.", [&](Keys& hours) { hours.optional("from", bakery.opens, "...");
-//     }); keys.optional("loaves", bakery.loaves, "..."); keys.optional("trays", bakery.trays, "...");
+//     keys.optional("flour", bakery.flour, "...").from_catalog("flour");        // Flour has its own `declare`
+//     keys.group("hours", "When it is open.", [&](Keys& hours) { hours.optional("from", bakery.opens, "..."); });
+//     keys.optional("loaves", bakery.loaves, "...");
+//     keys.optional("trays", bakery.trays, "...");
 //     keys.one_of({{"loaves"}, {"trays"}});
 //     keys.optional("bakers", bakery.bakers, "...").default_is("one for each oven");
 //     keys.after([&] {

@@ -171,7 +171,7 @@ Layers with_bases(const Layers& layers, const KeyRules& key, Reader& reader) {
       continue;
     }
     if (const TreePtr named = layer->find("base")) {
-      // A new base takes the place of a thing that was defined in full, but leaves the user's changes to the old base.
+      // A new base discards an earlier definition that had no base, but keeps what the user changed in the old base.
       if (!named->is_null() && !key.catalog.empty()) {
         std::erase_if(own, [&](const TreePtr& below) { return base ? is_built_in(below->place) : !below->is_path; });
       }

@@ -15,13 +15,13 @@ void push_layer(Layers& layers, const Tree::Entry& entry);
 // The layers of one key of a stack of maps.
 Layers layers_of(const Layers& maps, std::string_view key);
 
-// Puts the files or catalog entries that `layers` name, alone or as a `base`, beneath them. The key of a whole scenario
-// has no catalog.
+// Returns `layers` on top of the files or catalog entries that they name, alone or as a `base`. If `key` has no
+// catalog, as for a whole scenario, every base is a file.
 Layers with_bases(const Layers& layers, const KeyRules& key, Reader& reader);
 
 // A file is given by its path, or as {path, sha256}, which is how the resolved scenario records it.
 TreePtr path_of_file(const TreePtr& given);
-// Warns when `given` has another hash.
+// Returns {path, sha256}, and warns if `given` records a different hash.
 TreePtr record_file(const TreePtr& given, const InputFile& file, Reader& reader);
 
 // The built-in constants and the user's, each as KIND: {NAME: {key: value}}.
@@ -34,7 +34,7 @@ TreePtr layer_at(KeyPath path, TreePtr value, const Place& place);
 // The layer that a `--set` stands for.
 TreePtr parse_override(const std::string& assignment, const std::string& option);
 
-// For a scalar where a map belongs: advice when it is really `key:value`.
+// Advice to add to an error when a scalar stands for a map because it was written `key:value`. Otherwise empty.
 std::string colon_advice(const Tree& tree);
 
 // Points at the deepest part of the error's path that the user wrote.

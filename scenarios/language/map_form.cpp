@@ -11,7 +11,7 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-// Any thing from the catalog may have these, declared or not.
+// Every catalog entry may have these keys, whether or not its type declares them.
 constexpr std::array<std::string_view, 3> label_keys{"name", "description", "source"};
 
 bool is_among(const Names& names, std::string_view name) { return std::ranges::find(names, name) != names.end(); }
@@ -40,7 +40,7 @@ const Tree::Entry* first_given(const Tree& map, const Names& alternative) {
 
 // The keys of the alternatives that were not chosen. `is_given` tells whether any key of an alternative is.
 template <class IsGiven>
-Names passed_over(const Declarations& map, IsGiven is_given) {
+Names unchosen_keys(const Declarations& map, IsGiven is_given) {
   Names names;
   for (const Declarations::Choice& choice : map.choices) {
     auto chosen = std::ranges::find_if(choice.alternatives, is_given);
@@ -56,10 +56,10 @@ std::string default_kind(const KeyRules& key, std::string_view fallback) {
   return key.catalog.empty() && key.default_value ? key.default_value() : std::string(fallback);
 }
 
-// One reading of one map.
-class MapReading {
+// Merges the layers of one map, checks its keys, and reads each into its variable.
+class MapReader {
  public:
-  MapReading(const Given& given, Reader& reader) : given_(given), place_(place_of(given)), map_{.reader = reader} {}
+  MapReader(const Given& given, Reader& reader) : given_(given), place_(place_of(given)), map_{.reader = reader} {}
 
   TreePtr read(const std::function<void(Keys&)>& declare_keys) {
     gather_layers();
@@ -68,12 +68,12 @@ class MapReading {
     };
     Keys keys(map_);
     declare_keys(keys);
-    if (lone_word_ && map_.find("kind") == nullptr) refuse_non_map(*lone_word_);
+    if (bare_kind_ && map_.find("kind") == nullptr) refuse_non_map(*bare_kind_);
 
     drop_other_kinds();
     refuse_unknown_keys();
     for (const Declarations::Choice& choice : map_.choices) drop_other_alternatives(choice);
-    const Names unchosen = passed_over(map_, [&](const Names& names) { return any_given(names); });
+    const Names unchosen = unchosen_keys(map_, [&](const Names& names) { return any_given(names); });
     if (const std::string missing = first_missing(unchosen); !missing.empty()) {
       if (!map_.kinds.empty() && map_.kind == map_.kinds.size()) return nullptr;  // left out, with no default kind
       throw LocatedError(place_, fmt::format("{} needs {}", subject(), missing));
@@ -113,7 +113,7 @@ class MapReading {
           layers_.clear();
           continue;
         }
-        lone_word_ = layer;
+        bare_kind_ = layer;
         layers_.push_back(make_map({{"kind", layer, layer->place}}, layer->place));
       } else {
         refuse_non_map(*layer);
@@ -199,7 +199,7 @@ class MapReading {
   }
 
   std::string first_missing(const Names& unchosen) const {
-    // The last declared is the outermost: `file` against all the synthetic keys.
+    // Choices may nest, and the outermost is declared last, such as a log's `file` or else the keys that generate one.
     for (const auto& choice : std::views::reverse(map_.choices)) {
       const auto& alternatives = choice.alternatives;
       if (!choice.required || is_among(unchosen, alternatives.front().front())) continue;
@@ -248,7 +248,7 @@ class MapReading {
   const Place& place_;
   Declarations map_;
   Layers layers_;
-  TreePtr lone_word_;
+  TreePtr bare_kind_;
 };
 
 Shape::Field field_of(const Declarations& map, const KeyRules& key) {
@@ -282,7 +282,7 @@ class MapForm : public Form {
       return given.top();
     }
     try {
-      return MapReading(given, reader).read(declare_keys_);
+      return MapReader(given, reader).read(declare_keys_);
     } catch (const LocatedError& error) {
       if (!error.is_built_in() || is_built_in(place_of(given))) throw;
       throw LocatedError(place_of(given), fmt::format("the catalog's entry does not fit here: {}", error.what()));
@@ -304,7 +304,7 @@ class MapForm : public Form {
       if (map.find(label) == nullptr && written_at(label)) entries.push_back({std::string(label), written_at(label)});
     }
     const Names unchosen =
-        passed_over(map, [&](const Names& names) { return written && first_given(*written, names); });
+        unchosen_keys(map, [&](const Names& names) { return written && first_given(*written, names); });
     for (const KeyRules& child : map.keys) {
       const TreePtr given = written_at(child.name);
       if (is_among(unchosen, child.name) || (child.slot->is_map() && written && !given)) continue;

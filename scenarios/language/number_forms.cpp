@@ -29,7 +29,7 @@ double gpus_in_share(std::string_view text, Reader& reader) {
   return count;
 }
 
-// In a scenario with another currency it is not known, which is 0.
+// The catalog's prices are in USD. In a scenario with another currency they become 0, which means unknown.
 double catalog_price(std::string_view text, Dimension dimension, Reader& reader) {
   std::string currency(catalog_currency);
   const double price = parse_quantity(text, dimension, currency);
@@ -78,7 +78,7 @@ class NumberForm : public Form {
     return {key, dimension_, whole, whole && sizeof(Number) == 8 ? std::nextafter(largest, 0) : largest};
   }
 
-  // A seed has more digits than a double.
+  // Reads a plain integer without going through a double, which would round a 64-bit seed.
   bool read_exactly(const std::string& text, const KeyRules& key) const {
     if constexpr (whole) {
       const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value_);

@@ -11,7 +11,7 @@ namespace clustersim {
 // How 01/02/2024 is read.
 enum class DateOrder : std::uint8_t { unknown, day_first, month_first };
 
-// The order that a date such as 13/02/2024 proves. Gives nothing for a text that does not start like that one.
+// `day_first` for 13/02/2024, `unknown` for 01/02/2024, and nothing for a text that does not start like these.
 std::optional<DateOrder> order_of(std::string_view text);
 
 // The time from 1970 to a date such as 2024-03-01T12:00:00.25Z, 2024/03/01 12:00, 1.3.2024 12:00 or 1 Mar 2024 1:00 PM,

@@ -11,7 +11,7 @@
 namespace clustersim {
 namespace {
 
-// 10^shift * factor / divisor base units. The power of ten is applied to the digits, so that 3.35 TB is exact.
+// A unit is 10^shift * factor / divisor base units. `shift` moves the decimal point of the text, so 3.35 TB is exact.
 struct Unit {
   std::string spelling;
   Dimension dimension{};
@@ -70,50 +70,50 @@ bool is_currency(std::string_view text) {
 }
 
 // What one part of a unit may mean: the unit of exactly that spelling, or else all those in another letter case.
-std::vector<Unit> simple_readings(std::string_view text) {
+std::vector<Unit> simple_unit_candidates(std::string_view text) {
   static const std::vector<Unit> units = make_simple_units();
   if (const auto exact = std::ranges::find(units, text, &Unit::spelling); exact != units.end()) return {*exact};
-  std::vector<Unit> readings;
+  std::vector<Unit> candidates;
   const std::string lower = lower_case(text);
   for (const Unit& unit : units) {
-    if (lower_case(unit.spelling) == lower) readings.push_back(unit);
+    if (lower_case(unit.spelling) == lower) candidates.push_back(unit);
   }
-  return readings;
+  return candidates;
 }
 
 // What "GB/s", "/h" or "USD/kWh" may mean as a unit of `dimension`.
-std::vector<Unit> unit_readings(std::string_view text, Dimension dimension) {
+std::vector<Unit> unit_candidates(std::string_view text, Dimension dimension) {
   if (std::ranges::count(text, '/') > 3) return {};
   std::size_t slash = text.find('/');
-  const std::string_view top = trimmed(text.substr(0, slash));
-  std::vector<Unit> readings = top.empty() ? std::vector<Unit>(1) : simple_readings(top);
-  if (dimension[4] != 0 && is_currency(top)) readings = {{std::string(top), dimension_of(Money{})}};
+  const std::string_view numerator = trimmed(text.substr(0, slash));
+  std::vector<Unit> candidates = numerator.empty() ? std::vector<Unit>(1) : simple_unit_candidates(numerator);
+  if (dimension[4] != 0 && is_currency(numerator)) candidates = {{std::string(numerator), dimension_of(Money{})}};
   while (slash != std::string_view::npos) {
     text.remove_prefix(slash + 1);
     slash = text.find('/');
     std::vector<Unit> quotients;
-    for (const Unit& below : simple_readings(trimmed(text.substr(0, slash)))) {
-      for (Unit unit : readings) {
-        unit.spelling += "/" + below.spelling;
-        std::ranges::transform(unit.dimension, below.dimension, unit.dimension.begin(), std::minus{});
-        unit.shift -= below.shift;
-        unit.divisor *= below.factor;
+    for (const Unit& denominator : simple_unit_candidates(trimmed(text.substr(0, slash)))) {
+      for (Unit unit : candidates) {
+        unit.spelling += "/" + denominator.spelling;
+        std::ranges::transform(unit.dimension, denominator.dimension, unit.dimension.begin(), std::minus{});
+        unit.shift -= denominator.shift;
+        unit.divisor *= denominator.factor;
         quotients.push_back(std::move(unit));
       }
     }
-    readings = std::move(quotients);
+    candidates = std::move(quotients);
   }
-  std::erase_if(readings, [&](const Unit& unit) { return unit.dimension != dimension; });
-  return readings;
+  std::erase_if(candidates, [&](const Unit& unit) { return unit.dimension != dimension; });
+  return candidates;
 }
 
-struct Measure {
+struct DimensionInfo {
   std::string name;
-  std::vector<std::string> likely;  // what a bare number may have meant
-  std::vector<std::string> shown;   // the base unit first; a later one wins a tie
+  std::vector<std::string> suggested;  // what a bare number may have meant
+  std::vector<std::string> shown;      // for printing: the base unit first, and of two equally short texts the later
 };
 
-Measure measure_of(Dimension dimension, const std::string& currency, bool in_bits = false) {
+DimensionInfo dimension_info(Dimension dimension, const std::string& currency, bool in_bits = false) {
   const auto is = [&](auto quantity) { return dimension == dimension_of(quantity); };
   if (is(Bytes{})) {
     return {"size", {"B", "MB", "GB", "GiB"}, {"B", "KiB", "MiB", "GiB", "TiB", "kB", "MB", "GB", "TB", "PB"}};
@@ -151,7 +151,7 @@ std::size_t number_length(std::string_view text) {
   return std::min(text.size(), text.find_first_not_of("0123456789", digits));
 }
 
-std::string offer(std::string_view number, const std::vector<std::string>& units) {
+std::string example_values(std::string_view number, const std::vector<std::string>& units) {
   std::string text;
   for (const std::string& unit : units) {
     if (!text.empty()) text += &unit == &units.back() ? " or " : ", ";
@@ -160,26 +160,26 @@ std::string offer(std::string_view number, const std::vector<std::string>& units
   return text;
 }
 
-Unit only_reading(std::string_view number, std::string_view unit, Dimension dimension, const std::string& currency) {
-  const std::vector<Unit> readings = unit_readings(unit, dimension);
-  if (readings.empty()) {
-    const Measure measure = measure_of(dimension, currency);
-    const std::string problem = unit.empty() ? fmt::format("a {} needs its unit", measure.name)
-                                             : fmt::format("{} is not a unit of {}", in_quotes(unit), measure.name);
-    throw InputError(fmt::format("{}. Write, for example, {}", problem, offer(number, measure.likely)));
+Unit resolve_unit(std::string_view number, std::string_view unit, Dimension dimension, const std::string& currency) {
+  const std::vector<Unit> candidates = unit_candidates(unit, dimension);
+  if (candidates.empty()) {
+    const DimensionInfo info = dimension_info(dimension, currency);
+    const std::string problem = unit.empty() ? fmt::format("a {} needs its unit", info.name)
+                                             : fmt::format("{} is not a unit of {}", in_quotes(unit), info.name);
+    throw InputError(fmt::format("{}. Write, for example, {}", problem, example_values(number, info.suggested)));
   }
   std::vector<std::string> meanings;
   std::vector<double> sizes;
-  for (const Unit& reading : readings) {
-    if (std::ranges::find(sizes, reading.size()) != sizes.end()) continue;
-    sizes.push_back(reading.size());
-    meanings.push_back(reading.spelling);
+  for (const Unit& candidate : candidates) {
+    if (std::ranges::find(sizes, candidate.size()) != sizes.end()) continue;
+    sizes.push_back(candidate.size());
+    meanings.push_back(candidate.spelling);
   }
   if (meanings.size() > 1) {
     throw InputError(
-        fmt::format("{} could mean {}: b is bits and B is bytes", in_quotes(unit), offer(number, meanings)));
+        fmt::format("{} could mean {}: b is bits and B is bytes", in_quotes(unit), example_values(number, meanings)));
   }
-  return readings.front();
+  return candidates.front();
 }
 
 [[noreturn]] void refuse_number(std::string_view text, Dimension dimension, const std::string& currency) {
@@ -190,7 +190,7 @@ Unit only_reading(std::string_view number, std::string_view unit, Dimension dime
   } else if (!rest.empty() && rest.size() < text.size() && (rest.starts_with(',') || is_digit(rest[0]))) {
     advice = ". Write a number as 1000, 1_000 or 1.5";
   } else if (dimension != Dimension{}) {
-    advice = ". Write, for example, " + offer("10", measure_of(dimension, currency).likely);
+    advice = ". Write, for example, " + example_values("10", dimension_info(dimension, currency).suggested);
   } else if (rest.size() == 1 && rest.size() < text.size()) {
     advice = ". Write it in full, as in 8192 or 15e12";
   }
@@ -230,15 +230,15 @@ double parse_quantity(std::string_view text, Dimension dimension, std::string& c
   constexpr std::string_view both_ways = " bidirectional";
   const bool halved = dimension == dimension_of(Bandwidth{}) && lower_case(unit).ends_with(both_ways);
   if (halved) unit = trimmed(unit.substr(0, unit.size() - both_ways.size()));
-  const Unit reading = only_reading(number, unit, dimension, currency);
+  const Unit resolved = resolve_unit(number, unit, dimension, currency);
   if (dimension[4] != 0) {
-    if (currency.empty()) currency = reading.spelling.substr(0, 3);
-    if (!reading.spelling.starts_with(currency)) {
+    if (currency.empty()) currency = resolved.spelling.substr(0, 3);
+    if (!resolved.spelling.starts_with(currency)) {
       throw InputError(fmt::format("a scenario has one currency, and another price is in {}", currency));
     }
   }
-  const std::optional<double> shifted = parse_number(number, reading.shift);
-  const double value = shifted.value_or(0) * reading.factor / reading.divisor / (halved ? 2 : 1);
+  const std::optional<double> shifted = parse_number(number, resolved.shift);
+  const double value = shifted.value_or(0) * resolved.factor / resolved.divisor / (halved ? 2 : 1);
   if (!shifted || !std::isfinite(value)) throw InputError(in_quotes(text) + " is out of range");
   return value;
 }
@@ -252,12 +252,12 @@ std::string print_quantity(double value, Dimension dimension, const std::string&
   };
   if (dimension == Dimension{}) return digits(value);
 
-  const std::vector<std::string> units = measure_of(dimension, currency, in_bits).shown;
+  const std::vector<std::string> units = dimension_info(dimension, currency, in_bits).shown;
   std::string best = digits(value) + " " + units.front();
   if (value == 0 || !std::isfinite(value)) return best;
   std::size_t best_length = std::string::npos;
   for (const std::string& spelling : units) {
-    const Unit unit = unit_readings(spelling, dimension).front();
+    const Unit unit = unit_candidates(spelling, dimension).front();
     const std::string number = fmt::format("{:.15g}", value / unit.size());
     if (parse_number(number, unit.shift).value_or(0) * unit.factor / unit.divisor != value) continue;
     const std::size_t length =
@@ -270,7 +270,7 @@ std::string print_quantity(double value, Dimension dimension, const std::string&
 }
 
 std::string dimension_name(Dimension dimension) {
-  return dimension == Dimension{} ? "number" : measure_of(dimension, "").name;
+  return dimension == Dimension{} ? "number" : dimension_info(dimension, "").name;
 }
 
 }  // namespace clustersim

@@ -31,7 +31,7 @@ void for_each_yaml_line(std::string_view text, Visit visit) {
   }
 }
 
-// Spaces that word processors and web pages put in become plain ones, and so do tabs where they cannot mislead.
+// Replaces tabs and the special spaces of word processors with plain spaces. Refuses a tab that indents a block.
 void normalize_spaces(InputFile& file) {
   for (const char* space : {"\u00a0", "\u2007", "\u2009", "\u202f"}) replace_all(file.text, space, " ");
   replace_all(file.text, "\u200b", "");
@@ -43,14 +43,14 @@ void normalize_spaces(InputFile& file) {
     for (const char letter : line) {
       if (letter == '[' || letter == '{') ++open_brackets;
       if (letter == ']' || letter == '}') --open_brackets;
-      // yaml-cpp scans a whole line before its first event.
+      // Checked here, since yaml-cpp scans a whole line before TreeBuilder can limit the depth.
       if (open_brackets > 10'000) throw LocatedError(file, start, too_deep);
     }
   });
   std::ranges::replace(file.text, '\t', ' ');
 }
 
-// Where a line up to `end` is written `key:value`, which YAML takes for one word.
+// The colon of the last line up to `end` that is written `key:value`, which YAML takes for one word.
 std::size_t find_tight_colon(std::string_view text, std::size_t end) {
   std::size_t found = no_offset;
   for_each_yaml_line(text, [&](std::string_view line, std::size_t start) {
@@ -74,7 +74,7 @@ bool quote_is_closed(std::string_view text) {
   return false;
 }
 
-// For a fault at `offset`, which such a comment there or before would explain.
+// A // comment at or before `offset` is the likely cause of a syntax error there, so it is reported instead.
 void refuse_slash_comments(const InputFile& file, std::size_t offset) {
   for (std::size_t at = file.text.find("// "); at <= offset; at = file.text.find("// ", at + 1)) {
     if (at == 0 || trimmed(file.text.substr(at - 1, 1)).empty())

@@ -34,7 +34,7 @@ std::string yaml_scalar(std::string_view text, bool is_text) {
     if (letter == '"' || letter == '\\') escaped += '\\';
     escaped += is_control(letter) ? fmt::format("\\x{:02x}", static_cast<int>(letter)) : std::string(1, letter);
   }
-  // The parser makes these plain spaces, or drops them.
+  // Unescaped, these would be read back as plain spaces, or dropped.
   for (const auto& [raw, escape] :
        {std::pair{"\u00a0", "\\u00a0"}, std::pair{"\u2007", "\\u2007"}, std::pair{"\u2009", "\\u2009"},
         std::pair{"\u202f", "\\u202f"}, std::pair{"\u200b", "\\u200b"}, std::pair{"\ufeff", "\\ufeff"}}) {

@@ -8,8 +8,8 @@
 
 namespace clustersim {
 
-// A heap of one deadline for each id, which can be moved in place: most moves are small, and cost a comparison or two.
-// Ties go to the lower id.
+// An indexed binary min-heap with one deadline for each id; ties go to the lower id. A deadline changes in place, which
+// for a small change costs a comparison or two. Boost.Heap's mutable heaps are slower, since they allocate each entry.
 class Deadlines {
  public:
   using Id = std::int32_t;
