@@ -67,7 +67,6 @@ struct Graph::Adjacency {
 Graph::Graph(int vertices, std::vector<Edge> edges)
     : vertices_(vertices), edges_(std::move(edges)), adjacency_(new Adjacency{rows_of(vertices, edges_)}) {}
 Graph::Graph(Graph&&) noexcept = default;
-Graph& Graph::operator=(Graph&&) noexcept = default;
 Graph::~Graph() = default;
 
 std::vector<int> Graph::arcs_from(int vertex) const {

@@ -25,7 +25,6 @@ class Graph {
 
   Graph(int vertices, std::vector<Edge> edges);
   Graph(Graph&&) noexcept;
-  Graph& operator=(Graph&&) noexcept;
   ~Graph();
 
   int vertex_count() const { return vertices_; }

@@ -15,7 +15,7 @@ void DecodeSet::add(Request& request, std::int64_t iterations) {
       {.finishes = iteration_ + iterations, .id = request.id, .joined = iteration_, .request = &request});
   context_ += static_cast<double>(request.context());
   growth_ += members_.back().tokens_in(1);
-  std::ranges::push_heap(members_, std::less{});
+  std::ranges::push_heap(members_, std::greater{});
 }
 
 void DecodeSet::advance(std::int64_t iterations) {
@@ -24,14 +24,14 @@ void DecodeSet::advance(std::int64_t iterations) {
 }
 
 DecodeSet::Removed DecodeSet::take_finished() {
-  std::ranges::pop_heap(members_, std::less{});
+  std::ranges::pop_heap(members_, std::greater{});
   return take_last();
 }
 
 DecodeSet::Removed DecodeSet::take_newest() {
   std::swap(*std::ranges::max_element(members_, {}, &Member::id), members_.back());
   const Removed removed = take_last();
-  std::ranges::make_heap(members_, std::less{});
+  std::ranges::make_heap(members_, std::greater{});
   return removed;
 }
 

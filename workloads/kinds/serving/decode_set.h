@@ -37,9 +37,7 @@ class DecodeSet {
     std::int64_t joined;
     Request* request;
 
-    bool operator<(const Member& other) const {
-      return finishes != other.finishes ? finishes > other.finishes : id > other.id;
-    }
+    auto operator<=>(const Member&) const = default;
     double tokens_in(std::int64_t iterations) const;
   };
 

@@ -55,9 +55,8 @@ class ProcessGroups {
  private:
   struct Family {
     std::vector<RankGroup> groups;
-    std::vector<std::shared_ptr<Communicator>>
-        communicators;                             // one for each group; for `neighbours`, one each way round
-    std::vector<std::vector<FoldedGroup>> folded;  // by stage
+    std::vector<std::shared_ptr<Communicator>> communicators;  // by group; for `neighbours`, one each way
+    std::vector<std::vector<FoldedGroup>> folded;              // by stage
     bool crosses_network = false;
   };
 

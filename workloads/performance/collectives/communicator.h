@@ -1,14 +1,12 @@
 #pragma once
 
-#include <memory>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "sim/network/transfer.h"
-#include "topology/cluster.h"
-#include "workloads/performance/collectives/library.h"
 #include "workloads/performance/collectives/operation.h"
+#include "workloads/performance/collectives/timing.h"
 
 namespace clustersim {
 
@@ -22,10 +20,8 @@ struct CollectivePlan {
 // another size is cheap. The cluster and the library must outlive it.
 class Communicator {
  public:
-  Communicator(const Cluster& cluster, const CollectiveLibrary& library, std::vector<GpuId> ranks);
-  Communicator(Communicator&&) noexcept;
-  Communicator& operator=(Communicator&&) noexcept;
-  ~Communicator();
+  Communicator(const Cluster& cluster, const CollectiveLibrary& library, std::vector<GpuId> ranks)
+      : group_(cluster, library, std::move(ranks)) {}
 
   // `size` is as nccl-tests defines it. A group of one gets an empty demand and takes no time. "auto" may pick another
   // algorithm, and so another demand, for another size. Throws InputError when the GPUs cannot reach each other, or
@@ -33,8 +29,16 @@ class Communicator {
   CollectivePlan plan(CollectiveOp op, Bytes size, const std::string& algorithm = "auto");
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  struct Candidate {
+    const std::string* algorithm;
+    Timing timing;
+  };
+
+  // The algorithms and protocols that can run `op` when `asked` is the algorithm's name, or "auto".
+  std::vector<Candidate> candidates_for(CollectiveOp op, const std::string& asked) const;
+
+  CollectiveGroup group_;
+  std::map<std::pair<CollectiveOp, std::string>, std::vector<Candidate>> candidates_;
 };
 
 // One message from one GPU to another, as between pipeline stages.
