@@ -13,7 +13,7 @@ std::map<std::string_view, std::vector<MeasuredError>> recorded_errors() {
     if (entry.kind != "accuracy") continue;
     const TreePtr figures = entry.parse()->find("figures");
     for (const auto& [figure, record, place] : figures->entries) {
-      by_table[entry.name].push_back({.figure = figure,
+      by_table[entry.name].push_back({.name = figure,
                                       .meaning = record->find("meaning")->text,
                                       .fitted = to_number(*record->find("fitted")),
                                       .left_out = to_number(*record->find("left_out")),
@@ -26,9 +26,9 @@ std::map<std::string_view, std::vector<MeasuredError>> recorded_errors() {
 
 }  // namespace
 
-std::vector<MeasuredError> measured_errors(std::string_view job_kind) {
+std::vector<MeasuredError> measured_errors(std::string_view evidence) {
   static const auto by_table = recorded_errors();
-  const auto found = by_table.find(job_kind == "collective" ? "collectives" : job_kind);
+  const auto found = by_table.find(evidence);
   return found == by_table.end() ? std::vector<MeasuredError>{} : found->second;
 }
 

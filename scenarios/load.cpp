@@ -64,6 +64,8 @@ Layers ScenarioSource::layers(const Overrides& overrides) const {
   return with_bases(with_overrides(parsed_->root, overrides), {}, reader);
 }
 
+const Registries& ScenarioSource::registries() const { return *parsed_->registries; }
+
 LoadedScenario ScenarioSource::load(const Overrides& overrides) const {
   LoadedScenario loaded;
   const Reader fresh{.documents = parsed_->documents, .registries = parsed_->registries, .scenario = &loaded.scenario};
@@ -87,6 +89,9 @@ LoadedScenario ScenarioSource::load(const Overrides& overrides) const {
     reader.warnings = {fmt::format("the catalog's prices are in {}, so this scenario in {} leaves them out",
                                    catalog_currency, loaded.currency)};
     read();
+  }
+  for (const auto& [name, kind] : parsed_->registries->job_kinds) {
+    std::ranges::move(kind.make()->kind().tables, std::back_inserter(loaded.scenario.tables));
   }
   try {
     if (overrides.sizing) size_scenario(loaded.scenario);

@@ -47,6 +47,7 @@ class ScenarioSource {
   LoadedScenario load(const Overrides& overrides = {}) const;
   // What `load` would read: the base files, the scenario, then the overrides.
   std::vector<TreePtr> layers(const Overrides& overrides = {}) const;
+  const Registries& registries() const;
 
  private:
   struct Parsed;

@@ -73,7 +73,7 @@ std::vector<ChartTable> trace_tables(const StoredFile& trace, std::size_t sharin
 // Returns how many jobs it had.
 std::int64_t shorten_summary(Figures& summary, std::size_t most_jobs) {
   std::int64_t job_count = 0;
-  for (auto& [key, value] : summary) {
+  for (auto& [key, value, metric] : summary) {
     if (auto* jobs = std::get_if<Figures>(&value); jobs != nullptr && key == "jobs") {
       job_count = std::ssize(*jobs);
       jobs->resize(std::min(jobs->size(), most_jobs));

@@ -7,6 +7,7 @@
 #include "analysis/results/mean_estimate.h"
 #include "analysis/sweep/points.h"
 #include "scenarios/accuracy.h"
+#include "scenarios/keys/job_kinds.h"
 
 namespace clustersim {
 namespace {
@@ -85,8 +86,9 @@ ChartTable measured_error_table(const DataTable& points) {
   for (const DataColumn& column : points.columns) {
     if (!column.name.starts_with(prefix)) continue;
     const std::string kind = column.name.substr(prefix.size(), column.name.find('.', prefix.size()) - prefix.size());
-    for (const MeasuredError& error : measured_errors(kind)) {
-      if (column.name != fmt::format("{}{}.{}.left_out", prefix, kind, error.figure)) continue;
+    const WorkloadPtr blank = blank_workload(builtin_job_kinds(), kind);
+    for (const MeasuredError& error : measured_errors(blank ? blank->kind().evidence : "")) {
+      if (column.name != fmt::format("{}{}.{}.left_out", prefix, kind, error.name)) continue;
       table.add({kind, error.meaning, estimate_mean(points.reals(column.name)).mean});
     }
   }

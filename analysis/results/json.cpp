@@ -24,7 +24,7 @@ struct ToJson {
     Json::object_t object;
     object.reserve(figures.size());
     // Appended, since inserting by key searches all the keys before it.
-    for (const auto& [key, value] : figures) object.emplace_back(key, std::visit(*this, value));
+    for (const auto& [key, value, metric] : figures) object.emplace_back(key, std::visit(*this, value));
     return object;
   }
 };

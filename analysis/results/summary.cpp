@@ -7,39 +7,73 @@
 namespace clustersim {
 namespace {
 
-// By kind of job. The textbook machine, whose collectives are not tuned, was never measured.
-Figures accuracy_figures(const Scenario& scenario) {
-  Figures kinds;
-  if (!scenario.collectives.tuned) return kinds;
+// The textbook machine, whose collectives are not tuned, was never measured.
+Registry<std::vector<MeasuredError>> errors_by_kind(const Scenario& scenario) {
+  Registry<std::vector<MeasuredError>> kinds;
   for (const Job& job : scenario.jobs) {
-    if (std::ranges::find(kinds, job.kind, &Figure::key) != kinds.end()) continue;
-    Figures errors;
-    for (const MeasuredError& error : measured_errors(job.kind)) {
-      errors.push_back({error.figure, Figures{{"meaning", error.meaning},
-                                              {"fitted", error.fitted},
-                                              {"left_out", error.left_out},
-                                              {"rows", std::int64_t{error.rows}},
-                                              {"sources", std::int64_t{error.sources}}}});
-    }
+    if (!scenario.collectives.tuned ||
+        std::ranges::any_of(kinds, [&](const auto& kind) { return kind.name == job.kind; }))
+      continue;
+    std::vector<MeasuredError> errors = measured_errors(job.workload->kind().evidence);
     if (!errors.empty()) kinds.push_back({job.kind, std::move(errors)});
   }
   return kinds;
 }
 
+Figures summary_from(Metrics metrics, const Scenario& scenario, const Result& result) {
+  const auto report_error = [&](const MeasuredError& error) {
+    metrics.add("meaning", error.meaning, "What the figure is the error of.");
+    metrics
+        .add("fitted", error.fitted, "The mean absolute error on the measurements that the constants were fitted to.")
+        .share();
+    metrics
+        .add("left_out", error.left_out,
+             "The same with each source predicted by a fit that did not see it. Judge by this one.")
+        .share();
+    metrics.add("rows", error.rows, "How many measurements.");
+    metrics.add("sources", error.sources, "From how many sources.");
+  };
+  metrics.add("format", 1, "1. Keys may be [added](compatibility.md) without raising it.");
+  metrics.add("name", scenario.name, "The scenario's name.");
+  metrics.add("seed", scenario.seed, "Its seed.");
+  metrics.add("makespan_s", result.makespan, "From time 0 to the end of the last job, or to `simulation.until`.")
+      .less();
+  metrics.add("cluster", result.cluster,
+              "Its use. GPU time and the queue leave out `simulation.warm_up`, with the jobs submitted in it.");
+  metrics.add("jobs", result.jobs, "Each job by name, in file order.");
+  metrics.add("site", result.site, "[Racks and power](models/cost.md).");
+  metrics.add("cost", result.cost, "What owning and renting cost.");
+  metrics.add("cloud", when(!result.cloud.empty(), result.cloud),
+              "Bursts to the cloud; null without `cloud.burst_after`.");
+  metrics.by_name("accuracy",
+                  "The built-in constants' [error against measurements](accuracy.md), by kind of job and figure, also "
+                  "when a calibration file is laid over them. Empty with `calibration: none`.",
+                  errors_by_kind(scenario), [&](const auto& kind) { metrics.each_by_name(kind.value, report_error); });
+  metrics.add("warnings", result.warnings, "A list of texts.");
+  return metrics.take();
+}
+
 }  // namespace
 
-Figures summary_of(const Scenario& scenario, const Result& result) {
-  return {{"format", std::int64_t{1}},
-          {"name", scenario.name},
-          {"seed", static_cast<std::int64_t>(scenario.seed)},
-          {"makespan_s", result.makespan.value},
-          {"cluster", result.cluster},
-          {"jobs", result.jobs},
-          {"site", result.site},
-          {"cost", result.cost},
-          {"cloud", result.cloud.empty() ? Figure::Value() : result.cloud},
-          {"accuracy", accuracy_figures(scenario)},
-          {"warnings", result.warnings}};
+Figures summary_of(const Scenario& scenario, const Result& result) { return summary_from(Metrics(), scenario, result); }
+
+Figures listed_summary() { return summary_from(Metrics(true), {}, listed_result()); }
+
+Figures listed_job(WorkloadPtr kind) {
+  const Job job{.workload = std::move(kind)};
+  Metrics metrics(true);
+  report_job(metrics, job, {}, {});
+  return metrics.take();
+}
+
+void attach_summary_metrics(Figures& summary, const Registry<JobKind>& kinds) {
+  attach_metrics(summary, listed_summary());
+  const auto jobs = std::ranges::find(summary, "jobs", &Figure::key);
+  if (jobs == summary.end()) return;
+  for (Figure& named : std::get<Figures>(jobs->value)) {
+    auto& job = std::get<Figures>(named.value);
+    attach_metrics(job, listed_job(blank_workload(kinds, shown(job, "kind"))));
+  }
 }
 
 }  // namespace clustersim

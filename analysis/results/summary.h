@@ -1,11 +1,19 @@
 #pragma once
 
-#include "sim/results/figures.h"
+#include "scenarios/keys/job_kinds.h"
 #include "workloads/simulation/simulation.h"
 
 namespace clustersim {
 
 // All that a run reports: what `--json` prints, a trace stores and the terminal summary is drawn from.
 Figures summary_of(const Scenario& scenario, const Result& result);
+
+// Every figure that a summary can have outside its jobs, and every one that a job can: of this kind, or without one, of
+// any. They are for their metrics; their values mean nothing.
+Figures listed_summary();
+Figures listed_job(WorkloadPtr kind = nullptr);
+
+// For a summary that was read from a file. The own figures of a kind that is not among these get none.
+void attach_summary_metrics(Figures& summary, const Registry<JobKind>& kinds);
 
 }  // namespace clustersim

@@ -13,20 +13,27 @@
 namespace clustersim {
 namespace {
 
-Figures service_figures(const Figures& results) {
-  Figures kept{{"sustained", serves_well(results)}};
-  for (const char* key : {"completed", "rejected", "requests_per_s", "output_tokens_per_s", "ttft_s", "tpot_s",
-                          "latency_s", "slo_attainment", "goodput_requests_per_s", "offered_load", "overloaded"}) {
-    kept.push_back({key, figure_at(results, key)});
+// A run of a service at a rate, where its traffic has one.
+struct RateTrial {
+  const ServiceResults& results() const { return outcome.results<ServiceResults>(); }
+
+  Figures row(const ServingWorkload& service, const Figures& more = {}) const {
+    return joined(
+        joined({figure("rate_per_s", rate)}, joined(more, {{"sustained", results().serves_well()}})),
+        picked_figures(service, outcome,
+                       {"completed", "rejected", "requests_per_s", "output_tokens_per_s", "ttft_s", "tpot_s",
+                        "latency_s", "slo_attainment", "goodput_requests_per_s", "offered_load", "overloaded"}));
   }
-  return kept;
-}
+
+  std::optional<Frequency> rate;
+  Outcome outcome;
+};
 
 // One service at many rates.
 class RateSearcher {
  public:
   RateSearcher(const Scenario& scenario, const Job& job)
-      : setting_(with_room_for(scenario, job)), job_(job), service_(*workload_as<ServingWorkload>(job)) {}
+      : setting_(with_room_for(scenario, job)), job_(job), service_(workload_as<ServingWorkload>(job)) {}
 
   // At tenths of the rate that saturates it.
   std::vector<Figures> curve(const StudyProgress& progress) {
@@ -35,8 +42,8 @@ class RateSearcher {
     std::vector<Figures> rows;
     run_on_cores(points, [&](std::size_t i) -> Delivery {
       const double rate = tenth * static_cast<double>(i + 1);
-      return [&, rate, row = run_at(rate)] {
-        rows.push_back(tried_[rate] = row);
+      return [&, rate, trial = run_at(rate)] {
+        rows.push_back((tried_[rate] = trial).row(service_));
         progress(0.6 * static_cast<double>(rows.size()) / points);
       };
     });
@@ -44,13 +51,13 @@ class RateSearcher {
   }
 
   // After `curve`: within 1%, by bisection above the highest of its rates that is served well.
-  std::optional<Figures> highest() {
+  std::optional<RateTrial> highest() {
     constexpr int most_steps = 12;
     double good = 0;
-    for (const auto& [rate, row] : tried_) good = is_true(row, "sustained") ? rate : good;
+    for (const auto& [rate, trial] : tried_) good = trial.results().serves_well() ? rate : good;
     for (int step = 0; good == 0; ++step) {
-      const auto& [lowest, row] = *tried_.begin();
-      if (step == most_steps || number_at(row, "completed") == 0) return std::nullopt;
+      const auto& [lowest, trial] = *tried_.begin();
+      if (step == most_steps || trial.results().completed == 0) return std::nullopt;
       if (const double rate = lowest / 2; sustains(rate)) good = rate;
     }
     for (int step = 0; step < 2 * most_steps; ++step) {
@@ -63,23 +70,23 @@ class RateSearcher {
   }
 
  private:
-  Figures run_at(double rate) const {
+  RateTrial run_at(double rate) const {
     try {
       const Job job = with_workload(job_, at_rate(service_, Frequency{rate}));
-      return joined({{"rate_per_s", rate}}, service_figures(run_trial(alone_in(setting_, job))));
+      return {Frequency{rate}, run_alone(alone_in(setting_, job))};
     } catch (const InputError& error) {
       throw error.path().empty() || error.path().front() == "requests" ? error.under({"jobs", job_.name}) : error;
     }
   }
 
-  bool sustains(double rate) { return is_true(tried_[rate] = run_at(rate), "sustained"); }
+  bool sustains(double rate) { return (tried_[rate] = run_at(rate)).results().serves_well(); }
 
   // The offered load is an estimate that gets better nearer to 1.
   double saturating_rate() const {
     const std::optional<Frequency> own = load_of(service_.requests).arrival->mean_rate();
-    double rate = own ? own->value : number_if_known(run_trial(setting_), "requests_per_s").value_or(0);
+    double rate = (own ? own : run_alone(setting_).results<ServiceResults>().requests).value_or(Frequency{}).value;
     for (int pass = 0; pass < 2; ++pass) {
-      const double load = rate > 0 ? number_if_known(run_at(rate), "offered_load").value_or(0) : 0;
+      const double load = rate > 0 ? run_at(rate).results().loads.highest().value_or(0) : 0;
       if (load <= 0) {
         throw InputError(
             "no request was served, so there is nothing to measure. Give it more requests, or shorter ones",
@@ -93,43 +100,30 @@ class RateSearcher {
   Scenario setting_;
   const Job& job_;
   const ServingWorkload& service_;
-  std::map<double, Figures> tried_;
+  std::map<double, RateTrial> tried_;
 };
 
-Figures fewest_replicas_row(const Scenario& scenario, const Job& job) {
-  const std::optional<Frequency> rate = load_of(workload_as<ServingWorkload>(job)->requests).arrival->mean_rate();
-  const Figures identity{{"rate_per_s", rate ? Figure::Value(rate->value) : Figure::Value()}};
-  try {
-    const auto [service, results] = fewest_replicas(scenario, job);
-    return joined(
-        joined(identity, {{"status", "ok"}, {"replicas", service.replicas}, {"gpus", figure_at(results, "gpus")}}),
-        service_figures(results));
-  } catch (const InputError& error) {
-    return infeasible_row(identity, error.what());
-  }
-}
-
 // Why the run behind an answer may not stand for a service that goes on.
-std::optional<std::string> doubt_about(const Figures& answer, const Slo& slo, std::string_view outcome) {
-  const std::optional<double> rate = number_if_known(answer, "rate_per_s");
-  const std::optional<double> latency = number_if_known(answer, "latency_s.mean");
-  if (!rate || !latency) return std::nullopt;
-  const double completed = number_at(answer, "completed");
-  const double requests = completed + number_at(answer, "rejected");
-  const Seconds span{requests / *rate};
-  if (const Seconds settling{20 * *latency}; span < settling) {
+std::optional<std::string> doubt_about(const RateTrial& answer, const Slo& slo, std::string_view outcome) {
+  const ServiceResults& results = answer.results();
+  if (!answer.rate || !results.latency) return std::nullopt;
+  const double rate = answer.rate->value;
+  const Seconds latency{results.latency->mean};
+  const auto completed = static_cast<double>(results.completed);
+  const double requests = completed + static_cast<double>(results.rejected);
+  const Seconds span{requests / rate};
+  if (const Seconds settling = 20 * latency; span < settling) {
     return fmt::format(
         "{}: at {} requests/s they all come within {}, and one takes {}, so the queue has no time to settle. Give it "
         "a 'duration' of {} or more",
-        outcome, human(*rate), human(span), human(Seconds{*latency}), human(settling));
+        outcome, human(rate), human(span), human(latency), human(settling));
   }
-  const double came_at = number_at(answer, "requests_per_s") * requests / completed;
-  if (came_at < *rate * (0.9 - 3 / std::sqrt(requests))) {
+  const double came_at = results.requests.value().value * requests / completed;
+  if (came_at < rate * (0.9 - 3 / std::sqrt(requests))) {
     return fmt::format(
         "{}: the run sees only a quiet part of the traffic, {} requests/s where the mean is {}. Make it longer, or "
-        "move "
-        "a daily 'peak_at' into it",
-        outcome, human(came_at), human(*rate));
+        "move a daily 'peak_at' into it",
+        outcome, human(came_at), human(rate));
   }
   if (slo.any() && slo.attainment < 1 && completed * (1 - slo.attainment) < 10) {
     return fmt::format("{}: only {} requests judge the SLO, so it depends on the seed. Give it more", outcome,
@@ -142,32 +136,38 @@ std::optional<std::string> doubt_about(const Figures& answer, const Slo& slo, st
 
 Figures capacity(const Scenario& scenario, Job job, std::optional<Frequency> rate, const StudyProgress& progress) {
   try {
-    if (rate) job = with_workload(job, at_rate(*workload_as<ServingWorkload>(job), *rate));
+    if (rate) job = with_workload(job, at_rate(workload_as<ServingWorkload>(job), *rate));
   } catch (const InputError& error) {
     throw error.under({"jobs", job.name});
   }
   job = sized_job(scenario, job);
-  const ServingWorkload& service = *workload_as<ServingWorkload>(job);
+  const ServingWorkload& service = workload_as<ServingWorkload>(job);
   RateSearcher searcher(scenario, job);
   std::vector<Figures> curve = searcher.curve(progress);
-  const std::optional<Figures> highest = searcher.highest();
+  const std::optional<RateTrial> highest = searcher.highest();
   progress(0.85);
-  const Figures fewest = fewest_replicas_row(scenario, job);
   std::vector<std::string> warnings;
-  const auto check = [&](const Figures& answer, std::string_view outcome) {
+  const auto check = [&](const RateTrial& answer, std::string_view outcome) {
     if (const auto doubt = doubt_about(answer, service.slo, outcome)) warnings.push_back(*doubt);
   };
   if (highest) check(*highest, "the highest rate may be too high");
-  check(fewest, "the replicas may be too few");
-  int gpus = 0;
-  for (const ReplicaPool& pool : service.pools()) gpus += pool.replicas * pool.parallel.gpus();
+  rate = load_of(service.requests).arrival->mean_rate();
+  Figures fewest;
+  try {
+    const auto [sized, outcome] = fewest_replicas(scenario, job);
+    fewest =
+        RateTrial{rate, outcome}.row(sized, {{"status", "ok"}, {"replicas", sized.replicas}, {"gpus", outcome.gpus}});
+    check({rate, outcome}, "the replicas may be too few");
+  } catch (const InputError& error) {
+    fewest = infeasible_row({figure("rate_per_s", rate)}, error.what());
+  }
   return {{"format", 1},
           {"name", scenario.name},
           {"job", job.name},
           {"replicas", service.replicas},
-          {"gpus", gpus},
+          {"gpus", service.request().gpus},
           {"has_slo", service.slo.any()},
-          {"highest_rate", highest ? Figure::Value(*highest) : Figure::Value()},
+          {"highest_rate", highest ? highest->row(service) : Figure::Value()},
           {"fewest_replicas", fewest},
           {"curve", std::move(curve)},
           {"warnings", std::move(warnings)}};

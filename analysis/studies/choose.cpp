@@ -10,9 +10,8 @@
 #include "scenarios/accuracy.h"
 #include "scenarios/language/layers.h"
 #include "sim/cores.h"
-#include "workloads/kinds/serving/search/replicas.h"
-#include "workloads/kinds/training/search/layouts.h"
 #include "workloads/operations/site/equipment.h"
+#include "workloads/sizing/sizing.h"
 
 namespace clustersim {
 namespace {
@@ -30,22 +29,18 @@ bool open_up(const LoadedScenario& loaded, Overrides& overrides) {
   set({"simulation", "memory_check"}, "error");
   for (const Job& job : jobs) {
     const TreePtr gpus = loaded.written->find("jobs")->find(job.name)->find("gpus");
-    shares = shares || (gpus && gpus->text.ends_with('%')) || job.kind == "stream" || job.kind == "replay";
-    if (job.kind == "training" || job.kind == "serving") set({"jobs", job.name, "parallel"}, "auto");
-    if (const auto* service = workload_as<ServingWorkload>(job)) {
-      const bool sized_by_traffic = service->slo.any() || load_of(service->requests).arrival->mean_rate();
-      if (sized_by_traffic) set({"jobs", job.name, "replicas"}, "auto");
-    }
+    shares = shares || (gpus && gpus->text.ends_with('%')) ||
+             job.workload->kind().growth == KindTraits::Growth::shorter_queue;
+    for (const std::string& key : job.workload->traits().searched) set({"jobs", job.name, key}, "auto");
   }
-  if (jobs.size() > 1 || jobs.front().kind != "training") return shares;
+  if (jobs.size() > 1 || !jobs.front().workload->kind().spreads()) return shares;
   if (!shares) set({"jobs", jobs.front().name, "gpus"}, "100%");
   return true;
 }
 
-std::optional<double> capital_of(const Scenario& scenario) {
+Money capital_of(const Scenario& scenario) {
   const Cluster cluster(scenario.cluster, scenario.seed);
-  const std::optional<Money> capital = equipment_of(cluster, scenario.site, scenario.currency).capital();
-  return capital ? std::optional(capital->value) : std::nullopt;
+  return equipment_of(cluster, scenario.site, scenario.currency).capital().value_or(Money{not_known});
 }
 
 struct Contender {
@@ -55,6 +50,7 @@ struct Contender {
   std::string reason;
   double capital = unbounded;
   double time = unbounded;  // `user_time`
+  std::optional<Result> result;
   Figures summary;
   std::string yaml;
 
@@ -66,47 +62,36 @@ struct Contender {
 Figures design_identity(const Scenario& scenario) {
   const NodeGroup& group = scenario.cluster.nodes.front().value;
   const Fabric& fabric = scenario.cluster.fabric;
-  const auto when = [](bool known, Figure::Value value) { return known ? std::move(value) : Figure::Value(); };
   const bool has_fabric =
       group.count == 0 || (group.count > 1 && std::int64_t{group.count} * group.server.gpus > group.nvlink_domain);
   return {{"server", group.server.name},
           {"gpu", group.server.gpu.name},
-          {"nodes", when(group.count > 0, group.count)},
-          {"gpus", when(group.count > 0, std::int64_t{group.count} * group.server.gpus)},
-          {"fabric", when(has_fabric, Figures{{"kind", fabric.kind.name},
-                                              {"technology", fabric.technology.name},
-                                              {"oversubscription", fabric.oversubscription}})}};
+          figure("nodes", when(group.count > 0, group.count)),
+          figure("gpus", when(group.count > 0, std::int64_t{group.count} * group.server.gpus)),
+          figure("fabric", when(has_fabric, Figures{{"kind", fabric.kind.name},
+                                                    {"technology", fabric.technology.name},
+                                                    {"oversubscription", fabric.oversubscription}}))};
 }
 
-std::string missed_target(const std::string& name, const Figures& job, const DesignLimits& limits) {
-  const auto known = [&](std::string_view path) { return number_if_known(job, path); };
-  const auto& kind = std::get<std::string>(figure_at(job, "kind"));
-  const auto& status = std::get<std::string>(figure_at(job, "status"));
-  if (status == "failed" || (status == "timed-out" && kind == "training"))
-    return fmt::format("'{}' ends as {}", name, status);
-  if (kind == "serving" && !serves_well(job))
-    return fmt::format("'{}' is not served within its SLO and capacity", name);
-  if (known("rejected") > 0.0 && kind != "serving")
-    return fmt::format("{} jobs of '{}' can never run", *known("rejected"), name);
-  const Seconds wait{known("job_wait_s.p99").value_or(known("wait_s").value_or(unbounded))};
-  if (limits.wait && wait > *limits.wait)
-    return fmt::format("'{}' waits for {}", name, std::isinf(wait.value) ? "ever" : human(wait));
-  if (kind != "training" || !limits.training_time) return "";
-  const Seconds time{known("progress") == 1.0 ? number_at(job, "end_s") - number_at(job, "submit_s")
-                                              : known("time_to_train_s").value_or(unbounded)};
-  if (std::isinf(time.value)) return fmt::format("'{}' finishes no step", name);
-  return time > *limits.training_time ? fmt::format("'{}' takes {}", name, human(time)) : "";
+std::string missed_target(const JobResult& job, const DesignLimits& limits) {
+  if (!job.achieved.failing.empty()) return job.achieved.failing;
+  const std::optional<Seconds> wait = job.achieved.queue_wait;
+  if (limits.wait && (!wait || wait > limits.wait))
+    return fmt::format("'{}' waits for {}", job.name, wait ? human(*wait) : "ever");
+  const std::optional<Seconds> time = job.achieved.time_to_finish;
+  if (!limits.training_time || time <= limits.training_time) return "";
+  return std::isinf(time->value) ? fmt::format("'{}' finishes no step", job.name)
+                                 : fmt::format("'{}' takes {}", job.name, human(*time));
 }
 
-std::string exceeded_limit(const Figures& summary, const SiteSpec& site, const DesignLimits& limits) {
-  const auto known = [&](std::string_view path) { return number_if_known(summary, path).value_or(unbounded); };
-  for (const auto& [limit, path, what] : {std::tuple{limits.power, "cluster.peak_power_w", ""},
-                                          {site.power_limit, "site.peak_power_w", " with its cooling"}}) {
-    if (!limit || known(path) <= limit->value * (1 + 1e-6)) continue;
-    return std::isinf(known(path)) ? "its power is not known"
-                                   : fmt::format("it draws up to {}{}", human(Power{known(path)}), what);
+std::string exceeded_limit(const Accounts& accounts, const SiteSpec& site, const DesignLimits& limits) {
+  for (const auto& [limit, peak, what] :
+       {std::tuple{limits.power, accounts.peak_power(), ""},
+        {site.power_limit, accounts.peak_power_with_cooling(), " with its cooling"}}) {
+    if (!limit || peak <= *limit * (1 + 1e-6)) continue;
+    return std::isnan(peak.value) ? "its power is not known" : fmt::format("it draws up to {}{}", human(peak), what);
   }
-  return site.racks && known("site.racks") > *site.racks ? fmt::format("it needs {} racks", known("site.racks")) : "";
+  return site.racks && accounts.racks() > *site.racks ? fmt::format("it needs {} racks", accounts.racks()) : "";
 }
 
 class Chooser {
@@ -180,9 +165,9 @@ class Chooser {
     return contender;
   }
 
-  void set_capital(Contender& contender, std::optional<double> capital) const {
+  void set_capital(Contender& contender, Money capital) const {
     const std::optional<Money>& budget = choosing_.limits.budget;
-    if (capital > 0.0) contender.capital = *capital;
+    if (capital > Money{}) contender.capital = capital.value;
     if (std::isinf(contender.capital) && (budget || !choosing_.smallest)) {
       contender.decide("unpriced", "it has no price. Give it one, as in --server '{base: NAME, price: 250000 USD}'");
     } else if (budget && contender.capital > budget->value) {
@@ -190,20 +175,15 @@ class Chooser {
     }
   }
 
-  // A lone training job has a bound on its speed, which saves tuning it.
+  // A lone job may have a limit to its speed, which saves tuning it.
   void rule_out(Contender& contender, double to_beat) const {
     const Scenario open = load(contender.design, false).scenario;
-    const auto* job = workload_as<TrainingWorkload>(open.jobs.front());
-    if (job == nullptr || open.jobs.size() > 1) return;
-    const std::optional<Seconds> least = least_sample_time(open, open.jobs.front(), {.kept = kept_keys(*job)});
-    if (!least) return;
-    const auto count = [](std::optional<std::int64_t> given) { return static_cast<double>(given.value_or(0)); };
-    const double samples = count(job->samples) + count(job->tokens) / job->seq_len.value_or(1) +
-                           count(job->steps) * count(job->global_batch);
-    if (*least * samples > choosing_.limits.training_time.value_or(Seconds{unbounded})) {
-      contender.decide("misses-target",
-                       fmt::format("'{}' takes at least {}", open.jobs.front().name, human(*least * samples)));
-    } else if (least->value >= to_beat) {
+    const Job& job = open.jobs.front();
+    const std::optional<SpeedLimit> limit = open.jobs.size() > 1 ? std::nullopt : job.workload->speed_limit(open, job);
+    if (!limit) return;
+    if (limit->time_to_finish > choosing_.limits.training_time.value_or(Seconds{unbounded})) {
+      contender.decide("misses-target", fmt::format("'{}' takes at least {}", job.name, human(limit->time_to_finish)));
+    } else if (limit->user_time.value >= to_beat) {
       contender.decide("beaten", "no layout could make it faster than a cheaper design");
     }
   }
@@ -211,21 +191,22 @@ class Chooser {
   void simulate_design(Contender& contender) const {
     const LoadedScenario loaded = load(contender.design, true);
     contender.identity = design_identity(loaded.scenario);
-    contender.summary = run_to_summary(loaded.scenario);
+    const Result& result = contender.result.emplace(simulate(loaded.scenario));
+    contender.summary = summary_of(loaded.scenario, result);
     contender.yaml = loaded.resolved;
-    contender.time = user_time(contender.summary, choosing_.job).value_or(unbounded);
+    contender.time = user_time(result, choosing_.job).value_or(unbounded);
     contender.status = "ok";
     if (std::isinf(contender.time)) contender.decide("misses-target", "a job gets nothing done");
-    for (const auto& [name, job] : jobs_of(contender.summary)) {
-      const std::string missed = missed_target(name, std::get<Figures>(job), choosing_.limits);
+    for (const JobResult& job : result.by_job) {
+      const std::string missed = missed_target(job, choosing_.limits);
       if (!missed.empty()) contender.decide("misses-target", missed);
     }
-    const std::string exceeded = exceeded_limit(contender.summary, loaded.scenario.site, choosing_.limits);
+    const std::string exceeded = exceeded_limit(result.accounts, loaded.scenario.site, choosing_.limits);
     if (!exceeded.empty()) contender.decide("over-limit", exceeded);
-    if (!contender.design.nodes && number_at(contender.identity, "gpus") > choosing_.space.most_gpus) {
+    if (!contender.design.nodes && known_gpus(loaded.scenario) > choosing_.space.most_gpus) {
       contender.decide("over-limit", "it needs more GPUs than --max-gpus");
     }
-    set_capital(contender, number_if_known(contender.summary, "cost.capital"));
+    set_capital(contender, result.accounts.capital());
   }
 
   void judge(Contender& contender, double to_beat) const {
@@ -243,19 +224,17 @@ class Chooser {
 
 Figures contender_row(const Contender& contender, const Job& lead) {
   Figures row = joined(contender.identity, {{"status", contender.status},
-                                            {"reason", contender.reason.empty() ? Figure::Value() : contender.reason},
-                                            {"capital", figure_or_null(contender.capital)}});
-  const Figures& summary = contender.summary;
-  if (summary.empty()) return row;
-  const auto [rate, unit] = performance_of(lead, summary);
-  return joined(std::move(row), {{"total_cost", figure_or_null(number_if_known(summary, "cost.total"))},
-                                 {"peak_power_w", figure_or_null(number_if_known(summary, "cluster.peak_power_w"))},
-                                 {"performance", figure_or_null(rate)},
-                                 {"performance_unit", unit}});
+                                            figure("reason", when(!contender.reason.empty(), contender.reason)),
+                                            figure("capital", Money{contender.capital})});
+  if (!contender.result) return row;
+  const Accounts& accounts = contender.result->accounts;
+  const Achievement& achieved = result_of(*contender.result, lead.name).achieved;
+  return joined(std::move(row), {figure("total_cost", accounts.total()), figure("peak_power_w", accounts.peak_power()),
+                                 figure("performance", achieved.rate), figure("performance_unit", achieved.unit)});
 }
 
 // What the ranking cannot see, and what the runs of the chosen designs warned of.
-std::vector<std::string> choice_warnings(const LoadedScenario& loaded, const std::vector<Figures>& chosen) {
+std::vector<std::string> choice_warnings(const LoadedScenario& loaded, const std::vector<Contender>& field) {
   std::vector<std::string> warnings = fixed_duration_caveats(loaded.scenario.jobs);
   if (loaded.scenario.cloud.burst_after) {
     warnings.emplace_back(
@@ -263,10 +242,11 @@ std::vector<std::string> choice_warnings(const LoadedScenario& loaded, const std
         "The total cost includes it");
   }
   std::map<std::string, std::vector<std::size_t>> designs_by_warning;
-  for (std::size_t i = 0; i < chosen.size(); ++i) {
-    for (const std::string& warning : std::get<std::vector<std::string>>(figure_at(chosen[i], "summary.warnings"))) {
-      designs_by_warning[warning].push_back(i + 1);
-    }
+  std::size_t chosen = 0;
+  for (const Contender& contender : field) {
+    if (contender.status != "ok") continue;
+    ++chosen;
+    for (const std::string& warning : contender.result->warnings) designs_by_warning[warning].push_back(chosen);
   }
   for (const auto& [warning, designs] : designs_by_warning) {
     warnings.push_back(
@@ -282,7 +262,7 @@ LoadedScenario load_workload(const ScenarioSource& workload, const Overrides& ov
   // Large, for shares of the cluster, and with the layouts open, since they are for another cluster.
   Overrides probing = Design{0, "dgx-h100", 1024}.laid_over(overrides);
   probing.sizing = false;
-  open_training_layouts(workload, true, probing);
+  open_layouts(workload, true, probing);
   LoadedScenario loaded = workload.load(probing);
   if (loaded.scenario.jobs.empty())
     throw loaded.locate(InputError("there is no workload: give 'jobs' at least one", {"jobs"}));
@@ -312,7 +292,7 @@ Choice choose(const ScenarioSource& workload, Overrides overrides, const Choosin
   double best = unbounded;
   double cheapest_time = 0;
   double clearly_best = unbounded;  // the last time that beat the one before by more than the model's error
-  const std::vector<MeasuredError> errors = measured_errors(lead.kind);
+  const std::vector<MeasuredError> errors = measured_errors(lead.workload->kind().evidence);
   const double error = errors.empty() || loaded.calibration == "none" ? 0 : errors.front().left_out;
   for (Contender& contender : field) {
     const bool unbeaten = contender.status == "ok" && contender.time < best * (1 - 1e-6);
@@ -332,7 +312,7 @@ Choice choose(const ScenarioSource& workload, Overrides overrides, const Choosin
                                                              {"summary", contender.summary}}));
     choice.scenarios.push_back(std::move(contender.yaml));
   }
-  std::vector<std::string> warnings = choice_warnings(loaded, chosen);
+  std::vector<std::string> warnings = choice_warnings(loaded, field);
   choice.study = {{"format", 1},
                   {"name", loaded.scenario.name},
                   {"job", lead.name},

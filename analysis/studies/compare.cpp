@@ -5,21 +5,16 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
-#include <limits>
 
 #include "analysis/results/mean_estimate.h"
 #include "scenarios/accuracy.h"
 #include "scenarios/language/layers.h"
 #include "scenarios/sweep.h"
 #include "sim/cores.h"
-#include "workloads/kinds/serving/serving.h"
-#include "workloads/kinds/training/training.h"
 #include "workloads/sizing/sizing.h"
 
 namespace clustersim {
 namespace {
-
-constexpr double no_reading = std::numeric_limits<double>::quiet_NaN();
 
 // The donor's layers, without the keys that the design has.
 Layers lent_layers(const Layers& donor, const Layers& design) {
@@ -35,19 +30,6 @@ Layers lent_layers(const Layers& donor, const Layers& design) {
   return lent;
 }
 
-// What a job does, as far as a design should leave it alone.
-std::string work_in_words(const Job& job) {
-  if (const auto* training = workload_as<TrainingWorkload>(job)) {
-    return fmt::format("{} {} {} {} {} {}", parameters(training->model), training->seq_len.value_or(0),
-                       training->global_batch.value_or(0), training->steps.value_or(0), training->tokens.value_or(0),
-                       training->samples.value_or(0));
-  }
-  const auto* service = workload_as<ServingWorkload>(job);
-  if (service == nullptr) return job.kind;
-  return fmt::format("{} {} {}", parameters(service->model), mean_tokens(service->requests),
-                     load_of(service->requests).arrival->mean_rate().value_or(Frequency{}).value);
-}
-
 std::vector<std::string> caveats_of(const std::vector<ComparedDesign>& designs) {
   const std::vector<Job>& jobs = designs.front().loaded.scenario.jobs;
   std::vector<std::string> caveats = fixed_duration_caveats(jobs);
@@ -60,7 +42,7 @@ std::vector<std::string> caveats_of(const std::vector<ComparedDesign>& designs) 
           design.file, designs.front().file));
     }
     const auto same = [](const Job& a, const Job& b) {
-      return a.name == b.name && work_in_words(a) == work_in_words(b);
+      return a.name == b.name && a.kind == b.kind && a.workload->traits().work == b.workload->traits().work;
     };
     if (std::ranges::is_permutation(jobs, design.loaded.scenario.jobs, same)) continue;
     caveats.push_back(fmt::format("the jobs of '{}' differ from those of '{}', so more than the design is compared",
@@ -69,73 +51,59 @@ std::vector<std::string> caveats_of(const std::vector<ComparedDesign>& designs) 
   return caveats;
 }
 
-// A service holds its GPUs until its last answer, which in a short run is a good part of the time.
-void warn_of_short_runs(const Scenario& scenario, const Figures& summary, std::vector<std::string>& warnings) {
-  for (const Job& job : scenario.jobs) {
-    const auto* service = workload_as<ServingWorkload>(job);
-    const Figures& results = job_named(summary, job.name);
-    if (service == nullptr || is_true(results, "overloaded") || !number_if_known(results, "end_s")) continue;
-    const std::optional<Seconds> duration = load_of(service->requests).duration;
-    const Seconds held{number_at(results, "end_s") - number_if_known(results, "start_s").value_or(INFINITY)};
-    if (!duration || held < 1.05 * *duration) continue;
-    warnings.push_back(
-        fmt::format("the last answers of '{}' add {:.0f}% to its run, and so to its cost for a token. A longer "
-                    "'duration' shrinks that",
-                    job.name, 100 * (held / *duration - 1)));
-  }
-}
-
 // One number of one run.
 struct Reading {
   std::string job;  // empty for the whole design
   std::string key;
   double value;
+  Metric metric;
   std::optional<double> model_error;
 };
 
-std::optional<double> model_error_of(const Figures& job, std::string_view key) {
-  const auto& kind = std::get<std::string>(figure_at(job, "kind"));
-  // Until it is overloaded, an open service's throughput is its arrival rate.
-  const bool follows_arrivals = number_if_known(job, "offered_load") && !is_true(job, "overloaded");
-  if (key == "wait_s" || key == "slo_attainment" || (key == "performance" && follows_arrivals)) return std::nullopt;
-  const std::vector<MeasuredError> errors = measured_errors(kind);
-  if (errors.empty()) return std::nullopt;
-  const auto own =
-      std::ranges::find_if(errors, [&](const MeasuredError& error) { return key.starts_with(error.figure); });
-  return (own != errors.end() ? *own : errors.front()).left_out;
+std::optional<double> model_error_of(const Job& job, std::string_view evidence) {
+  const std::vector<MeasuredError> errors = measured_errors(job.workload->kind().evidence);
+  const auto own = evidence.empty() ? errors.begin() : std::ranges::find(errors, evidence, &MeasuredError::name);
+  return own == errors.end() ? std::nullopt : std::optional(own->left_out);
 }
 
-std::vector<Reading> readings_of(const Scenario& scenario, const Figures& summary, const std::string& lead) {
-  const auto known = [&](std::string_view path) { return number_if_known(summary, path).value_or(no_reading); };
-  const double power = known("cluster.mean_power_w");
-  std::vector<Reading> readings{{"", "makespan_s", known("makespan_s")},
-                                {"", "power_w", power},
-                                {"", "energy_j", known("cluster.energy_j")},
-                                {"", "capital", known("cost.capital")},
-                                {"", "total_cost", known("cost.total")}};
-  for (const Job& given : scenario.jobs) {
-    const std::string& name = given.name;
-    const Figures& job = job_named(summary, name);
-    const double rate = performance_of(given, summary).rate.value_or(no_reading);
-    const std::optional<double> error = model_error_of(job, "performance");
-    readings.push_back({name, "performance", rate, error});
+// Those of the `listing` that are declared to be compared, from a run's `figures` of the job.
+void read_compared(const Job& job, const Figures& listing, const Figures& figures, std::vector<Reading>& readings) {
+  for (const auto& [key, value, metric] : listing) {
+    if (const auto* parts = std::get_if<Figures>(&value))
+      read_compared(job, *parts, figures_under(figures, key), readings);
+    if (metric.label.empty()) continue;
+    readings.push_back({job.name, metric.compared_as.empty() ? key : std::string(metric.compared_as),
+                        known(figures, key) ? number_at(figures, key) : not_known, metric,
+                        model_error_of(job, metric.evidence)});
+  }
+}
+
+std::vector<Reading> readings_of(const Scenario& scenario, const Result& result, const std::string& lead) {
+  const Accounts& accounts = result.accounts;
+  const double power = accounts.mean_power().value;
+  std::vector<Reading> readings{{"", "makespan_s", result.makespan.value, {Unit::seconds}},
+                                {"", "power_w", power, {Unit::watts}},
+                                {"", "energy_j", accounts.energy().value, {Unit::joules}},
+                                {"", "capital", accounts.capital().value, {Unit::money}},
+                                {"", "total_cost", accounts.total().value, {Unit::money}}};
+  for (std::size_t i = 0; i < scenario.jobs.size(); ++i) {
+    const Job& job = scenario.jobs[i];
+    const auto& [name, outcome, achieved, bill] = result.by_job[i];
+    const double rate = achieved.rate.value_or(not_known);
+    const std::optional<double> error = achieved.follows_arrivals ? std::nullopt : model_error_of(job, "");
     readings.push_back(
-        {name, "cost_per_million_tokens", number_if_known(job, "cost_per_million_tokens").value_or(no_reading), error});
+        {name, "performance", rate, {achieved.unit == "B/s" ? Unit::bytes_per_second : Unit::number}, error});
+    readings.push_back({name, "cost_per_million_tokens", bill.cost_per_million_tokens.value, {Unit::money}, error});
     if (name == lead) {
-      readings.push_back({"", "performance_per_cost", rate / known("cost.total"), error});
+      readings.push_back({"", "performance_per_cost", rate / accounts.total().value, {Unit::number}, error});
       // What rented GPUs draw is not known.
-      readings.push_back({"", "performance_per_watt", known("cloud.jobs") > 0 ? no_reading : rate / power, error});
+      readings.push_back(
+          {"", "performance_per_watt", accounts.used_cloud() ? not_known : rate / power, {Unit::number}, error});
     }
-    for (const std::string_view path :
-         {"step_time_s", "time_to_train_s", "time_s", "ttft_s.p99", "tpot_s.p99", "latency_s.p99", "slo_attainment",
-          "job_wait_s.mean", "job_wait_s.p99", "job_run_s.mean", "duration_s.mean", "wait_s"}) {
-      // "ttft_s.p99" is called "ttft_p99_s".
-      std::string key(path);
-      if (const std::size_t dot = key.find('.'); dot != std::string::npos) {
-        key = fmt::format("{}_{}_s", path.substr(0, dot - 2), path.substr(dot + 1));
-      }
-      readings.push_back({name, key, number_if_known(job, path).value_or(no_reading), model_error_of(job, key)});
-    }
+    // Its kind's figures come before those of every job.
+    Metrics own(true);
+    job.workload->report(own, {});
+    read_compared(job, joined(own.take(), listed_job()), std::get<Figures>(result.jobs[i].value), readings);
   }
   return readings;
 }
@@ -144,7 +112,7 @@ std::vector<Reading> readings_of(const Scenario& scenario, const Figures& summar
 struct DesignRuns {
   Scenario scenario;
   std::string reason;
-  Figures summary;                             // of the first replication
+  Result result;                               // of the first replication
   std::vector<std::vector<Reading>> readings;  // by replication
 
   std::vector<double> samples(const Reading& which) const {
@@ -152,7 +120,7 @@ struct DesignRuns {
     for (const std::vector<Reading>& run : readings) {
       const auto own =
           std::ranges::find_if(run, [&](const Reading& one) { return one.job == which.job && one.key == which.key; });
-      values.push_back(own != run.end() && std::isfinite(own->value) ? own->value : no_reading);
+      values.push_back(own != run.end() && std::isfinite(own->value) ? own->value : not_known);
     }
     return values;
   }
@@ -172,36 +140,34 @@ Figures estimate_against(const DesignRuns& own, const DesignRuns& first, const R
   MeanEstimate mean = estimate_mean(samples);
   mean = without_rounding(mean, mean.mean);
   if (mean.count == 0) return {};
-  Figures estimate{{"mean", mean.mean}, {"half_width", figure_or_null(mean.half_width)}};
+  Figures estimate{{"mean", mean.mean}, figure("half_width", mean.half_width)};
   if (&own == &first) return estimate;
 
   const std::vector<double> base = first.samples(reading);
   std::ranges::transform(samples, base, samples.begin(), std::minus());
   const MeanEstimate paired = without_rounding(estimate_mean(samples), mean.mean);
   const double relative = paired.mean == 0 ? 0 : paired.mean / estimate_mean(base).mean;
-  const auto verdict = [](bool judged, bool yes) { return judged ? Figure::Value(yes) : Figure::Value(); };
   const std::optional<double> error = calibrated ? reading.model_error : std::nullopt;
-  return joined(std::move(estimate),
-                {{"difference", figure_or_null(paired.mean)},
-                 {"difference_half_width", figure_or_null(paired.half_width)},
-                 {"relative_difference", figure_or_null(relative)},
-                 {"within_noise", verdict(paired.count > 1, std::abs(paired.mean) < paired.half_width)},
-                 {"model_error", figure_or_null(error)},
-                 {"within_model_error", verdict(error && paired.count > 0, std::abs(relative) < error.value_or(0))}});
+  return joined(
+      std::move(estimate),
+      {figure("difference", paired.mean), figure("difference_half_width", paired.half_width),
+       figure("relative_difference", relative),
+       figure("within_noise", when(paired.count > 1, std::abs(paired.mean) < paired.half_width)),
+       figure("model_error", error),
+       figure("within_model_error", when(error && paired.count > 0, std::abs(relative) < error.value_or(0)))});
 }
 
 Figures comparison_of(const DesignRuns& own, const DesignRuns& first, bool calibrated) {
   Figures whole;
   Figures jobs;
-  for (const Job& job : own.scenario.jobs) {
-    jobs.push_back({job.name, Figures{{"performance_unit", performance_of(job, own.summary).unit}}});
-  }
+  for (const JobResult& job : own.result.by_job)
+    jobs.push_back({job.name, Figures{figure("performance_unit", job.achieved.unit)}});
   for (const Reading& reading : own.readings.front()) {
     Figures estimate = estimate_against(own, first, reading, calibrated);
     if (estimate.empty()) continue;
     Figures& into =
         reading.job.empty() ? whole : std::get<Figures>(std::ranges::find(jobs, reading.job, &Figure::key)->value);
-    into.push_back({reading.key, std::move(estimate)});
+    into.push_back({reading.key, std::move(estimate), reading.metric});
   }
   whole.push_back({"jobs", std::move(jobs)});
   return whole;
@@ -241,9 +207,9 @@ std::vector<DesignRuns> run_designs(const std::vector<ComparedDesign>& designs, 
     Scenario scenario = sized[design].scenario;
     scenario.seed = Sweep{.seed = scenario.seed}.seed_of(0, replication);
     try {
-      return [&, i, design, summary = run_to_summary(scenario)] {
-        if (all[design].readings.empty()) all[design].summary = summary;
-        all[design].readings.push_back(readings_of(sized[design].scenario, summary, lead));
+      return [&, i, design, result = simulate(scenario)] {
+        if (all[design].readings.empty()) all[design].result = result;
+        all[design].readings.push_back(readings_of(sized[design].scenario, result, lead));
         progress(static_cast<double>(i + 1) / static_cast<double>(count));
       };
     } catch (const InputError& error) {
@@ -256,7 +222,7 @@ std::vector<DesignRuns> run_designs(const std::vector<ComparedDesign>& designs, 
 }  // namespace
 
 std::vector<ComparedDesign> load_designs(const std::vector<std::string>& files, const std::string& workload,
-                                         Overrides overrides) {
+                                         Overrides overrides, const std::shared_ptr<const Registries>& registries) {
   overrides.sizing = false;
   // They come after the layers that are lent, which they may change.
   Layers sets;
@@ -264,7 +230,7 @@ std::vector<ComparedDesign> load_designs(const std::vector<std::string>& files, 
   Layers donor = workload.empty() ? Layers{} : ScenarioSource::from_file(workload).layers();
   std::vector<ComparedDesign> designs;
   for (const std::string& file : files) {
-    const ScenarioSource source = ScenarioSource::from_file(file);
+    const ScenarioSource source = ScenarioSource::from_file(file, registries);
     const Layers own = source.layers();
     const bool borrows = !workload.empty() || layers_of(own, "jobs").empty();
     overrides.layers = borrows ? lent_layers(donor, own) : Layers{};
@@ -301,10 +267,12 @@ Figures compare(const std::vector<ComparedDesign>& designs, const std::string& j
     }
     currency = loaded.currency;
     rows.push_back(
-        joined(joined(all[i].summary, identity),
+        joined(joined(summary_of(all[i].scenario, all[i].result), identity),
                {{"status", "ok"}, {"comparison", comparison_of(all[i], *first, loaded.calibration != "none")}}));
-    auto own = std::get<std::vector<std::string>>(figure_at(all[i].summary, "warnings"));
-    warn_of_short_runs(all[i].scenario, all[i].summary, own);
+    std::vector<std::string> own = all[i].result.warnings;
+    for (const JobResult& one : all[i].result.by_job) {
+      if (!one.achieved.caveat.empty()) own.push_back(one.achieved.caveat);
+    }
     for (const std::string& warning : own) warnings.push_back(fmt::format("{}: {}", labels[i], warning));
   }
   return {{"format", 1},

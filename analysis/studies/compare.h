@@ -16,7 +16,8 @@ struct ComparedDesign {
 // `cluster`, fill in those that a design lacks. Without a workload file, the first design does that for those that have
 // no jobs.
 std::vector<ComparedDesign> load_designs(const std::vector<std::string>& files, const std::string& workload,
-                                         Overrides overrides);
+                                         Overrides overrides,
+                                         const std::shared_ptr<const Registries>& registries = nullptr);
 
 // Each design's summary, with its differences from the first that runs. Performance for its cost and power is that of
 // `job`, or else of the first.

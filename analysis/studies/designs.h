@@ -33,11 +33,4 @@ struct Design {
 // InputError when a server or a GPU is wrong.
 std::vector<Design> designs_in(const DesignSpace& space, bool growing);
 
-enum class ModelUse : std::uint8_t { serve, finetune };
-
-// A typical workload for a question that names only a model. Its one job is named after the use.
-ScenarioSource typical_workload(const std::string& model, ModelUse use);
-// What such a job assumes, as a sentence.
-std::string workload_in_words(const Job& job);
-
 }  // namespace clustersim

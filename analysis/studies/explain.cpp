@@ -7,7 +7,6 @@
 #include "analysis/studies/upgrades.h"
 #include "sim/cores.h"
 #include "sim/error.h"
-#include "workloads/kinds/training/training.h"
 #include "workloads/sizing/sizing.h"
 
 namespace clustersim {
@@ -15,102 +14,103 @@ namespace {
 
 constexpr double least_gain = 0.01;  // of a bottleneck
 
-// Training layouts that are `auto` are tuned again for the upgraded cluster. Nothing else is sized again.
+// Layouts that are `auto` are tuned again for the upgraded cluster. Nothing else is sized again.
 std::optional<Scenario> with_upgrade(const Scenario& open, Scenario sized, const Upgrade& upgrade) {
   for (std::size_t i = 0; i < open.jobs.size(); ++i) {
-    if (open.jobs[i].kind == "training") sized.jobs[i] = open.jobs[i];
+    if (open.jobs[i].workload->kind().spreads()) sized.jobs[i] = open.jobs[i];
   }
   if (!upgrade.apply(sized)) return std::nullopt;
   for (Job& job : sized.jobs) {
-    if (is_open(job)) job = sized_job(sized, job);
+    if (job.workload->kind().spreads()) job = sized_job(sized, job);
   }
   return sized;
 }
 
 // As much again as the parts that provide the resource. Nothing when they have no price.
-std::optional<double> upgrade_price(std::string_view resource, const Scenario& sized, const Figures& before,
-                                    const Figures& after) {
-  const auto part = [&](const std::string& name) { return number_if_known(before, "cost." + name).value_or(0); };
-  double gpus = 0;
+std::optional<Money> upgrade_price(std::string_view resource, const Scenario& sized, const Accounts& before,
+                                   const Accounts& after) {
+  const CapitalParts parts = before.capital_parts().value_or(CapitalParts{});
+  Money gpus;
   for (const auto& [name, group] : sized.cluster.nodes)
-    gpus += group.server.gpu.price.value * group.server.gpus * group.count;
-  const double fabric = part("capital_parts.switches") + part("capital_parts.cables");
-  double price = gpus;
-  if (resource == "nvlink" || resource == "pcie" || resource == "cpu") price = part("capital_parts.servers") - gpus;
+    gpus += group.server.gpu.price * group.server.gpus * group.count;
+  const Money fabric = parts.switches + parts.cables;
+  Money price = gpus;
+  if (resource == "nvlink" || resource == "pcie" || resource == "cpu") price = parts.servers - gpus;
   if (resource == "fabric") price = fabric;
-  if (resource == "nic") price = part("capital_parts.nics") + fabric;
-  if (resource == "storage") price = part("capital_parts.storage");
-  if (resource == "queue") price = number_if_known(after, "cost.capital").value_or(0) - part("capital");
-  return price > 0 ? std::optional(price) : std::nullopt;
+  if (resource == "nic") price = parts.nics + fabric;
+  if (resource == "storage") price = parts.storage;
+  if (resource == "queue") price = after.capital() - before.capital();
+  return when(price > Money{}, price);
 }
 
-Figures gains_by_job(const Figures& before, const Figures& after) {
+Figures gains_by_job(const Result& before, const Result& after) {
   Figures gains;
-  for (const Figure& job : jobs_of(before)) {
-    const std::optional<double> was = user_time(before, job.key);
-    const std::optional<double> is = user_time(after, job.key);
-    gains.push_back({job.key, figure_or_null(was && is ? std::optional(*was / *is - 1) : std::nullopt)});
+  for (const JobResult& job : before.by_job) {
+    gains.push_back(
+        figure(job.name,
+               user_time(before, job.name).value_or(not_known) / user_time(after, job.name).value_or(not_known) - 1));
   }
   return gains;
 }
 
+struct TriedUpgrade {
+  // Only a gain that can be seen is worth ranking by its price.
+  std::optional<double> value() const { return gain >= least_gain / 10 ? gain_per_cost : std::nullopt; }
+
+  std::string_view resource;
+  Figures row;
+  std::optional<double> gain, gain_per_cost;
+};
+
 struct UpgradeTrial {
   const Scenario& open;
   const Scenario& sized;
-  const Figures& before;
+  const Result& before;
   const std::string& job;
   double time;
   const std::map<std::string, Money>& prices;
 
-  // Empty when the scenario has none of the resource.
-  Figures of(const Upgrade& upgrade) const {
-    const Figures identity{{"resource", std::string(upgrade.resource)}, {"change", std::string(upgrade.change)}};
+  // Nothing when the scenario has none of the resource.
+  std::optional<TriedUpgrade> of(const Upgrade& upgrade) const {
+    const Figures identity{figure("resource", upgrade.resource), figure("change", upgrade.change)};
     try {
       const std::optional<Scenario> upgraded = with_upgrade(open, sized, upgrade);
-      if (!upgraded) return {};
-      const Figures after = run_to_summary(*upgraded);
+      if (!upgraded) return std::nullopt;
+      const Result after = simulate(*upgraded);
       const std::optional<double> new_time = user_time(after, job);
-      if (!new_time) return infeasible_row(identity, "a job got nothing done");
+      if (!new_time) throw InputError("a job got nothing done");
       const double gain = time / *new_time - 1;
       const auto given = prices.find(std::string(upgrade.resource));
-      const std::optional<double> price =
-          given != prices.end() ? given->second.value : upgrade_price(upgrade.resource, sized, before, after);
-      return joined(identity, {{"status", "ok"},
-                               {"gain", gain},
-                               {"cost", figure_or_null(price)},
-                               {"gain_per_cost", figure_or_null(price ? std::optional(gain / *price) : std::nullopt)},
-                               {"job_gains", gains_by_job(before, after)}});
+      const std::optional<Money> price = given != prices.end()
+                                             ? given->second
+                                             : upgrade_price(upgrade.resource, sized, before.accounts, after.accounts);
+      const std::optional<double> per_cost = price ? std::optional(gain / price->value) : std::nullopt;
+      const Figures found{{"status", "ok"},
+                          {"gain", gain, {Unit::share}},
+                          figure("cost", price),
+                          figure("gain_per_cost", per_cost),
+                          {"job_gains", gains_by_job(before, after)}};
+      return TriedUpgrade{upgrade.resource, joined(identity, found), gain, per_cost};
     } catch (const InputError& error) {
-      return infeasible_row(identity, error.what());
+      return TriedUpgrade{upgrade.resource, infeasible_row(identity, error.what())};
     }
   }
 };
 
-void rank_upgrades(std::vector<Figures>& rows) {
-  const auto descending = [](const char* key) {
-    return [key](const Figures& row) { return -number_if_known(row, key).value_or(-1e9); };
-  };
-  std::ranges::stable_sort(rows, {}, descending("gain"));
-  for (Figures& row : rows) {
-    const auto value = descending("gain_per_cost");
-    const bool ranked = number_if_known(row, "gain_per_cost") && number_at(row, "gain") >= least_gain / 10;
-    const std::int64_t better = std::ranges::count_if(rows, [&](const Figures& other) {
-      return value(other) < value(row) && number_at(other, "gain") >= least_gain / 10;
-    });
-    row.emplace_back().key = "value_rank";
-    if (ranked) row.back().value = better + 1;
+std::vector<Figures> rows_with_value_ranks(const std::vector<TriedUpgrade>& tried) {
+  std::vector<Figures> rows;
+  for (const TriedUpgrade& own : tried) {
+    const auto better = std::ranges::count_if(tried, [&](const auto& other) { return other.value() > own.value(); });
+    rows.push_back(joined(own.row, {figure("value_rank", when(own.value().has_value(), better + 1))}));
   }
+  return rows;
 }
 
 std::vector<std::string> blind_spots(const Scenario& open) {
   std::vector<std::string> notes = fixed_duration_caveats(open.jobs);
   for (const Job& job : open.jobs) {
-    const auto* training = workload_as<TrainingWorkload>(job);
-    if (training == nullptr || training->open.parallel || training->recompute == Recompute::none) continue;
-    notes.push_back(
-        fmt::format("'{}' recomputes to save memory, but its layout is fixed, so more memory cannot help it. "
-                    "With 'parallel: auto' and no 'recompute' it can",
-                    job.name));
+    const std::string note = job.workload->traits().blind_spot;
+    if (!note.empty()) notes.push_back(fmt::format("'{}' {}", job.name, note));
   }
   return notes;
 }
@@ -136,10 +136,10 @@ Figures explain(const Scenario& scenario, const std::string& job, const std::map
                 const StudyProgress& progress) {
   if (!job.empty()) job_to_study(scenario, job, "");
   Scenario sized = scenario;
-  Figures before;
+  Result before;
   try {
     size_scenario(sized);
-    before = run_to_summary(sized);
+    before = simulate(sized);
   } catch (const InputError& error) {
     return explain_shortfall(scenario, error);
   }
@@ -151,25 +151,24 @@ Figures explain(const Scenario& scenario, const std::string& job, const std::map
   }
 
   const UpgradeTrial trial{scenario, sized, before, job, *time, prices};
-  std::vector<Figures> rows;
+  std::vector<TriedUpgrade> tried;
   run_on_cores(upgrades().size(), [&](std::size_t i) -> Delivery {
-    return [&, i, row = trial.of(upgrades()[i])] {
-      if (!row.empty()) rows.push_back(row);
+    return [&, i, one = trial.of(upgrades()[i])] {
+      if (one) tried.push_back(*one);
       progress(static_cast<double>(i + 1) / static_cast<double>(upgrades().size()));
     };
   });
-  rank_upgrades(rows);
+  std::ranges::stable_sort(tried, std::greater(), &TriedUpgrade::gain);
 
-  std::vector<std::string> warnings = std::get<std::vector<std::string>>(figure_at(before, "warnings"));
+  std::vector<std::string> warnings = before.warnings;
   for (std::string& note : blind_spots(scenario)) warnings.push_back(std::move(note));
-  const bool bound = number_if_known(rows.front(), "gain") >= least_gain;
   return {{"format", 1},
           {"name", scenario.name},
           {"status", "ok"},
           {"job", job.empty() ? Figure::Value() : job},
-          {"bottleneck", bound ? figure_at(rows.front(), "resource") : Figure::Value()},
-          {"upgrades", rows},
-          {"baseline", std::move(before)},
+          figure("bottleneck", when(tried.front().gain >= least_gain, tried.front().resource)),
+          {"upgrades", rows_with_value_ranks(tried)},
+          {"baseline", summary_of(sized, before)},
           {"warnings", std::move(warnings)}};
 }
 

@@ -22,13 +22,22 @@ std::vector<int> usual_gpu_counts(const TrainingWorkload& job) {
   return counts;
 }
 
+struct ScaledStep {
+  // The GPU time that a part of the step takes for each sample.
+  Seconds time_per_sample(std::size_t part) const { return speed->breakdown[part] * gpus / batch; }
+
+  Figures row;
+  std::optional<TrainingSpeed> speed;  // none when it does not run
+  double gpus = 0, batch = 0;
+};
+
 // `batch` is the job's global batch at its own size.
-Figures scaled_step(const Scenario& scenario, Job job, std::int64_t batch, int gpus, bool weak) {
-  TrainingWorkload scaled = *workload_as<TrainingWorkload>(job);
+ScaledStep scaled_step(const Scenario& scenario, Job job, std::int64_t batch, int gpus, bool weak) {
+  TrainingWorkload scaled = workload_as<TrainingWorkload>(job);
   const Figures identity{{"gpus", gpus}};
   if (weak && batch * gpus % scaled.gpus != 0) {
-    return infeasible_row(
-        identity, fmt::format("a batch of {} on {} GPUs makes no whole number on {}", batch, scaled.gpus, gpus));
+    return {infeasible_row(
+        identity, fmt::format("a batch of {} on {} GPUs makes no whole number on {}", batch, scaled.gpus, gpus))};
   }
   scaled.global_batch = weak ? batch * gpus / scaled.gpus : batch;
   scaled.batch_per_replica.reset();
@@ -41,49 +50,46 @@ Figures scaled_step(const Scenario& scenario, Job job, std::int64_t batch, int g
     job = with_workload(job, std::move(scaled));
     const Scenario roomy = with_room_for(scenario, job);
     job = sized_job(roomy, job);
-    return joined({{"gpus", gpus}, {"status", "ok"}},
-                  step_figures(*workload_as<TrainingWorkload>(job), trial_step(roomy, job)));
+    const Outcome step = trial_step(roomy, job);
+    const TrainingResults results = training_results(step);
+    return {joined({{"gpus", gpus}, {"status", "ok"}}, step_figures(workload_as<TrainingWorkload>(job), step)),
+            results.speed, 1.0 * gpus, static_cast<double>(results.layout.global_batch)};
   } catch (const InputError& error) {
-    return infeasible_row(identity, error.what());
+    return {infeasible_row(identity, error.what())};
   }
-}
-
-// The GPU time that a part of the step takes for each sample.
-double gpu_time_per_sample(const Figures& row, const std::string& part) {
-  return number_at(row, "breakdown_s." + part) * number_at(row, "gpus") / number_at(row, "global_batch");
 }
 
 // The efficiency and the parts' losses add up to 1.
-Figures against_smallest(const Figures& row, const Figures& smallest) {
-  const double speedup = number_at(row, "samples_per_s") / number_at(smallest, "samples_per_s");
-  const double whole = number_at(row, "gpus") / number_at(row, "samples_per_s");
+Figures against_smallest(const ScaledStep& step, const ScaledStep& smallest) {
+  const double speedup = step.speed->samples / smallest.speed->samples;
+  const Seconds whole = step.gpus / step.speed->samples;
   Figures losses;
-  Figure::Value limit;
+  std::optional<std::string_view> limit;
   double largest = 5e-4;
-  for (const Figure& part : std::get<Figures>(figure_at(row, "breakdown_s"))) {
-    const double loss = (gpu_time_per_sample(row, part.key) - gpu_time_per_sample(smallest, part.key)) / whole;
-    losses.push_back({part.key, loss});
+  for (std::size_t part = 0; part < part_names.size(); ++part) {
+    const double loss = (step.time_per_sample(part) - smallest.time_per_sample(part)) / whole;
+    losses.push_back({std::string(part_names[part]), loss, {Unit::share}});
     if (loss <= largest) continue;
     largest = loss;
-    limit = part.key;
+    limit = part_names[part];
   }
   return {{"speedup", speedup},
-          {"efficiency", speedup * number_at(smallest, "gpus") / number_at(row, "gpus")},
-          {"limited_by", limit},
+          {"efficiency", speedup * smallest.gpus / step.gpus, {Unit::share}},
+          figure("limited_by", limit),
           {"losses", std::move(losses)}};
 }
 
 }  // namespace
 
 Figures scale(const Scenario& scenario, const Job& job, Scaling scaling, const StudyProgress& progress) {
-  const TrainingWorkload& given = *workload_as<TrainingWorkload>(job);
+  const TrainingWorkload& given = workload_as<TrainingWorkload>(job);
   std::vector<int>& counts = scaling.gpus;
   if (counts.empty()) counts = usual_gpu_counts(given);
   std::ranges::sort(counts);
   counts.erase(std::ranges::unique(counts).begin(), counts.end());
   const std::int64_t batch = given.global_batch
                                  ? *given.global_batch
-                                 : layout_of(*workload_as<TrainingWorkload>(sized_job(scenario, job))).global_batch;
+                                 : layout_of(workload_as<TrainingWorkload>(sized_job(scenario, job))).global_batch;
 
   std::vector<std::string> modes;
   if (scaling.strong) modes.emplace_back("strong");
@@ -92,12 +98,11 @@ Figures scale(const Scenario& scenario, const Job& job, Scaling scaling, const S
   double done = 0;
   for (const std::string& mode : modes) {
     std::vector<Figures> rows;
-    std::optional<Figures> smallest;
+    std::optional<ScaledStep> smallest;
     run_on_cores(counts.size(), [&](std::size_t i) -> Delivery {
-      return [&, row = scaled_step(scenario, job, batch, counts[i], mode == "weak")] {
-        const bool ran = number_if_known(row, "step_time_s").has_value();
-        if (ran && !smallest) smallest = row;
-        rows.push_back(ran ? joined(row, against_smallest(row, *smallest)) : row);
+      return [&, step = scaled_step(scenario, job, batch, counts[i], mode == "weak")] {
+        if (step.speed && !smallest) smallest = step;
+        rows.push_back(step.speed ? joined(step.row, against_smallest(step, *smallest)) : step.row);
         progress(++done / static_cast<double>(modes.size() * counts.size()));
       };
     });

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/results/summary.h"
 #include "scenarios/load.h"
 #include "workloads/sizing/alone.h"
 
@@ -19,34 +20,20 @@ using StudyProgress = std::function<void(double done)>;
 // The job with this name, or for no name the only one of its kind. An empty kind is any.
 const Job& job_to_study(const Scenario& scenario, const std::string& name, std::string_view kind);
 
-// Makes `parallel` auto in the source's training jobs, so that they load without a valid layout: in those that give
-// none, or in `all`.
-void open_training_layouts(const ScenarioSource& source, bool all, Overrides& overrides);
+// Makes `parallel` auto in the source's jobs that can spread over any GPUs, so that they load without a valid layout:
+// in those that give none, or in `all`.
+void open_layouts(const ScenarioSource& source, bool all, Overrides& overrides);
 
 // A warning for each job that faster hardware cannot speed up.
 std::vector<std::string> fixed_duration_caveats(const std::vector<Job>& jobs);
 
-// The summary of a run of a sized scenario.
-Figures run_to_summary(const Scenario& scenario);
-const Figures& jobs_of(const Figures& summary);
-const Figures& job_named(const Figures& summary, const std::string& name);
-
-Figure::Value figure_or_null(std::optional<double> number);
-Figures joined(Figures first, const Figures& second);
+// Some of the figures of a job's kind, for a study's output.
+Figures picked_figures(const Workload& workload, const Outcome& outcome, std::initializer_list<std::string_view> keys);
 // The row of a case that cannot run.
 Figures infeasible_row(Figures identity, const std::string& reason);
 
-// What a job gets done in a second.
-struct Performance {
-  std::optional<double> rate;
-  std::string unit;  // "tokens/s"
-};
-Performance performance_of(const Job& job, const Figures& summary);
-
-// How long a job's user waits: for a sample to be trained on, a request or one of a stream's jobs to be done, or the
-// job to end. Only its ratio between two runs means anything. Nothing when the job got nothing done.
-std::optional<double> user_time(const Figures& job, Seconds makespan);
-// The geometric mean over all jobs, or that of the named one.
-std::optional<double> user_time(const Figures& summary, const std::string& job);
+const JobResult& result_of(const Result& result, const std::string& job);
+// The named job's `user_time`, or the geometric mean of all jobs'. Nothing when one got nothing done.
+std::optional<double> user_time(const Result& result, const std::string& job);
 
 }  // namespace clustersim

@@ -36,7 +36,7 @@ std::string layout_yaml(const TrainingWorkload& job, const TrainingWorkload& giv
 }
 
 Figure::Value given_layout(const Scenario& scenario, const Job& job) {
-  const TrainingWorkload& given = *workload_as<TrainingWorkload>(job);
+  const TrainingWorkload& given = workload_as<TrainingWorkload>(job);
   if (given.open.parallel) return {};
   try {
     return joined({{"status", "ok"}}, step_figures(given, trial_step(scenario, job)));
@@ -47,24 +47,22 @@ Figure::Value given_layout(const Scenario& scenario, const Job& job) {
 
 }  // namespace
 
-Figures step_figures(const TrainingWorkload& job, const Figures& results) {
-  Figures kept;
-  for (const char* key : {"layout", "global_batch", "step_time_s", "samples_per_s", "tokens_per_s", "mfu",
-                          "scaling_efficiency", "fits", "memory_bytes", "breakdown_s"}) {
-    kept.push_back({key, figure_at(results, key)});
-  }
-  kept.push_back({"time_to_train_s", number_at(results, "step_time_s") * static_cast<double>(layout_of(job).steps)});
-  return kept;
+Figures step_figures(const TrainingWorkload& job, const Outcome& step) {
+  const Seconds whole = training_results(step).speed.value().step_time * static_cast<double>(layout_of(job).steps);
+  return joined(picked_figures(job, step,
+                               {"layout", "global_batch", "step_time_s", "samples_per_s", "tokens_per_s", "mfu",
+                                "scaling_efficiency", "fits", "memory_bytes", "breakdown_s"}),
+                {figure("time_to_train_s", whole)});
 }
 
 Figures tune(const Scenario& scenario, const Job& job, LayoutSearch search) {
-  const TrainingWorkload& given = *workload_as<TrainingWorkload>(job);
+  const TrainingWorkload& given = workload_as<TrainingWorkload>(job);
   for (std::string& key : kept_keys(given)) search.kept.push_back(std::move(key));
   const LayoutRanking ranking = rank_layouts(scenario, job, search);
   std::vector<Figures> layouts;
   layouts.reserve(ranking.layouts.size());
-  for (const auto& [tuned, results] : ranking.layouts) {
-    layouts.push_back(joined({{"gpus", tuned.gpus}}, step_figures(tuned, results)));
+  for (const auto& [tuned, step] : ranking.layouts) {
+    layouts.push_back(joined({{"gpus", tuned.gpus}}, step_figures(tuned, step)));
     layouts.back().push_back({"yaml", layout_yaml(tuned, given)});
   }
   return {{"format", 1},
@@ -73,7 +71,7 @@ Figures tune(const Scenario& scenario, const Job& job, LayoutSearch search) {
           {"layouts", std::move(layouts)},
           {"given", given_layout(scenario, job)},
           {"trials", ranking.trials},
-          {"gap", ranking.gap}};
+          {"gap", ranking.gap, {Unit::share}}};
 }
 
 }  // namespace clustersim

@@ -1,11 +1,7 @@
 #include "analysis/studies/upgrades.h"
 
 #include <algorithm>
-
-#include "workloads/kinds/serving/serving.h"
-#include "workloads/kinds/stream.h"
-#include "workloads/kinds/training/training.h"
-#include "workloads/sizing/alone.h"
+#include <utility>
 
 namespace clustersim {
 namespace {
@@ -52,34 +48,8 @@ bool double_host_links(Server& server) {
   return true;
 }
 
-Job with_faster_host(const Job& job) {
-  if (const auto* training = workload_as<TrainingWorkload>(job)) {
-    TrainingWorkload faster = *training;
-    if (faster.input) faster.input->cpu_time *= 0.5;
-    faster.software.launch *= 0.5;
-    faster.software.step_overhead *= 0.5;
-    return with_workload(job, std::move(faster));
-  }
-  if (const auto* service = workload_as<ServingWorkload>(job)) {
-    ServingWorkload faster = *service;
-    ServingSoftware& host = faster.software;
-    for (Seconds* time :
-         {&host.request_overhead, &host.iteration_overhead, &host.sequence_overhead, &host.kernel_launch}) {
-      *time *= 0.5;
-    }
-    return with_workload(job, std::move(faster));
-  }
-  const auto* stream = workload_as<StreamWorkload>(job);
-  if (stream == nullptr) return job;
-  StreamWorkload faster = *stream;
-  for (JobTemplate& entry : faster.mix) {
-    entry.draw = [draw = entry.draw](const RandomStream& random) { return with_faster_host(draw(random)); };
-  }
-  return with_workload(job, std::move(faster));
-}
-
 bool double_cpu(Scenario& scenario) {
-  for (Job& job : scenario.jobs) job = with_faster_host(job);
+  for (Job& job : scenario.jobs) job = with_workload(job, job.workload->on_faster_hosts(0.5));
   return change_servers(scenario, [](Server& server) {
     server.cpu.memory_bandwidth *= 2;
     server.cpu.socket_link *= 2;
@@ -147,12 +117,7 @@ bool double_nics(Scenario& scenario) {
 bool double_nodes(Scenario& scenario) {
   for (auto& group : scenario.cluster.nodes) group.value.count *= 2;
   for (Job& job : scenario.jobs) {
-    const auto* service = workload_as<ServingWorkload>(job);
-    if (service == nullptr || !job.placement.node_ids.empty()) continue;
-    ServingWorkload larger = *service;
-    larger.replicas *= 2;
-    if (larger.prefill) larger.prefill->replicas *= 2;
-    job = with_workload(job, std::move(larger));
+    if (job.placement.node_ids.empty()) job = with_workload(job, job.workload->on_more_nodes(2));
   }
   return true;
 }

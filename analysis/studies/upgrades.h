@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "workloads/simulation/simulation.h"
+#include "workloads/operations/scenario.h"
 
 namespace clustersim {
 

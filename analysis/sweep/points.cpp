@@ -85,7 +85,7 @@ DataColumn swept_column(const Sweep& sweep, std::size_t path, const std::vector<
 }
 
 void flatten_into(Figures& flat, const Figures& figures, const std::string& prefix) {
-  for (const auto& [key, value] : figures) {
+  for (const auto& [key, value, metric] : figures) {
     const std::string name = prefix + path_part(key);
     const auto* real = std::get_if<double>(&value);
     if (real != nullptr && std::isfinite(*real)) flat.push_back({name, *real});
@@ -220,7 +220,7 @@ void OutcomeColumns::set(std::size_t row, const std::string& name, const Cell& c
 }
 
 void OutcomeColumns::set(std::size_t row, const Figures& outcome) {
-  for (const auto& [name, value] : outcome) {
+  for (const auto& [name, value, metric] : outcome) {
     if (const auto* number = std::get_if<double>(&value)) set(row, name, *number);
     if (const auto* text = std::get_if<std::string>(&value)) set(row, name, *text);
   }

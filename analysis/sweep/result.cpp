@@ -30,7 +30,7 @@ SweepResult sweep_result(SweepIdentity identity, Shard shard, DataTable swept, D
 
 void write_sweep(const SweepResult& result, StagedFile& file) {
   FileWriter writer(file, sweep_format);
-  for (const auto& [name, value] : identity_figures(result.identity, result.shard)) {
+  for (const auto& [name, value, metric] : identity_figures(result.identity, result.shard)) {
     if (const auto* text = std::get_if<std::string>(&value)) writer.write_attribute(name, *text);
     if (const auto* number = std::get_if<std::int64_t>(&value)) writer.write_attribute(name, *number);
   }

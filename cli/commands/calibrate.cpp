@@ -71,7 +71,7 @@ std::string calibration_text(const Figures& result, const std::string& output) {
   text += constants.size() > 1 ? text_table(constants, "lrr") : "No constant moved.\n";
 
   std::vector<TextRow> errors{{"Mean error", "points", "before", "after", "kept out"}};
-  for (const auto& [kind, value] : figures_under(result, "errors")) {
+  for (const auto& [kind, value, metric] : figures_under(result, "errors")) {
     const auto& error = std::get<Figures>(value);
     errors.push_back({kind, shown(error, "points"), shown_percent(error, "before"), shown_percent(error, "after"),
                       shown_percent(error, "kept_out")});

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <map>
 
+#include "analysis/studies/typical_jobs.h"
 #include "cli/commands/output_file.h"
 #include "cli/commands/study.h"
 #include "cli/terminal/progress_bar.h"
@@ -55,7 +56,7 @@ std::pair<std::string, std::string> time_column(const Figures& job) {
 
 std::vector<TextRow> chosen_table(const Figures& study) {
   const auto lead = [&](const Figures& design) -> const Figures& {
-    return job_named(figures_under(design, "summary"), shown(study, "job"));
+    return job_under(design, "summary.jobs", shown(study, "job"));
   };
   const std::vector<Figures>& designs = list_at(study, "designs");
   const auto [heading, path] = time_column(lead(designs.front()));
@@ -189,10 +190,9 @@ Choosing choosing_of(const ChooseOptions& options, const std::string& currency) 
 void run_choose(const ChooseOptions& options) {
   options.study.check_format();
   const Overrides overrides = choosing_overrides(options);
-  const ScenarioSource workload = options.names_a_model()
-                                      ? typical_workload(options.serve + options.finetune,
-                                                         options.serve.empty() ? ModelUse::finetune : ModelUse::serve)
-                                      : ScenarioSource::from_file(options.study.scenario.path);
+  const ModelUse use = options.serve.empty() ? ModelUse::finetune : ModelUse::serve;
+  const ScenarioSource workload = options.names_a_model() ? typical_workload(options.serve + options.finetune, use)
+                                                          : ScenarioSource::from_file(options.study.scenario.path);
   const LoadedScenario loaded = load_workload(workload, overrides);
   const Choosing choosing = choosing_of(options, loaded.currency);
   if (!options.directory.empty()) {
@@ -204,7 +204,8 @@ void run_choose(const ChooseOptions& options) {
     ProgressBar bar;
     return choose(workload, overrides, choosing, [&](double done) { bar.show(done, ""); });
   }();
-  if (options.names_a_model()) choice.study.push_back({"workload", workload_in_words(loaded.scenario.jobs.front())});
+  if (options.names_a_model())
+    choice.study.push_back({"workload", workload_in_words(loaded.scenario.jobs.front(), use)});
   if (!options.directory.empty()) write_designs(choice, options.directory);
   print_study(options.study, choice.study, choose_page);
 }

@@ -20,22 +20,6 @@ struct CompareOptions {
   int replications = 1;
 };
 
-// A job's name may have a dot, so it is no part of a path.
-const Figures& job_under(const Figures& design, std::string_view path, const std::string& job) {
-  static const Figures none;
-  const Figures& jobs = figures_under(design, path);
-  const auto found = std::ranges::find(jobs, job, &Figure::key);
-  return found == jobs.end() ? none : std::get<Figures>(found->value);
-}
-
-std::string compared_amount(std::string_view key, double amount) {
-  if (key == "slo_attainment") return percent(amount);
-  if (key == "bytes_per_s") return human(Bandwidth{amount});
-  if (key == "power_w") return human(Power{amount});
-  if (key == "performance_per_cost") return human(amount * 1e6);
-  return key.ends_with("_s") ? human(Seconds{amount}) : human(amount);
-}
-
 // Tables with a row for each design that runs, and the footnotes that their cells call for.
 class ComparisonTables {
  public:
@@ -61,13 +45,27 @@ class ComparisonTables {
       TextRow values{shown(design, "design")};
       TextRow differences{""};
       for (const auto& [key, heading] : columns) {
-        values.push_back(value_cell(heading == "B/s" ? "bytes_per_s" : key, figures_under(estimates(design), key)));
+        values.push_back(value_cell(find_figure(estimates(design), key)));
         differences.push_back(difference_cell(figures_under(estimates(design), key)));
       }
       rows.push_back(std::move(values));
       if (std::ranges::count(differences, "") < std::ssize(differences)) rows.push_back(std::move(differences));
     }
     return rows;
+  }
+
+  // The job's figures that are declared to be compared, in their order, from whichever designs have them.
+  Columns declared_columns(const std::string& job) const {
+    Columns columns;
+    for (const Figures& design : designs_) {
+      auto next = columns.begin();
+      for (const auto& [key, value, metric] : job_under(design, "comparison.jobs", job)) {
+        if (metric.label.empty()) continue;
+        const auto own = std::ranges::find(columns, key, &Columns::value_type::first);
+        next = (own != columns.end() ? own : columns.emplace(next, key, metric.label)) + 1;
+      }
+    }
+    return columns;
   }
 
   std::string footnotes() const {
@@ -81,10 +79,13 @@ class ComparisonTables {
   }
 
  private:
-  static std::string value_cell(std::string_view key, const Figures& estimate) {
-    if (estimate.empty()) return "-";
+  static std::string value_cell(const Figure* reading) {
+    if (reading == nullptr) return "-";
+    const auto& estimate = std::get<Figures>(reading->value);
+    const double scale = reading->key == "performance_per_cost" ? 1e6 : 1;
+    const auto amount = [&](double number) { return human(number * scale, reading->metric.unit); };
     const double width = number_or_zero(estimate, "half_width");
-    return compared_amount(key, number_at(estimate, "mean")) + (width > 0 ? " ±" + compared_amount(key, width) : "");
+    return amount(number_at(estimate, "mean")) + (width > 0 ? " ±" + amount(width) : "");
   }
 
   std::string difference_cell(const Figures& estimate) {
@@ -112,14 +113,14 @@ class ComparisonTables {
 std::string design_in_words(const Figures& design) {
   if (!is_ok(design)) return "DOES NOT RUN. " + shown(design, "reason");
   std::vector<std::string> groups;
-  for (const auto& [name, value] : figures_under(design, "cluster.node_groups")) {
+  for (const auto& [name, value, metric] : figures_under(design, "cluster.node_groups")) {
     const auto& group = std::get<Figures>(value);
     const std::string server = shown(group, "server");
     groups.push_back(
         fmt::format("{} x {}", shown(group, "count"), server == "custom" ? shown(group, "gpu") + " server" : server));
   }
   std::string text = fmt::format("{} ({})", listed(groups), shown_count(design, "cluster.gpus", "GPU"));
-  for (const auto& [name, value] : jobs_of(design)) {
+  for (const auto& [name, value, metric] : figures_under(design, "jobs")) {
     if (const std::string layout = job_layout(std::get<Figures>(value)); !layout.empty())
       text += fmt::format("; {}: {}", name, layout);
   }
@@ -147,23 +148,12 @@ StudyPage compare_page(const Figures& study) {
   const auto unit = [&](const std::string& job) {
     return shown(job_under(*first, "comparison.jobs", job), "performance_unit");
   };
-  for (const Figure& job : jobs_of(*first)) {
-    page.sections.push_back({fmt::format("Job '{}':", job.key),
-                             tables.table(job.key, {{"performance", unit(job.key)},
-                                                    {"step_time_s", "Step"},
-                                                    {"time_to_train_s", "To train"},
-                                                    {"time_s", "Operation"},
-                                                    {"ttft_p99_s", "TTFT p99"},
-                                                    {"tpot_p99_s", "TPOT p99"},
-                                                    {"latency_p99_s", "Latency p99"},
-                                                    {"slo_attainment", "In SLO"},
-                                                    {"job_wait_mean_s", "Mean wait"},
-                                                    {"job_wait_p99_s", "Wait p99"},
-                                                    {"job_run_mean_s", "Mean run"},
-                                                    {"duration_mean_s", "Mean flow"},
-                                                    {"wait_s", "Wait"},
-                                                    {"cost_per_million_tokens", currency + "/M tokens"}}),
-                             "lrrrrrrrrrrrrrrr"});
+  for (const Figure& job : figures_under(*first, "jobs")) {
+    ComparisonTables::Columns columns = tables.declared_columns(job.key);
+    columns.emplace(columns.begin(), "performance", unit(job.key));
+    columns.emplace_back("cost_per_million_tokens", currency + "/M tokens");
+    page.sections.push_back(
+        {fmt::format("Job '{}':", job.key), tables.table(job.key, columns), 'l' + std::string(columns.size(), 'r')});
   }
   const std::string lead = shown(study, "job");
   page.sections.push_back({fmt::format("Power and cost, and the {} of '{}' for them:", unit(lead), lead),

@@ -26,7 +26,7 @@ StudyPage explain_page(const Figures& study) {
     return page;
   }
   const Figures& top = page.records.front();
-  std::string whose = jobs_of(figures_under(study, "baseline")).size() > 1 ? "the jobs" : "the job";
+  std::string whose = figures_under(study, "baseline.jobs").size() > 1 ? "the jobs" : "the job";
   if (known(study, "job")) whose = fmt::format("'{}'", shown(study, "job"));
   page.say(known(study, "bottleneck")
                ? fmt::format("The bottleneck is {}: with {}, {} would be {} faster.", shown(top, "resource"),

@@ -65,7 +65,7 @@ std::string page_as_csv(const StudyPage& page) {
   const std::size_t rows = page.records.size();
   DataTable table;
   for (std::size_t row = 0; row < rows; ++row) {
-    for (const auto& [name, value] : flat_results(page.records[row])) {
+    for (const auto& [name, value, metric] : flat_results(page.records[row])) {
       const auto* text = std::get_if<std::string>(&value);
       auto column = std::ranges::find(table.columns, name, &DataColumn::name);
       if (column == table.columns.end()) {
@@ -206,5 +206,12 @@ std::string job_layout(const Figures& job) {
 }
 
 bool is_ok(const Figures& row) { return shown(row, "status") == "ok"; }
+
+const Figures& job_under(const Figures& design, std::string_view path, const std::string& job) {
+  static const Figures none;
+  const Figures& jobs = figures_under(design, path);
+  const auto found = std::ranges::find(jobs, job, &Figure::key);
+  return found == jobs.end() ? none : std::get<Figures>(found->value);
+}
 
 }  // namespace clustersim

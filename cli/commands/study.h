@@ -67,4 +67,7 @@ std::string short_layout(const Figures& layout);  // "tp8 pp4 dp8 zero1 mb2"
 std::string job_layout(const Figures& job);       // of any kind of job; empty when it has none
 bool is_ok(const Figures& row);
 
+// A job's name may have a dot, so it is no part of a path. Empty when there is no such job.
+const Figures& job_under(const Figures& design, std::string_view path, const std::string& job);
+
 }  // namespace clustersim

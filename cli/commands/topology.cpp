@@ -23,7 +23,7 @@ struct TopologyOptions {
 // The figures of a map that are not 0, as "32 leaf, 16 spine".
 std::string counts_text(const Figures& figures, std::string_view path) {
   std::vector<std::string> phrases;
-  for (const auto& [key, value] : figures_under(figures, path)) {
+  for (const auto& [key, value, metric] : figures_under(figures, path)) {
     if (const auto count = std::get<std::int64_t>(value); count > 0) phrases.push_back(whole(count) + " " + key);
   }
   return listed(phrases);
@@ -96,7 +96,7 @@ std::string matrix_text(const Figures& matrix) {
   for (std::size_t first = 0; first < width; first += columns) {
     std::string heading(7, ' ');
     std::string lines;
-    for (const auto& [name, value] : matrix) {
+    for (const auto& [name, value, metric] : matrix) {
       const auto& cells = std::get<Figures>(value);
       lines += fmt::format("\n  {:<5}", name);
       for (std::size_t i = first; i < std::min(width, first + columns); ++i) {
@@ -133,7 +133,7 @@ std::string group_text(const std::string& name, const Figures& group) {
 
 std::string survey_text(const Figures& figures, const Cluster& cluster, const std::string& currency) {
   std::string text = overview_text(figures, cluster) + "\n" + parts_text(figures, currency);
-  for (const auto& [name, group] : figures_under(figures, "groups"))
+  for (const auto& [name, group, metric] : figures_under(figures, "groups"))
     text += "\n" + group_text(name, std::get<Figures>(group));
   return text +
          "\nNV#: that many NVLinks. XGMI: a direct link. PIX: one PCIe switch. PXB: several.\n"

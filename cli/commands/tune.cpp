@@ -57,7 +57,7 @@ LoadedScenario load_for_tuning(const TuneOptions& options) {
   try {
     return source.load(overrides);
   } catch (const LocatedError&) {
-    open_training_layouts(source, false, overrides);
+    open_layouts(source, false, overrides);
     if (overrides.layers.empty()) throw;
     return source.load(overrides);
   }

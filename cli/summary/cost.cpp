@@ -66,7 +66,7 @@ std::vector<JobBlock::Line> power_lines(const Figures& summary) {
                              shown(cluster, "idle_energy_j"), shown(site, "energy_j"))},
       {"Site", fmt::format("{}, {} cooling at PUE {}, up to {} at the meter", shown_count(site, "racks", "rack"),
                            shown(site, "cooling"), shown(site, "pue"), shown(site, "peak_power_w"))}};
-  for (const auto& [name, group] : figures_under(site, "groups")) {
+  for (const auto& [name, group, metric] : figures_under(site, "groups")) {
     lines.push_back({shortened(name, 12), site_group_in_words(std::get<Figures>(group), site)});
   }
   return lines;

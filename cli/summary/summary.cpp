@@ -9,20 +9,11 @@
 #include "cli/summary/cost.h"
 #include "cli/summary/sharing.h"
 #include "cli/terminal/text.h"
-#include "sim/registry.h"
+#include "scenarios/keys/job_kinds.h"
 #include "sim/results/wording.h"
 #include "sim/units.h"
 
 namespace clustersim {
-
-JobBlock collective_block(const Figures& job);
-JobBlock fixed_block(const Figures& job);
-JobBlock flows_block(const Figures& job);
-JobBlock generic_block(const Figures& job);
-JobBlock replay_block(const Figures& job);
-JobBlock serving_block(const Figures& job);
-JobBlock stream_block(const Figures& job);
-JobBlock training_block(const Figures& job);
 
 namespace {
 
@@ -31,17 +22,10 @@ constexpr std::size_t most_job_rows = 40;
 constexpr int widest_name = 24;
 
 JobBlock block_of(const Figures& job) {
-  const Registry<JobBlock (*)(const Figures&)> blocks{
-      {"collective", collective_block}, {"fixed", fixed_block},     {"flows", flows_block},
-      {"replay", replay_block},         {"serving", serving_block}, {"stream", stream_block},
-      {"training", training_block},
-  };
   // A job that never started has only the figures that every job has.
   if (!known(job, "start_s")) return {};
-  for (const auto& [kind, block] : blocks) {
-    if (kind == shown(job, "kind")) return block(job);
-  }
-  return generic_block(job);
+  const WorkloadPtr kind = blank_workload(builtin_job_kinds(), shown(job, "kind"));
+  return kind ? kind->describe(job) : plain_block(job);
 }
 
 std::string titled_section(const std::string& title, const std::vector<JobBlock::Line>& lines = {}) {
@@ -78,7 +62,7 @@ std::string oversubscription_in_words(const Figures& cluster) {
 
 std::string cluster_section(const Figures& cluster) {
   std::vector<std::string> groups;
-  for (const auto& [name, value] : figures_under(cluster, "node_groups")) {
+  for (const auto& [name, value, metric] : figures_under(cluster, "node_groups")) {
     const auto& group = std::get<Figures>(value);
     const auto named = [&](std::string_view key) { return known(group, key) ? shown(group, key) : ""; };
     const std::string server = named("server");
@@ -128,7 +112,7 @@ std::string job_section(const Figure& named, Seconds makespan, const Figures& su
 std::string job_table(std::span<const Figure> jobs, Seconds makespan) {
   std::vector<TextRow> rows{{"Job", "Kind", "GPUs", "Status", "Wait", "Run", ""}};
   const std::size_t count = std::min(jobs.size(), most_job_rows);
-  for (const auto& [name, value] : jobs.first(count)) {
+  for (const auto& [name, value, metric] : jobs.first(count)) {
     const auto& job = std::get<Figures>(value);
     rows.push_back({shortened(name, 16), shortened(shown(job, "kind"), 10), shown(job, "gpus"), shown(job, "status"),
                     shown(job, "wait_s"), time_running(job, makespan), block_of(job).gist});
@@ -150,7 +134,7 @@ std::string busiest_link_table(const std::vector<Figures>& links) {
 
 std::string accuracy_section(const Figures& kinds) {
   std::vector<JobBlock::Line> lines;
-  for (const auto& [kind, errors] : kinds) {
+  for (const auto& [kind, errors, metric] : kinds) {
     std::vector<std::string> phrases;
     for (const Figure& named : std::get<Figures>(errors)) {
       const auto& error = std::get<Figures>(named.value);

@@ -1,5 +1,7 @@
 #include "scenarios/keys/job_kinds.h"
 
+#include <algorithm>
+
 #include "scenarios/keys/collectives.h"
 #include "scenarios/keys/jobs.h"
 #include "scenarios/keys/logs.h"
@@ -18,6 +20,11 @@ Registry<JobKind> builtin_job_kinds() {
       {"stream", kind_of<StreamWorkload, Workload>("Submits many jobs, drawn from templates.")},
       {"replay", kind_of<ReplayWorkload, Workload>("Submits the jobs of a scheduler's log again.")},
   };
+}
+
+WorkloadPtr blank_workload(const Registry<JobKind>& kinds, std::string_view kind) {
+  const auto row = std::ranges::find(kinds, kind, &Named<JobKind>::name);
+  return row == kinds.end() ? nullptr : row->value.make();
 }
 
 }  // namespace clustersim

@@ -12,4 +12,7 @@ using JobKind = Kind<Workload>;
 // `priority`, `user`, `time_limit` and `placement` belong to every job.
 Registry<JobKind> builtin_job_kinds();
 
+// One of that kind with no keys read, to ask about the kind. Null when there is no such row.
+WorkloadPtr blank_workload(const Registry<JobKind>& kinds, std::string_view kind);
+
 }  // namespace clustersim

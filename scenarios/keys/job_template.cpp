@@ -6,7 +6,7 @@
 
 #include "scenarios/keys/jobs.h"
 #include "scenarios/language/layers.h"
-#include "workloads/simulation/simulation.h"
+#include "workloads/operations/scenario.h"
 
 namespace clustersim {
 namespace {
@@ -64,22 +64,28 @@ struct JobSource {
   }
 };
 
-struct DrawJob {
-  std::shared_ptr<const JobSource> source;
-  std::function<void(Job&)> size;
-
-  Job operator()(const RandomStream& random) const {
-    try {
-      Job job = source->laws.empty() ? source->first : source->draw(random);
-      if (size) size(job);
-      return job;
-    } catch (const LocatedError& error) {
-      throw InputError(error.problem());
-    }
-  }
-};
-
 RandomStream trial_stream(std::uint64_t number) { return {number, "trial"}; }
+
+// The one with every number at its highest, and a few random ones.
+std::vector<Job> largest_jobs(const JobSource& source, const std::string& name) {
+  std::vector<Job> jobs{source.first};
+  if (source.laws.empty()) return jobs;
+  for (std::uint64_t i = 1; i < trial_draws; ++i) jobs.push_back(source.draw(trial_stream(i)));
+  int further = 0;
+  try {
+    further = source.draw(trial_stream(0), 4).workload->request().gpus;
+    jobs.push_back(source.draw(trial_stream(0), 2));
+  } catch (const InputError&) {
+    return jobs;  // the highest numbers make no job together
+  }
+  if (further != jobs.back().workload->request().gpus) {
+    throw InputError(
+        fmt::format("'count: auto' needs a largest job, but the GPUs of '{}' have no upper limit. Draw them "
+                    "from a uniform or a choice",
+                    name));
+  }
+  return jobs;
+}
 
 class TemplateForm : public Form {
  public:
@@ -106,21 +112,29 @@ class TemplateForm : public Form {
     source->draw(trial_stream(0), 0, &source->laws);
     source->find_workload_keys();
     for (std::uint64_t i = 1; i < trial_draws && !source->laws.empty(); ++i) source->draw(trial_stream(i));
-    entry_.draw = DrawJob{source};
+    entry_.example = source->first;
+    entry_.varies = !source->laws.empty();
+    entry_.largest = [source, name = entry_.name] { return largest_jobs(*source, name); };
+    entry_.draw = [source](const RandomStream& random) {
+      try {
+        return source->laws.empty() ? source->first : source->draw(random);
+      } catch (const LocatedError& error) {
+        throw InputError(error.problem());
+      }
+    };
     return source->written;
   }
 
   // Defaults may follow from the numbers drawn, so a template with distributions is stored without them.
   TreePtr write(const TreePtr& written, const KeyRules& key, Reader& reader) const override {
-    const JobSource& source = *entry_.draw.target<DrawJob>()->source;
     if (const TreePtr parallel = written->find("parallel"); parallel && parallel->text == "auto") {
       // Once it was written, the software's default would bind the search.
       std::vector<Tree::Entry> entries = written->entries;
       std::erase_if(entries, [](const Tree::Entry& entry) { return entry.key == "zero" && entry.value->is_default; });
       return without_empty_defaults(make_map(std::move(entries)));
     }
-    Job job = source.first;
-    return source.laws.empty() ? slot_of(job)->write(written, key, reader) : without_empty_defaults(written);
+    Job job = entry_.example;
+    return entry_.varies ? without_empty_defaults(written) : slot_of(job)->write(written, key, reader);
   }
 
   Shape shape(const KeyRules& /*key*/, Reader& /*reader*/) const override {
@@ -145,30 +159,5 @@ class TemplateForm : public Form {
 }  // namespace
 
 Slot template_slot(JobTemplate& entry) { return std::make_shared<TemplateForm>(entry); }
-
-void size_draws(JobTemplate& entry, std::function<void(Job&)> size) {
-  entry.draw.target<DrawJob>()->size = std::move(size);
-}
-
-std::vector<Job> largest_jobs(const JobTemplate& entry) {
-  const JobSource& source = *entry.draw.target<DrawJob>()->source;
-  std::vector<Job> jobs{source.first};
-  if (source.laws.empty()) return jobs;
-  for (std::uint64_t i = 1; i < trial_draws; ++i) jobs.push_back(source.draw(trial_stream(i)));
-  int further = 0;
-  try {
-    further = source.draw(trial_stream(0), 4).workload->request().gpus;
-    jobs.push_back(source.draw(trial_stream(0), 2));
-  } catch (const InputError&) {
-    return jobs;  // the highest numbers make no job together
-  }
-  if (further != jobs.back().workload->request().gpus) {
-    throw InputError(
-        fmt::format("'count: auto' needs a largest job, but the GPUs of '{}' have no upper limit. Draw them "
-                    "from a uniform or a choice",
-                    entry.name));
-  }
-  return jobs;
-}
 
 }  // namespace clustersim

@@ -7,6 +7,7 @@
 #include "scenarios/importers/csv.h"
 #include "scenarios/keys/job_template.h"
 #include "scenarios/keys/registries.h"
+#include "workloads/sizing/sizing.h"
 
 namespace clustersim {
 namespace {

@@ -101,7 +101,4 @@ Slot file_slot(std::function<void(const InputFile&)> read);
 // `simulation.calibration`.
 Slot calibration_slot();
 
-// The number of GPUs in the cluster, unless a node group's count is `auto`.
-std::optional<std::int64_t> known_gpus(const Scenario& scenario);
-
 }  // namespace clustersim

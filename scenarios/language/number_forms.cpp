@@ -7,6 +7,7 @@
 #include "scenarios/language/numbers.h"
 #include "scenarios/text/input_file.h"
 #include "scenarios/text/quantity.h"
+#include "workloads/sizing/sizing.h"
 
 namespace clustersim {
 namespace {

@@ -4,19 +4,18 @@
 
 namespace clustersim {
 
-Figure::Value figure_of(const std::optional<Statistic>& statistic) {
-  if (!statistic) return {};
-  const auto [mean, p50, p90, p99, max] = *statistic;
-  return Figures{{"mean", mean}, {"p50", p50}, {"p90", p90}, {"p99", p99}, {"max", max}};
+const Figure* find_figure(const Figures& figures, std::string_view path) {
+  const std::size_t dot = path.find('.');
+  for (const Figure& figure : figures) {
+    if (figure.key == path) return &figure;
+    const auto* inner = std::get_if<Figures>(&figure.value);
+    if (inner != nullptr && figure.key == path.substr(0, dot)) return find_figure(*inner, path.substr(dot + 1));
+  }
+  return nullptr;
 }
 
 const Figure::Value& figure_at(const Figures& figures, std::string_view path) {
-  const std::size_t dot = path.find('.');
-  for (const auto& [key, value] : figures) {
-    if (key == path) return value;
-    const auto* inner = std::get_if<Figures>(&value);
-    if (inner != nullptr && key == path.substr(0, dot)) return figure_at(*inner, path.substr(dot + 1));
-  }
+  if (const Figure* figure = find_figure(figures, path)) return figure->value;
   throw std::out_of_range("no figure is named " + std::string(path));
 }
 
@@ -24,6 +23,11 @@ double number_at(const Figures& figures, std::string_view path) {
   const Figure::Value& value = figure_at(figures, path);
   if (const auto* whole = std::get_if<std::int64_t>(&value)) return static_cast<double>(*whole);
   return std::get<double>(value);
+}
+
+Figures joined(Figures first, const Figures& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
 }
 
 }  // namespace clustersim

@@ -1,19 +1,42 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
-#include "sim/results/statistics.h"
-
 namespace clustersim {
+
+// `none` is for text, flags and groups of figures. Money is in the scenario's currency.
+enum class Unit : std::uint8_t {
+  none,
+  number,
+  share,
+  seconds,
+  bytes,
+  bytes_per_second,
+  per_second,
+  watts,
+  joules,
+  money
+};
+enum class Better : std::int8_t { less = -1, neither, more };
+
+// What a figure means. `Metrics` declares it; the texts are literals.
+struct Metric {
+  Unit unit = Unit::none;
+  Better better = Better::neither;
+  std::string_view help;
+  std::string_view label;  // its heading in a table, if it is one of those that designs are compared by
+  std::string_view compared_as;
+  std::string_view evidence;
+};
 
 struct Figure;
 
-// Results by name, in the order and under the keys that the JSON summary gives them. Numbers are in base units.
+// Results by name, in the order and under the keys that the JSON summary gives them. Numbers are in base units. They
+// are for output only: models and studies exchange typed values.
 using Figures = std::vector<Figure>;
 
 struct Figure {
@@ -22,12 +45,15 @@ struct Figure {
 
   std::string key;
   Value value;  // monostate: not known, or never came
+  Metric metric{};
 };
 
-Figure::Value figure_of(const std::optional<Statistic>& statistic);
-
-// The figure at a dotted path such as "ttft_s.p99". Throws std::out_of_range when there is none.
+// The figure at a dotted path such as "ttft_s.p99", or null when there is none.
+const Figure* find_figure(const Figures& figures, std::string_view path);
+// The same for a figure that must be there. They throw std::out_of_range.
 const Figure::Value& figure_at(const Figures& figures, std::string_view path);
 double number_at(const Figures& figures, std::string_view path);
+
+Figures joined(Figures first, const Figures& second);
 
 }  // namespace clustersim

@@ -11,6 +11,11 @@ struct Statistic {
   double mean, p50, p90, p99, max;
 };
 
+template <class Quantity>
+std::optional<Quantity> part_of(const std::optional<Statistic>& statistic, double Statistic::* part) {
+  return statistic ? std::optional(Quantity{*statistic.*part}) : std::nullopt;
+}
+
 // Non-negative samples in bounded memory. Percentiles are nearest-rank: exact for the first 100,000 samples, and
 // within 0.05% beyond. The mean and the maximum are always exact.
 class Samples {

@@ -12,15 +12,10 @@ namespace clustersim {
 namespace {
 
 const Figure::Value* known_figure(const Figures& figures, std::string_view path) {
-  const std::size_t dot = path.find('.');
-  for (const auto& [key, value] : figures) {
-    const auto* real = std::get_if<double>(&value);
-    if (std::holds_alternative<std::monostate>(value) || (real != nullptr && !std::isfinite(*real))) continue;
-    if (key == path) return &value;
-    const auto* inner = std::get_if<Figures>(&value);
-    if (inner != nullptr && key == path.substr(0, dot)) return known_figure(*inner, path.substr(dot + 1));
-  }
-  return nullptr;
+  const Figure* figure = find_figure(figures, path);
+  if (figure == nullptr || std::holds_alternative<std::monostate>(figure->value)) return nullptr;
+  const auto* real = std::get_if<double>(&figure->value);
+  return real == nullptr || std::isfinite(*real) ? &figure->value : nullptr;
 }
 
 template <class List>
@@ -45,19 +40,22 @@ std::optional<std::string> with_unit(double number, std::string_view path) {
 
 struct InWords {
   std::string path;
+  Unit unit;
 
   std::string operator()(std::monostate /*unknown*/) const { return "-"; }
   std::string operator()(bool yes) const { return yes ? "yes" : "no"; }
   std::string operator()(const std::string& text) const { return text; }
   std::string operator()(double number) const {
-    return std::isfinite(number) ? with_unit(number, path).value_or(human(number)) : "-";
+    if (!std::isfinite(number)) return "-";
+    return unit == Unit::none ? with_unit(number, path).value_or(human(number)) : human(number, unit);
   }
   std::string operator()(std::int64_t number) const {
-    const auto real = static_cast<double>(number);
-    return with_unit(real, path).value_or(std::abs(real) < 1e7 ? whole(number) : human(real));
+    const bool plain = unit == Unit::number || (unit == Unit::none && !with_unit(0, path));
+    return plain && std::abs(number) < 10'000'000 ? whole(number) : (*this)(static_cast<double>(number));
   }
   std::string operator()(const Figure& figure) const {
-    return key_in_words(figure.key) + ' ' + std::visit(InWords{path + '.' + figure.key}, figure.value);
+    return key_in_words(figure.key) + ' ' +
+           std::visit(InWords{path + '.' + figure.key, figure.metric.unit}, figure.value);
   }
 
   template <class T>
@@ -71,11 +69,25 @@ struct InWords {
 
 }  // namespace
 
+std::string human(double number, Unit unit) {
+  if (unit == Unit::share) return percent(number);
+  if (unit == Unit::seconds) return human(Seconds{number});
+  if (unit == Unit::bytes) return human(Bytes{number});
+  if (unit == Unit::bytes_per_second) return human(Bandwidth{number});
+  if (unit == Unit::watts) return human(Power{number});
+  return unit == Unit::joules ? human(Energy{number}) : human(number);
+}
+
 bool known(const Figures& figures, std::string_view path) { return known_figure(figures, path) != nullptr; }
 
+bool is_true(const Figures& figures, std::string_view path) {
+  const bool* flag = std::get_if<bool>(known_figure(figures, path));
+  return flag != nullptr && *flag;
+}
+
 std::string shown(const Figures& figures, std::string_view path) {
-  const Figure::Value* value = known_figure(figures, path);
-  return value != nullptr ? std::visit(InWords{std::string(path)}, *value) : "-";
+  const Figure* figure = find_figure(figures, path);
+  return figure != nullptr ? std::visit(InWords{std::string(path), figure->metric.unit}, figure->value) : "-";
 }
 
 std::string shown_percent(const Figures& figures, std::string_view path) {
@@ -96,7 +108,7 @@ std::string shown_parts(const Figures& figures, std::string_view path) {
   std::vector<std::string> phrases;
   phrases.reserve(parts.size());
   for (const auto& [amount, part] : parts) {
-    phrases.push_back(fmt::format("{} ({})", InWords{std::string(path)}(*part), percent(amount / sum)));
+    phrases.push_back(fmt::format("{} ({})", InWords{std::string(path), Unit::none}(*part), percent(amount / sum)));
   }
   return listed(phrases);
 }

@@ -9,7 +9,6 @@
 namespace clustersim {
 
 // What the terminal summary says of one job, below the frame's line with its name, kind, GPUs, status and times.
-// A kind has a function `JobBlock KIND_block(const Figures& job)`, declared and listed in cli/summary/summary.cpp.
 struct JobBlock {
   struct Line {
     std::string label;  // a word or two: "Step time"
@@ -20,8 +19,11 @@ struct JobBlock {
   std::vector<Line> lines;
 };
 
+std::string human(double number, Unit unit);
+
 // Whether there is a figure at the dotted path, and it is not null.
 bool known(const Figures& figures, std::string_view path);
+bool is_true(const Figures& figures, std::string_view path);
 double number_or_zero(const Figures& figures, std::string_view path);
 
 // The figure at the path in human units, or "-" when it is not known. The unit follows from the ending of the key or of

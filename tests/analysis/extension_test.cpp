@@ -1,9 +1,12 @@
 // The examples of docs/architecture.md, which must stay the same as these.
 
+#include "analysis/studies/compare.h"
+#include "analysis/studies/explain.h"
 #include "scenarios/keys/registries.h"
 #include "scenarios/load.h"
 #include "tests/support/catch.h"
 #include "topology/wiring.h"
+#include "workloads/job/outcome.h"
 #include "workloads/job/world.h"
 
 namespace clustersim {
@@ -55,13 +58,60 @@ std::unique_ptr<Run> BurnIn::start(const Allocation& allocation) const {
   return std::make_unique<BurnInRun>(allocation, Time::nearest(duration));
 }
 
-Figures jobs_with_extensions(const std::string& text) {
+// It takes as long as a burn-in, but the CPUs set its pace.
+struct Render : BurnIn {
+  static constexpr double frames = 600;
+
+  void report(Metrics& metrics, const Outcome& outcome) const override {
+    metrics.add("frame_time_s", outcome.held.seconds() / (frames * outcome.progress), "The mean time of a frame.")
+        .less()
+        .compared("Frame");
+  }
+
+  Achievement achieved(const Job& job, const Outcome& outcome) const override {
+    Achievement achievement = Workload::achieved(job, outcome);
+    achievement.set_rate(outcome, frames * outcome.progress, "frames/s");
+    return achievement;
+  }
+
+  WorkloadPtr on_faster_hosts(double time) const override {
+    auto faster = std::make_shared<Render>(*this);
+    faster->duration *= time;
+    return faster;
+  }
+};
+
+std::shared_ptr<const Registries> extended_registries() {
   const auto registries = std::make_shared<Registries>();
   registries->scheduling_policies.push_back({"first-fit", {schedule_first_fit}});
   registries->fabric_kinds.push_back({"line", {"Leaves in a line.", wire_line}});
   registries->job_kinds.push_back({"burn-in", kind_of<BurnIn, Workload>("Tests a server.")});
-  Recorder no_trace;
-  return simulate(ScenarioSource::from_text(text, "extended.yaml", registries).load().scenario, no_trace).jobs;
+  registries->job_kinds.push_back({"render", kind_of<Render, Workload>("Renders 600 frames.")});
+  return registries;
+}
+
+LoadedScenario load_extended(const std::string& text, const std::vector<std::string>& sets = {}) {
+  return ScenarioSource::from_text(text, "extended.yaml", extended_registries()).load({sets});
+}
+
+Figures jobs_with_extensions(const std::string& text) { return simulate(load_extended(text).scenario).jobs; }
+
+// On one server the second waits for the first. Owning a server costs 1 USD a second.
+const std::string two_own_jobs = R"(
+cluster: {nodes: {all: {server: {base: dgx-h100, price: 86400 USD}, count: 1}}}
+site: {life: 1 d, maintenance: 0, electricity: 0 USD/kWh}
+jobs:
+  first: {kind: burn-in, duration: 10 s}
+  second: {kind: render, duration: 30 s}
+)";
+
+void ignore_progress(double /*done*/) {}
+
+double gain_from(const Figures& study, std::string_view resource) {
+  for (const Figures& row : list_at(study, "upgrades")) {
+    if (shown(row, "resource") == resource) return number_at(row, "gain");
+  }
+  return not_known;
 }
 
 }  // namespace
@@ -92,6 +142,39 @@ jobs:
   exchange: {kind: collective, op: all-to-all, size: 100 GB, gpus: 4}
 )");
   CHECK_THAT(number_at(jobs, "exchange.time_s"), WithinRel(2.0, 1e-6));
+}
+
+TEST_CASE("a program's own kinds are charged for their GPU time") {
+  const Figures jobs = jobs_with_extensions(two_own_jobs);
+  CHECK_THAT(number_at(jobs, "first.cost"), WithinRel(10.0, 1e-9));
+  CHECK_THAT(number_at(jobs, "second.cost"), WithinRel(30.0, 1e-9));
+  CHECK(is_true(jobs, "first.passed"));
+  CHECK(shown(jobs, "second.frame_time_s") == "50 ms");
+}
+
+TEST_CASE("a program's own kinds are compared") {
+  const Figures study = compare({{"one.yaml", load_extended(two_own_jobs)},
+                                 {"two.yaml", load_extended(two_own_jobs, {"cluster.nodes.all.count=2"})}},
+                                "second", 1, ignore_progress);
+  const Figures& one = figures_under(list_at(study, "designs").at(0), "comparison.jobs");
+  const Figures& two = figures_under(list_at(study, "designs").at(1), "comparison.jobs");
+  CHECK(shown(one, "first.performance_unit") == "jobs/s");
+  CHECK(number_at(one, "first.performance.mean") == 1.0 / 10);
+  CHECK(shown(one, "second.performance_unit") == "frames/s");
+  CHECK(number_at(one, "second.performance.mean") == 600.0 / 40);
+  CHECK(number_at(two, "second.performance.mean") == 600.0 / 30);
+  CHECK(number_at(two, "second.wait_s.difference") == -10);
+  CHECK(number_at(two, "second.frame_time_s.mean") == 30.0 / 600);
+}
+
+TEST_CASE("a program's own kinds are explained") {
+  const Scenario scenario = load_extended(two_own_jobs).scenario;
+  const Figures second = explain(scenario, "second", {}, ignore_progress);
+  CHECK(shown(second, "bottleneck") == "cpu");
+  CHECK_THAT(gain_from(second, "cpu"), WithinRel(40.0 / 25 - 1, 1e-9));
+  CHECK_THAT(gain_from(second, "queue"), WithinRel(40.0 / 30 - 1, 1e-9));
+  CHECK(gain_from(second, "gpu_compute") == 0);
+  CHECK(gain_from(explain(scenario, "first", {}, ignore_progress), "cpu") == 0);
 }
 
 }  // namespace clustersim

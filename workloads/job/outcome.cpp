@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <limits>
 
 namespace clustersim {
 namespace {
@@ -13,26 +11,12 @@ const char* status_name(JobStatus status) {
   return names[static_cast<std::size_t>(status)];
 }
 
-Time wait_of(const Outcome& outcome) {
-  return outcome.start == Time::never() ? Time::never() : outcome.start - outcome.submit;
-}
-
-Figure::Value time_figure(Time time) { return time == Time::never() ? Figure::Value() : time.seconds().value; }
-
-Figure::Value optional_figure(std::optional<double> number) {
-  return number ? Figure::Value(*number) : Figure::Value();
-}
-
-// A Run knows nothing of the time and the work that interruptions lost.
-void cover_all_runs(Figures& figures, const Outcome& outcome) {
-  double steps = 0;
-  for (auto& [key, value] : figures) {
-    if (key == "goodput") value = optional_figure(outcome.goodput());
-    if (key == "steps") steps = static_cast<double>(std::get<std::int64_t>(value));
-    if (key == "steps_done") value = std::int64_t{std::llround(outcome.progress * steps)};
-    if (key != "time_to_train_s") continue;
-    value = outcome.progress > 0 ? Figure::Value(outcome.elapsed.seconds().value / outcome.progress) : Figure::Value();
-  }
+void report_interruptions(Metrics& metrics, const Outcome& outcome) {
+  metrics.add("failures", outcome.failures, "How often a failure stopped it.").less();
+  metrics.add("preemptions", outcome.preemptions, "How often it was preempted.").less();
+  metrics.add("lost_s", outcome.lost, "The time spent restarting, or on work that was lost.").less();
+  metrics.add("requeued_s", outcome.elapsed - outcome.held, "The time without GPUs since its first start.").less();
+  metrics.add("mtbf_s", outcome.mtbf, "The mean time between failures of its hardware.").more();
 }
 
 TableSchema jobs_schema() {
@@ -73,41 +57,55 @@ std::optional<double> Outcome::neighbour_slowdown() const {
   return held.seconds() / (held.seconds() - *neighbour_delay);
 }
 
-Figures job_figures(const Job& job, const Outcome& outcome) {
-  Figures figures{{"kind", job.kind},
-                  {"status", status_name(outcome.status)},
-                  {"progress", outcome.progress},
-                  {"submit_s", time_figure(outcome.submit)},
-                  {"start_s", time_figure(outcome.start)},
-                  {"end_s", time_figure(outcome.end)},
-                  {"wait_s", time_figure(wait_of(outcome))},
-                  {"gpus", outcome.gpus}};
-  figures.insert(figures.end(), outcome.figures.begin(), outcome.figures.end());
-  if (outcome.gpus == 0 || outcome.start == Time::never()) return figures;
-  if (std::ranges::count(figures, "goodput", &Figure::key) == 0) {
-    figures.push_back({"goodput", optional_figure(outcome.goodput())});
+void report_job(Metrics& metrics, const Job& job, const Outcome& outcome, const JobBill& bill) {
+  metrics.add("kind", job.kind,
+              "What it is. A job that started also has the keys of its kind, as of its last restart.");
+  metrics.add("status", status_name(outcome.status),
+              "`completed`; `timed-out` at its `time_limit`, counted from its latest start; `failed`, if given up "
+              "after too many [failures](models/failures.md); or where `simulation.until` found it: `running`, "
+              "`waiting` or `not-submitted`.");
+  metrics.add("progress", outcome.progress, "The share of its work that was done.").share().more();
+  metrics.add("submit_s", outcome.submit, "When it joined the queue.");
+  metrics.add("start_s", outcome.start, "When it first started.");
+  metrics.add("end_s", outcome.end, "When it ended.").less();
+  metrics.add("wait_s", outcome.wait(), "From submission to start.").less().compared("Wait", "", "none");
+  metrics.add("gpus", outcome.gpus, "How many it asked for. A job that never held any lacks the next four keys.");
+  if (job.workload && metrics.gives(outcome.has_results)) job.workload->report(metrics, outcome);
+  metrics.extend(outcome.figures);
+  if (metrics.gives(outcome.gpus > 0 && outcome.start != Time::never())) {
+    if (!metrics.has("goodput")) {
+      metrics
+          .add("goodput", outcome.goodput(),
+               "The share of the time from its first start to its end that went to work that was kept.")
+          .share()
+          .more();
+    }
+    metrics
+        .add("neighbour_slowdown", outcome.neighbour_slowdown(),
+             "Its time over that on the same GPUs with the network and storage to itself. Null for `fixed` jobs and "
+             "services, and for a contending job with jitter.")
+        .less();
+    metrics.add("in_cloud", outcome.charges.cloud_jobs > 0,
+                "Whether it [ran on rented GPUs](models/cost.md#bursting-to-the-cloud).");
+    metrics.group("interruptions", "What stopped it, and what that cost.",
+                  [&] { report_interruptions(metrics, outcome); });
   }
-  if (outcome.failures + outcome.preemptions > 0) cover_all_runs(figures, outcome);
-  figures.push_back({"neighbour_slowdown", optional_figure(outcome.neighbour_slowdown())});
-  figures.push_back({"in_cloud", outcome.charges.cloud_jobs > 0});
-  figures.push_back(
-      {"interruptions", Figures{{"failures", std::int64_t{outcome.failures}},
-                                {"preemptions", std::int64_t{outcome.preemptions}},
-                                {"lost_s", outcome.lost.value},
-                                {"requeued_s", (outcome.elapsed - outcome.held).seconds().value},
-                                {"mtbf_s", outcome.mtbf ? Figure::Value(outcome.mtbf->value) : Figure::Value()}}});
-  return figures;
-}
-
-Figures figures_of_kind(const Figures& job) {
-  return {std::ranges::find(job, "gpus", &Figure::key) + 1, std::ranges::find(job, "neighbour_slowdown", &Figure::key)};
+  metrics
+      .add("energy_j", bill.energy,
+           "Its GPUs' [share of their servers](models/cost.md#power) while it held them, without cooling.")
+      .less();
+  metrics.add("energy_per_token_j", bill.energy_per_token, "For each token that it learns from or generates.").less();
+  metrics
+      .add("cost", bill.cost,
+           "Its GPU-hours at the cost of owning, weighted by the price of its servers; or its bill from the cloud.")
+      .less();
+  metrics.add("cost_per_million_tokens", bill.cost_per_million_tokens, "For a million of those tokens.").less();
 }
 
 JobTable::JobTable(Trace& trace) : trace_(trace), table_(trace.table(jobs_schema(), TraceLevel::summary)) {}
 
 void JobTable::add(std::int64_t id, std::int64_t parent, const Job& job, const Outcome& outcome) {
   if (!table_) return;
-  constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
   table_.add({id,
               parent,
               trace_.code("job", job.name),
@@ -119,14 +117,14 @@ void JobTable::add(std::int64_t id, std::int64_t parent, const Job& job, const O
               time_cell(outcome.submit),
               time_cell(outcome.start),
               time_cell(outcome.end),
-              time_cell(wait_of(outcome)),
+              outcome.wait().value_or(Seconds{not_known}).value,
               outcome.progress,
               outcome.gpu_time.value,
               outcome.failures,
               outcome.preemptions,
               outcome.lost.value,
-              outcome.goodput().value_or(unknown),
-              outcome.neighbour_slowdown().value_or(unknown),
+              outcome.goodput().value_or(not_known),
+              outcome.neighbour_slowdown().value_or(not_known),
               outcome.charges.energy.value,
               outcome.charges.cloud_bill.value});
 }

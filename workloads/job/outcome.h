@@ -2,8 +2,6 @@
 
 #include <cstdint>
 
-#include "sim/results/figures.h"
-#include "sim/time.h"
 #include "workloads/job/charges.h"
 #include "workloads/job/job.h"
 #include "workloads/job/trace.h"
@@ -15,6 +13,15 @@ enum class JobStatus : std::uint8_t { not_submitted, waiting, running, completed
 
 // What became of a job.
 struct Outcome {
+  // What its Runs left in `Allocation::results`, or blank ones if none ran.
+  template <class Results>
+  const Results& results() const {
+    static const Results blank{};
+    return kept.has_value() ? std::any_cast<const Results&>(kept) : blank;
+  }
+  std::optional<Seconds> wait() const {
+    return start == Time::never() ? std::nullopt : std::optional((start - submit).seconds());
+  }
   std::optional<double> goodput() const;
   std::optional<double> neighbour_slowdown() const;
 
@@ -27,20 +34,28 @@ struct Outcome {
   double whole_gpus = 0;
   int failures = 0;
   int preemptions = 0;
-  Time elapsed;  // from its first start
-  Time held;     // the part of that for which it had GPUs
-  Seconds lost;  // restarting, or on work that was not saved
+  Seconds response;  // from its submission until it ended or the run did
+  Time elapsed;      // from its first start
+  Time held;         // the part of that for which it had GPUs
+  Seconds lost;      // restarting, or on work that was not saved
   Seconds useful;
   Seconds gpu_time;
   std::optional<Seconds> neighbour_delay;
   std::optional<Seconds> mtbf;
   Charges charges;
-  Figures figures;  // those of its kind
+  bool has_results = false;  // a Run has stopped, and left the next two
+  std::any kept;
+  Figures figures;  // from its last Run's `stop`
 };
 
-Figures job_figures(const Job& job, const Outcome& outcome);
-// Those of its kind, out of the `job_figures` of a job that has held GPUs.
-Figures figures_of_kind(const Figures& job);
+// What a job is charged. NaN where a price, a power or the number of tokens is not known.
+struct JobBill {
+  Energy energy, energy_per_token;
+  Money cost, cost_per_million_tokens;
+};
+
+// The summary of one job, with the results of its kind. Without a workload, the keys that all kinds have.
+void report_job(Metrics& metrics, const Job& job, const Outcome& outcome, const JobBill& bill);
 
 // The trace's /jobs.
 class JobTable {

@@ -29,7 +29,7 @@ Usage::Usage(const Cluster& cluster, const Settings& settings, std::vector<GpuRa
       unclaimed(cluster.gpu_count()),
       held_over_time(settings),
       computing_over_time(settings),
-      account(gpu_time_names.size(), Tally(settings)),
+      account(gpu_time_parts.size(), Tally(settings)),
       stranded(settings),
       queued_jobs(settings),
       queued_gpus(settings),

@@ -28,18 +28,23 @@ enum class GpuTime : std::uint8_t {
   idle_with_jobs_waiting,
   idle
 };
-inline constexpr std::array<std::string_view, 12> gpu_time_names = {"computing",
-                                                                    "communicating",
-                                                                    "bubble",
-                                                                    "input_stall",
-                                                                    "checkpoint",
-                                                                    "held_idle",
-                                                                    "lost_to_failure",
-                                                                    "lost_to_preemption",
-                                                                    "down",
-                                                                    "spare",
-                                                                    "idle_with_jobs_waiting",
-                                                                    "idle"};
+struct GpuTimePart {
+  std::string_view name, help;
+};
+inline constexpr std::array<GpuTimePart, 12> gpu_time_parts{{
+    {"computing", "Computing work that was kept. A `fixed` job computes whenever it works."},
+    {"communicating", "Waiting for a collective or another transfer. What is overlapped counts as computing."},
+    {"bubble", "Waiting for another pipeline stage, or for a slower rank."},
+    {"input_stall", "Waiting for training data."},
+    {"checkpoint", "Waiting for a checkpoint to be written, or for a checkpoint or a model to be read."},
+    {"held_idle", "Held, but waiting for its host or for requests."},
+    {"lost_to_failure", "Restarting, or doing work that a failure then lost."},
+    {"lost_to_preemption", "Doing work that a preemption then lost."},
+    {"down", "Broken, or cut off from the fabric."},
+    {"spare", "Free, on a spare node."},
+    {"idle_with_jobs_waiting", "Free while the queue was not empty."},
+    {"idle", "Free, and wanted by nobody."},
+}};
 
 // An amount over time, and its total after the warm-up.
 class Tally {

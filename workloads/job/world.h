@@ -14,7 +14,6 @@
 namespace clustersim {
 
 class FastForward;
-class Scheduler;
 
 // What all jobs of one simulation share.
 struct World {
@@ -26,7 +25,6 @@ struct World {
   Usage& usage;
   Trace& trace;
   FastForward& fast_forward;
-  Scheduler& scheduler;
   std::vector<std::string>& warnings;
 
   // Says each thing once.

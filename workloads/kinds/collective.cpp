@@ -1,11 +1,30 @@
 #include "workloads/kinds/collective.h"
 
+#include <fmt/core.h>
+
+#include "workloads/job/outcome.h"
 #include "workloads/job/world.h"
 #include "workloads/performance/collectives/communicator.h"
 #include "workloads/steps/stepper.h"
 
 namespace clustersim {
 namespace {
+
+struct TimedSize {
+  Bytes size;
+  StepTotals totals;
+  std::string algorithm;
+  std::string_view protocol;
+
+  std::optional<Bandwidth> bandwidth(double factor) const {
+    return when(totals.step_time > Seconds{}, size * factor / totals.step_time);
+  }
+};
+
+struct CollectiveResults {
+  std::vector<TimedSize> sizes;
+  TimedSize last;  // of those that ran
+};
 
 class CollectiveRun : public Run {
  public:
@@ -21,14 +40,14 @@ class CollectiveRun : public Run {
     totals_[current_] = stepper_->stop();
     // The size at which a job was cut short may have no result yet.
     const std::size_t last = current_ > 0 && totals_[current_].steps == 0 ? current_ - 1 : current_;
-    Figures figures = figures_of_size(last);
-    figures.insert(figures.begin(), {"op", name_of(workload_.op)});
-    if (plans_.size() == 1) return figures;
-    std::vector<Figures> sizes;
-    sizes.reserve(plans_.size());
-    for (std::size_t i = 0; i < plans_.size(); ++i) sizes.push_back(figures_of_size(i));
-    figures.push_back({"sizes", std::move(sizes)});
-    return figures;
+    auto& results = allocation_.results<CollectiveResults>();
+    if (totals_[last].steps == 0 && results.last.totals.steps > 0) return {};  // an earlier Run's stand
+    results.sizes.clear();
+    for (std::size_t i = 0; i < plans_.size(); ++i) {
+      results.sizes.push_back({workload_.sizes[i], totals_[i], plans_[i].algorithm, plans_[i].protocol});
+    }
+    results.last = results.sizes[last];
+    return {};
   }
 
   double progress() const override {
@@ -59,22 +78,6 @@ class CollectiveRun : public Run {
     });
   }
 
-  Figures figures_of_size(std::size_t i) const {
-    const Bytes size = workload_.sizes[i];
-    const Seconds time = totals_[i].step_time;
-    const auto bandwidth = [&](double factor) {
-      return time.value > 0 ? Figure::Value{(size * factor / time).value} : Figure::Value{};
-    };
-    return {
-        {"size_bytes", size.value},
-        {"completed", totals_[i].steps},
-        {"time_s", totals_[i].steps > 0 ? Figure::Value{time.value} : Figure::Value{}},
-        {"algorithm_bandwidth_bytes_per_s", bandwidth(1)},
-        {"bus_bandwidth_bytes_per_s", bandwidth(bus_factor(workload_.op, static_cast<int>(allocation_.gpus.size())))},
-        {"algorithm", plans_[i].algorithm},
-        {"protocol", std::string(plans_[i].protocol)}};
-  }
-
   const Allocation& allocation_;
   const CollectiveWorkload& workload_;
   std::vector<CollectivePlan> plans_;  // by size
@@ -84,10 +87,86 @@ class CollectiveRun : public Run {
   EventId next_size_;
 };
 
+std::string algorithm_and_protocol(const Figures& size) {
+  return fmt::format("{} ({})", shown(size, "algorithm"), shown(size, "protocol"));
+}
+
+// In nccl-tests' own units and columns, so that the two can be laid side by side.
+std::vector<JobBlock::Line> table_of_sizes(const std::vector<Figures>& sizes) {
+  const auto row = [](const std::string& size, const std::string& time, const std::string& algbw,
+                      const std::string& busbw, const std::string& algorithm) {
+    return JobBlock::Line{fmt::format("{:>12}", size),
+                          fmt::format("{:>12}{:>14}{:>14}  {}", time, algbw, busbw, algorithm)};
+  };
+  std::vector<JobBlock::Line> lines{row("size (B)", "time (us)", "algbw (GB/s)", "busbw (GB/s)", "algorithm")};
+  for (const Figures& size : sizes) {
+    const auto in = [&](std::string_view key, double unit) {
+      return known(size, key) ? fmt::format("{:.2f}", number_at(size, key) / unit) : "-";
+    };
+    lines.push_back(row(fmt::format("{:.0f}", number_at(size, "size_bytes")), in("time_s", 1e-6),
+                        in("algorithm_bandwidth_bytes_per_s", 1e9), in("bus_bandwidth_bytes_per_s", 1e9),
+                        algorithm_and_protocol(size)));
+  }
+  return lines;
+}
+
 }  // namespace
 
 std::unique_ptr<Run> CollectiveWorkload::start(const Allocation& allocation) const {
   return std::make_unique<CollectiveRun>(allocation, *this);
+}
+
+void CollectiveWorkload::report(Metrics& metrics, const Outcome& outcome) const {
+  const auto report_size = [&](const TimedSize& timed) {
+    metrics.add("size_bytes", timed.size, "As nccl-tests defines it.");
+    metrics.add("completed", timed.totals.steps, "How many operations ended.");
+    metrics.add("time_s", when(timed.totals.steps > 0, timed.totals.step_time), "The mean time of one.")
+        .less()
+        .compared("Operation");
+    metrics.add("algorithm_bandwidth_bytes_per_s", timed.bandwidth(1), "`size_bytes` over `time_s`.").more();
+    metrics
+        .add("bus_bandwidth_bytes_per_s", timed.bandwidth(bus_factor(op, gpus)),
+             "That times [the operation's factor](models/network.md#traffic), as in nccl-tests. Trees, NVLS and SHARP "
+             "can exceed the wire's rate.")
+        .more();
+    metrics.add("algorithm", timed.algorithm, "What ran.");
+    metrics.add("protocol", timed.protocol, "`ll`, `ll128` or `simple`.");
+  };
+  const auto& results = outcome.results<CollectiveResults>();
+  metrics.add("op", name_of(op), "The operation.");
+  report_size(results.last);
+  if (metrics.gives(sizes.size() > 1)) {
+    metrics.rows("sizes", "Each of several sizes. The job's own figures are those of the last that ran.", results.sizes,
+                 report_size);
+  }
+}
+
+JobBlock CollectiveWorkload::describe(const Figures& job) const {
+  const std::string bus = shown(job, "bus_bandwidth_bytes_per_s");
+  JobBlock block{.gist = fmt::format("{} each, bus {}", shown(job, "time_s"), bus)};
+  if (const std::vector<Figures>& sizes = list_at(job, "sizes"); !sizes.empty()) {
+    block.lines = table_of_sizes(sizes);
+    block.lines.insert(block.lines.begin(), {"Operation", shown(job, "op")});
+    return block;
+  }
+  const auto completed = static_cast<std::int64_t>(number_at(job, "completed"));
+  block.lines = {
+      {"Operation", fmt::format("{} of {}", shown(job, "op"), shown(job, "size_bytes"))},
+      {"Algorithm", algorithm_and_protocol(job)},
+      {"Time", shown(job, "time_s") + (completed > 1 ? ", the mean of " + whole(completed) : "")},
+      {"Bandwidth", fmt::format("bus {}, algorithm {}", bus, shown(job, "algorithm_bandwidth_bytes_per_s"))},
+  };
+  return block;
+}
+
+Achievement CollectiveWorkload::achieved(const Job& job, const Outcome& outcome) const {
+  Achievement achievement = Workload::achieved(job, outcome);
+  const TimedSize& last = outcome.results<CollectiveResults>().last;
+  if (const std::optional<Bandwidth> bus = last.bandwidth(bus_factor(op, gpus))) {
+    achievement.rate = bus->value;
+    achievement.unit = "B/s";
+  }
+  return achievement;
 }
 
 }  // namespace clustersim

@@ -1,13 +1,21 @@
 #include "workloads/kinds/fixed.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
+#include "workloads/job/outcome.h"
 #include "workloads/job/world.h"
 #include "workloads/steps/storage/daly.h"
 
 namespace clustersim {
 namespace {
+
+struct CheckpointPlan {
+  std::optional<Seconds> interval, best_interval;
+  Time stall;
+};
 
 // Its checkpoints come like clockwork, so they are counted when it stops and make no events.
 class FixedRun : public Run {
@@ -50,10 +58,8 @@ class FixedRun : public Run {
     ledger.checkpoints = count;
     ledger.saving = (stall_ * count).seconds();
     ledger.saving_cut_short = (events_.now() - start_ - worked() - stall_ * count).seconds();
-    const auto figure = [](std::optional<Seconds> time) { return time ? Figure::Value(time->value) : Figure::Value(); };
-    return {{"checkpoint", Figures{{"interval_s", figure(interval_)},
-                                   {"best_interval_s", figure(best_interval_)},
-                                   {"stall_s", stall_.seconds().value}}}};
+    allocation_.results<CheckpointPlan>() = {interval_, best_interval_, stall_};
+    return {};
   }
 
   double progress() const override { return share_of_whole(done_ + worked()); }
@@ -91,6 +97,25 @@ std::optional<Seconds> FixedWorkload::run_time() const {
 
 std::unique_ptr<Run> FixedWorkload::start(const Allocation& allocation) const {
   return std::make_unique<FixedRun>(allocation, *this);
+}
+
+void FixedWorkload::report(Metrics& metrics, const Outcome& outcome) const {
+  if (!metrics.gives(checkpoint.has_value())) return;
+  metrics.group("checkpoint", "If it takes any.", [&, plan = outcome.results<CheckpointPlan>()] {
+    metrics.add("interval_s", plan.interval, "The work between two.");
+    metrics.add("best_interval_s", plan.best_interval, "[Daly's optimum](models/failures.md#the-checkpoint-interval).");
+    metrics.add("stall_s", plan.stall, "For how long each holds up the work.").less();
+  });
+}
+
+JobBlock FixedWorkload::describe(const Figures& job) const {
+  if (!known(job, "checkpoint.interval_s")) return {};
+  const std::string best =
+      known(job, "checkpoint.best_interval_s") ? "the best is " + shown(job, "checkpoint.best_interval_s") : "";
+  return {"goodput " + shown_percent(job, "goodput"),
+          {{"Checkpoints", listed({fmt::format("{} after each {} of work", shown(job, "checkpoint.stall_s"),
+                                               shown(job, "checkpoint.interval_s")),
+                                   best})}}};
 }
 
 }  // namespace clustersim

@@ -19,6 +19,9 @@ struct FixedWorkload : Workload {
   GpuRequest request() const override { return {.gpus = gpus, .fraction = gpu_fraction}; }
   std::optional<Seconds> run_time() const override;
   std::unique_ptr<Run> start(const Allocation& allocation) const override;
+  void report(Metrics& metrics, const Outcome& outcome) const override;
+  JobBlock describe(const Figures& job) const override;
+  JobTraits traits() const override { return {.ignores_hardware = true}; }
 };
 
 }  // namespace clustersim

@@ -7,10 +7,17 @@
 #include <unordered_map>
 
 #include "sim/error.h"
+#include "workloads/job/outcome.h"
 #include "workloads/job/world.h"
 
 namespace clustersim {
 namespace {
+
+struct FlowsResults {
+  std::int64_t flows = 0, completed = 0;
+  Bytes delivered;
+  std::optional<Statistic> duration;
+};
 
 class FlowsRun : public Run {
  public:
@@ -39,10 +46,8 @@ class FlowsRun : public Run {
       const Time start = states_[i].start <= world_.events.now() ? states_[i].start : Time::never();
       world_.trace.flow(allocation_.id, i, flows_[i].src, flows_[i].dst, flows_[i].bytes, start, states_[i].end);
     }
-    return {{"flows", std::ssize(flows_)},
-            {"completed", durations_.count()},
-            {"bytes", delivered_.value},
-            {"duration_s", figure_of(durations_.statistic())}};
+    allocation_.results<FlowsResults>() = {std::ssize(flows_), durations_.count(), delivered_, durations_.statistic()};
+    return {};
   }
 
   double progress() const override {
@@ -100,8 +105,41 @@ class FlowsRun : public Run {
 
 }  // namespace
 
+GpuRequest FlowsWorkload::request() const {
+  GpuRequest request;
+  for (const Flow& flow : *flows) request.highest_named = std::max({request.highest_named, flow.src, flow.dst});
+  return request;
+}
+
 std::unique_ptr<Run> FlowsWorkload::start(const Allocation& allocation) const {
   return std::make_unique<FlowsRun>(allocation, *flows);
+}
+
+void FlowsWorkload::report(Metrics& metrics, const Outcome& outcome) const {
+  const auto& results = outcome.results<FlowsResults>();
+  metrics.add("flows", results.flows, "How many the file has.");
+  metrics.add("completed", results.completed, "How many ended.").more();
+  metrics.add("bytes", results.delivered, "What was delivered.").more();
+  metrics.add("duration_s", results.duration, Unit::seconds, "From a flow's start to its end, over those that ended.")
+      .less()
+      .part("mean")
+      .compared("Mean flow", "duration_mean_s");
+}
+
+JobBlock FlowsWorkload::describe(const Figures& job) const {
+  const std::string flows = shown_count(job, "flows", "flow");
+  const std::string bytes = shown(job, "bytes");
+  return {listed({flows, bytes}),
+          {{"Traffic", fmt::format("{} of {} completed, {}", shown(job, "completed"), flows, bytes)},
+           {"Duration", known(job, "duration_s") ? shown(job, "duration_s") : ""}}};
+}
+
+Achievement FlowsWorkload::achieved(const Job& job, const Outcome& outcome) const {
+  const auto& results = outcome.results<FlowsResults>();
+  Achievement achievement = Workload::achieved(job, outcome);
+  achievement.set_rate(outcome, results.delivered.value, "B/s");
+  achievement.user_time = part_of<Seconds>(results.duration, &Statistic::mean);
+  return achievement;
 }
 
 }  // namespace clustersim

@@ -14,8 +14,11 @@ struct Flow {
 struct FlowsWorkload : Workload {
   std::shared_ptr<const std::vector<Flow>> flows;  // in the input's order
 
-  GpuRequest request() const override { return {}; }
+  GpuRequest request() const override;
   std::unique_ptr<Run> start(const Allocation& allocation) const override;
+  void report(Metrics& metrics, const Outcome& outcome) const override;
+  JobBlock describe(const Figures& job) const override;
+  Achievement achieved(const Job& job, const Outcome& outcome) const override;
 };
 
 }  // namespace clustersim

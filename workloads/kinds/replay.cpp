@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "workloads/job/arrival_patterns.h"
 #include "workloads/job/world.h"
 #include "workloads/kinds/fixed.h"
-#include "workloads/kinds/submitter.h"
 
 namespace clustersim {
 namespace {
@@ -49,16 +49,8 @@ class ReplayRun : public Run {
       allocation_.world.warn(fmt::format("job '{}': {} of its log's {} rows are skipped: {}", allocation_.job.name,
                                          skipped, log_.rows, skipped_in_words(log_)));
     }
-    Figures reasons;
-    for (std::size_t i = 0; i < skip_labels.size(); ++i) reasons.push_back({skip_labels[i].key, log_.skipped[i]});
-    Seconds gpu_time;
-    for (const LoggedJob& job : log_.jobs) gpu_time += job.gpus * job.duration;
-
-    Figures figures = submitter_.stop();
-    figures.insert(
-        figures.end(),
-        {{"log_rows", log_.rows}, {"log_gpu_time_s", gpu_time.value}, {"skipped", skipped}, {"skipped_rows", reasons}});
-    return figures;
+    submitter_.stop();
+    return {};
   }
 
   double progress() const override { return arrivals_.progress(); }
@@ -97,6 +89,31 @@ Job job_of(const LoggedJob& logged) {
 
 std::unique_ptr<Run> ReplayWorkload::start(const Allocation& allocation) const {
   return std::make_unique<ReplayRun>(allocation, *log);
+}
+
+void ReplayWorkload::report(Metrics& metrics, const Outcome& outcome) const {
+  SubmittingWorkload::report(metrics, outcome);
+  Seconds gpu_time;
+  for (const LoggedJob& job : log->jobs) gpu_time += job.gpus * job.duration;
+  metrics.add("log_rows", log->rows, "The log's rows.");
+  metrics.add("log_gpu_time_s", gpu_time, "GPUs times run time, over the rows that are not skipped.");
+  metrics.add("skipped", log->rows - std::ssize(log->jobs),
+              "The rows that are not replayed. A warning gives their reasons.");
+  metrics.group("skipped_rows", "Those rows by [reason](input-files.md#skipped-rows).", [&] {
+    for (std::size_t i = 0; i < skip_labels.size(); ++i) metrics.add(skip_labels[i].key, log->skipped[i], "");
+  });
+}
+
+JobBlock ReplayWorkload::describe(const Figures& job) const {
+  JobBlock block = SubmittingWorkload::describe(job);
+  const std::string skipped = number_or_zero(job, "skipped") > 0 ? shown(job, "skipped") + " skipped" : "";
+  const std::string hours = human(number_or_zero(job, "log_gpu_time_s") / 3600) + " GPU-hours";
+  block.lines.insert(block.lines.begin(), {"Log", listed({shown_count(job, "log_rows", "row"), skipped, hours})});
+  return block;
+}
+
+std::vector<Job> ReplayWorkload::largest_submitted() const {
+  return {job_of(std::ranges::max(log->jobs, {}, &LoggedJob::gpus))};
 }
 
 }  // namespace clustersim

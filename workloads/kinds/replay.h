@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "workloads/job/job.h"
+#include "workloads/kinds/submitter.h"
 
 namespace clustersim {
 
@@ -27,11 +27,14 @@ struct JobLog {
 std::string skipped_in_words(const JobLog& log);
 
 // Submits a log's jobs again. Each holds its GPUs for as long as it did.
-struct ReplayWorkload : Workload {
-  std::shared_ptr<const JobLog> log;
+struct ReplayWorkload : SubmittingWorkload {
+  std::shared_ptr<const JobLog> log = std::make_shared<const JobLog>();
 
-  GpuRequest request() const override { return {}; }
   std::unique_ptr<Run> start(const Allocation& allocation) const override;
+  void report(Metrics& metrics, const Outcome& outcome) const override;
+  JobBlock describe(const Figures& job) const override;
+  JobTraits traits() const override { return {.ignores_hardware = true}; }
+  std::vector<Job> largest_submitted() const override;
 };
 
 Job job_of(const LoggedJob& logged);

@@ -1,7 +1,9 @@
 #include "workloads/kinds/stream.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "workloads/job/world.h"
-#include "workloads/kinds/submitter.h"
 
 namespace clustersim {
 namespace {
@@ -22,7 +24,10 @@ class StreamRun : public Run {
     templates_.law = std::move(choice);
   }
 
-  Figures stop() override { return submitter_.stop(); }
+  Figures stop() override {
+    submitter_.stop();
+    return {};
+  }
   double progress() const override { return arrivals_.progress(); }
 
  private:
@@ -41,10 +46,53 @@ class StreamRun : public Run {
   Arrivals arrivals_;
 };
 
+void change_draws(JobTemplate& entry, std::function<WorkloadPtr(const Job&)> change) {
+  entry.draw = [draw = entry.draw, change = std::move(change)](const RandomStream& random) {
+    const Job job = draw(random);
+    return with_workload(job, change(job));
+  };
+}
+
 }  // namespace
 
 std::unique_ptr<Run> StreamWorkload::start(const Allocation& allocation) const {
   return std::make_unique<StreamRun>(allocation, *this);
+}
+
+JobTraits StreamWorkload::traits() const {
+  return {.ignores_hardware = std::ranges::any_of(
+              mix, [](const JobTemplate& entry) { return entry.example.workload->traits().ignores_hardware; })};
+}
+
+WorkloadPtr StreamWorkload::on_faster_hosts(double time) const {
+  auto faster = std::make_shared<StreamWorkload>(*this);
+  for (JobTemplate& entry : faster->mix)
+    change_draws(entry, [time](const Job& job) { return job.workload->on_faster_hosts(time); });
+  return faster;
+}
+
+WorkloadPtr StreamWorkload::sized(const Scenario& setting, const Job& job) const {
+  auto sized = std::make_shared<StreamWorkload>(*this);
+  for (JobTemplate& entry : sized->mix) {
+    const auto sizer = entry.example.workload->sizer_of_draws(setting);
+    if (!sizer) continue;
+    change_draws(entry, [sizer, inherited = job.placement](Job drawn) {
+      Placement& placement = drawn.placement;
+      if (!placement.mig) placement.mig = inherited.mig;
+      if (!placement.group) placement.group = inherited.group;
+      if (!placement.gpus_per_node) placement.gpus_per_node = inherited.gpus_per_node;
+      return sizer(drawn);
+    });
+  }
+  return sized;
+}
+
+std::vector<Job> StreamWorkload::largest_submitted() const {
+  std::vector<Job> jobs;
+  for (const JobTemplate& entry : mix) {
+    if (entry.weight > 0) std::ranges::move(entry.largest(), std::back_inserter(jobs));
+  }
+  return jobs;
 }
 
 }  // namespace clustersim

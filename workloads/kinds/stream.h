@@ -1,7 +1,7 @@
 #pragma once
 
 #include "workloads/job/arrival.h"
-#include "workloads/job/job.h"
+#include "workloads/kinds/submitter.h"
 
 namespace clustersim {
 
@@ -11,15 +11,22 @@ struct JobTemplate {
   // Draws every number that is a distribution, each from a branch named after its key. Throws InputError when the
   // numbers drawn make no valid job.
   std::function<Job(const RandomStream&)> draw;
+  // A few jobs that show how large the template's get. Throws InputError when their GPUs have no limit.
+  std::function<std::vector<Job>()> largest;
+  Job example;          // as it is drawn, before anything is sized
+  bool varies = false;  // some of its numbers are distributions
 };
 
-// Submits many jobs, drawn from templates. It holds no GPUs itself.
-struct StreamWorkload : Workload {
+// Submits many jobs, drawn from templates.
+struct StreamWorkload : SubmittingWorkload {
   Load load;
   std::vector<JobTemplate> mix;
 
-  GpuRequest request() const override { return {}; }
   std::unique_ptr<Run> start(const Allocation& allocation) const override;
+  JobTraits traits() const override;
+  WorkloadPtr on_faster_hosts(double time) const override;
+  WorkloadPtr sized(const Scenario& setting, const Job& job) const override;
+  std::vector<Job> largest_submitted() const override;
 };
 
 }  // namespace clustersim

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "workloads/job/outcome.h"
 #include "workloads/job/world.h"
-#include "workloads/operations/scheduling/scheduler.h"
 
 namespace clustersim {
 namespace {
@@ -24,47 +24,86 @@ void inherit(Job& job, const Job& stream) {
 
 void Submitter::submit(const std::string& name, const std::function<Job()>& make, const RandomStream& random,
                        KeyPath path) {
-  World& world = allocation_.world;
   const auto ended = [submitter = std::weak_ptr(self_)](const Outcome& outcome) {
     if (const auto alive = submitter.lock()) (*alive)->record(outcome);
   };
-  ++submitted_;
+  ++jobs_.submitted;
   try {
     Job job = make();
     job.name = allocation_.job.name + "/" + name;
     inherit(job, allocation_.job);
-    const Time at = world.events.now() + Time::nearest(job.submit);
-    world.scheduler.submit({std::move(job), at, random, std::move(path), allocation_.id, ended});
+    const Time at = allocation_.world.events.now() + Time::nearest(job.submit);
+    allocation_.host.submit({std::move(job), at, random, std::move(path), allocation_.id, ended});
   } catch (const InputError& error) {
-    if (rejected_++ == 0) first_rejection_ = fmt::format("of '{}': {}", name, error.what());
+    if (jobs_.rejected++ == 0) first_rejection_ = fmt::format("of '{}': {}", name, error.what());
     departed_();
   }
 }
 
 void Submitter::record(const Outcome& outcome) {
   const bool counts = outcome.submit.seconds() >= allocation_.world.settings.warm_up;
-  if (counts && outcome.start != Time::never()) waits_.add((outcome.start - outcome.submit).seconds().value);
+  if (counts && outcome.wait()) waits_.add(outcome.wait()->value);
   if (outcome.end == Time::never()) return;
   if (counts) runs_.add((outcome.end - outcome.start).seconds().value);
-  if (outcome.status == JobStatus::completed) ++completed_;
-  if (outcome.status == JobStatus::timed_out) ++timed_out_;
-  if (outcome.status == JobStatus::failed) ++failed_;
+  if (outcome.status == JobStatus::completed) ++jobs_.completed;
+  if (outcome.status == JobStatus::timed_out) ++jobs_.timed_out;
+  if (outcome.status == JobStatus::failed) ++jobs_.failed;
   departed_();
 }
 
-Figures Submitter::stop() {
-  if (rejected_ > 0) {
+void Submitter::stop() {
+  if (jobs_.rejected > 0) {
     allocation_.world.warn(fmt::format("job '{}': {} of its {} jobs can never run, and were left out. The first was {}",
-                                       allocation_.job.name, rejected_, submitted_, first_rejection_));
+                                       allocation_.job.name, jobs_.rejected, jobs_.submitted, first_rejection_));
   }
-  return {{"submitted", submitted_},
-          {"completed", completed_},
-          {"rejected", rejected_},
-          {"timed_out", timed_out_},
-          {"failed", failed_},
-          {"unfinished", submitted_ - completed_ - rejected_ - timed_out_ - failed_},
-          {"job_wait_s", figure_of(waits_.statistic())},
-          {"job_run_s", figure_of(runs_.statistic())}};
+  jobs_.wait = waits_.statistic();
+  jobs_.run = runs_.statistic();
+  allocation_.results<SubmittedJobs>() = jobs_;
+}
+
+void SubmittingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
+  const auto& jobs = outcome.results<SubmittedJobs>();
+  metrics.add("submitted", jobs.submitted, "Its jobs. The next five add up to it.");
+  metrics.add("completed", jobs.completed, "Those that did all their work.").more();
+  metrics.add("rejected", jobs.rejected, "Those that could never run.").less();
+  metrics.add("timed_out", jobs.timed_out, "Those that reached their `time_limit`.").less();
+  metrics.add("failed", jobs.failed, "Those that were given up.").less();
+  metrics
+      .add("unfinished", jobs.submitted - jobs.completed - jobs.rejected - jobs.timed_out - jobs.failed,
+           "Those left when the run or the stream was cut short.")
+      .less();
+  const auto wait = metrics
+                        .add("job_wait_s", jobs.wait, Unit::seconds,
+                             "From submission to the first start, over the jobs that started.")
+                        .less();
+  wait.part("mean").compared("Mean wait", "job_wait_mean_s");
+  wait.part("p99").compared("Wait p99", "job_wait_p99_s");
+  metrics.add("job_run_s", jobs.run, Unit::seconds, "From the first start to the end, over those that ended.")
+      .less()
+      .part("mean")
+      .compared("Mean run", "job_run_mean_s");
+}
+
+JobBlock SubmittingWorkload::describe(const Figures& job) const {
+  std::vector<std::string> counts{shown(job, "submitted") + " submitted", shown(job, "completed") + " completed"};
+  for (const std::string_view key : {"rejected", "timed_out", "failed"}) {
+    if (number_or_zero(job, key) > 0) counts.push_back(fmt::format("{} {}", shown(job, key), key_in_words(key)));
+  }
+  return {fmt::format("{} done, mean wait {}", shown_count(job, "completed", "job"), shown(job, "job_wait_s.mean")),
+          {{"Jobs", listed(counts)},
+           {"Queue wait", known(job, "job_wait_s") ? shown(job, "job_wait_s") : ""},
+           {"Run time", known(job, "job_run_s") ? shown(job, "job_run_s") : ""}}};
+}
+
+Achievement SubmittingWorkload::achieved(const Job& job, const Outcome& outcome) const {
+  const auto& jobs = outcome.results<SubmittedJobs>();
+  Achievement achievement = Workload::achieved(job, outcome);
+  achievement.set_rate(outcome, static_cast<double>(jobs.completed), "jobs/s");
+  achievement.user_time = part_of<Seconds>(jobs.run, &Statistic::mean);
+  if (jobs.wait && jobs.run) *achievement.user_time += Seconds{jobs.wait->mean};
+  if (jobs.wait) achievement.queue_wait = Seconds{jobs.wait->p99};
+  if (jobs.rejected > 0) achievement.failing = fmt::format("{} jobs of '{}' can never run", jobs.rejected, job.name);
+  return achievement;
 }
 
 }  // namespace clustersim

@@ -5,12 +5,23 @@
 #include <memory>
 #include <string>
 
-#include "sim/error.h"
 #include "workloads/job/job.h"
 
 namespace clustersim {
 
-struct Outcome;
+// A kind that holds no GPUs, and submits other jobs through a Submitter.
+struct SubmittingWorkload : Workload {
+  GpuRequest request() const override { return {}; }
+  KindTraits kind() const override { return {.growth = KindTraits::Growth::shorter_queue}; }
+  void report(Metrics& metrics, const Outcome& outcome) const override;
+  JobBlock describe(const Figures& job) const override;
+  Achievement achieved(const Job& job, const Outcome& outcome) const override;
+};
+
+struct SubmittedJobs {
+  std::int64_t submitted = 0, completed = 0, rejected = 0, timed_out = 0, failed = 0;
+  std::optional<Statistic> wait, run;
+};
 
 // Submits the jobs of a stream or a replay, and sums up what became of them.
 class Submitter {
@@ -25,7 +36,7 @@ class Submitter {
   // and placement are its defaults. It is rejected when `make` throws InputError, or when it could never run. `path` is
   // the place in the scenario that a later error names.
   void submit(const std::string& name, const std::function<Job()>& make, const RandomStream& random, KeyPath path);
-  Figures stop();
+  void stop();
 
  private:
   void record(const Outcome& outcome);
@@ -34,11 +45,7 @@ class Submitter {
   std::function<void()> departed_;
   // The parent may reach its time limit before its jobs end.
   std::shared_ptr<Submitter*> self_ = std::make_shared<Submitter*>(this);
-  std::int64_t submitted_ = 0;
-  std::int64_t completed_ = 0;
-  std::int64_t rejected_ = 0;
-  std::int64_t timed_out_ = 0;
-  std::int64_t failed_ = 0;
+  SubmittedJobs jobs_;
   std::string first_rejection_;
   Samples waits_, runs_;
 };

@@ -1,10 +1,8 @@
 #include "workloads/simulation/cloud.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-
 #include "workloads/job/world.h"
+#include "workloads/simulation/simulation.h"
+#include "workloads/sizing/alone.h"
 
 namespace clustersim {
 
@@ -13,8 +11,8 @@ bool Cloud::would_take(const Job& job, double gpus) const {
   return cloud.burst_after && job.placement.node_ids.empty() && (!cloud.max_gpus || gpus <= *cloud.max_gpus);
 }
 
-void Cloud::watch(std::int64_t id, Tenant tenant) {
-  Lease& lease = leases_.emplace(id, Lease{std::move(tenant)}).first->second;
+void Cloud::offer(std::int64_t id, Offer offer) {
+  Lease& lease = leases_.emplace(id, Lease{std::move(offer)}).first->second;
   const Time due = world_.events.now().plus_or_never(scenario_.cloud.burst_after.value_or(Seconds{}));
   const auto fall_due = [this, id, &lease] {
     overdue_[{lease.outcome->submit, id}] = &lease;
@@ -42,43 +40,36 @@ void Cloud::begin(Lease& lease) {
   rented_ += lease.outcome->whole_gpus;
   lease.from = world_.events.now();
   lease.start = lease.from.plus_or_never(scenario_.cloud.startup);
-  const Seconds length = rehearse(lease);
+  const Seconds length = run_in_advance(lease);
   lease.finish =
       lease.start.plus_or_never(length) == Time::never() ? Time::never() : lease.start + Time::nearest(length);
   lease.outcome->status = JobStatus::running;
-  lease.event = world_.events.at(lease.finish, [end = lease.end, status = lease.status] { end(status); });
+  lease.event = world_.events.at(lease.finish, [end = lease.end, status = lease.at_finish.status] { end(status); });
 }
 
 // Runs the job alone on a sound, uncapped copy of the cluster, and returns how long it took.
-Seconds Cloud::rehearse(Lease& lease) {
+Seconds Cloud::run_in_advance(Lease& lease) {
   const Job& job = *lease.job;
   const std::optional<Seconds> length = job.workload->run_time();
   if (length && *length <= job.time_limit.value_or(*length)) return *length;
 
-  Scenario alone{.seed = scenario_.seed + lease.seed,
-                 .cluster = scenario_.cluster,
-                 .collectives = scenario_.collectives,
-                 .jobs = {job},
-                 .simulation = scenario_.simulation};
-  alone.jobs.front().submit = {};
+  Scenario alone = alone_in(scenario_, job);
+  alone.seed += lease.seed;
+  alone.scheduler = {};
+  alone.site = {};
   alone.simulation.warm_up = {};
   alone.cluster.degraded_links.clear();
   for (Named<NodeGroup>& group : alone.cluster.nodes) group.value.server.gpu.power_cap.reset();
-  Recorder none;
   Result result;
   try {
-    result = simulate(alone, none);
+    result = simulate(alone);
   } catch (const InputError& error) {
     const KeyPath& path = error.path();
     if (path.size() < 2 || path.front() != "jobs") throw;
     throw InputError(error.what(), {path.begin() + 2, path.end()}).under(lease.path);
   }
   for (const std::string& warning : result.warnings) world_.warn(warning);
-  const auto& figures = std::get<Figures>(result.jobs.front().value);
-  const auto& status = std::get<std::string>(figure_at(figures, "status"));
-  if (status != "completed") lease.status = status == "running" ? JobStatus::running : JobStatus::timed_out;
-  lease.progress = number_at(figures, "progress");
-  lease.figures = figures_of_kind(figures);
+  lease.at_finish = std::move(result.by_job.front().outcome);
   return result.makespan;
 }
 
@@ -102,11 +93,14 @@ void Cloud::release(std::int64_t id) {
   outcome.start = lease.start;
   outcome.held = now - lease.start;
   outcome.useful = outcome.charges.last_run = outcome.held.seconds();
-  outcome.progress = lease.progress;
+  outcome.progress = lease.at_finish.progress;
   if (now < lease.finish) {
     outcome.progress *= outcome.held.seconds() / (lease.finish - lease.start).seconds();
-  } else {
-    outcome.figures = std::move(lease.figures);
+  } else if (lease.at_finish.has_results) {
+    outcome.has_results = true;
+    outcome.useful = lease.at_finish.useful;
+    outcome.kept = std::move(lease.at_finish.kept);
+    outcome.figures = std::move(lease.at_finish.figures);
   }
 }
 

@@ -2,156 +2,13 @@
 
 #include <algorithm>
 
-#include "workloads/operations/scheduling/scheduler.h"
-
 namespace clustersim {
 namespace {
 
-struct LinkLoad {
-  Bytes bytes;
-  double mean = 0;
-  double peak = 0;
-};
-
 double share_of(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
-LinkLoad load_of(const World& world, const Link& link, Time makespan) {
-  if (link.trunk < 0 || world.traffic.bytes()[link.trunk] == Bytes{}) return {};
-  const int width = world.cluster.trunk_widths()[link.trunk];
-  const Bytes bytes = world.traffic.bytes()[link.trunk] / width;
-  const double mean = share_of((bytes / link.nominal).value, makespan.seconds().value);
-  return {bytes, mean, std::max(mean, world.traffic.peaks()[link.trunk] / width / link.nominal)};
-}
-
-Column share_column(std::string name, std::string description) {
-  return {std::move(name), ColumnType::real, "1", std::move(description)};
-}
-
-void trace_gpus(const World& world, Time makespan) {
-  const Table table =
-      world.trace.table({"gpus",
-                         "One GPU, MIG instance or time slice",
-                         {id_column("gpu", "Its number"),
-                          id_column("node", "Its node's number"),
-                          code_column("group", "node_group"),
-                          code_column("type", "gpu_type"),
-                          seconds_column("held_s", "Time held by jobs"),
-                          seconds_column("compute_s", "Time spent computing"),
-                          {"energy_j", ColumnType::real, "J", "Of its share of its server; 0 if that is not known"}}},
-                        TraceLevel::summary);
-  const Cluster& cluster = world.cluster;
-  for (GpuId gpu = 0; table && gpu < cluster.gpu_count(); ++gpu) {
-    const NodeId node = cluster.node_of(gpu);
-    table.add({gpu, node, world.trace.code("node_group", cluster.spec().nodes[cluster.nodes()[node].group].name),
-               world.trace.code("gpu_type", cluster.gpu(gpu).name), world.usage.held[gpu].value,
-               world.usage.busy[gpu].computing.value,
-               world.usage.energy_of(gpu, makespan.seconds(), world.usage.busy[gpu]).value});
-  }
-}
-
-void trace_links(const World& world, Time makespan) {
-  const Table table = world.trace.table({"links",
-                                         "One direction of one cable or bus",
-                                         {code_column("from", "device"),
-                                          code_column("to", "device"),
-                                          code_column("tier", "tier"),
-                                          {"capacity_bytes_per_s", ColumnType::real, "B/s", "Nominal rate"},
-                                          {"bytes", ColumnType::real, "B", "Data carried"},
-                                          share_column("mean_load", "Mean rate over the run, over the nominal"),
-                                          share_column("peak_load", "Highest rate, over the nominal")}},
-                                        TraceLevel::summary);
-  if (!table) return;
-  const Table devices = world.trace.names_table("device");
-  for (int device = 0; device < world.cluster.device_count(); ++device) {
-    devices.add({world.cluster.device_name(device)});
-  }
-  for (const std::string& tier : Cluster::tier_names()) world.trace.code("tier", tier);
-  for (const Link& link : world.cluster.links()) {
-    const LinkLoad load = load_of(world, link, makespan);
-    table.add({link.from, link.to, link.tier, link.nominal.value, load.bytes.value, load.mean, load.peak});
-  }
-}
-
-// Calls `row` with each bin's start, its end, and each series' mean per second within it.
-template <class Row>
-void each_bin(std::vector<Series> series, Time makespan, Row row) {
-  for (Series& one : series) one.cover(makespan);
-  std::vector<double> means(series.size());
-  const Time width = series.front().width();
-  for (std::int64_t bin = 0; makespan > Time() && bin < std::ssize(series.front().bins()); ++bin) {
-    const Time start = width * bin;
-    const Time length = std::min(width, makespan - start);
-    for (std::size_t i = 0; i < series.size(); ++i) means[i] = series[i].bins()[bin] / length.seconds().value;
-    row(time_cell(start), time_cell(start + length), means);
-  }
-}
-
-Table series_table(const World& world, const std::string& name, std::string description, std::vector<Column> columns) {
-  columns.insert(columns.begin(), {seconds_column("start_s", "The bin's start"), seconds_column("end_s", "Its end")});
-  return world.trace.table({"series/" + name, std::move(description), std::move(columns)}, TraceLevel::summary);
-}
-
-void trace_series(const World& world, Time makespan) {
-  const Table utilization = series_table(world, "utilization", "One time bin of GPU use",
-                                         {share_column("allocation", "Share of GPU time held by jobs"),
-                                          share_column("compute_utilization", "Share of GPU time spent computing")});
-  const Table queue = series_table(world, "queue", "One time bin of the job queue",
-                                   {share_column("jobs", "Mean number of jobs waiting"),
-                                    share_column("gpus", "Mean number of GPUs that they want")});
-  const Table link_load = series_table(world, "link_load", "One time bin of one tier of links",
-                                       {code_column("tier", "tier"),
-                                        {"bytes_per_s", ColumnType::real, "B/s", "Mean rate, summed over its links"},
-                                        share_column("load", "That rate over their nominal rate")});
-  if (!utilization) return;
-  const Usage& usage = world.usage;
-  const double gpus = world.cluster.physical_gpu_count();
-  each_bin({usage.held_over_time.series(), usage.computing_over_time.series(), usage.queued_jobs.series(),
-            usage.queued_gpus.series()},
-           makespan, [&](double start, double end, const std::vector<double>& means) {
-             utilization.add({start, end, means[0] / gpus, means[1] / gpus});
-             queue.add({start, end, means[2], means[3]});
-           });
-  const std::vector<Series>& tiers = world.traffic.bytes_by_tier();
-  if (tiers.empty()) return;
-  std::vector<Bandwidth> nominal(Cluster::tier_names().size());
-  for (const Link& link : world.cluster.links()) nominal[link.tier] += link.nominal;
-  each_bin(tiers, makespan, [&](double start, double end, const std::vector<double>& rates) {
-    for (std::int64_t tier = 0; tier < std::ssize(rates); ++tier) {
-      if (nominal[tier] > Bandwidth{})
-        link_load.add({start, end, tier, rates[tier], rates[tier] / nominal[tier].value});
-    }
-  });
-}
-
-void trace_gpu_time(const World& world, Time makespan) {
-  std::vector<Column> columns;
-  std::vector<Series> parts;
-  for (std::size_t part = 0; part < gpu_time_names.size(); ++part) {
-    columns.push_back(share_column(std::string(gpu_time_names[part]), "Its share of GPU time"));
-    parts.push_back(world.usage.account[part].series());
-  }
-  const Table table = series_table(world, "gpu_time", "One time bin of the account of GPU time", std::move(columns));
-  if (!table) return;
-  each_bin(std::move(parts), makespan, [&](double start, double end, const std::vector<double>& means) {
-    std::vector<Cell> row{start, end};
-    for (const double gpus : means) row.emplace_back(gpus / world.cluster.physical_gpu_count());
-    table.add_cells(row);
-  });
-}
-
-void trace_power(const World& world, Time makespan, std::optional<Power> idle, double pue) {
-  const Table table = series_table(world, "power", "One time bin of power; none if a GPU's is not known",
-                                   {{"power_w", ColumnType::real, "W", "Mean draw of the servers and the network"},
-                                    {"facility_power_w", ColumnType::real, "W", "The same with cooling"}});
-  if (!table || !idle) return;
-  each_bin({world.usage.active_energy.series()}, makespan,
-           [&](double start, double end, const std::vector<double>& active) {
-             table.add({start, end, idle->value + active[0], (idle->value + active[0]) * pue});
-           });
-}
-
 // The busiest link of each tier that carried anything, busiest first.
-std::vector<Figures> busiest_links(const World& world, Time makespan) {
+std::vector<ClusterUse::BusiestLink> busiest_links(const World& world, Time makespan) {
   struct Busiest {
     const Link* link = nullptr;
     LinkLoad load;
@@ -166,60 +23,93 @@ std::vector<Figures> busiest_links(const World& world, Time makespan) {
   }
   std::erase_if(tiers, [](const Busiest& busiest) { return busiest.link == nullptr; });
   std::ranges::stable_sort(tiers, std::greater(), [](const Busiest& busiest) { return busiest.load.mean; });
-  std::vector<Figures> rows;
+  std::vector<ClusterUse::BusiestLink> rows;
   rows.reserve(tiers.size());
   for (const auto& [link, load, equals] : tiers) {
-    rows.push_back({{"from", world.cluster.device_name(link->from)},
-                    {"to", world.cluster.device_name(link->to)},
-                    {"tier", Cluster::tier_names()[link->tier]},
-                    {"links", equals},
-                    {"bytes", load.bytes.value},
-                    {"mean_load", load.mean},
-                    {"peak_load", load.peak}});
+    rows.push_back({world.cluster.device_name(link->from), world.cluster.device_name(link->to),
+                    Cluster::tier_names()[link->tier], load, equals});
   }
   return rows;
 }
 
 }  // namespace
 
-void trace_cluster(const World& world, Time makespan, std::optional<Power> idle_power, double pue) {
-  trace_gpus(world, makespan);
-  trace_links(world, makespan);
-  trace_series(world, makespan);
-  trace_gpu_time(world, makespan);
-  trace_power(world, makespan, idle_power, pue);
+LinkLoad load_of(const World& world, const Link& link, Time makespan) {
+  if (link.trunk < 0 || world.traffic.bytes()[link.trunk] == Bytes{}) return {};
+  const int width = world.cluster.trunk_widths()[link.trunk];
+  const Bytes bytes = world.traffic.bytes()[link.trunk] / width;
+  const double mean = share_of((bytes / link.nominal).value, makespan.seconds().value);
+  return {bytes, mean, std::max(mean, world.traffic.peaks()[link.trunk] / width / link.nominal)};
 }
 
-Figures cluster_figures(const World& world, Time makespan, Figures failures) {
+ClusterUse cluster_use(const World& world, Time makespan) {
   const Cluster& cluster = world.cluster;
-  Figures groups;
+  const Usage& usage = world.usage;
+  ClusterUse use{.gpus = cluster.physical_gpu_count(), .nodes = std::ssize(cluster.nodes())};
   for (const auto& [name, group] : cluster.spec().nodes) {
-    const auto nodes = std::ranges::count(cluster.nodes(), static_cast<int>(groups.size()), &Node::group);
-    groups.push_back({name, Figures{{"server", group.server.name}, {"gpu", group.server.gpu.name}, {"count", nodes}}});
+    const auto nodes = std::ranges::count(cluster.nodes(), static_cast<int>(use.groups.size()), &Node::group);
+    use.groups.push_back({name, group.server.name, group.server.gpu.name, nodes});
   }
   const auto share_of_gpu_time = [&](const Tally& used) {
     const Seconds measured = makespan.seconds() - world.settings.warm_up;
-    return std::min(1.0, share_of(used.counted(), measured.value * cluster.physical_gpu_count()));
+    return std::min(1.0, share_of(used.counted(), measured.value * use.gpus));
   };
-  Figures gpu_time;
-  for (std::size_t part = 0; part < gpu_time_names.size(); ++part) {
-    gpu_time.push_back({std::string(gpu_time_names[part]), share_of_gpu_time(world.usage.account[part])});
-  }
-  failures.push_back({"interruptions", world.scheduler.report().interruptions()});
-  const bool uplinks_used = std::ranges::any_of(cluster.links(), [&](const Link& link) {
+  use.allocation = share_of_gpu_time(usage.held_over_time);
+  use.computing = share_of_gpu_time(usage.computing_over_time);
+  std::ranges::transform(usage.account, use.gpu_time.begin(), share_of_gpu_time);
+  use.queue_length = usage.queued_jobs.counted() / (makespan - Time::nearest(world.settings.warm_up)).seconds().value;
+  const double idle = usage.of(GpuTime::idle).counted() + usage.of(GpuTime::idle_with_jobs_waiting).counted();
+  use.fragmentation = idle > 0 ? usage.stranded.counted() / idle : not_known;
+  use.oversubscription = cluster.oversubscription();
+  use.uplinks_used = std::ranges::any_of(cluster.links(), [&](const Link& link) {
     return link.tier == Cluster::uplink_tier() && load_of(world, link, makespan).bytes > Bytes{};
   });
-  return {{"gpus", cluster.physical_gpu_count()},
-          {"nodes", std::ssize(cluster.nodes())},
-          {"node_groups", std::move(groups)},
-          {"allocation", share_of_gpu_time(world.usage.held_over_time)},
-          {"compute_utilization", share_of_gpu_time(world.usage.computing_over_time)},
-          {"gpu_time", std::move(gpu_time)},
-          {"queue", world.scheduler.report().figures(world.usage, makespan)},
-          {"failures", std::move(failures)},
-          {"oversubscription", cluster.oversubscription()},
-          {"uplinks_used", uplinks_used},
-          {"busiest_links", busiest_links(world, makespan)}};
+  use.busiest_links = busiest_links(world, makespan);
+  return use;
+}
+
+void ClusterUse::report(Metrics& metrics, const QueueReport& queue, const FailureCounts& failures) const {
+  metrics.add("gpus", gpus, "How many physical GPUs it has.");
+  metrics.add("nodes", nodes, "How many servers.");
+  metrics.by_name("node_groups", "Each group of nodes.", groups, [&](const Group& group) {
+    metrics.add("server", group.server, "The server's name.");
+    metrics.add("gpu", group.gpu, "The GPU's name.");
+    metrics.add("count", group.nodes, "How many servers.");
+  });
+  metrics.add("allocation", allocation, "The share of all GPU time that jobs held.").share();
+  metrics
+      .add("compute_utilization", computing,
+           "The share of all GPU time spent computing. Unlike `gpu_time.computing`, it counts work that was later "
+           "lost, and what a time slice computes beyond its share.")
+      .share();
+  metrics.group("gpu_time", "All GPU time, in shares that add up to 1.", [&] {
+    for (std::size_t i = 0; i < gpu_time.size(); ++i)
+      metrics.add(gpu_time_parts[i].name, gpu_time[i], gpu_time_parts[i].help).share();
+  });
+  metrics.group("queue", "How the jobs that ask for GPUs fared, with those of streams and replays.",
+                [&] { queue.report(metrics, gpus, queue_length, fragmentation); });
+  metrics.group("failures", "What broke.", [&] {
+    metrics.add("gpu", failures.gpu, "Failures of GPUs.");
+    metrics.add("node", failures.node, "Failures of nodes.");
+    metrics.add("link", failures.link, "Failures of cables.");
+    metrics.add("interruptions", queue.interruptions(), "How often they stopped a job.").less();
+  });
+  metrics.add("oversubscription", oversubscription, "The fabric's effective ratio.");
+  metrics.add("uplinks_used", uplinks_used, "Whether any traffic reached the tier that oversubscription thins.");
+  metrics.rows("busiest_links", "For each tier that carried traffic, the link that carried most for its rate.",
+               busiest_links, [&](const BusiestLink& link) {
+                 metrics.add("from", link.from, "The device that sends.");
+                 metrics.add("to", link.to, "The device that receives.");
+                 metrics.add("tier", link.tier, "The link's tier.");
+                 metrics.add("links", link.equals, "How many carried as much.");
+                 metrics.add("bytes", link.load.bytes, "What it carried in the whole run.");
+                 metrics.add("mean_load", link.load.mean, "That over what its nominal rate would carry.").share();
+                 metrics
+                     .add("peak_load", link.load.peak,
+                          "Its highest rate over the nominal. For a link that cannot be filled, what its users draw "
+                          "when they all send at once.")
+                     .share();
+               });
 }
 
 }  // namespace clustersim

@@ -5,12 +5,10 @@
 #include <algorithm>
 
 #include "workloads/job/world.h"
-#include "workloads/kinds/serving/request_table.h"
 #include "workloads/operations/failures/failures.h"
-#include "workloads/operations/scheduling/scheduler.h"
-#include "workloads/simulation/accounts.h"
 #include "workloads/simulation/cloud.h"
 #include "workloads/simulation/cluster_report.h"
+#include "workloads/simulation/cluster_tables.h"
 #include "workloads/steps/fast_forward.h"
 
 namespace clustersim {
@@ -24,6 +22,28 @@ Cluster cluster_of(const Scenario& scenario, Facility& facility) {
   }
 }
 
+// What a Result's figures are made from, beside its accounts.
+struct RunReport {
+  void add_to(Result& result, bool listing) const {
+    Metrics metrics(listing);
+    result.cluster = metrics.collect([&] {
+      use.report(metrics, queue, failures);
+      result.accounts.report_power(metrics);
+    });
+    result.site = metrics.collect([&] { facility.report(metrics, cluster, equipment, result.accounts.energy()); });
+    result.cost = metrics.collect([&] { result.accounts.report_cost(metrics); });
+    if (metrics.gives(may_burst)) result.cloud = metrics.collect([&] { result.accounts.report_cloud(metrics); });
+  }
+
+  const Facility& facility;
+  const ClusterSpec& cluster;
+  const Equipment& equipment;
+  const QueueReport& queue;
+  ClusterUse use;
+  FailureCounts failures;
+  bool may_burst = false;
+};
+
 class Simulation {
  public:
   Simulation(const Scenario& scenario, Recorder& recorder)
@@ -36,20 +56,19 @@ class Simulation {
         trace_(recorder, scenario.simulation.trace, cluster_.gpu_count()),
         fast_forward_(events_, traffic_, scenario.simulation.fast_forward),
         warnings_(cluster_.warnings()),
+        world_{cluster_, scenario.collectives, scenario.simulation, events_, traffic_, usage_, trace_, fast_forward_,
+               warnings_},
         cloud_(world_, scenario),
-        scheduler_(world_, cluster_, scenario.simulation, trace_, scenario.scheduler, scenario.failures, cloud_),
-        world_{cluster_, scenario.collectives, scenario.simulation, events_,  traffic_, usage_,
-               trace_,   fast_forward_,        scheduler_,          warnings_} {
+        scheduler_(world_, scenario.scheduler, recovery_of(scenario.failures, cluster_), cloud_) {
     for (const int gpu : scenario.simulation.trace.gpus) {
       if (gpu >= 0 && gpu < cluster_.gpu_count()) continue;
       throw InputError(fmt::format("there is no GPU {}: GPUs are numbered 0 to {}", gpu, cluster_.gpu_count() - 1),
                        {"simulation", "trace", "gpus"});
     }
     for (std::string& warning : facility_.warnings(cluster_.spec(), equipment_)) world_.warn(std::move(warning));
-    trace_.table(requests_schema());
-    trace_.table(serving_series_schema());
+    for (const TableSchema& table : scenario.tables) trace_.table(table);
     try {
-      failures_.emplace(world_, scenario.failures, scenario.seed);
+      failures_.emplace(world_, scheduler_, scenario.failures, scenario.seed);
     } catch (const InputError& error) {
       throw error.under({"failures"});
     }
@@ -57,7 +76,6 @@ class Simulation {
   }
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
-  ~Simulation() { scheduler_.clear(); }
 
   const std::vector<std::string>& warnings() const { return warnings_; }
 
@@ -84,17 +102,38 @@ class Simulation {
           fmt::format("the last job ends at {}, so the warm-up leaves nothing to measure", human(makespan.seconds())),
           {"simulation", "warm_up"});
     }
-    Result result{makespan.seconds(), cluster_figures(world_, makespan, failures_->figures()), std::move(jobs_),
-                  std::move(warnings_)};
-    settle_accounts(scenario_, facility_, equipment_, usage_, scheduler_.charges(), result);
-    return result;
+    return result_at(makespan);
   }
 
  private:
+  Result result_at(Time makespan) {
+    Result result{.makespan = makespan.seconds(),
+                  .warnings = std::move(warnings_),
+                  .by_job = std::move(jobs_),
+                  .accounts = {scenario_, facility_, equipment_, usage_, scheduler_.charges(), makespan.seconds()}};
+    Metrics jobs;
+    for (std::size_t i = 0; i < result.by_job.size(); ++i) {
+      const Job& job = scenario_.jobs[i];
+      JobResult& own = result.by_job[i];
+      own.outcome.charges = scheduler_.charges()[i];
+      own.achieved = job.workload->achieved(job, own.outcome);
+      own.bill = result.accounts.bill(own.outcome.charges, own.achieved.tokens);
+      jobs.group(job.name, "", [&] { report_job(jobs, job, own.outcome, own.bill); });
+    }
+    result.jobs = jobs.take();
+    RunReport{facility_,
+              cluster_.spec(),
+              equipment_,
+              scheduler_.report(),
+              cluster_use(world_, makespan),
+              failures_->counts(),
+              scenario_.cloud.burst_after.has_value()}
+        .add_to(result, false);
+    return result;
+  }
+
   void submit(const Job& job) {
-    const auto ended = [this, &job, index = jobs_.size()](const Outcome& outcome) {
-      jobs_[index].value = job_figures(job, outcome);
-    };
+    const auto ended = [this, index = jobs_.size()](const Outcome& outcome) { jobs_[index].outcome = outcome; };
     jobs_.push_back({job.name});
     const KeyPath path{"jobs", job.name};
     try {
@@ -123,10 +162,10 @@ class Simulation {
   Trace trace_;
   FastForward fast_forward_;
   std::vector<std::string> warnings_;
-  Figures jobs_;
+  std::vector<JobResult> jobs_;
+  World world_;
   Cloud cloud_;
   Scheduler scheduler_;
-  World world_;
   std::optional<Failures> failures_;
 };
 
@@ -139,6 +178,18 @@ std::vector<std::string> check(const Scenario& scenario) {
 
 Result simulate(const Scenario& scenario, Recorder& recorder, const Progress& progress) {
   return Simulation(scenario, recorder).run(progress);
+}
+
+Result simulate(const Scenario& scenario) {
+  Recorder none;
+  return simulate(scenario, none);
+}
+
+Result listed_result() {
+  const Scenario blank;
+  Result result;
+  RunReport{Facility(blank.site, blank.cluster), blank.cluster, {}, QueueReport(Time())}.add_to(result, true);
+  return result;
 }
 
 }  // namespace clustersim

@@ -5,39 +5,29 @@
 #include <string>
 #include <vector>
 
-#include "sim/results/figures.h"
 #include "sim/results/recorder.h"
-#include "workloads/job/job.h"
-#include "workloads/job/settings.h"
-#include "workloads/operations/failures/spec.h"
-#include "workloads/operations/scheduling/policy.h"
-#include "workloads/operations/site/spec.h"
-#include "workloads/performance/collectives/library.h"
+#include "workloads/simulation/accounts.h"
 
 namespace clustersim {
 
-// A question to simulate, with every name resolved and every file read.
-struct Scenario {
+struct JobResult {
   std::string name;
-  std::uint64_t seed = 1;
-  ClusterSpec cluster;
-  CollectiveLibrary collectives;
-  std::vector<Job> jobs;
-  SchedulerSpec scheduler;
-  FailureSpec failures;
-  Settings simulation;
-  SiteSpec site;
-  CloudSpec cloud;
-  std::string currency = "USD";
+  Outcome outcome;  // a stream's charges are those of its jobs
+  Achievement achieved;
+  JobBill bill;
 };
 
 struct Result {
   Seconds makespan;
+  // For output.
   Figures cluster;
   Figures jobs;  // by name, each a Figures
   std::vector<std::string> warnings;
   Figures site, cost;
   Figures cloud;  // empty unless jobs may burst
+  // For studies.
+  std::vector<JobResult> by_job;  // in the scenario's order
+  Accounts accounts;
 };
 
 // Called now and then with the simulated time and the share of the work that is done. It may throw to end the run.
@@ -47,5 +37,12 @@ using Progress = std::function<void(Time now, double done)>;
 // and returns the warnings.
 std::vector<std::string> check(const Scenario& scenario);
 Result simulate(const Scenario& scenario, Recorder& recorder, const Progress& progress = {});
+Result simulate(const Scenario& scenario);  // without a trace
+
+// What becomes of the one job of a scenario from `alone_in` or `with_room_for`.
+inline Outcome run_alone(const Scenario& alone) { return simulate(alone).by_job.front().outcome; }
+
+// With every figure that a run without jobs can have, for their metrics.
+Result listed_result();
 
 }  // namespace clustersim

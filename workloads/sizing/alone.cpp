@@ -1,22 +1,10 @@
 #include "workloads/sizing/alone.h"
 
 #include <algorithm>
-#include <stdexcept>
 
-#include "workloads/sizing/node_count.h"
+#include "workloads/sizing/sizing.h"
 
 namespace clustersim {
-namespace {
-
-Figure::Value figure_if_any(const Figures& figures, std::string_view path) {
-  try {
-    return figure_at(figures, path);
-  } catch (const std::out_of_range&) {
-    return {};
-  }
-}
-
-}  // namespace
 
 Scenario alone_in(const Scenario& setting, Job job) {
   Scenario alone = setting;
@@ -53,25 +41,6 @@ Scenario with_room_for(const Scenario& setting, const Job& job) {
     count = std::max(count, open.cluster.nodes[i].value.count);
   }
   return roomy;
-}
-
-Result run_unrecorded(const Scenario& scenario) {
-  Recorder none;
-  return simulate(scenario, none);
-}
-
-Figures run_trial(const Scenario& scenario) { return std::get<Figures>(run_unrecorded(scenario).jobs.front().value); }
-
-std::optional<double> number_if_known(const Figures& figures, std::string_view path) {
-  const Figure::Value value = figure_if_any(figures, path);
-  if (const auto* whole = std::get_if<std::int64_t>(&value)) return static_cast<double>(*whole);
-  const auto* real = std::get_if<double>(&value);
-  return real == nullptr ? std::nullopt : std::optional(*real);
-}
-
-bool is_true(const Figures& figures, std::string_view path) {
-  const Figure::Value value = figure_if_any(figures, path);
-  return std::holds_alternative<bool>(value) && std::get<bool>(value);
 }
 
 }  // namespace clustersim

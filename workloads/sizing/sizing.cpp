@@ -1,102 +1,166 @@
 #include "workloads/sizing/sizing.h"
 
-#include <map>
-#include <mutex>
+#include <fmt/core.h>
 
-#include "scenarios/keys/job_template.h"
-#include "workloads/kinds/serving/search/replicas.h"
-#include "workloads/kinds/training/search/layouts.h"
-#include "workloads/sizing/alone.h"
-#include "workloads/sizing/node_count.h"
+#include <algorithm>
 
 namespace clustersim {
 namespace {
 
-// Sizes the jobs that one template of a stream draws. Training jobs that differ only in length share a search.
-class DrawnJobSizer {
+constexpr std::int64_t most_auto_nodes = 1'000'000;
+
+std::int64_t nodes_to_hold(std::int64_t gpus, std::int64_t per_node) { return (gpus + per_node - 1) / per_node; }
+
+// The GPUs that a job, or one pool of it, asks for.
+struct NodeDemand {
+  std::int64_t gpus;
+  int block;
+  bool independent;
+  Placement placement;
+};
+
+// Fills the groups as `pack` would, adding nodes to those whose count is open.
+class NodePacking {
  public:
-  DrawnJobSizer(Scenario setting, Placement inherited)
-      : setting_(std::move(setting)), inherited_(std::move(inherited)) {
-    setting_.jobs.clear();
-  }
+  explicit NodePacking(const ClusterSpec& cluster) : cluster_(&cluster), groups_(cluster.nodes.size()) {}
 
-  void size(Job& job) {
-    const auto* drawn = workload_as<TrainingWorkload>(job);
-    if (drawn == nullptr || !drawn->open.parallel) return;
-    Job placed = job;
-    if (!placed.placement.mig) placed.placement.mig = inherited_.mig;
-    if (!placed.placement.group) placed.placement.group = inherited_.group;
-    if (!placed.placement.gpus_per_node) placed.placement.gpus_per_node = inherited_.gpus_per_node;
-    const std::lock_guard lock(mutex_);
-    TrainingWorkload any_length = *drawn;
-    any_length.steps = any_length.tokens = any_length.samples = std::nullopt;
-    const Shape shape{drawn->gpus,
-                      drawn->seq_len,
-                      drawn->global_batch,
-                      drawn->batch_per_replica,
-                      drawn->micro_batch,
-                      drawn->zero,
-                      drawn->shard_group,
-                      drawn->lora_rank,
-                      drawn->media.frames,
-                      parameters(drawn->model),
-                      placed.placement.gpus_per_node};
-    auto known = layouts_.find(shape);
-    if (known == layouts_.end()) known = layouts_.emplace(shape, search(with_workload(placed, any_length))).first;
-    if (const auto* refusal = std::get_if<InputError>(&known->second)) throw InputError(refusal->what());
-    const auto& tuned = std::get<TrainingWorkload>(known->second);
-    TrainingWorkload own = *drawn;
-    std::tie(own.gpus, own.parallel, own.micro_batch, own.zero, own.shard_group, own.recompute, own.open) = std::tie(
-        tuned.gpus, tuned.parallel, tuned.micro_batch, tuned.zero, tuned.shard_group, tuned.recompute, tuned.open);
-    job = with_workload(job, std::move(own));
-  }
+  std::int64_t nodes_used(std::size_t group) const { return groups_[group].nodes; }
 
- private:
-  using Count = std::optional<std::int64_t>;
-  using Shape = std::tuple<int, Count, Count, Count, int, int, Count, int, Count, double, Count>;
-  using Found = std::variant<TrainingWorkload, InputError>;
-
-  Found search(const Job& job) const {
-    try {
-      return *workload_as<TrainingWorkload>(sized_job(setting_, job));
-    } catch (const InputError& error) {
-      return error;
+  void add(const Job& job, const Placement& inherited = {}) {
+    const GpuRequest request = job.workload->request();
+    Placement placement = job.placement;
+    if (!placement.group) placement.group = inherited.group;
+    if (placement.node_ids.empty()) placement.node_ids = inherited.node_ids;
+    if (!placement.gpus_per_node) placement.gpus_per_node = inherited.gpus_per_node;
+    if (request.pools.empty()) add({request.gpus, request.together, request.independent, placement});
+    for (const GpuRequest::Pool& pool : request.pools) {
+      NodeDemand demand{pool.gpus, pool.together, request.independent, placement};
+      if (pool.group) demand.placement.group = pool.group;
+      add(demand);
     }
   }
 
-  Scenario setting_;
-  Placement inherited_;
-  std::mutex mutex_;
-  std::map<Shape, Found> layouts_;
+  // A stream's jobs take turns, so each group needs room for the most that any one of them adds.
+  void add_largest(const std::vector<Job>& jobs, const Placement& placement) {
+    if (jobs.empty()) return;
+    const NodePacking before = *this;
+    for (const Job& job : jobs) {
+      NodePacking with_job = before;
+      with_job.add(job, placement);
+      for (std::size_t i = 0; i < groups_.size(); ++i) groups_[i] = std::max(groups_[i], with_job.groups_[i]);
+    }
+  }
+
+ private:
+  struct Filled {
+    std::int64_t nodes = 0;
+    std::int64_t gpus = 0;
+    std::vector<std::int64_t> gaps;  // the free GPUs of each part-filled node
+
+    bool operator<(const Filled& other) const { return std::tie(nodes, gpus) < std::tie(other.nodes, other.gpus); }
+  };
+
+  // A job that names no group goes to one of fixed size that has room, or else to the first whose count is open.
+  void add(const NodeDemand& demand) {
+    if (demand.gpus == 0) return;
+    for (const bool open : {false, true}) {
+      for (std::size_t i = 0; i < groups_.size(); ++i) {
+        const auto& [name, group] = cluster_->nodes[i];
+        if (demand.placement.group.value_or(name) != name || (group.count == 0) != open) continue;
+        Filled filled = with_demand(groups_[i], demand, group.gpus_per_node());
+        if (!open && filled.nodes > group.count && !demand.placement.group) continue;
+        groups_[i] = std::move(filled);
+        return;
+      }
+    }
+  }
+
+  static Filled with_demand(Filled filled, const NodeDemand& demand, int node_size) {
+    std::int64_t most = std::min(node_size, demand.placement.gpus_per_node.value_or(node_size));
+    if (demand.block <= most) most -= most % std::max(1, demand.block);
+    filled.gpus += demand.gpus;
+    const std::int64_t piece = std::min(demand.independent ? std::max(1, demand.block) : demand.gpus, most);
+    std::int64_t left = demand.gpus;
+    for (std::int64_t& gap : filled.gaps) {
+      const std::int64_t room = std::min(gap, most);
+      const std::int64_t taken = left <= room ? left : room / piece * piece;
+      gap -= taken;
+      left -= taken;
+    }
+    std::erase(filled.gaps, 0);
+    filled.nodes += nodes_to_hold(left, most);
+    for (; left > 0 && filled.nodes <= most_auto_nodes; left -= most) {
+      if (std::min(left, most) < node_size) filled.gaps.push_back(node_size - std::min(left, most));
+    }
+    return filled;
+  }
+
+  const ClusterSpec* cluster_;
+  std::vector<Filled> groups_;
+};
+
+// One past the highest node and GPU that the jobs name by number.
+struct NumbersNamed {
+  std::int64_t nodes = 0;
+  std::int64_t gpus = 0;
+
+  void add(const Job& job) {
+    for (const int node : job.placement.node_ids) nodes = std::max(nodes, std::int64_t{node} + 1);
+    gpus = std::max(gpus, std::int64_t{job.workload->request().highest_named} + 1);
+  }
 };
 
 }  // namespace
 
-bool is_open(const Job& job) {
-  if (const auto* training = workload_as<TrainingWorkload>(job)) return training->open.parallel;
-  const auto* service = workload_as<ServingWorkload>(job);
-  return service != nullptr && (service->open_parallel || service->open_replicas);
+std::optional<std::int64_t> known_gpus(const Scenario& scenario) {
+  std::int64_t gpus = 0;
+  for (const auto& [name, group] : scenario.cluster.nodes) {
+    if (group.count == 0) return std::nullopt;
+    gpus += std::int64_t{group.count} * group.gpus_per_node();
+  }
+  return gpus;
 }
 
-Job sized_job(const Scenario& setting, Job job) {
-  if (const auto* stream = workload_as<StreamWorkload>(job)) {
-    StreamWorkload sized = *stream;
-    for (JobTemplate& entry : sized.mix) {
-      size_draws(entry,
-                 [sizer = std::make_shared<DrawnJobSizer>(setting, job.placement)](Job& drawn) { sizer->size(drawn); });
+void choose_node_counts(Scenario& scenario) {
+  if (known_gpus(scenario)) return;
+  NodePacking packing(scenario.cluster);
+  NumbersNamed missing;
+  for (const Job& job : scenario.jobs) {
+    try {
+      missing.add(job);
+      packing.add(job);
+      const std::vector<Job> submitted = job.workload->largest_submitted();
+      for (const Job& one : submitted) missing.add(one);
+      packing.add_largest(submitted, job.placement);
+    } catch (const InputError& error) {
+      throw error.under({"jobs", job.name});
     }
-    return with_workload(job, std::move(sized));
   }
-  if (!is_open(job)) return job;
-  if (const auto* training = workload_as<TrainingWorkload>(job)) {
-    return with_workload(job, rank_layouts(setting, job, {.kept = kept_keys(*training)}).layouts.front().job);
+
+  auto& groups = scenario.cluster.nodes;
+  std::vector<std::int64_t> counts;
+  std::size_t last_open = 0;
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    const NodeGroup& group = groups[i].value;
+    if (group.count == 0) last_open = i;
+    counts.push_back(group.count == 0 ? std::max<std::int64_t>(1, packing.nodes_used(i)) : group.count);
+    missing.nodes -= counts.back();
+    missing.gpus -= counts.back() * group.gpus_per_node();
   }
-  return with_workload(job, sized_service(setting, job));
+  counts[last_open] +=
+      std::max({std::int64_t{0}, missing.nodes, nodes_to_hold(missing.gpus, groups[last_open].value.gpus_per_node())});
+  if (groups.back().value.count == 0) counts.back() += scenario.failures.spares;
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    if (groups[i].value.count == 0 && counts[i] > most_auto_nodes) {
+      throw InputError(fmt::format("the jobs need {} nodes, and the limit is {}", counts[i], most_auto_nodes),
+                       {"cluster", "nodes", groups[i].name, "count"});
+    }
+    groups[i].value.count = static_cast<int>(counts[i]);
+  }
 }
 
 void size_scenario(Scenario& scenario) {
-  std::vector<Job> jobs = std::move(scenario.jobs);
-  scenario.jobs.clear();
+  std::vector<Job> jobs = std::exchange(scenario.jobs, {});
   for (Job& job : jobs) job = sized_job(scenario, job);
   scenario.jobs = std::move(jobs);
   choose_node_counts(scenario);

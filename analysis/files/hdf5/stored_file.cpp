@@ -138,7 +138,7 @@ Figures StoredFile::summary() const {
 }
 
 Seconds StoredFile::makespan() const {
-  for (const auto& [key, value] : summary()) {
+  for (const auto& [key, value, metric] : summary()) {
     if (key == "makespan_s" && std::holds_alternative<double>(value)) return Seconds{std::get<double>(value)};
   }
   refuse_as_damaged("/summary has no makespan_s");

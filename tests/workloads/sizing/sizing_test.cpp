@@ -9,7 +9,6 @@
 #include "tests/support/scenario.h"
 #include "workloads/kinds/serving/search/replicas.h"
 #include "workloads/kinds/training/search/layouts.h"
-#include "workloads/sizing/alone.h"
 
 namespace clustersim {
 namespace {
@@ -47,7 +46,7 @@ Figures first_job_of(const Result& result) { return std::get<Figures>(result.job
 
 // Written without the search's own list of layouts, or its bounds.
 double fastest_step_by_enumeration(const Scenario& scenario) {
-  TrainingWorkload job = *workload_as<TrainingWorkload>(scenario.jobs.front());
+  TrainingWorkload job = workload_as<TrainingWorkload>(scenario.jobs.front());
   double fastest = std::numeric_limits<double>::infinity();
   for (int code = 0; code < 3 * 3 * 2 * 2 * 4 * 4 * 3; ++code) {
     int rest = code;
@@ -63,7 +62,7 @@ double fastest_step_by_enumeration(const Scenario& scenario) {
     Scenario one = scenario;
     one.jobs = {with_workload(scenario.jobs.front(), job)};
     try {
-      fastest = std::min(fastest, number_at(run_trial(one), "step_time_s"));
+      fastest = std::min(fastest, number_at(first_job_of(simulate(one)), "step_time_s"));
     } catch (const InputError&) {
       continue;  // impossible, or too large
     }
@@ -143,7 +142,8 @@ TEST_CASE("replicas: auto meets the SLO, and no fewer do", "[sizing]") {
   CHECK(is_true(job, "meets_slo"));
   CHECK(number_at(result.cluster, "nodes") == std::ceil(replicas / 8.0));
   for (int fewer = 1; fewer < replicas; ++fewer) {
-    CHECK_FALSE(serves_well(first_job_of(run_yaml(small_service, {fmt::format("jobs.chat.replicas={}", fewer)}))));
+    const Result starved = run_yaml(small_service, {fmt::format("jobs.chat.replicas={}", fewer)});
+    CHECK_FALSE(starved.by_job.front().outcome.results<ServiceResults>().serves_well());
   }
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <deque>
 #include <tuple>
 #include <utility>
@@ -22,31 +21,6 @@ struct ReplicaDesign {
   BatchLimits limits;
   ReplicaMemory memory;
   std::unique_ptr<ModelTime> model;
-};
-
-Figures serving_layout_figures(const ServingLayout& layout) {
-  return {{"tensor", std::int64_t{layout.tensor}},
-          {"pipeline", std::int64_t{layout.pipeline}},
-          {"data", std::int64_t{layout.data}},
-          {"expert", std::int64_t{layout.expert}}};
-}
-
-Figures serving_precision_figures(const ServingWorkload& service) {
-  const auto name = [](Precision precision) { return Figure::Value(std::string(name_of(precision))); };
-  return {{"weights", name(service.weights)},
-          {"kv_cache", generates_tokens(service.model) ? name(service.kv_cache) : Figure::Value()}};
-}
-
-// The arrivals' work, over what each part of the service could do.
-struct OfferedLoads {
-  std::optional<double> prefill, decode, network;
-  std::optional<double> peak;  // of the highest, at the arrivals' highest rate
-
-  std::optional<double> highest() const { return std::max({prefill, decode, network}); }
-  const char* limit() const {
-    if (decode == highest()) return "its replicas can serve";
-    return prefill == highest() ? "its prefill replicas can serve" : "the network can carry of its KV caches";
-  }
 };
 
 class Service : public Run {
@@ -91,21 +65,21 @@ class Service : public Run {
       meter_.leave(request, RequestOutcome::unfinished);
       unserved += request.admitted ? 0.5 : 1;
     }
-    Figures figures{{"model", service_.model.name.empty() ? Figure::Value() : service_.model.name},
-                    {"parameters", static_cast<std::int64_t>(std::llround(parameters(service_.model)))},
-                    {"precision", serving_precision_figures(service_)},
-                    {"replicas", std::int64_t{service_.replicas}},
-                    {"gpu_types", gpu_types()},
-                    {"layout", serving_layout_figures(service_.parallel)}};
-    for (Figure& figure : meter_.stop()) figures.push_back(std::move(figure));
-    figures.push_back({"retries", retries_});
-    add_load(figures, unserved);
-    add_memory(figures);
+    ServiceResults& results = allocation_.results<ServiceResults>() = meter_.stop();
+    results.retries = retries_;
+    results.loads = offered_loads(unserved);
+    if (transfers_) results.kv_transfer = transfers_->times().statistic();
+    results.gpu_types = gpu_types();
+    results.max_batch = designs_.back().limits.max_batch;
+    results.memory = designs_.back().memory;
+    results.fits = std::ranges::all_of(designs_, [](const auto& design) { return design.memory.shortfall <= Bytes{}; });
+    results.loading = allocation_.ledger.loading;
+    warn_of_overload(results.loads);
     if (meter_.rejected() > 0) {
       world_.warn(fmt::format("job '{}' rejected {} of its requests, each longer than a replica's whole KV cache",
                               allocation_.job.name, meter_.rejected()));
     }
-    return figures;
+    return {};
   }
 
  private:
@@ -282,44 +256,16 @@ class Service : public Run {
     return loads;
   }
 
-  void add_load(Figures& figures, double unserved) {
-    const auto figure = [](std::optional<double> load) { return load ? Figure::Value(*load) : Figure::Value(); };
-    const OfferedLoads loads = offered_loads(unserved);
-    const std::optional<double> load = loads.highest();
-    figures.push_back({"offered_load", figure(load)});
-    figures.push_back({"peak_offered_load", figure(loads.peak)});
-    figures.push_back({"overloaded", load > 1.0});
-    if (transfers_) {
-      figures.push_back(
-          {"prefill", Figures{{"replicas", std::ssize(prefill_replicas_)}, {"offered_load", figure(loads.prefill)}}});
-      figures.push_back({"decode", Figures{{"offered_load", figure(loads.decode)}}});
-      figures.push_back({"kv_transfer", Figures{{"offered_load", figure(loads.network)}}});
-      figures.push_back({"kv_transfer_s", figure_of(transfers_->times().statistic())});
-    }
-    if (load && *load > 1) {
+  void warn_of_overload(const OfferedLoads& loads) {
+    if (loads.overloaded()) {
       world_.warn(
           fmt::format("job '{}' is overloaded: its offered load is {:.2f} times what {}, so its queue grows "
                       "for as long as requests come, and its latencies depend on the length of the run",
-                      allocation_.job.name, *load, loads.limit()));
+                      allocation_.job.name, *loads.highest(), loads.limit()));
     } else if (loads.peak && *loads.peak > 1) {
       world_.warn(fmt::format("job '{}' is overloaded at its peaks, which offer {:.2f} times what {}",
                               allocation_.job.name, *loads.peak, loads.limit()));
     }
-  }
-
-  void add_memory(Figures& figures) const {
-    const auto fits = [](const ReplicaDesign& design) { return design.memory.shortfall <= Bytes{}; };
-    const ReplicaDesign& last = designs_.back();
-    const ReplicaMemory& memory = last.memory;
-    figures.push_back({"max_batch", last.limits.max_batch});
-    figures.push_back({"kv_cache_tokens", std::isfinite(memory.kv_tokens)
-                                              ? Figure::Value(static_cast<std::int64_t>(memory.kv_tokens))
-                                              : Figure::Value()});
-    figures.push_back({"fits", std::ranges::all_of(designs_, fits)});
-    figures.push_back({"memory_bytes", Figures{{"total", (memory.weights + memory.workspace + memory.kv_cache).value},
-                                               {"weights", memory.weights.value},
-                                               {"workspace", memory.workspace.value},
-                                               {"kv_cache", memory.kv_cache.value}}});
   }
 
   const ServingWorkload& service_;

@@ -88,36 +88,33 @@ void ServiceMeter::write_series() {
   }
 }
 
-Figures ServiceMeter::stop() {
+ServiceResults ServiceMeter::stop() {
   write_series();
-  const auto ratio = [](double part, double whole) {
-    return whole > 0 ? Figure::Value(part / whole) : Figure::Value();
+  const Time now = allocation_.world.events.now();
+  const Seconds length = (now - start_).seconds();
+  const auto over_time = [length](auto amount, bool applies = true) {
+    return when(applies && length > Seconds{}, amount / length);
   };
-  const auto when = [](bool applies, const Figure::Value& value) { return applies ? value : Figure::Value(); };
-  const double seconds = (allocation_.world.events.now() - start_).seconds().value;
-  const auto on_time = static_cast<double>(on_time_);
-  const auto judged = static_cast<double>(on_time_ + late_);
-  const bool has_slo = service_.slo.any() && judged > 0;
-  return {
-      {"completed", completed_},
-      {"rejected", rejected_},
-      {"requests_per_s", ratio(static_cast<double>(completed_), seconds)},
-      {"input_tokens_per_s", when(service_.requests.input_tokens || generates_tokens_, ratio(input_tokens_, seconds))},
-      {"output_tokens_per_s", when(generates_tokens_, ratio(output_tokens_, seconds))},
-      {"ttft_s", figure_of(ttft_.statistic())},
-      {"tpot_s", figure_of(tpot_.statistic())},
-      {"latency_s", figure_of(latency_.statistic())},
-      {"queue_s", figure_of(queue_.statistic())},
-      {"slo_attainment", when(has_slo, ratio(on_time, judged))},
-      {"meets_slo", when(has_slo, on_time / judged >= service_.slo.attainment)},
-      {"goodput_requests_per_s",
-       when(has_slo, ratio(on_time, (allocation_.world.events.now() - warm_).seconds().value))},
-      {"mean_in_flight", ratio(in_flight_.integral.value, seconds)},
-      {"mean_batch_size", ratio(batch_size_.integral.value, seconds)},
-      {"kv_cache_use", when(generates_tokens_, ratio(kv_use_.integral.value, seconds))},
-      {"preemptions", preemptions_},
-      {"prefix_hit_rate", when(generates_tokens_, ratio(cached_tokens_, input_tokens_))},
-  };
+  ServiceResults results{
+      .completed = completed_,
+      .rejected = rejected_,
+      .preemptions = preemptions_,
+      .requests = over_time(static_cast<double>(completed_)),
+      .input_tokens = over_time(input_tokens_, service_.requests.input_tokens || generates_tokens_),
+      .output_tokens = over_time(output_tokens_, generates_tokens_),
+      .ttft = ttft_.statistic(),
+      .tpot = tpot_.statistic(),
+      .latency = latency_.statistic(),
+      .queue = queue_.statistic(),
+      .in_flight = over_time(in_flight_.integral),
+      .batch_size = over_time(batch_size_.integral),
+      .kv_cache_use = over_time(kv_use_.integral, generates_tokens_),
+      .prefix_hit_rate = when(generates_tokens_ && input_tokens_ > 0, cached_tokens_ / input_tokens_)};
+  if (!service_.slo.any() || on_time_ + late_ == 0) return results;
+  results.slo_attainment = static_cast<double>(on_time_) / static_cast<double>(on_time_ + late_);
+  results.meets_slo = results.slo_attainment >= service_.slo.attainment;
+  results.good_requests = when(now > warm_, static_cast<double>(on_time_) / (now - warm_).seconds());
+  return results;
 }
 
 }  // namespace clustersim

@@ -4,7 +4,7 @@
 
 #include "sim/results/series.h"
 #include "workloads/kinds/serving/request_table.h"
-#include "workloads/kinds/serving/serving.h"
+#include "workloads/kinds/serving/results.h"
 
 namespace clustersim {
 
@@ -18,8 +18,8 @@ class ServiceMeter {
   // The mean levels of one of the replicas that decode.
   void observe(double sequences, double kv_use, Time start, Time end);
 
-  // Writes the series, and gives the figures on requests, latency and load.
-  Figures stop();
+  // Writes the series, and gives the results on requests.
+  ServiceResults stop();
 
   std::int64_t completed() const { return completed_; }
   std::int64_t rejected() const { return rejected_; }

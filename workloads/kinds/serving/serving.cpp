@@ -7,6 +7,7 @@
 #include "sim/error.h"
 #include "workloads/job/world.h"
 #include "workloads/kinds/serving/replica_memory.h"
+#include "workloads/kinds/serving/request_table.h"
 #include "workloads/kinds/serving/service.h"
 #include "workloads/steps/storage/loader.h"
 #include "workloads/steps/storage/store_access.h"
@@ -172,6 +173,32 @@ std::unique_ptr<Run> ServingWorkload::start(const Allocation& allocation) const 
   }
   return run_after_loading(allocation, StoreAccess(cluster, load_from, allocation.gpus, {"load_from"}).read(held, true),
                            [this, &allocation] { return start_service(*this, allocation); });
+}
+
+KindTraits ServingWorkload::kind() const {
+  return {.evidence = "serving", .tables = {requests_schema(), serving_series_schema()}};
+}
+
+JobTraits ServingWorkload::traits() const {
+  const std::optional<Frequency> rate = load_of(requests).arrival->mean_rate();
+  JobTraits traits{
+      .work = fmt::format("{} {} {}", parameters(model), mean_tokens(requests), rate.value_or(Frequency{}).value),
+      .searched = {"parallel"}};
+  if (slo.any() || rate) traits.searched.emplace_back("replicas");  // otherwise nothing says how many are enough
+  return traits;
+}
+
+WorkloadPtr ServingWorkload::on_faster_hosts(double time) const {
+  auto faster = std::make_shared<ServingWorkload>(*this);
+  faster->software.scale_host_times(time);
+  return faster;
+}
+
+WorkloadPtr ServingWorkload::on_more_nodes(int times) const {
+  auto larger = std::make_shared<ServingWorkload>(*this);
+  larger->replicas *= times;
+  if (prefill) larger->prefill->replicas *= times;
+  return larger;
 }
 
 bool generates_tokens(const Model& model) {

@@ -80,6 +80,15 @@ struct ServingWorkload : Workload {
   GpuRequest request() const override;
   std::optional<std::string> memory_shortfall(const Gpu& gpu, Bytes usable, int pool) const override;
   std::unique_ptr<Run> start(const Allocation& allocation) const override;
+
+  KindTraits kind() const override;
+  void report(Metrics& metrics, const Outcome& outcome) const override;
+  JobBlock describe(const Figures& job) const override;
+  JobTraits traits() const override;
+  Achievement achieved(const Job& job, const Outcome& outcome) const override;
+  WorkloadPtr on_faster_hosts(double time) const override;
+  WorkloadPtr on_more_nodes(int times) const override;
+  WorkloadPtr sized(const Scenario& setting, const Job& job) const override;
 };
 
 // Whether the model makes its output token by token, and so keeps a KV cache.

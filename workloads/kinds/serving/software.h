@@ -37,7 +37,7 @@ struct ServingSoftware {
 
   Bytes runtime_memory;
 
-  // The host.
+  // The host. `scale_host_times` must list each of its times.
   Seconds request_overhead;      // HTTP, tokenizing and the like, which delay a request but not the engine
   Seconds iteration_overhead;    // its work that the GPU waits for
   Seconds sequence_overhead;     // the same, for each sequence of an iteration
@@ -66,6 +66,10 @@ struct ServingSoftware {
   // The routing of tokens to experts.
   double expert_skew = 0;       // the standard deviation of their popularity, over its mean
   double expert_imbalance = 0;  // the share of the busiest GPU's expected excess that the others wait for
+
+  void scale_host_times(double factor) {
+    for (Seconds* time : {&request_overhead, &iteration_overhead, &sequence_overhead, &kernel_launch}) *time *= factor;
+  }
 };
 
 }  // namespace clustersim

@@ -2,14 +2,10 @@
 
 #include <cmath>
 
-#include "sim/results/wording.h"
+#include "workloads/kinds/serving/serving.h"
 
 namespace clustersim {
 namespace {
-
-bool serving_flag(const Figures& job, std::string_view key) {
-  return known(job, key) && std::get<bool>(figure_at(job, key));
-}
 
 // The figure between two texts, or nothing when it is not known.
 std::string serving_phrase(const Figures& job, std::string_view before, std::string_view key,
@@ -35,7 +31,7 @@ std::string serving_replicas(const Figures& job) {
 
 std::string serving_load(const Figures& job) {
   std::vector<std::string> phrases;
-  if (serving_flag(job, "overloaded")) phrases.emplace_back("OVERLOADED");
+  if (is_true(job, "overloaded")) phrases.emplace_back("OVERLOADED");
   if (known(job, "prefill.offered_load")) {
     phrases.push_back(fmt::format("offered {} of prefill capacity, {} of the network's and {} of decode",
                                   shown_percent(job, "prefill.offered_load"),
@@ -58,18 +54,19 @@ std::string serving_slo(const Figures& job) {
   // Rounded down, so that a miss never reads as the target.
   const double percent = std::floor(number_at(job, "slo_attainment") * 1e4 + 1e-6) / 100;
   return fmt::format("{}: {}% of requests within it, goodput {} requests/s",
-                     serving_flag(job, "meets_slo") ? "met" : "MISSED", percent, shown(job, "goodput_requests_per_s"));
+                     is_true(job, "meets_slo") ? "met" : "MISSED", percent, shown(job, "goodput_requests_per_s"));
 }
 
 }  // namespace
 
-JobBlock serving_block(const Figures& job) {
+JobBlock ServingWorkload::describe(const Figures& job) const {
+  if (!known(job, "layout")) return {};  // it was cut short in the cloud
   const bool tokens = known(job, "output_tokens_per_s");
   const std::string rate = serving_phrase(job, "", "requests_per_s", " requests/s");
   const std::string tail =
       tokens ? serving_phrase(job, "p99 TTFT ", "ttft_s.p99") : serving_phrase(job, "p99 ", "latency_s.p99");
   return {
-      listed({rate, serving_flag(job, "overloaded") ? "overloaded" : tail}),
+      listed({rate, is_true(job, "overloaded") ? "overloaded" : tail}),
       {{"Model", listed({serving_phrase(job, "", "model"), serving_phrase(job, "", "parameters", " parameters"),
                          serving_phrase(job, "", "precision.weights", " weights"),
                          serving_phrase(job, "", "precision.kv_cache", " KV cache")})},
@@ -85,7 +82,7 @@ JobBlock serving_block(const Figures& job) {
        {"KV transfer", serving_phrase(job, "", "kv_transfer_s")},
        {"SLO", serving_slo(job)},
        {"Load", serving_load(job)},
-       {"Memory", listed({serving_flag(job, "fits") ? "" : "DOES NOT FIT", shown_parts(job, "memory_bytes")})}}};
+       {"Memory", listed({is_true(job, "fits") ? "" : "DOES NOT FIT", shown_parts(job, "memory_bytes")})}}};
 }
 
 }  // namespace clustersim

@@ -42,7 +42,7 @@ struct TrainingSoftware {
   Bytes sharding_traffic;      // added from ZeRO-2 on: copying in and out of the collectives' buffers
   double quantization = 0;     // casting FP8 GEMMs' operands, against separate kernels with one scale a tensor
 
-  // The host.
+  // The host. `scale_host_times` must list each of its times.
   Seconds launch;         // of one kernel
   Seconds expert_launch;  // of one expert's share of a grouped GEMM
   Seconds routing;        // of one pass through a layer of experts: sorting tokens, and reading their counts back
@@ -56,6 +56,10 @@ struct TrainingSoftware {
   double overlap_efficiency = 1;   // the share that is really hidden, of what the neighbouring kernels could hide
   double interference = 0;         // computing lost for each second of data-parallel traffic beside it
   double speed_spread = 0;         // the standard deviation of GPUs' speeds; the slowest sets the pace
+
+  void scale_host_times(double factor) {
+    for (Seconds* time : {&launch, &expert_launch, &routing, &step_overhead}) *time *= factor;
+  }
 };
 
 }  // namespace clustersim

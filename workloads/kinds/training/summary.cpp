@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "sim/results/wording.h"
+#include "workloads/kinds/training/training.h"
 
 namespace clustersim {
 namespace {
@@ -19,9 +19,8 @@ std::string layout_in_words(const Figures& job) {
 }
 
 std::string training_memory_in_words(const Figures& job) {
-  std::string text =
-      fmt::format("{}{} on the fullest GPU: {}", std::get<bool>(figure_at(job, "fits")) ? "" : "DOES NOT FIT. ",
-                  shown(job, "memory_bytes.total"), shown_parts(job, "memory_bytes"));
+  std::string text = fmt::format("{}{} on the fullest GPU: {}", is_true(job, "fits") ? "" : "DOES NOT FIT. ",
+                                 shown(job, "memory_bytes.total"), shown_parts(job, "memory_bytes"));
   if (number_or_zero(job, "host_memory_bytes") > 0) {
     text += fmt::format("; {} offloaded to a server", shown(job, "host_memory_bytes"));
   }
@@ -39,16 +38,17 @@ std::string input_in_words(const Figures& job) {
 
 std::string checkpoint_in_words(const Figures& job) {
   if (!known(job, "checkpoint.interval_s")) return "";
-  const bool async = std::get<bool>(figure_at(job, "checkpoint.async"));
-  return fmt::format("{} every {} ({}); the GPUs wait {} for each{}", shown(job, "checkpoint.size_bytes"),
-                     shown_count(job, "checkpoint.every_steps", "step"), shown(job, "checkpoint.interval_s"),
-                     shown(job, "checkpoint.stall_s"),
-                     async ? ", which is safe after " + shown(job, "checkpoint.write_s") : "");
+  return fmt::format(
+      "{} every {} ({}); the GPUs wait {} for each{}", shown(job, "checkpoint.size_bytes"),
+      shown_count(job, "checkpoint.every_steps", "step"), shown(job, "checkpoint.interval_s"),
+      shown(job, "checkpoint.stall_s"),
+      is_true(job, "checkpoint.async") ? ", which is safe after " + shown(job, "checkpoint.write_s") : "");
 }
 
 }  // namespace
 
-JobBlock training_block(const Figures& job) {
+JobBlock TrainingWorkload::describe(const Figures& job) const {
+  if (!known(job, "layout")) return {};  // it was cut short in the cloud
   JobBlock block{
       "no step finished",
       {{"Model", listed({known(job, "model") ? shown(job, "model") : "", shown(job, "parameters") + " parameters",

@@ -10,51 +10,28 @@
 #include "sim/error.h"
 #include "workloads/job/world.h"
 #include "workloads/kinds/training/memory.h"
+#include "workloads/kinds/training/results.h"
 #include "workloads/kinds/training/saved_state.h"
 #include "workloads/kinds/training/step.h"
-#include "workloads/operations/scheduling/scheduler.h"
 #include "workloads/steps/stepper.h"
 #include "workloads/steps/storage/checkpointer.h"
 #include "workloads/steps/storage/loader.h"
 
 namespace clustersim {
-namespace {
 
-Figures layout_figures(const TrainingWorkload& job, const Layout& layout) {
-  const Parallel& parallel = job.parallel;
-  const auto count = [](int number) { return std::int64_t{number}; };
-  return {{"tensor", count(parallel.tensor)},
-          {"pipeline", count(parallel.pipeline)},
-          {"data", count(layout.data)},
-          {"context", count(parallel.context)},
-          {"expert", count(parallel.expert)},
-          {"expert_tensor", count(parallel.expert_tensor)},
-          {"interleave", count(layout.pipeline.interleave)},
-          {"sequence", parallel.sequence && parallel.tensor > 1},
-          {"zero", count(job.zero)},
-          {"shard_group", count(layout.dense.shards)},
-          {"recompute", std::string(recompute_names[static_cast<std::size_t>(job.recompute)])},
-          {"micro_batch", count(job.micro_batch)},
-          {"micro_batches", layout.pipeline.micro_batches}};
-}
-
-Figures memory_figures(const TrainingMemory& memory) {
-  return {{"total", memory.total().value},           {"weights", memory.weights.value},
-          {"gradients", memory.gradients.value},     {"optimizer", memory.optimizer.value},
-          {"activations", memory.activations.value}, {"buffers", memory.buffers.value}};
-}
-
-// What a job need not work out again each time that it restarts.
 struct TrainingMemo {
   GroupMemo groups;
   std::vector<const Gpu*> types;  // by rank, when `single_gpu_step` was found
   Seconds single_gpu_step;
 };
 
+namespace {
+
 TrainingMemo* memo_of(const Allocation& allocation) {
   if (allocation.restarts == 0) return nullptr;
-  std::any& kept = allocation.world.scheduler.kept_by(allocation.id);
-  return kept.has_value() ? std::any_cast<TrainingMemo>(&kept) : &kept.emplace<TrainingMemo>();
+  std::shared_ptr<TrainingMemo>& memo = allocation.results<TrainingResults>().memo;
+  if (!memo) memo = std::make_shared<TrainingMemo>();
+  return memo.get();
 }
 
 class TrainingRun : public Run {
@@ -82,45 +59,41 @@ class TrainingRun : public Run {
 
   Figures stop() override {
     const StepTotals totals = stepper_.stop();
-    const Seconds loading = loader_ ? loader_->stop() : Seconds{};
-    const Seconds held_up = loading + (checkpointer_ ? checkpointer_->expected_stall() : Seconds{});
-    const std::optional<InputPipeline> input = input_of(job_, site_);
-    const Seconds step = totals.step_time;
-    const bool stepped = totals.steps > 0 && step > Seconds{};
-    const auto known = [stepped](double value) { return stepped ? Figure::Value(value) : Figure::Value(); };
-    const auto batch = static_cast<double>(layout_.global_batch);
-    const Seconds elapsed = (world_.events.now() - start_).seconds();
-    Figures breakdown;
-    for (std::size_t part = 0; part < part_names.size(); ++part) {
-      breakdown.push_back({std::string(part_names[part]), known(totals.breakdown[part].value)});
-    }
-    if (stepped) warn_when_launch_bound(totals);
-    return {{"model", job_.model.name.empty() ? Figure::Value() : job_.model.name},
-            {"parameters", parameters(job_.model)},
-            {"software", job_.software.name},
-            {"precision", std::string(name_of(job_.precision))},
-            {"layout", layout_figures(job_, layout_)},
-            {"global_batch", layout_.global_batch},
-            {"steps", layout_.steps},
-            {"steps_done", stepper_.steps_done()},
-            {"step_time_s", known(step.value)},
-            {"time_to_train_s", known((step * static_cast<double>(layout_.steps) + held_up).value)},
-            {"samples_per_s", known(batch / step.value)},
-            {"tokens_per_s", job_.seq_len ? known(batch * *job_.seq_len / step.value) : Figure::Value()},
-            {"mfu", known(batch / (peak_sample_rate() * step))},
-            {"goodput", stepped ? std::min(1.0, step * static_cast<double>(totals.steps) / elapsed) : 0.0},
-            {"scaling_efficiency", known(single_gpu_step() / (step * job_.gpus))},
-            {"fits", fits_},
-            {"memory_bytes", memory_figures(fullest_)},
-            {"host_memory_bytes", host_memory_.value},
-            {"load_s", loading.value},
-            {"input", input ? Figure::Value(input->figures()) : Figure::Value()},
-            {"checkpoint", checkpointer_ ? Figure::Value(checkpointer_->stop()) : Figure::Value()},
-            {"breakdown_s", std::move(breakdown)}};
+    auto& results = allocation_.results<TrainingResults>();
+    results.layout = layout_;
+    results.steps_done = stepper_.steps_done();
+    results.fits = fits_;
+    results.memory = fullest_;
+    results.host_memory = host_memory_;
+    results.loading = loader_ ? loader_->stop() : Seconds{};
+    results.goodput = 0;
+    if (const std::optional<InputPipeline> input = input_of(job_, site_)) results.input = input->times();
+    if (totals.steps > 0 && totals.step_time > Seconds{}) record_speed(totals, results);
+    if (!checkpointer_) return {};
+    // A restart that has timed no step yet has no spacing of its own.
+    const CheckpointResults checkpoint = checkpointer_->stop();
+    if (checkpoint.interval || !results.checkpoint) results.checkpoint = checkpoint;
+    return {};
   }
 
  private:
   void warn(const std::string& warning) { world_.warn(fmt::format("Job '{}': {}", allocation_.job.name, warning)); }
+
+  void record_speed(const StepTotals& totals, TrainingResults& results) {
+    const Seconds step = totals.step_time;
+    const Seconds held_up = results.loading + (checkpointer_ ? checkpointer_->expected_stall() : Seconds{});
+    const auto batch = static_cast<double>(layout_.global_batch);
+    results.speed = {.step_time = step,
+                     .samples = batch / step,
+                     .tokens = when(job_.seq_len.has_value(), batch * job_.seq_len.value_or(0) / step),
+                     .mfu = batch / (peak_sample_rate() * step),
+                     .scaling_efficiency = single_gpu_step() / (step * job_.gpus),
+                     .breakdown = totals.breakdown};
+    results.time_to_train = step * static_cast<double>(layout_.steps) + held_up;
+    results.goodput =
+        std::min(1.0, step * static_cast<double>(totals.steps) / (world_.events.now() - start_).seconds());
+    warn_when_launch_bound(totals);
+  }
 
   void load_and_start() {
     std::vector<Transfer> reads;
@@ -236,6 +209,26 @@ GpuRequest TrainingWorkload::request() const {
 
 std::unique_ptr<Run> TrainingWorkload::start(const Allocation& allocation) const {
   return std::make_unique<TrainingRun>(*this, allocation);
+}
+
+JobTraits TrainingWorkload::traits() const {
+  JobTraits traits{
+      .work = fmt::format("{} {} {} {} {} {}", parameters(model), seq_len.value_or(0), global_batch.value_or(0),
+                          steps.value_or(0), tokens.value_or(0), samples.value_or(0)),
+      .searched = {"parallel"}};
+  if (!open.parallel && recompute != Recompute::none) {
+    traits.blind_spot =
+        "recomputes to save memory, but its layout is fixed, so more memory cannot help it. With 'parallel: auto' and "
+        "no 'recompute' it can";
+  }
+  return traits;
+}
+
+WorkloadPtr TrainingWorkload::on_faster_hosts(double time) const {
+  auto faster = std::make_shared<TrainingWorkload>(*this);
+  faster->software.scale_host_times(time);
+  if (input) faster->input->cpu_time *= time;
+  return faster;
 }
 
 }  // namespace clustersim

@@ -82,6 +82,17 @@ struct TrainingWorkload : Workload {
   GpuRequest request() const override;
   std::optional<std::string> memory_shortfall(const Gpu& gpu, Bytes usable, int pool) const override;
   std::unique_ptr<Run> start(const Allocation& allocation) const override;
+
+  KindTraits kind() const override { return {KindTraits::Growth::wider_layout, "training"}; }
+  void report(Metrics& metrics, const Outcome& outcome) const override;
+  JobBlock describe(const Figures& job) const override;
+  JobTraits traits() const override;
+  Achievement achieved(const Job& job, const Outcome& outcome) const override;
+  WorkloadPtr on_faster_hosts(double time) const override;
+
+  WorkloadPtr sized(const Scenario& setting, const Job& job) const override;
+  std::function<WorkloadPtr(const Job&)> sizer_of_draws(const Scenario& setting) const override;
+  std::optional<SpeedLimit> speed_limit(const Scenario& setting, const Job& job) const override;
 };
 
 }  // namespace clustersim

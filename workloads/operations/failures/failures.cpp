@@ -7,7 +7,6 @@
 
 #include "sim/error.h"
 #include "workloads/job/world.h"
-#include "workloads/operations/scheduling/scheduler.h"
 
 namespace clustersim {
 namespace {
@@ -24,8 +23,7 @@ TableSchema failures_schema() {
            id_column("jobs", "How many jobs it interrupted")}};
 }
 
-}  // namespace
-
+// Between failures that would interrupt a job on these GPUs.
 std::optional<Seconds> mtbf_of(const FailureSpec& spec, const Cluster& cluster, std::span<const GpuId> gpus) {
   Frequency rate;
   const auto add = [&](const std::optional<RandomFailures>& law, const auto& parts_of) {
@@ -41,8 +39,15 @@ std::optional<Seconds> mtbf_of(const FailureSpec& spec, const Cluster& cluster, 
   return rate > Frequency{} ? std::optional(1 / rate) : std::nullopt;
 }
 
-Failures::Failures(World& world, const FailureSpec& spec, std::uint64_t seed)
+}  // namespace
+
+Recovery recovery_of(const FailureSpec& spec, const Cluster& cluster) {
+  return {spec.restart, spec.spares, spec.give_up_after, [&](auto gpus) { return mtbf_of(spec, cluster, gpus); }};
+}
+
+Failures::Failures(World& world, Scheduler& scheduler, const FailureSpec& spec, std::uint64_t seed)
     : world_(world),
+      scheduler_(scheduler),
       sources_{{{spec.gpu ? &*spec.gpu : nullptr, RandomStream(seed, "failures/gpu")},
                 {spec.node ? &*spec.node : nullptr, RandomStream(seed, "failures/node")},
                 {spec.link ? &*spec.link : nullptr, RandomStream(seed, "failures/link")}}},
@@ -120,7 +125,7 @@ void Failures::plan_next(Component component) {
     const auto number = static_cast<int>(from.random.between(0, std::ssize(from.faults) - 1));
     const Seconds repair{std::max(0.0, from.law->repair.draw(from.random))};
     if (from.faults[number] == 0) fail(component, number, world_.events.now().plus_or_never(repair));
-    failures_in_vain_ = world_.scheduler.is_stalled() ? failures_in_vain_ + 1 : 0;
+    failures_in_vain_ = scheduler_.is_stalled() ? failures_in_vain_ + 1 : 0;
     if (failures_in_vain_ > most_failures_in_vain && !world_.settings.until) {
       throw InputError(
           "through a million failures, the next job has never had enough working GPUs. Add nodes, or "
@@ -146,9 +151,8 @@ void Failures::fail(Component component, int number, Time repaired) {
   const Cluster& cluster = world_.cluster;
   const Time now = world_.events.now();
   const std::vector<GpuId> gpus = change_faults(component, number, 1);
-  const int jobs = world_.scheduler.fail(gpus, repaired);
-  world_.events.at(repaired,
-                   [this, component, number] { world_.scheduler.repair(change_faults(component, number, -1)); });
+  const int jobs = scheduler_.fail(gpus, repaired);
+  world_.events.at(repaired, [this, component, number] { scheduler_.repair(change_faults(component, number, -1)); });
   if (now.seconds() >= world_.settings.warm_up) ++source(component).count;
   int from = -1;
   if (component == Component::gpu) from = cluster.device_of(gpus.front());
@@ -156,12 +160,6 @@ void Failures::fail(Component component, int number, Time repaired) {
   table_.add({static_cast<std::int64_t>(component), from < 0 ? number : cluster.node_of_device(from), from,
               component == Component::link ? cables_->link(number).to : -1, time_cell(now), time_cell(repaired),
               std::ssize(gpus), jobs});
-}
-
-Figures Failures::figures() const {
-  Figures figures;
-  for (std::size_t i = 0; i < sources_.size(); ++i) figures.push_back({component_names[i], sources_[i].count});
-  return figures;
 }
 
 }  // namespace clustersim

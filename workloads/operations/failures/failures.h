@@ -6,24 +6,27 @@
 #include <span>
 #include <vector>
 
-#include "sim/results/figures.h"
 #include "workloads/job/trace.h"
 #include "workloads/operations/failures/cables.h"
+#include "workloads/operations/scheduling/scheduler.h"
 
 namespace clustersim {
 
-// Between failures that would interrupt a job on these GPUs. None when nothing fails at random.
-std::optional<Seconds> mtbf_of(const FailureSpec& spec, const Cluster& cluster, std::span<const GpuId> gpus);
+Recovery recovery_of(const FailureSpec& spec, const Cluster& cluster);
+
+struct FailureCounts {
+  std::int64_t gpu = 0, node = 0, link = 0;
+};
 
 // Breaks and repairs GPUs, nodes and cables, whatever runs on them.
 class Failures {
  public:
   // Throws InputError with a path below `failures`.
-  Failures(World& world, const FailureSpec& spec, std::uint64_t seed);
+  Failures(World& world, Scheduler& scheduler, const FailureSpec& spec, std::uint64_t seed);
   Failures(const Failures&) = delete;
   Failures& operator=(const Failures&) = delete;
 
-  Figures figures() const;
+  FailureCounts counts() const { return {sources_[0].count, sources_[1].count, sources_[2].count}; }
 
  private:
   enum class Component : std::uint8_t { gpu, node, link };
@@ -43,6 +46,7 @@ class Failures {
   std::vector<GpuId> change_faults(Component component, int number, int change);
 
   World& world_;
+  Scheduler& scheduler_;
   std::vector<GpuId> first_gpu_;  // by physical GPU, and one past the last
   std::optional<Cables> cables_;
   std::array<Source, 3> sources_;

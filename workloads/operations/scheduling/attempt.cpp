@@ -7,26 +7,11 @@
 #include "workloads/job/world.h"
 
 namespace clustersim {
-namespace {
 
-Figures with_gaps_filled(Figures figures, const Figures& earlier) {
-  for (Figure& figure : figures) {
-    const auto before = std::ranges::find(earlier, figure.key, &Figure::key);
-    if (before == earlier.end()) continue;
-    if (std::holds_alternative<std::monostate>(figure.value)) {
-      figure.value = before->value;
-    } else if (auto* inner = std::get_if<Figures>(&figure.value); inner != nullptr) {
-      if (const auto* old = std::get_if<Figures>(&before->value)) *inner = with_gaps_filled(std::move(*inner), *old);
-    }
-  }
-  return figures;
-}
-
-}  // namespace
-
-Attempt::Attempt(World& world, const Job& job, std::int64_t id, std::vector<GpuId> gpus, double fraction,
-                 const RandomStream& random)
-    : allocation_{world, job, id, std::move(gpus), random, {}, ledger_},
+Attempt::Attempt(World& world, Host& host, const Job& job, Outcome& outcome, std::int64_t id, std::vector<GpuId> gpus,
+                 double fraction, const RandomStream& random)
+    : allocation_{world, host, job, id, std::move(gpus), random, {}, ledger_, outcome.kept},
+      outcome_(outcome),
       fraction_(fraction),
       start_(world.events.now()) {}
 
@@ -38,11 +23,11 @@ void Attempt::at(Time time, EventQueue::Action action, Phase phase) {
   events_.push_back(allocation_.world.events.at(time, std::move(action), phase));
 }
 
-void Attempt::begin_work(double resume_from, int restarts, std::optional<Seconds> mtbf, EventQueue::Action completed) {
+void Attempt::begin_work(double resume_from, EventQueue::Action completed) {
   completed_ = std::move(completed);
   allocation_.resume_from = resume_from;
-  allocation_.restarts = restarts;
-  allocation_.mtbf = mtbf;
+  allocation_.restarts = outcome_.failures + outcome_.preemptions;
+  allocation_.mtbf = outcome_.mtbf;
   allocation_.finish = [this] {
     finished_ = true;
     at(allocation_.world.events.now(), completed_);
@@ -73,13 +58,14 @@ bool Attempt::goes_on_with(const Allocator& allocator) {
   return true;
 }
 
-void Attempt::end(std::optional<GpuTime> loss, Outcome& outcome) {
+void Attempt::end(std::optional<GpuTime> loss) {
   World& world = allocation_.world;
   const Time now = world.events.now();
   const std::vector<GpuId>& gpus = allocation_.gpus;
   if (run_) {
-    outcome.figures = with_gaps_filled(run_->stop(), outcome.figures);
-    outcome.progress = run_->progress();
+    outcome_.figures = run_->stop();
+    outcome_.has_results = true;
+    outcome_.progress = run_->progress();
     run_.reset();
   }
   if (gpus.empty()) return;
@@ -87,19 +73,19 @@ void Attempt::end(std::optional<GpuTime> loss, Outcome& outcome) {
   work_start_ = std::min(work_start_, now);
   const Time kept_until = loss ? std::max(work_start_, ledger_.saved_as_of) : now;
   const auto [whole_gpus, computing, charges] = world.usage.hold(gpus, fraction_, start_, now);
-  outcome.charges += charges;
-  outcome.charges.last_run = (now - work_start_).seconds();
+  outcome_.charges += charges;
+  outcome_.charges.last_run = (now - work_start_).seconds();
   const auto lose = [&, whole_gpus = whole_gpus](GpuTime why, Time from, Time to) {
     world.usage.of(why).add((to - from).seconds().value * whole_gpus, from, to);
-    outcome.lost += (to - from).seconds();
+    outcome_.lost += (to - from).seconds();
   };
   lose(GpuTime::lost_to_failure, start_, work_start_);
   if (loss) lose(*loss, kept_until, now);
-  outcome.useful += book_work(kept_until, whole_gpus, computing);
-  outcome.held += now - start_;
-  outcome.gpu_time += (now - start_).seconds() * whole_gpus;
+  outcome_.useful += book_work(kept_until, whole_gpus, computing);
+  outcome_.held += now - start_;
+  outcome_.gpu_time += (now - start_).seconds() * whole_gpus;
   if (ledger_.neighbour_delay)
-    outcome.neighbour_delay = outcome.neighbour_delay.value_or(Seconds{}) + *ledger_.neighbour_delay;
+    outcome_.neighbour_delay = outcome_.neighbour_delay.value_or(Seconds{}) + *ledger_.neighbour_delay;
   world.trace.placement(allocation_.id, gpus, start_, now);
 }
 

@@ -11,11 +11,11 @@
 
 namespace clustersim {
 
-// A job's time on one set of GPUs: perhaps a restart, and then a Run. It accounts for all of that time.
+// A job's time on one set of GPUs: perhaps a restart, and then a Run. It enters all that time in the outcome.
 class Attempt {
  public:
-  Attempt(World& world, const Job& job, std::int64_t id, std::vector<GpuId> gpus, double fraction,
-          const RandomStream& random);
+  Attempt(World& world, Host& host, const Job& job, Outcome& outcome, std::int64_t id, std::vector<GpuId> gpus,
+          double fraction, const RandomStream& random);
   Attempt(const Attempt&) = delete;
   Attempt& operator=(const Attempt&) = delete;
   ~Attempt();
@@ -23,11 +23,11 @@ class Attempt {
   // Schedules an event that is cancelled when the attempt ends.
   void at(Time time, EventQueue::Action action, Phase phase = Phase::happen);
   // `completed` is called from an event of its own.
-  void begin_work(double resume_from, int restarts, std::optional<Seconds> mtbf, EventQueue::Action completed);
+  void begin_work(double resume_from, EventQueue::Action completed);
   // Tells the Run which of its GPUs have failed or been repaired, and returns whether it survives.
   bool goes_on_with(const Allocator& allocator);
   // With a `loss`, that is where the time since the last checkpoint goes.
-  void end(std::optional<GpuTime> loss, Outcome& outcome);
+  void end(std::optional<GpuTime> loss);
 
   Time start() const { return start_; }
   bool finished() const { return finished_; }
@@ -40,6 +40,7 @@ class Attempt {
 
   Ledger ledger_;
   Allocation allocation_;
+  Outcome& outcome_;
   double fraction_;
   Time start_;
   Time work_start_ = Time::never();

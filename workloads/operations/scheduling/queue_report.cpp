@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "workloads/job/usage.h"
-
 namespace clustersim {
 namespace {
 
@@ -25,7 +23,7 @@ std::optional<Seconds> demand_of(const Job& job, const Outcome& outcome) {
 void QueueReport::Group::add(const Outcome& outcome) {
   ++jobs;
   gpu_time += outcome.gpu_time;
-  if (outcome.start != Time::never()) waits.add((outcome.start - outcome.submit).seconds().value);
+  if (const std::optional<Seconds> wait = outcome.wait()) waits.add(wait->value);
   const Seconds run = outcome.held.seconds() - outcome.lost;
   if (outcome.end == Time::never() || outcome.status == JobStatus::failed || run <= Seconds{}) return;
   const Seconds response = (outcome.end - outcome.submit).seconds();
@@ -33,15 +31,23 @@ void QueueReport::Group::add(const Outcome& outcome) {
   bounded_slowdowns += std::max(1.0, response / std::max(run, slowdown_bound));
 }
 
-Figures QueueReport::Group::figures(Figure label) const {
-  const auto ended = static_cast<double>(slowdowns.count());
-  return {std::move(label),
-          {"jobs", jobs},
-          {"started", waits.count()},
-          {"gpu_time_s", gpu_time.value},
-          {"wait_s", figure_of(waits.statistic())},
-          {"slowdown", figure_of(slowdowns.statistic())},
-          {"mean_bounded_slowdown", ended > 0 ? Figure::Value(bounded_slowdowns / ended) : Figure::Value()}};
+void QueueReport::Group::report(Metrics& metrics) const {
+  metrics.add("jobs", jobs, "How many were submitted.");
+  metrics.add("started", waits.count(), "How many of them started.");
+  metrics.add("gpu_time_s", gpu_time, "The time that they held, in seconds of whole GPUs.");
+  metrics
+      .add("wait_s", waits.statistic(), Unit::seconds,
+           "From submission to the first start. Jobs that never started are left out, so an overloaded run that is cut "
+           "short understates it.")
+      .less();
+  metrics
+      .add("slowdown", slowdowns.statistic(), Unit::number,
+           "From submission to the end, over the run time without lost work, of jobs that completed or timed out.")
+      .less();
+  metrics
+      .add("mean_bounded_slowdown", bounded_slowdowns / static_cast<double>(slowdowns.count()),
+           "The same with a run time of at least 10 s, and at least 1.")
+      .less();
 }
 
 void QueueReport::add(const Job& job, const Outcome& outcome) {
@@ -66,13 +72,13 @@ void QueueReport::count_interruption(Time now, bool failure) {
 }
 
 // Jobs that never got far enough to show their length are taken to be like the others.
-Figure::Value QueueReport::offered_load(int gpus) const {
+std::optional<double> QueueReport::offered_load(int gpus) const {
   if (last_submit_ <= warm_up_ || sized_gpus_ == 0) return {};
   return work_ * (all_gpus_ / sized_gpus_) / ((last_submit_ - warm_up_).seconds() * gpus);
 }
 
 // Jain's index of the users' mean bounded slowdowns.
-Figure::Value QueueReport::fairness() const {
+std::optional<double> QueueReport::fairness() const {
   double users = 0;
   double sum = 0;
   double squares = 0;
@@ -83,35 +89,40 @@ Figure::Value QueueReport::fairness() const {
     sum += mean;
     squares += mean * mean;
   }
-  return users > 1 ? Figure::Value(sum * sum / (users * squares)) : Figure::Value();
+  return when(users > 1, sum * sum / (users * squares));
 }
 
-Figures QueueReport::figures(const Usage& usage, Time makespan) const {
-  const auto ratio = [](double part, double whole) {
-    return whole > 0 ? Figure::Value(part / whole) : Figure::Value();
+void QueueReport::report(Metrics& metrics, int gpus, double mean_length, double fragmentation) const {
+  metrics
+      .add("offered_load", offered_load(gpus),
+           "The GPU time that the jobs need, over the cluster's up to the last submission. Above 1 the queue keeps "
+           "growing.")
+      .share();
+  all_.report(metrics);
+  metrics.add("neighbour_slowdown", neighbour_slowdowns_.statistic(), Unit::number, "Over the jobs that have one.")
+      .less();
+  metrics.add("mean_length", mean_length, "Jobs waiting, over time.").less();
+  metrics.add("max_length", longest_, "The most jobs that waited at once.").less();
+  metrics
+      .add("fragmentation", fragmentation,
+           "The share of idle GPU time that was on partly used nodes, or on slices that are in no MIG instance.")
+      .share()
+      .less();
+  metrics
+      .add("fairness", fairness(),
+           "Jain's index of the users' mean bounded slowdowns: 1 when they are equal, and 1/n at worst.")
+      .more();
+  metrics.add("preemptions", preemptions_, "How often a job was preempted.").less();
+  const auto rows_by = [&metrics](std::string_view key, std::string_view help) {
+    return [&metrics, key, help](const auto& row) {
+      metrics.add(key, row.first, help);
+      row.second.report(metrics);
+    };
   };
-  const double idle = usage.of(GpuTime::idle).counted() + usage.of(GpuTime::idle_with_jobs_waiting).counted();
-  std::vector<Figures> users;
-  std::vector<Figures> sizes;
-  std::vector<Figures> kinds;
-  users.reserve(by_user_.size());
-  sizes.reserve(by_size_.size());
-  kinds.reserve(by_kind_.size());
-  for (const auto& [user, group] : by_user_) users.push_back(group.figures({"user", user}));
-  for (const auto& [size, group] : by_size_) sizes.push_back(group.figures({"most_gpus", std::int64_t{size}}));
-  for (const auto& [kind, group] : by_kind_) kinds.push_back(group.figures({"kind", kind}));
-  Figures figures = all_.figures({"offered_load", offered_load(usage.cluster.physical_gpu_count())});
-  figures.insert(figures.end(),
-                 {{"neighbour_slowdown", figure_of(neighbour_slowdowns_.statistic())},
-                  {"mean_length", ratio(usage.queued_jobs.counted(), (makespan - warm_up_).seconds().value)},
-                  {"max_length", longest_},
-                  {"fragmentation", ratio(usage.stranded.counted(), idle)},
-                  {"fairness", fairness()},
-                  {"preemptions", preemptions_},
-                  {"by_user", std::move(users)},
-                  {"by_size", std::move(sizes)},
-                  {"by_kind", std::move(kinds)}});
-  return figures;
+  metrics.rows("by_user", "A row for each user.", by_user_, rows_by("user", "Who submitted them."));
+  metrics.rows("by_size", "A row for each size.", by_size_,
+               rows_by("most_gpus", "The power of two that their GPUs round up to."));
+  metrics.rows("by_kind", "A row for each kind.", by_kind_, rows_by("kind", "Their kind."));
 }
 
 }  // namespace clustersim

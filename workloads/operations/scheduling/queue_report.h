@@ -4,12 +4,9 @@
 #include <map>
 #include <string>
 
-#include "sim/results/figures.h"
 #include "workloads/job/outcome.h"
 
 namespace clustersim {
-
-struct Usage;
 
 // How the jobs that ask for GPUs fared. It leaves out those submitted during the warm-up.
 class QueueReport {
@@ -21,12 +18,12 @@ class QueueReport {
   void count_interruption(Time now, bool failure);
 
   std::int64_t interruptions() const { return interruptions_; }
-  Figures figures(const Usage& usage, Time makespan) const;
+  void report(Metrics& metrics, int gpus, double mean_length, double fragmentation) const;
 
  private:
   struct Group {
     void add(const Outcome& outcome);
-    Figures figures(Figure label) const;
+    void report(Metrics& metrics) const;
 
     std::int64_t jobs = 0;
     Seconds gpu_time;
@@ -34,8 +31,8 @@ class QueueReport {
     double bounded_slowdowns = 0;  // their sum
   };
 
-  Figure::Value offered_load(int gpus) const;
-  Figure::Value fairness() const;
+  std::optional<double> offered_load(int gpus) const;
+  std::optional<double> fairness() const;
 
   Time warm_up_;
   Group all_;

@@ -5,23 +5,20 @@
 #include <utility>
 
 #include "workloads/job/world.h"
-#include "workloads/operations/failures/failures.h"
-#include "workloads/simulation/cloud.h"
 
 namespace clustersim {
 
-Scheduler::Scheduler(World& world, const Cluster& cluster, const Settings& settings, Trace& trace,
-                     const SchedulerSpec& spec, const FailureSpec& failures, Cloud& cloud)
+Scheduler::Scheduler(World& world, const SchedulerSpec& spec, Recovery recovery, Overflow& overflow)
     : world_(world),
       spec_(spec),
-      failures_(failures),
-      cloud_(cloud),
-      dispatcher_(cluster, spec, failures.spares,
+      recovery_(std::move(recovery)),
+      overflow_(overflow),
+      dispatcher_(world.cluster, spec, recovery_.spares,
                   {[this](std::int64_t id, const Assignment& assignment) { start(jobs_.at(id), assignment.gpus); },
                    [this](std::int64_t id) { interrupt(jobs_.at(id), GpuTime::lost_to_preemption); }}),
-      admission_(cluster, settings, dispatcher_.allocator()),
-      table_(trace),
-      report_(Time::nearest(settings.warm_up)) {}
+      admission_(world.cluster, world.settings, dispatcher_.allocator()),
+      table_(world.trace),
+      report_(Time::nearest(world.settings.warm_up)) {}
 
 void Scheduler::submit(Submission submission) {
   const Eligibility eligibility = admission_.admit(submission.job, false);
@@ -56,10 +53,10 @@ void Scheduler::submit(Submission submission) {
 void Scheduler::arrive(Entry& entry) {
   entry.outcome.submit = entry.at;
   entry.record.footprint == nullptr ? start(entry, {}) : enqueue(entry);
-  if (entry.record.waiting && cloud_.would_take(entry.job, entry.record.whole_gpus())) offer_to_cloud(entry);
+  if (entry.record.waiting && overflow_.would_take(entry.job, entry.record.whole_gpus())) offer_elsewhere(entry);
 }
 
-void Scheduler::offer_to_cloud(Entry& entry) {
+void Scheduler::offer_elsewhere(Entry& entry) {
   const std::int64_t id = entry.record.key.id;
   const auto leave_queue = [this, &entry] {
     count_time();
@@ -68,9 +65,9 @@ void Scheduler::offer_to_cloud(Entry& entry) {
   };
   const int kind = entry.record.footprint->pools.front().front().kinds.front();
   const NodeGroup& group = world_.cluster.spec().nodes[dispatcher_.allocator().kinds()[kind].group].value;
-  cloud_.watch(id, {&entry.job, &entry.outcome, &group.server.gpu, entry.path,
-                    entry.parent < 0 ? 0U : entry.random.branch("cloud")(), leave_queue,
-                    [this, id](JobStatus status) { end(id, status); }});
+  overflow_.offer(id, {&entry.job, &entry.outcome, &group.server.gpu, entry.path,
+                       entry.parent < 0 ? 0U : entry.random.branch("cloud")(), leave_queue,
+                       [this, id](JobStatus status) { end(id, status); }});
 }
 
 void Scheduler::enqueue(Entry& entry) {
@@ -94,14 +91,14 @@ void Scheduler::start(Entry& entry, std::vector<GpuId> gpus) {
   EventQueue& events = world_.events;
   Outcome& outcome = entry.outcome;
   const std::int64_t id = entry.record.key.id;
-  cloud_.release(id);
+  overflow_.release(id);
   outcome.status = JobStatus::running;
   outcome.start = std::min(outcome.start, events.now());
-  outcome.mtbf = mtbf_of(failures_, world_.cluster, gpus);
-  entry.attempt =
-      std::make_unique<Attempt>(world_, entry.job, id, std::move(gpus), entry.record.fraction, entry.random);
+  outcome.mtbf = recovery_.mtbf(gpus);
+  entry.attempt = std::make_unique<Attempt>(world_, *this, entry.job, entry.outcome, id, std::move(gpus),
+                                            entry.record.fraction, entry.random);
   if (entry.after_failure) {
-    entry.attempt->at(events.now().plus_or_never(failures_.restart), [this, &entry] { begin_work(entry); });
+    entry.attempt->at(events.now().plus_or_never(recovery_.restart), [this, &entry] { begin_work(entry); });
   } else {
     begin_work(entry);
   }
@@ -117,9 +114,7 @@ void Scheduler::start(Entry& entry, std::vector<GpuId> gpus) {
 void Scheduler::begin_work(Entry& entry) {
   entry.after_failure = false;
   try {
-    const Outcome& outcome = entry.outcome;
-    entry.attempt->begin_work(entry.saved, outcome.failures + outcome.preemptions, outcome.mtbf,
-                              [this, id = entry.record.key.id] { end(id, JobStatus::completed); });
+    entry.attempt->begin_work(entry.saved, [this, id = entry.record.key.id] { end(id, JobStatus::completed); });
   } catch (const InputError& error) {
     throw error.under(entry.path);
   }
@@ -128,7 +123,7 @@ void Scheduler::begin_work(Entry& entry) {
 void Scheduler::end_attempt(Entry& entry, std::optional<GpuTime> loss) {
   count_time();
   const std::unique_ptr<Attempt> attempt = std::move(entry.attempt);
-  attempt->end(loss, entry.outcome);
+  attempt->end(loss);
   if (attempt->ledger().checkpoints > 0) {
     entry.saved = attempt->ledger().saved;
     entry.fruitless = 0;
@@ -150,7 +145,7 @@ bool Scheduler::interrupt(Entry& entry, GpuTime loss) {
   const bool failed = loss == GpuTime::lost_to_failure;
   ++(failed ? entry.outcome.failures : entry.outcome.preemptions);
   report_.count_interruption(world_.events.now(), failed);
-  if (failed && ++entry.fruitless >= failures_.give_up_after) {
+  if (failed && ++entry.fruitless >= recovery_.give_up_after) {
     world_.warn(
         fmt::format("job '{}' was given up after {} failures with no checkpoint between them. Give it a "
                     "'checkpoint', or raise 'failures.give_up_after'.",
@@ -159,10 +154,10 @@ bool Scheduler::interrupt(Entry& entry, GpuTime loss) {
     return true;
   }
   entry.after_failure = entry.after_failure || failed;
-  if (failed && failures_.spares > 0) record.footprint = admission_.admit(entry.job, true).footprint;
+  if (failed && recovery_.spares > 0) record.footprint = admission_.admit(entry.job, true).footprint;
   if (const std::optional<Seconds> whole = entry.job.workload->run_time(); whole && !entry.job.time_limit) {
     record.length =
-        Time().plus_or_never(*whole * (1 - entry.saved) + (entry.after_failure ? failures_.restart : Seconds{}));
+        Time().plus_or_never(*whole * (1 - entry.saved) + (entry.after_failure ? recovery_.restart : Seconds{}));
   }
   enqueue(entry);
   return true;
@@ -175,11 +170,12 @@ void Scheduler::end(std::int64_t id, JobStatus status) {
   const Time now = world_.events.now();
   if (entry.attempt) end_attempt(entry, std::nullopt);
   if (entry.record.waiting) dispatcher_.withdraw(entry.record);
-  cloud_.release(id);
+  overflow_.release(id);
   const auto origin = static_cast<std::size_t>(entry.parent < 0 ? id : entry.parent);
   if (charges_.size() <= origin) charges_.resize(origin + 1);
   charges_[origin] += outcome.charges;
   outcome.status = status;
+  outcome.response = now.seconds() - (outcome.submit == Time::never() ? Seconds{} : outcome.submit.seconds());
   if (status >= JobStatus::completed) outcome.end = now;
   if (status == JobStatus::completed) outcome.progress = 1;
   if (outcome.start != Time::never()) outcome.elapsed = now - outcome.start;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <any>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -10,34 +9,28 @@
 #include "sim/error.h"
 #include "sim/event_queue.h"
 #include "workloads/job/outcome.h"
-#include "workloads/operations/failures/spec.h"
 #include "workloads/operations/scheduling/admission.h"
 #include "workloads/operations/scheduling/attempt.h"
 #include "workloads/operations/scheduling/dispatcher.h"
+#include "workloads/operations/scheduling/overflow.h"
 #include "workloads/operations/scheduling/queue_report.h"
 
 namespace clustersim {
 
-class Cloud;
-
-struct Submission {
-  Job job;
-  Time at;
-  RandomStream random;
-  KeyPath path;              // of its definition, for errors
-  std::int64_t parent = -1;  // the stream that made it
-  std::function<void(const Outcome&)> ended;
+// How jobs come back from failures.
+struct Recovery {
+  Seconds restart;
+  int spares = 0;
+  int give_up_after = 0;
+  std::function<std::optional<Seconds>(std::span<const GpuId>)> mtbf;  // none when nothing fails at random
 };
 
 // Takes jobs from submission through the queue to their end, and back to the queue when they are interrupted.
-class Scheduler {
+class Scheduler : public Host {
  public:
-  // `world` need not be complete until the first submission.
-  Scheduler(World& world, const Cluster& cluster, const Settings& settings, Trace& trace, const SchedulerSpec& spec,
-            const FailureSpec& failures, Cloud& cloud);
+  Scheduler(World& world, const SchedulerSpec& spec, Recovery recovery, Overflow& overflow);
 
-  // Throws InputError when the job can never run.
-  void submit(Submission submission);
+  void submit(Submission submission) override;
 
   // Returns how many jobs that interrupts.
   int fail(std::span<const GpuId> gpus, Time until);
@@ -49,21 +42,16 @@ class Scheduler {
   bool has_jobs_with_gpus_down() const { return !dispatcher_.jobs_with_gpus_down().empty(); }
   const KeyPath& path_of_first() const { return jobs_.begin()->second.path; }
   double progress(std::int64_t job) const;
-  // Where a job's Run may leave something for its next ones.
-  std::any& kept_by(std::int64_t job) { return jobs_.at(job).kept; }
   // Ends whatever has not ended.
   void stop();
   const QueueReport& report() const { return report_; }
   // Of the jobs that have ended, by the scenario's job that they are or come from.
   std::span<const Charges> charges() const { return charges_; }
-  // Drops all jobs, before the rest of the world goes.
-  void clear() { jobs_.clear(); }
 
  private:
   struct Entry : Submission {
     JobRecord record;
     Outcome outcome;
-    std::any kept;
     std::unique_ptr<Attempt> attempt;
     double saved = 0;
     int fruitless = 0;  // failures since its last checkpoint
@@ -71,7 +59,7 @@ class Scheduler {
   };
 
   void arrive(Entry& entry);
-  void offer_to_cloud(Entry& entry);
+  void offer_elsewhere(Entry& entry);
   void enqueue(Entry& entry);
   void plan_pass();
   void start(Entry& entry, std::vector<GpuId> gpus);
@@ -83,8 +71,8 @@ class Scheduler {
 
   World& world_;
   const SchedulerSpec& spec_;
-  const FailureSpec& failures_;
-  Cloud& cloud_;
+  Recovery recovery_;
+  Overflow& overflow_;
   Dispatcher dispatcher_;
   Admission admission_;
   JobTable table_;

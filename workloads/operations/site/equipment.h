@@ -20,9 +20,9 @@ inline constexpr std::string_view estimate_dates = "2024 to 2026";
 // known.
 struct Equipment {
   struct Servers {
-    int count = 0;
-    int gpus = 0;  // these and the rest are of one server
-    int rack_units = 0;
+    int count = 1;
+    int gpus = 1;  // these and the rest are of one server
+    int rack_units = 1;
     ServerDraw draw;
     Money price, nics;  // the price includes the NICs
   };

@@ -187,8 +187,7 @@ std::vector<std::string> Facility::warnings(const ClusterSpec& cluster, const Eq
   return out;
 }
 
-Figures Facility::group_figures(const Gpu& gpu, const Equipment::Servers& servers) const {
-  const auto when = [](bool known, const Figure::Value& value) { return known ? value : Figure::Value(); };
+void Facility::report_group(Metrics& metrics, const Gpu& gpu, const Equipment::Servers& servers) const {
   const bool gpu_known = gpu.power_limit > Power{};
   const bool known = servers.draw.peak > Power{};
   const Supplies& supplies = site_.supplies;
@@ -197,36 +196,39 @@ Figures Facility::group_figures(const Gpu& gpu, const Equipment::Servers& server
   std::int64_t spare = supplies.redundancy == Redundancy::one_more ? 1 : 0;
   if (supplies.redundancy == Redundancy::twice) spare = needed;
   const Power rack = servers.draw.peak * servers_per_rack(servers);
-  return {{"gpu_idle_power_w", when(gpu_known, gpu_idle_power(gpu).value)},
-          {"gpu_peak_power_w", when(gpu_known, gpu_peak_power(gpu).value)},
-          {"gpu_clock", gpu.clock},
-          {"server_idle_power_w", when(known, servers.draw.idle.value)},
-          {"server_peak_power_w", when(known, servers.draw.peak.value)},
-          {"server_price", when(servers.price > Money{}, servers.price.value)},
-          {"supplies", when(known, needed + spare)},
-          {"supply_rating_w", supplies.rating.value},
-          {"rack_units", std::int64_t{servers.rack_units}},
-          {"servers_per_rack", std::int64_t{servers_per_rack(servers)}},
-          {"racks", racks_of(servers)},
-          {"rack_power_w", when(known, rack.value)},
-          {"rack_amps", when(known, amps(rack))},
-          {"breaker_amps", when(known, amps(rack) / continuous_load)}};
+  metrics.add("gpu_idle_power_w", when(gpu_known, gpu_idle_power(gpu)), "What one idle GPU draws.");
+  metrics.add("gpu_peak_power_w", when(gpu_known, gpu_peak_power(gpu)), "Its peak, under any cap.");
+  metrics
+      .add("gpu_clock", gpu.clock, "The share of its clock that [caps and heat](models/cost.md#caps-and-heat) leave.")
+      .share();
+  metrics.add("server_idle_power_w", when(known, servers.draw.idle), "What one idle server draws.");
+  metrics.add("server_peak_power_w", when(known, servers.draw.peak), "Its peak.");
+  metrics.add("server_price", when(servers.price > Money{}, servers.price), "Its price, with its parts.");
+  metrics.add("supplies", when(known, needed + spare), "The power supplies that it needs, spares included.");
+  metrics.add("supply_rating_w", supplies.rating, "The size of each.");
+  metrics.add("rack_units", servers.rack_units, "The height of a server.");
+  metrics.add("servers_per_rack", servers_per_rack(servers), "What a rack's units, feed and cooling allow.");
+  metrics.add("racks", racks_of(servers), "The racks that the group takes.");
+  metrics.add("rack_power_w", when(known, rack), "The peak draw of a full rack.");
+  metrics.add("rack_amps", when(known, amps(rack)), "The same in amperes.");
+  metrics.add("breaker_amps", when(known, amps(rack) / continuous_load), "The rating of which that is 80%.");
 }
 
-Figures Facility::figures(const ClusterSpec& cluster, const Equipment& equipment, std::optional<Energy> energy) const {
-  Figures groups;
-  for (std::size_t i = 0; i < cluster.nodes.size(); ++i) {
-    groups.push_back({cluster.nodes[i].name, group_figures(cluster.nodes[i].value.server.gpu, equipment.groups[i])});
-  }
-  const std::optional<Power> peak = equipment.peak_power();
-  return {{"cooling", cooling_.name},
-          {"pue", pue()},
-          {"energy_j", energy ? Figure::Value(energy->value * pue()) : Figure::Value()},
-          {"peak_power_w", peak ? Figure::Value(peak->value * pue()) : Figure::Value()},
-          {"racks", racks(equipment)},
-          {"volts", site_.circuit.volts},
-          {"phases", std::int64_t{site_.circuit.phases}},
-          {"groups", std::move(groups)}};
+void Facility::report(Metrics& metrics, const ClusterSpec& cluster, const Equipment& equipment, Energy energy) const {
+  std::vector<Named<std::pair<Gpu, Equipment::Servers>>> groups;
+  groups.reserve(cluster.nodes.size());
+  for (const auto& [name, group] : cluster.nodes)
+    groups.push_back({name, {group.server.gpu, equipment.groups[groups.size()]}});
+  metrics.add("cooling", cooling_.name, "The kind of cooling.");
+  metrics.add("pue", pue(), "The site's power over the cluster's.").less();
+  metrics.add("energy_j", energy * pue(), "The cluster's, times `pue`.").less();
+  metrics.add("peak_power_w", equipment.peak_power().value_or(Power{not_known}) * pue(), "The cluster's, times `pue`.")
+      .less();
+  metrics.add("racks", racks(equipment), "For servers and switches.").less();
+  metrics.add("volts", site_.circuit.volts, "The voltage of a rack's circuit.");
+  metrics.add("phases", site_.circuit.phases, "Its phases.");
+  metrics.by_name("groups", "Each node group.", groups,
+                  [&](const auto& group) { report_group(metrics, group.value.first, group.value.second); });
 }
 
 }  // namespace clustersim

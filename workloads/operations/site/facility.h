@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/results/figures.h"
+#include "sim/results/metrics.h"
 #include "workloads/operations/site/equipment.h"
 
 namespace clustersim {
@@ -23,7 +23,7 @@ class Facility {
   // Where the design exceeds the site, and where its servers are short of something.
   std::vector<std::string> warnings(const ClusterSpec& cluster, const Equipment& equipment) const;
   // The summary's `site`, for a run in which the equipment used `energy`.
-  Figures figures(const ClusterSpec& cluster, const Equipment& equipment, std::optional<Energy> energy) const;
+  void report(Metrics& metrics, const ClusterSpec& cluster, const Equipment& equipment, Energy energy) const;
 
  private:
   Power cooling_limit() const { return site_.rack.cooling_limit.value_or(cooling_.value.rack_limit); }
@@ -36,7 +36,7 @@ class Facility {
   void throttle_for_heat(Named<NodeGroup>& group);
   void cap_to_limit(ClusterSpec& cluster, std::uint64_t seed);
   void warn_of_rack(const std::string& group, const Equipment::Servers& servers, std::vector<std::string>& out) const;
-  Figures group_figures(const Gpu& gpu, const Equipment::Servers& servers) const;
+  void report_group(Metrics& metrics, const Gpu& gpu, const Equipment::Servers& servers) const;
 
   const SiteSpec& site_;
   Named<Cooling> cooling_;

@@ -131,17 +131,18 @@ Seconds Checkpointer::expected_stall() const {
   return mean_stall() * static_cast<double>(checkpoints);
 }
 
-Figures Checkpointer::stop() {
+CheckpointResults Checkpointer::stop() {
   if (unwritten_ && stepper_.steps_done() == steps_) allocation_.ledger.saving += unwritten_->stall;
   const Seconds interval = stepper_.mean_step_time() * static_cast<double>(spacing_.value_or(0));
   const Seconds alone = blocking_.time_alone() + (background_ ? background_->time_alone() : Seconds{});
-  return {{"to", name_of(access_.store())},
-          {"async", background_.has_value()},
-          {"size_bytes", size_.value},
-          {"every_steps", spacing_ ? Figure::Value(*spacing_) : Figure::Value()},
-          {"interval_s", interval > Seconds{} ? Figure::Value(interval.value) : Figure::Value()},
-          {"stall_s", mean_stall().value},
-          {"write_s", count_ > 0 ? writing_.value / static_cast<double>(count_) : alone.value}};
+  const Seconds write = count_ > 0 ? writing_ / static_cast<double>(count_) : alone;
+  return {access_.store(),
+          background_.has_value(),
+          size_,
+          spacing_,
+          when(interval > Seconds{}, interval),
+          mean_stall(),
+          write};
 }
 
 }  // namespace clustersim

@@ -10,6 +10,15 @@
 
 namespace clustersim {
 
+struct CheckpointResults {
+  Store to{};
+  bool async = false;
+  Bytes size;
+  std::optional<std::int64_t> every_steps;
+  std::optional<Seconds> interval;
+  Seconds stall, write;  // means
+};
+
 // Runs a job's steps to their end, with breaks for checkpoints.
 class Checkpointer {
  public:
@@ -23,7 +32,7 @@ class Checkpointer {
   Transfer restore() const { return access_.read(size_, true); }
   void start();  // it calls the allocation's `finish`
 
-  Figures stop();
+  CheckpointResults stop();
   // For how long checkpoints would hold up all the steps, going by those so far.
   Seconds expected_stall() const;
 

@@ -74,11 +74,11 @@ void InputPipeline::add_to(Program& program) const {
   add("input copy", {}, copy_);
 }
 
-Figures InputPipeline::figures() const {
+InputTimes InputPipeline::times() const {
   const auto alone = [this](const Transfer& transfer) {
-    return transfer.bytes > Bytes{} ? time_alone(transfer, cluster_->capacities()).value : 0.0;
+    return transfer.bytes > Bytes{} ? time_alone(transfer, cluster_->capacities()) : Seconds{};
   };
-  return {{"from", name_of(store_)}, {"read_s", alone(read_)}, {"prepare_s", prepare_.value}, {"copy_s", alone(copy_)}};
+  return {store_, alone(read_), prepare_, alone(copy_)};
 }
 
 }  // namespace clustersim

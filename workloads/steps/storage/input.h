@@ -2,11 +2,16 @@
 
 #include <span>
 
-#include "sim/results/figures.h"
 #include "workloads/steps/program.h"
 #include "workloads/steps/storage/settings.h"
 
 namespace clustersim {
+
+// What each stage would take alone, for one batch.
+struct InputTimes {
+  Store from{};
+  Seconds read, prepare, copy;
+};
 
 // One step's batch on its way to the GPUs: read from a store, prepared by CPU cores, and copied.
 class InputPipeline {
@@ -16,7 +21,7 @@ class InputPipeline {
 
   // To a finished program, whose first stage takes the input.
   void add_to(Program& program) const;
-  Figures figures() const;
+  InputTimes times() const;
 
  private:
   const Cluster* cluster_;

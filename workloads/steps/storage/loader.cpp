@@ -14,10 +14,9 @@ class RunAfterLoading : public Run {
       : start_(std::move(start)), loader_(allocation, {std::move(read)}, [this] { run_ = start_(); }) {}
 
   Figures stop() override {
-    if (!run_) run_ = start_();  // for the figures of its kind
-    Figures figures = run_->stop();
-    figures.push_back({"load_s", loader_.stop().value});
-    return figures;
+    if (!run_) run_ = start_();  // for the results of its kind
+    loader_.stop();
+    return run_->stop();
   }
   double progress() const override { return run_ ? run_->progress() : 0; }
   bool survives(std::span<const GpuId> failed) override { return run_ && run_->survives(failed); }

@@ -27,7 +27,7 @@ class Loader {
   std::optional<Burst> reading_;
 };
 
-// A Run that `start` makes once `read` has arrived. Its results gain `load_s`.
+// A Run that `start` makes once `read` has arrived.
 std::unique_ptr<Run> run_after_loading(const Allocation& allocation, Transfer read,
                                        std::function<std::unique_ptr<Run>()> start);
 

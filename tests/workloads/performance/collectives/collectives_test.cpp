@@ -248,9 +248,9 @@ TEST_CASE("An algorithm that the hardware or the operation rules out is an error
 }
 
 TEST_CASE("The measured error is there for the kinds of job that have measurements") {
-  const std::vector<MeasuredError> errors = measured_errors("collective");
+  const std::vector<MeasuredError> errors = measured_errors("collectives");
   REQUIRE(errors.size() == 2);
-  CHECK(errors[0].figure == "large");
+  CHECK(errors[0].name == "large");
   CHECK(errors[0].rows + errors[1].rows == 573);  // tests/validation/collectives.csv
   CHECK(errors[0].sources == 27);
   CHECK(errors[0].fitted > 0);

@@ -46,7 +46,7 @@ ServingWorkload one_request_at_a_time(ServingWorkload service) {
 class ReplicaSearcher {
  public:
   ReplicaSearcher(const Scenario& setting, const Job& job)
-      : setting_(setting), job_(job), service_(*workload_as<ServingWorkload>(job)) {
+      : setting_(setting), job_(job), service_(workload_as<ServingWorkload>(job)) {
     service_.replicas = 1;
     service_.open_replicas = false;
     job_.placement.node_ids.clear();
@@ -55,8 +55,8 @@ class ReplicaSearcher {
   // From the count that the load suggests, in steps that double, and then by bisection.
   SizedService run() {
     constexpr double pilot_requests = 2000;
-    const Figures pilot = run_sample(first_requests(service_, pilot_requests));
-    const double load = number_if_known(pilot, service_.prefill ? "decode.offered_load" : "offered_load").value_or(0);
+    const OfferedLoads pilot = run_sample(first_requests(service_, pilot_requests)).loads;
+    const double load = (service_.prefill ? pilot.decode : pilot.highest()).value_or(0);
     const int start = static_cast<int>(std::clamp(std::ceil(load), 1.0, 1e5));
     const double most = load > 0 ? 64.0 * start : std::min(expected_requests(load_of(service_.requests)), 1e4);
     int too_few = 0;
@@ -69,14 +69,14 @@ class ReplicaSearcher {
       const int next = too_few > 0 ? (too_few + enough) / 2 : std::max(1, enough - step);
       (is_enough(next) ? enough : too_few) = next;
     }
-    if (!results_.contains(enough)) {
+    if (!outcomes_.contains(enough)) {
       const InputError refusal = refusal_.value_or(InputError(""));
       throw InputError(
           fmt::format("'{}' needs at least {} replicas, which cannot run: {}", job_.name, enough, refusal.what()),
           refusal.path());
     }
     service_.replicas = enough;
-    return {service_, results_[enough]};
+    return {service_, outcomes_[enough]};
   }
 
  private:
@@ -85,10 +85,10 @@ class ReplicaSearcher {
   }
 
   // A part of the traffic may end before the warm-up does.
-  Figures run_sample(ServingWorkload service) const {
+  ServiceResults run_sample(ServingWorkload service) const {
     Scenario scenario = room_for(std::move(service));
     scenario.simulation.warm_up = {};
-    return run_trial(scenario);
+    return run_alone(scenario).results<ServiceResults>();
   }
 
   // Also true when the cluster cannot grow that far, so that the search looks below.
@@ -96,7 +96,8 @@ class ReplicaSearcher {
     ServingWorkload service = service_;
     service.replicas = replicas;
     try {
-      return serves_well(results_.emplace(replicas, run_trial(room_for(std::move(service)))).first->second);
+      const Outcome& outcome = outcomes_.emplace(replicas, run_alone(room_for(std::move(service)))).first->second;
+      return outcome.results<ServiceResults>().serves_well();
     } catch (const InputError& error) {
       refusal_ = error;
       return true;
@@ -104,52 +105,52 @@ class ReplicaSearcher {
   }
 
   void refuse_the_hopeless(int replicas, bool is_first, bool is_last) {
-    const Figures& results = results_[replicas];
+    const auto& results = outcomes_[replicas].results<ServiceResults>();
     const auto refuse = [&](const std::string& why, const char* key) {
       throw InputError("no number of replicas is enough: " + why, {"jobs", job_.name, key});
     };
-    if (number_if_known(results, "prefill.offered_load") > 1.0) {
+    if (results.loads.prefill > 1.0) {
       refuse("the prefill pool is overloaded. Raise its 'replicas'", "prefill");
     }
-    if (number_at(results, "rejected") > 0 && !service_.slo.any()) {
+    if (results.rejected > 0 && !service_.slo.any()) {
       refuse("some requests are longer than a replica's KV cache. Spread it over more GPUs", "parallel");
     }
     if (is_first && service_.slo.any()) {
       const ServingWorkload sample = first_requests(service_, 20'000);
-      const Figures idle = run_sample(one_request_at_a_time(sample));
-      if (number_if_known(idle, "slo_attainment") < service_.slo.attainment)
-        refuse(shortfall(idle, "one at a time"), "slo");
+      const ServiceResults idle = run_sample(one_request_at_a_time(sample));
+      if (idle.slo_attainment < service_.slo.attainment) refuse(shortfall(idle, "one at a time"), "slo");
     }
-    if (is_last && number_if_known(results, "kv_transfer.offered_load") > 1.0) {
+    if (is_last && results.loads.network > 1.0) {
       refuse("the network cannot carry the KV caches. Use faster links, or more replicas that prefill", "prefill");
     }
     if (is_last) refuse(shortfall(results, fmt::format("on {} replicas", replicas)), "slo");
   }
 
-  std::string shortfall(const Figures& results, const std::string& how) const {
+  std::string shortfall(const ServiceResults& results, const std::string& how) const {
     const Slo& slo = service_.slo;
     std::string times;
-    for (const auto& [name, limit] : {std::pair{"ttft", slo.ttft}, {"tpot", slo.tpot}, {"latency", slo.latency}}) {
-      const std::optional<double> time = number_if_known(results, fmt::format("{}_s.p99", name));
-      if (limit && time) times += fmt::format(", p99 {} {}", name, human(Seconds{*time}));
+    for (const auto& [name, limit, time] : {std::tuple{"ttft", slo.ttft, results.ttft},
+                                            {"tpot", slo.tpot, results.tpot},
+                                            {"latency", slo.latency, results.latency}}) {
+      if (limit && time) times += fmt::format(", p99 {} {}", name, human(Seconds{time->p99}));
     }
     return fmt::format(
         "even {}, only {:.1f}% of requests meet the SLO ({} rejected{}). Relax it, or use faster GPUs or more of them "
         "for each replica",
-        how, 100 * number_if_known(results, "slo_attainment").value_or(0), number_at(results, "rejected"), times);
+        how, 100 * results.slo_attainment.value_or(0), results.rejected, times);
   }
 
   const Scenario& setting_;
   Job job_;
   ServingWorkload service_;
-  std::map<int, Figures> results_;
+  std::map<int, Outcome> outcomes_;
   std::optional<InputError> refusal_;
 };
 
 // The service at this tensor degree, with the fewest stages that let it fit.
 ServingWorkload with_fewest_stages(const Scenario& setting, const Job& job, int tensor) {
   constexpr int most_stages = 16;
-  ServingWorkload service = *workload_as<ServingWorkload>(job);
+  ServingWorkload service = workload_as<ServingWorkload>(job);
   service.open_parallel = false;
   std::optional<InputError> shortfall;
   for (int stages = 1; stages <= most_stages; stages *= 2) {
@@ -186,25 +187,18 @@ bool could_match(const Scenario& setting, const Job& job, ServingWorkload servic
   service.open_replicas = false;
   Job unpinned = with_workload(job, service);
   unpinned.placement.node_ids.clear();
-  return service.replicas > 0 && serves_well(run_trial(with_room_for(setting, unpinned)));
+  return service.replicas > 0 && run_alone(with_room_for(setting, unpinned)).results<ServiceResults>().serves_well();
 }
 
 // Lower is better.
 auto service_rank(const SizedService& sized) {
-  const Figures& results = sized.results;
-  const double latency = number_if_known(results, "latency_s.mean").value_or(INFINITY);
-  if (serves_well(results)) return std::tuple(0, 1.0 * sized.service.request().gpus, latency);
-  return std::tuple(is_true(results, "overloaded") ? 2 : 1, -number_if_known(results, "slo_attainment").value_or(0),
-                    latency);
+  const ServiceResults& results = sized.results();
+  const double latency = results.latency ? results.latency->mean : INFINITY;
+  if (results.serves_well()) return std::tuple(0, 1.0 * sized.service.request().gpus, latency);
+  return std::tuple(results.loads.overloaded() ? 2 : 1, -results.slo_attainment.value_or(0), latency);
 }
 
 }  // namespace
-
-bool serves_well(const Figures& results) {
-  if (is_true(results, "overloaded") || number_if_known(results, "completed").value_or(0) == 0) return false;
-  if (number_if_known(results, "slo_attainment")) return is_true(results, "meets_slo");
-  return number_at(results, "rejected") == 0 && number_if_known(results, "peak_offered_load").value_or(0) <= 1;
-}
 
 ServingWorkload at_rate(ServingWorkload service, Frequency rate) {
   Requests& requests = service.requests;
@@ -224,20 +218,22 @@ ServingWorkload at_rate(ServingWorkload service, Frequency rate) {
 
 SizedService fewest_replicas(const Scenario& setting, const Job& job) { return ReplicaSearcher(setting, job).run(); }
 
-ServingWorkload sized_service(const Scenario& setting, const Job& job) {
-  const ServingWorkload& open = *workload_as<ServingWorkload>(job);
-  if (!open.open_parallel) return open.open_replicas ? fewest_replicas(setting, job).service : open;
+// The fewest GPUs that serve the traffic well. If the replicas are given and no layout is enough, the one that comes
+// nearest.
+WorkloadPtr ServingWorkload::sized(const Scenario& setting, const Job& job) const {
+  if (!open_parallel)
+    return open_replicas ? std::make_shared<ServingWorkload>(fewest_replicas(setting, job).service) : nullptr;
 
-  const std::vector<int> degrees = tensor_degrees(setting, open);
+  const std::vector<int> degrees = tensor_degrees(setting, *this);
   std::optional<SizedService> best;
   std::optional<InputError> refusal;
   const auto attempt = [&](int tensor, const std::optional<SizedService>& rival) -> Delivery {
     try {
       const ServingWorkload service = with_fewest_stages(setting, job, tensor);
-      if (open.open_replicas && rival && !could_match(setting, job, service, rival->service)) return [] {};
+      if (open_replicas && rival && !could_match(setting, job, service, rival->service)) return [] {};
       const Job laid_out = with_workload(job, service);
-      return [&best, sized = open.open_replicas ? fewest_replicas(setting, laid_out)
-                                                : SizedService{service, run_trial(alone_in(setting, laid_out))}] {
+      return [&best, sized = open_replicas ? fewest_replicas(setting, laid_out)
+                                           : SizedService{service, run_alone(alone_in(setting, laid_out))}] {
         if (!best || service_rank(sized) < service_rank(*best)) best = sized;
       };
     } catch (const InputError& error) {
@@ -248,7 +244,7 @@ ServingWorkload sized_service(const Scenario& setting, const Job& job) {
   const std::optional<SizedService> widest = best;
   run_on_cores(degrees.size() - 1, [&](std::size_t i) { return attempt(degrees[i], widest); });
   if (!best) throw InputError(refusal.value_or(InputError("")));
-  return best->service;
+  return std::make_shared<ServingWorkload>(best->service);
 }
 
 }  // namespace clustersim

@@ -31,7 +31,7 @@ class LayoutSearcher {
         passes_left_(search.trials ? std::numeric_limits<double>::infinity() : most_passes),
         gpu_(site.cluster.gpu(std::ranges::min(site.gpus, {}, [&](GpuId id) { return site.cluster.gpu(id).memory; }))),
         usable_(setting.simulation.usable(gpu_.memory)),
-        space_(*workload_as<TrainingWorkload>(job), search.kept, domain_size(site)),
+        space_(workload_as<TrainingWorkload>(job), search.kept, domain_size(site)),
         bounds_(site) {}
 
   std::optional<Seconds> least_bound() {
@@ -56,7 +56,7 @@ class LayoutSearcher {
       ranking.gap = std::max(0.0, best_.front().time / untried->bound - 1);
     }
     for (std::size_t i = 0; i < std::min(best_.size(), top_); ++i) {
-      ranking.layouts.push_back({space_.job_with(best_[i].choice), std::move(best_[i].results)});
+      ranking.layouts.push_back({space_.job_with(best_[i].choice), std::move(best_[i].outcome)});
     }
     return ranking;
   }
@@ -70,7 +70,7 @@ class LayoutSearcher {
   struct Simulated {
     LayoutChoice choice;
     Seconds time;
-    Figures results;
+    Outcome outcome;
   };
 
   static int domain_size(const TrainingSite& site) {
@@ -158,8 +158,8 @@ class LayoutSearcher {
 
   Delivery simulate_choice(const LayoutChoice& choice) {
     try {
-      return [this, choice, results = trial_step(setting_, with_workload(job_, space_.job_with(choice)))] {
-        record({choice, Seconds{1 / number_at(results, "samples_per_s")}, results});
+      return [this, choice, outcome = trial_step(setting_, with_workload(job_, space_.job_with(choice)))] {
+        record({choice, 1 / training_results(outcome).speed.value().samples, outcome});
       };
     } catch (const InputError& error) {
       return [this, error] {
@@ -180,7 +180,7 @@ class LayoutSearcher {
 
   LayoutRanking without_a_fit() const {
     if (refusal_ && (!leanest_ || trials_ > 0)) throw InputError(*refusal_);
-    const int gpus = workload_as<TrainingWorkload>(job_)->gpus;
+    const int gpus = workload_as<TrainingWorkload>(job_).gpus;
     if (!leanest_) {
       throw InputError(fmt::format("no layout divides the model and the batch over {} GPUs. Make the batch a multiple "
                                    "of that number, or change 'gpus'",
@@ -242,7 +242,7 @@ template <class Answer>
 Answer ask_searcher(const Scenario& setting, const Job& job, const LayoutSearch& search,
                     Answer (LayoutSearcher::*question)()) {
   GpusOnly holder;
-  holder.gpus = workload_as<TrainingWorkload>(job)->gpus;
+  holder.gpus = workload_as<TrainingWorkload>(job).gpus;
   const Scenario alone = alone_in(setting, with_workload(job, holder));
   check(alone);
   const Cluster cluster(alone.cluster, alone.seed);
@@ -289,8 +289,8 @@ std::optional<Seconds> least_sample_time(const Scenario& setting, const Job& job
   return ask_searcher(setting, job, search, &LayoutSearcher::least_bound);
 }
 
-Figures trial_step(const Scenario& setting, const Job& job) {
-  TrainingWorkload step = *workload_as<TrainingWorkload>(job);
+Outcome trial_step(const Scenario& setting, const Job& job) {
+  TrainingWorkload step = workload_as<TrainingWorkload>(job);
   step.steps = 1;
   step.tokens = step.samples = std::nullopt;
   step.slow_gpus.clear();
@@ -301,7 +301,7 @@ Figures trial_step(const Scenario& setting, const Job& job) {
   alone.jobs.front().time_limit.reset();
   alone.simulation.until.reset();
   alone.simulation.warm_up = {};
-  return run_trial(alone);
+  return run_alone(alone);
 }
 
 }  // namespace clustersim

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "workloads/kinds/training/training.h"
+#include "workloads/kinds/training/results.h"
 #include "workloads/simulation/simulation.h"
 
 namespace clustersim {
@@ -17,7 +17,7 @@ struct LayoutSearch {
 
 struct RankedLayout {
   TrainingWorkload job;
-  Figures results;  // of one step
+  Outcome outcome;  // of one step
 };
 
 struct LayoutRanking {
@@ -37,6 +37,6 @@ LayoutRanking rank_layouts(const Scenario& setting, const Job& job, const Layout
 std::optional<Seconds> least_sample_time(const Scenario& setting, const Job& job, const LayoutSearch& search);
 
 // One step of a training job alone, without stragglers, loading or checkpoints.
-Figures trial_step(const Scenario& setting, const Job& job);
+Outcome trial_step(const Scenario& setting, const Job& job);
 
 }  // namespace clustersim

@@ -1,0 +1,38 @@
+#include "workloads/job/workload.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "workloads/job/outcome.h"
+
+namespace clustersim {
+
+JobBlock plain_block(const Figures& job) {
+  Metrics common(true);
+  report_job(common, {}, {}, {});
+  JobBlock block;
+  for (const Figure& own : job) {
+    if (!common.has(own.key) && known(job, own.key))
+      block.lines.push_back({key_in_words(own.key), shown(job, own.key)});
+  }
+  return block;
+}
+
+Achievement Workload::achieved(const Job& job, const Outcome& outcome) const {
+  Achievement achievement{.user_time = when(outcome.progress > 0, outcome.response / outcome.progress),
+                          .queue_wait = outcome.wait()};
+  achievement.set_rate(outcome, outcome.progress, "jobs/s");
+  if (outcome.status == JobStatus::failed) achievement.failing = fmt::format("'{}' ends as failed", job.name);
+  return achievement;
+}
+
+void Achievement::set_rate(const Outcome& outcome, double work, std::string_view work_unit) {
+  if (outcome.start == Time::never() || outcome.response <= Seconds{}) return;
+  rate = work / outcome.response.value;
+  unit = work_unit;
+}
+
+std::vector<Job> Workload::largest_submitted() const { return {}; }
+
+}  // namespace clustersim

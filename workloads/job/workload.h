@@ -1,0 +1,126 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "sim/results/metrics.h"
+#include "sim/results/recorder.h"
+#include "sim/results/wording.h"
+#include "workloads/job/run.h"
+
+namespace clustersim {
+
+struct Outcome;
+struct Scenario;
+struct Workload;
+using WorkloadPtr = std::shared_ptr<const Workload>;
+
+struct GpuRequest {
+  // GPUs for one purpose, such as a service's prefill.
+  struct Pool {
+    int gpus = 0;
+    int together = 1;
+    std::optional<std::string> group;  // in place of the job's `placement.group`
+  };
+
+  int gpus = 0;
+  int together = 1;          // each block of this many ranks shares a node or an NVLink domain, if the hardware allows
+  bool independent = false;  // blocks are replicas, which may fill the gaps on any nodes
+  std::vector<Pool> pools;   // in place of `gpus` and `together`; the allocation lists their GPUs in this order
+  double fraction = 1;       // of each GPU; other jobs may have the rest
+  bool preemptible = true;
+  GpuId highest_named = -1;  // of the GPUs that it uses by number, without holding them
+};
+
+// What holds for every job of a kind, whatever its keys.
+struct KindTraits {
+  // What it gains from more nodes than it needs.
+  enum class Growth : std::uint8_t {
+    none,
+    shorter_queue,  // the jobs that it submits wait less
+    wider_layout    // it spreads over any number of `gpus`, given `parallel: auto`
+  };
+
+  bool spreads() const { return growth == Growth::wider_layout; }
+
+  Growth growth = Growth::none;
+  std::string_view evidence;        // its record in the catalog's `accuracy`, if measurements check it
+  std::vector<TableSchema> tables;  // every trace has them, so that readers need not ask
+};
+
+// What studies need to know of one job before it runs.
+struct JobTraits {
+  std::string work;                   // in any words: jobs of a kind with the same words are fair to compare
+  bool ignores_hardware = false;      // it takes as long on any
+  std::vector<std::string> searched;  // the keys that `choose` makes `auto`, to suit each design
+  std::string blind_spot;             // why an upgrade may do less for it than it could; follows its name
+};
+
+// What a job got done, in terms that every kind shares.
+struct Achievement {
+  // To this much work in the time since the job's submission, if it has started.
+  void set_rate(const Outcome& outcome, double work, std::string_view work_unit);
+
+  std::optional<double> rate;     // of its work, a second
+  std::string_view unit;          // "tokens/s"
+  bool follows_arrivals = false;  // the rate is that of the demand, so the model's error does not bear on it
+  // How long its user waits for a piece of work. Only its ratio between two runs means anything.
+  std::optional<Seconds> user_time;
+  std::optional<double> tokens;           // for the cost and energy of one
+  std::optional<Seconds> queue_wait;      // none: it never left the queue
+  std::optional<Seconds> time_to_finish;  // of a job that may be given a deadline; infinite if it gets nowhere
+  std::string failing;                    // why no design on which it runs like this will do
+  std::string caveat;                     // why the run may mislead in a comparison
+};
+
+// What no layout of a job can beat on some cluster.
+struct SpeedLimit {
+  Seconds user_time, time_to_finish;
+};
+
+// A line for each of a job's figures that is of its kind.
+JobBlock plain_block(const Figures& job);
+
+// What a job does. Each `kind` is a struct of its scenario keys that derives from this, and answers for itself. It must
+// say what it needs and how it starts; the rest has defaults. InputErrors from it have paths below the job.
+struct Workload {
+  virtual ~Workload() = default;
+
+  // For the scheduler.
+  virtual GpuRequest request() const = 0;
+  virtual std::unique_ptr<Run> start(const Allocation& allocation) const = 0;
+  // Says by how much the job overflows `usable` bytes of this GPU's memory and what would help, or nothing when it
+  // fits. Throws InputError when it cannot run on this GPU at all.
+  virtual std::optional<std::string> memory_shortfall(const Gpu& /*gpu*/, Bytes /*usable*/, int /*pool*/) const {
+    return std::nullopt;
+  }
+  // How long it runs, where that is known beforehand. The scheduler plans on it when the job has no time limit.
+  virtual std::optional<Seconds> run_time() const { return std::nullopt; }
+
+  // For output. `kind`, `describe` and the `report` of a listing are asked of a Workload whose keys were never read.
+  virtual KindTraits kind() const { return {}; }
+  // Declares the figures of its kind, for a job that has run.
+  virtual void report(Metrics& /*metrics*/, const Outcome& /*outcome*/) const {}
+  virtual JobBlock describe(const Figures& job) const { return plain_block(job); }
+
+  // For studies.
+  virtual JobTraits traits() const { return {}; }
+  // By default, the job is one piece of work, which its user waits for from its submission.
+  virtual Achievement achieved(const Job& job, const Outcome& outcome) const;
+  // The same job where CPUs take this share of the time, and on this many times the nodes. Null when nothing changes.
+  virtual WorkloadPtr on_faster_hosts(double /*time*/) const { return nullptr; }
+  virtual WorkloadPtr on_more_nodes(int /*times*/) const { return nullptr; }
+
+  // For `auto`. These give null when nothing is left open, and their errors have paths from the top of the scenario.
+  virtual WorkloadPtr sized(const Scenario& /*setting*/, const Job& /*job*/) const { return nullptr; }
+  // For the many jobs like this one that a stream draws, which may share their searches.
+  virtual std::function<WorkloadPtr(const Job&)> sizer_of_draws(const Scenario& /*setting*/) const { return nullptr; }
+  // Found without a search, which it may save.
+  virtual std::optional<SpeedLimit> speed_limit(const Scenario& /*setting*/, const Job& /*job*/) const {
+    return std::nullopt;
+  }
+  // Of the jobs that it submits, those that may need the most room.
+  virtual std::vector<Job> largest_submitted() const;
+};
+
+}  // namespace clustersim

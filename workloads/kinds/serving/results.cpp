@@ -1,0 +1,156 @@
+#include "workloads/kinds/serving/results.h"
+
+#include <fmt/core.h>
+
+namespace clustersim {
+namespace {
+
+void report_deployment(Metrics& metrics, const ServingWorkload& service, const ServiceResults& results) {
+  metrics.add("model", when(!service.model.name.empty(), service.model.name), "Its name.");
+  metrics.add("parameters", std::llround(parameters(service.model)), "Its size, with every expert.");
+  metrics.group("precision", "The formats.", [&] {
+    metrics.add("weights", name_of(service.weights), "Of the weights.");
+    metrics.add("kv_cache", when(generates_tokens(service.model), name_of(service.kv_cache)), "Of the KV cache.");
+  });
+  metrics.add("replicas", service.replicas, "Those that decode.");
+  metrics.add("gpu_types", results.gpu_types, "The GPUs or MIG instances that it got.");
+  metrics.group("layout", "Of one such replica.", [&] {
+    metrics.add("tensor", service.parallel.tensor, "The tensor-parallel degree.");
+    metrics.add("pipeline", service.parallel.pipeline, "The number of stages.");
+    metrics.add("data", service.parallel.data, "The groups that attend to their own sequences.");
+    metrics.add("expert", service.parallel.expert, "The expert-parallel degree.");
+  });
+}
+
+void report_requests(Metrics& metrics, const ServiceResults& results) {
+  metrics.add("completed", results.completed, "Requests that were answered.").more();
+  metrics.add("rejected", results.rejected, "Requests that were refused. Those still there at the end are neither.")
+      .less();
+  metrics.add("requests_per_s", results.requests, "Completed requests, over the job's whole run.").more();
+  metrics.add("input_tokens_per_s", results.input_tokens, "Their prompts' tokens.").more();
+  metrics.add("output_tokens_per_s", results.output_tokens, "The tokens generated for them.").more();
+  metrics
+      .add("ttft_s", results.ttft, Unit::seconds,
+           "From arrival to the first token; for a model that generates none, the latency.")
+      .less()
+      .part("p99")
+      .compared("TTFT p99", "ttft_p99_s", "ttft");
+  metrics.add("tpot_s", results.tpot, Unit::seconds, "A request's mean time between tokens after the first.")
+      .less()
+      .part("p99")
+      .compared("TPOT p99", "tpot_p99_s");
+  metrics.add("latency_s", results.latency, Unit::seconds, "From arrival to the last token.")
+      .less()
+      .part("p99")
+      .compared("Latency p99", "latency_p99_s");
+  metrics
+      .add("queue_s", results.queue, Unit::seconds,
+           "The wait for a batch, in both pools if there are two; not waits after preemption.")
+      .less();
+  metrics
+      .add("slo_attainment", results.slo_attainment,
+           "The share of requests within every limit of the SLO, if there is one. Rejected requests count against it, "
+           "and so do unfinished ones that are late already.")
+      .share()
+      .more()
+      .compared("In SLO", "", "none");
+  metrics.add("meets_slo", results.meets_slo, "Whether that reaches `attainment`.");
+  metrics.add("goodput_requests_per_s", results.good_requests, "Requests within the SLO.").more();
+  metrics.add("mean_in_flight", results.in_flight, "Requests in the service, over time.");
+  metrics.add("mean_batch_size", results.batch_size, "Sequences running on a replica that decodes, over time.");
+  metrics.add("kv_cache_use", results.kv_cache_use, "The share of its cache that requests hold, over time.").share();
+  metrics.add("preemptions", results.preemptions, "Evictions from the cache.").less();
+  metrics.add("prefix_hit_rate", results.prefix_hit_rate, "The share of prompt tokens found in the cache.")
+      .share()
+      .more();
+  metrics.add("retries", results.retries, "How often a request started again because its replica failed.").less();
+}
+
+void report_load(Metrics& metrics, const ServingWorkload& service, const ServiceResults& results) {
+  const OfferedLoads& loads = results.loads;
+  metrics
+      .add("offered_load", loads.highest(),
+           "The arrivals' work over what its busiest part could do at full batches. Null for closed and at-once "
+           "arrivals.")
+      .share();
+  metrics.add("peak_offered_load", loads.peak, "The same at the highest rate of `daily` or `bursty` arrivals.").share();
+  metrics.add("overloaded", loads.overloaded(), "Whether `offered_load` is above 1.");
+  if (!metrics.gives(service.prefill.has_value())) return;
+  const auto offered = [&](std::optional<double> load) { metrics.add("offered_load", load, "Its own.").share(); };
+  metrics.group("prefill", "With separate pools: the one that prefills.", [&] {
+    metrics.add("replicas", service.prefill ? service.prefill->replicas : 0, "How many.");
+    offered(loads.prefill);
+  });
+  metrics.group("decode", "The one that decodes.", [&] { offered(loads.decode); });
+  metrics.group("kv_transfer", "The busiest link between them.", [&] { offered(loads.network); });
+  metrics.add("kv_transfer_s", results.kv_transfer, Unit::seconds, "The time that a request's KV cache took to move.")
+      .less();
+}
+
+void report_replica(Metrics& metrics, const ServiceResults& results) {
+  const ReplicaMemory& memory = results.memory;
+  metrics.add("max_batch", results.max_batch, "The most requests that a replica that decodes holds.");
+  metrics
+      .add("kv_cache_tokens",
+           std::isfinite(memory.kv_tokens) ? std::optional(static_cast<std::int64_t>(memory.kv_tokens)) : std::nullopt,
+           "The most tokens in its cache.")
+      .more();
+  metrics.add("fits", results.fits, "Whether the model fits on all replicas.");
+  metrics
+      .group("memory_bytes", "What that replica's fullest GPU holds.",
+             [&] {
+               metrics.add("total", memory.weights + memory.workspace + memory.kv_cache, "The sum of the rest.");
+               metrics.add("weights", memory.weights, "Its share of the weights.");
+               metrics.add("workspace", memory.workspace, "Activations, and the runtime's own.");
+               metrics.add("kv_cache", memory.kv_cache, "The room for the KV cache.");
+             })
+      .in(Unit::bytes);
+}
+
+}  // namespace
+
+bool ServiceResults::serves_well() const {
+  return !loads.overloaded() && completed > 0 && meets_slo.value_or(rejected == 0 && loads.peak.value_or(0) <= 1);
+}
+
+void ServingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
+  const auto& results = outcome.results<ServiceResults>();
+  report_deployment(metrics, *this, results);
+  report_requests(metrics, results);
+  report_load(metrics, *this, results);
+  report_replica(metrics, results);
+  if (metrics.gives(load_from.has_value()))
+    metrics.add("load_s", results.loading, "Reading the weights under `load_from`.").less();
+}
+
+Achievement ServingWorkload::achieved(const Job& job, const Outcome& outcome) const {
+  const auto& results = outcome.results<ServiceResults>();
+  const Load load = load_of(requests);
+  Achievement achievement = Workload::achieved(job, outcome);
+  std::optional<Frequency> rate = slo.any() ? results.good_requests : results.requests;
+  // Those rates count the wait for the last answers, which makes a slower service that keeps up seem to serve less.
+  achievement.follows_arrivals = results.loads.highest() && !results.loads.overloaded();
+  if (achievement.follows_arrivals) {
+    const double served =
+        static_cast<double>(results.completed) / static_cast<double>(results.completed + results.rejected);
+    rate = load.arrival->mean_rate().value() * results.slo_attainment.value_or(served);
+  }
+  achievement.rate = when(rate.has_value(), rate.value_or(Frequency{}).value);
+  achievement.unit = slo.any() ? "good requests/s" : "requests/s";
+  achievement.user_time = part_of<Seconds>(results.latency, &Statistic::mean);
+  if (results.output_tokens) achievement.tokens = *results.output_tokens * outcome.charges.last_run;
+  if (achievement.failing.empty() && !results.serves_well()) {
+    achievement.failing = fmt::format("'{}' is not served within its SLO and capacity", job.name);
+  }
+  // It holds its GPUs until its last answer, which in a short run is a good part of the time.
+  const double stretch = load.duration ? outcome.elapsed.seconds() / *load.duration : 0;
+  if (stretch >= 1.05 && outcome.end != Time::never() && !results.loads.overloaded()) {
+    achievement.caveat = fmt::format(
+        "the last answers of '{}' add {:.0f}% to its run, and so to its cost for a token. A longer 'duration' shrinks "
+        "that",
+        job.name, 100 * (stretch - 1));
+  }
+  return achievement;
+}
+
+}  // namespace clustersim

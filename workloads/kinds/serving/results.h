@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+
+#include "workloads/job/outcome.h"
+#include "workloads/kinds/serving/replica_memory.h"
+
+namespace clustersim {
+
+// The arrivals' work, over what each part of the service could do.
+struct OfferedLoads {
+  std::optional<double> prefill, decode, network;
+  std::optional<double> peak;  // of the highest, at the arrivals' highest rate
+
+  std::optional<double> highest() const { return std::max({prefill, decode, network}); }
+  bool overloaded() const { return highest() > 1.0; }
+  const char* limit() const {
+    if (decode == highest()) return "its replicas can serve";
+    return prefill == highest() ? "its prefill replicas can serve" : "the network can carry of its KV caches";
+  }
+};
+
+// `ServingWorkload::report` says what each means.
+struct ServiceResults {
+  // It is not overloaded, and meets its SLO. Without one, it rejects nothing and keeps up with its peaks.
+  bool serves_well() const;
+
+  std::int64_t completed = 0, rejected = 0, preemptions = 0, retries = 0;
+  std::optional<Frequency> requests, input_tokens, output_tokens, good_requests;
+  std::optional<Statistic> ttft, tpot, latency, queue, kv_transfer;
+  std::optional<double> slo_attainment, in_flight, batch_size, kv_cache_use, prefix_hit_rate;
+  std::optional<bool> meets_slo;
+  OfferedLoads loads;
+  std::vector<std::string> gpu_types;
+  std::int64_t max_batch = 0;
+  ReplicaMemory memory;  // of a replica that decodes
+  bool fits = true;
+  Seconds loading;
+};
+
+}  // namespace clustersim

@@ -1,0 +1,153 @@
+#include "workloads/kinds/training/results.h"
+
+#include <fmt/core.h>
+
+namespace clustersim {
+namespace {
+
+// By Part.
+constexpr std::array<std::string_view, part_names.size()> part_help{
+    "Running kernels, recomputation and the optimizer included.",
+    "Waiting for tensor-parallel traffic. Here and below, what is hidden does not count.",
+    "Waiting for data-parallel traffic.",
+    "Waiting for traffic between stages.",
+    "Waiting for context-parallel traffic.",
+    "Waiting for tokens on their way to and from experts.",
+    "Waiting for a listed layer's all-to-all or halo exchange.",
+    "Waiting for PCIe, or for the CPU's optimizer.",
+    "Waiting for kernels to be launched, or between steps.",
+    "Waiting for [the next batch](models/storage.md#input).",
+    "Waiting for another pipeline stage.",
+    "Waiting for a slower GPU or a busier expert."};
+
+void report_layout(Metrics& metrics, const TrainingWorkload& job, const Layout& layout) {
+  const Parallel& parallel = job.parallel;
+  metrics.add("tensor", parallel.tensor, "The tensor-parallel degree.");
+  metrics.add("pipeline", parallel.pipeline, "The number of stages.");
+  metrics.add("data", layout.data, "The number of replicas.");
+  metrics.add("context", parallel.context, "The context-parallel degree.");
+  metrics.add("expert", parallel.expert, "The expert-parallel degree.");
+  metrics.add("expert_tensor", parallel.expert_tensor, "The experts' tensor-parallel degree.");
+  metrics.add("interleave", layout.pipeline.interleave, "The chunks of each stage.");
+  metrics.add("sequence", parallel.sequence && parallel.tensor > 1, "Whether it is sequence-parallel.");
+  metrics.add("zero", job.zero, "The ZeRO stage.");
+  metrics.add("shard_group", layout.dense.shards, "The GPUs that ZeRO shards over.");
+  metrics.add("recompute", recompute_names[static_cast<std::size_t>(job.recompute)], "What is recomputed.");
+  metrics.add("micro_batch", job.micro_batch, "The samples in one.");
+  metrics.add("micro_batches", layout.pipeline.micro_batches, "A replica's, in one step.");
+}
+
+void report_memory(Metrics& metrics, const TrainingMemory& memory) {
+  metrics.add("total", memory.total(), "The sum of the rest.");
+  metrics.add("weights", memory.weights, "Its share of the weights.");
+  metrics.add("gradients", memory.gradients, "Their gradients.");
+  metrics.add("optimizer", memory.optimizer, "The optimizer's state.");
+  metrics.add("activations", memory.activations, "What is kept for the backward pass.");
+  metrics.add("buffers", memory.buffers, "Working space, and the runtime's own.");
+}
+
+void report_input(Metrics& metrics, const InputTimes& input) {
+  metrics.add("from", name_of(input.from), "The store.");
+  metrics.add("read_s", input.read, "Reading a batch.").less();
+  metrics.add("prepare_s", input.prepare, "Preparing it on the CPUs.").less();
+  metrics.add("copy_s", input.copy, "Copying it to the GPUs.").less();
+}
+
+void report_checkpoint(Metrics& metrics, const CheckpointResults& checkpoint) {
+  metrics.add("to", name_of(checkpoint.to), "The store.");
+  metrics.add("async", checkpoint.async, "Whether it is written while the GPUs go on.");
+  metrics.add("size_bytes", checkpoint.size, "What is written.");
+  metrics.add("every_steps", checkpoint.every_steps, "The steps between two.");
+  metrics.add("interval_s", checkpoint.interval, "The time that those steps take.");
+  metrics.add("stall_s", checkpoint.stall, "The mean time that the GPUs waited for one.").less();
+  metrics.add("write_s", checkpoint.write, "The mean time from its start until it was safe.").less();
+}
+
+}  // namespace
+
+TrainingResults training_results(const Outcome& outcome) {
+  TrainingResults results = outcome.results<TrainingResults>();
+  if (outcome.failures + outcome.preemptions == 0) return results;
+  results.steps_done = std::llround(outcome.progress * static_cast<double>(results.layout.steps));
+  results.time_to_train = when(outcome.progress > 0, outcome.elapsed.seconds() / outcome.progress);
+  results.goodput = outcome.goodput();
+  return results;
+}
+
+void TrainingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
+  const TrainingResults results = training_results(outcome);
+  const TrainingSpeed speed = results.speed.value_or(TrainingSpeed{});
+  const auto timed = [&](auto value) { return when(results.speed.has_value(), value); };
+  metrics.add("model", when(!model.name.empty(), model.name), "Its name.");
+  metrics.add("parameters", parameters(model), "Its size, with every expert.");
+  metrics.add("software", software.name, "The training stack.");
+  metrics.add("precision", name_of(precision), "Of its arithmetic.");
+  metrics.group("layout", "What ran.", [&] { report_layout(metrics, *this, results.layout); });
+  metrics.add("global_batch", results.layout.global_batch, "The samples in a step.");
+  metrics.add("steps", results.layout.steps, "The steps asked for.");
+  metrics.add("steps_done", results.steps_done, "Those finished. With none, the figures on speed are null.").more();
+  metrics.add("step_time_s", timed(speed.step_time), "The mean over finished steps.").less().compared("Step");
+  metrics
+      .add("time_to_train_s", results.time_to_train,
+           "`steps` times that, with checkpoints and loading. After a failure or a preemption, the time since the "
+           "first start over `progress`.")
+      .less()
+      .compared("To train");
+  metrics.add("samples_per_s", timed(speed.samples), "The global batch over the step time.").more();
+  metrics.add("tokens_per_s", speed.tokens, "The same in tokens, given a `seq_len`.").more();
+  metrics
+      .add("mfu", timed(speed.mfu),
+           "[Model FLOPs](models/training.md#efficiency) over what the GPUs' dense peak allows.")
+      .share()
+      .more();
+  metrics.add("goodput", results.goodput, "The share of its time that went to steps that were kept.").share().more();
+  metrics
+      .add("scaling_efficiency", timed(speed.scaling_efficiency),
+           "Its speed for each GPU, [against one GPU alone](models/training.md#efficiency).")
+      .share()
+      .more();
+  metrics.add("fits", results.fits, "Whether there is enough memory.");
+  metrics
+      .group("memory_bytes", "[What the fullest GPU holds](models/training.md#memory).",
+             [&] { report_memory(metrics, results.memory); })
+      .in(Unit::bytes);
+  metrics.add("host_memory_bytes", results.host_memory, "What is offloaded to the fullest server.");
+  metrics.add("load_s", results.loading, "Reading the weights under `load_from`, or a checkpoint after a restart.")
+      .less();
+  metrics.group(
+      "input", "The time that [each stage](models/storage.md#input) would take alone.",
+      [&] { report_input(metrics, results.input.value_or(InputTimes{})); }, results.input.has_value());
+  metrics.group(
+      "checkpoint", "If it takes any.",
+      [&] { report_checkpoint(metrics, results.checkpoint.value_or(CheckpointResults{})); },
+      results.checkpoint.has_value());
+  metrics
+      .group("breakdown_s", "Where the mean GPU's step goes. The parts add up to `step_time_s`.",
+             [&] {
+               for (std::size_t i = 0; i < part_names.size(); ++i)
+                 metrics.add(part_names[i], timed(speed.breakdown[i]), part_help[i]);
+             })
+      .in(Unit::seconds)
+      .less();
+}
+
+Achievement TrainingWorkload::achieved(const Job& job, const Outcome& outcome) const {
+  const TrainingResults results = training_results(outcome);
+  const auto steps = static_cast<double>(results.layout.steps);
+  const double samples_done = outcome.progress * steps * static_cast<double>(results.layout.global_batch);
+  const bool done = outcome.progress == 1;
+  Achievement achievement = Workload::achieved(job, outcome);
+  achievement.user_time = when(samples_done > 0, outcome.response / samples_done);
+  achievement.time_to_finish = done ? outcome.response : results.time_to_train.value_or(Seconds{INFINITY});
+  if (outcome.status == JobStatus::timed_out) achievement.failing = fmt::format("'{}' ends as timed-out", job.name);
+  if (!results.speed) return achievement;
+
+  // A job that was cut short in mid-step has a goodput that says little.
+  const TrainingSpeed& speed = *results.speed;
+  achievement.rate = speed.tokens.value_or(speed.samples).value * (done ? results.goodput.value_or(1) : 1);
+  achievement.unit = speed.tokens ? "tokens/s" : "samples/s";
+  if (speed.tokens) achievement.tokens = *speed.tokens * speed.step_time * steps * outcome.progress;
+  return achievement;
+}
+
+}  // namespace clustersim
