@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "topology/error_path.h"
+#include "sim/error.h"
 
 namespace clustersim {
 namespace {

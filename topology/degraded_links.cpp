@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/error.h"
 #include "topology/cluster_parts.h"
-#include "topology/error_path.h"
 
 namespace clustersim {
 namespace {

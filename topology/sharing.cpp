@@ -6,7 +6,7 @@
 #include <cmath>
 #include <span>
 
-#include "topology/error_path.h"
+#include "sim/error.h"
 
 namespace clustersim {
 namespace {

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "sim/error.h"
-#include "topology/error_path.h"
 #include "topology/wiring.h"
 
 namespace clustersim {

@@ -7,7 +7,6 @@
 #include <numeric>
 
 #include "sim/error.h"
-#include "topology/error_path.h"
 #include "workloads/performance/models/shard.h"
 
 namespace clustersim {
