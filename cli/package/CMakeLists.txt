@@ -16,7 +16,7 @@ install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
 # The notices of what is compiled in.
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/analysis/report/echarts DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences
         PATTERN *.js EXCLUDE)
-foreach(package libhdf5-dev libicu-dev libcli11-dev nlohmann-json3-dev)
+foreach(package libhdf5-dev libcli11-dev nlohmann-json3-dev)
   install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences/${package} OPTIONAL)
 endforeach()
 
@@ -44,6 +44,6 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Simulates training, serving and queueing o
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libboost-dev, libfmt-dev, libhdf5-dev, libicu-dev, libpugixml-dev, libyaml-cpp-dev, nettle-dev, nlohmann-json3-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libboost-dev, libfmt-dev, libhdf5-dev, libpugixml-dev, libunistring-dev, libyaml-cpp-dev, nettle-dev, nlohmann-json3-dev")
 set(CPACK_STRIP_FILES ON)
 include(CPack)

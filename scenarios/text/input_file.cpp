@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 #include <nettle/sha2.h>
-#include <unicode/ucnv.h>
-#include <unicode/ucsdet.h>
+#include <uniconv.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <filesystem>
 #include <system_error>
 
@@ -21,22 +21,17 @@ namespace {
   throw InputError(fmt::format("cannot read '{}': {}", path, reason));
 }
 
+// libunistring tells UTF-8 from Latin-1 without fail, but must be told of UTF-16. The detectors that also know UTF-16,
+// ICU's and uchardet, go by statistics, and misread short files and tables of numbers.
 std::string decode_text(const std::string& bytes, const std::string& name) {
-  const auto size = static_cast<std::int32_t>(bytes.size());
-  UErrorCode status = U_ZERO_ERROR;
-  const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
-  ucsdet_setText(detector.getAlias(), bytes.data(), size, &status);
-  const UCharsetMatch* match = ucsdet_detect(detector.getAlias(), &status);
-  const char* encoding = match == nullptr ? nullptr : ucsdet_getName(match, &status);
-
-  UErrorCode measuring = status;  // with no buffer, ICU gives the length and reports an overflow
-  const std::int32_t length = ucnv_convert("UTF-8", encoding, nullptr, 0, bytes.data(), size, &measuring);
-  std::string text(std::max(length, 0), '\0');
-  ucnv_convert("UTF-8", encoding, text.data(), length, bytes.data(), size, &status);
-  if (encoding == nullptr || status > U_ZERO_ERROR) {
-    refuse_file(name, "its encoding is not recognised. If it is text, save it as UTF-8 with a byte-order mark");
-  }
-  return text;
+  const char* encoding = "autodetect_utf8";
+  if (bytes.starts_with("\xff\xfe") || bytes.find('\0') == 1) encoding = "UTF-16LE";
+  if (bytes.starts_with("\xfe\xff") || bytes.starts_with('\0')) encoding = "UTF-16BE";
+  std::size_t size = 0;
+  const std::unique_ptr<std::uint8_t, void (*)(void*)> text(
+      u8_conv_from_encoding(encoding, iconveh_question_mark, bytes.data(), bytes.size(), nullptr, nullptr, &size), std::free);
+  if (!text) refuse_file(name, std::generic_category().message(errno));
+  return {text.get(), text.get() + size};
 }
 
 // A tool's output that was captured from a terminal has colours and underlining, such as ESC [ 4 m.

@@ -13,7 +13,7 @@ constexpr std::size_t most_table_bytes = 1'000'000'000;
 
 // Takes UTF-8 with any line ends. Throws InputError for a control character.
 InputFile input_from_text(std::string text, const std::string& name);
-// The same for a file's bytes, whose encoding ICU guesses.
+// The same for a file's bytes, in UTF-8, UTF-16 or Latin-1.
 InputFile input_from_bytes(const std::string& bytes, const std::string& name);
 // The path "-" is standard input. Throws InputError.
 InputFile read_input_file(const std::string& path, std::size_t most_bytes);

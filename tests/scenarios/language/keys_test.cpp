@@ -201,9 +201,12 @@ TEST_CASE("a file reads the same however it was saved") {
   CHECK(resolved_sample(input_from_bytes(saved, "saved").text) == resolved_sample(clean));
 }
 
-TEST_CASE("a file that Windows saved keeps its quotes and its euro sign") {
-  CHECK(input_from_bytes("# The \x93list\x94 price is in \x80\n", "saved").text ==
-        "# The \u201clist\u201d price is in \u20ac\n");
+TEST_CASE("one accent reads the same in a short file, in prose and in a table of numbers") {
+  std::string rows;
+  for (int row = 0; row < 100; ++row) rows += std::to_string(row * 7919) + ";8;3600\n";
+  const std::string rest = GENERATE_COPY(std::string(), std::string(" is the name of the user of the job\n"), rows);
+  CHECK(input_from_bytes("M\u00fcller" + rest, "saved").text == "M\u00fcller" + rest);
+  CHECK(input_from_bytes("M\xfcller" + rest, "saved").text == "M\u00fcller" + rest);
 }
 
 TEST_CASE("a merge key gives way to the map's own keys, then to earlier maps") {
