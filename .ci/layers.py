@@ -8,6 +8,7 @@ from pathlib import Path
 LAYERS = ["sim", "topology", "workloads", "scenarios", "analysis", "cli"]
 
 # What a folder holds, in order: each part includes only from those before it. "." is the folder's own files.
+# "*" is any other sub-folder, in alphabetical order, so that a new kind of job needs no row here.
 ORDER = {
     "": LAYERS,
     "sim": [".", "results", "network"],
@@ -16,7 +17,7 @@ ORDER = {
     "workloads/performance": ["kernels", "models", "collectives"],
     "workloads/steps": [".", "storage"],
     "workloads/operations": ["scheduling", "failures", "site", "."],
-    "workloads/kinds": [".", "training", "serving"],
+    "workloads/kinds": [".", "*"],
     "workloads/kinds/training": [".", "search"],
     "workloads/kinds/serving": [".", "batching", "routing", "search"],
     "scenarios": ["text", "language", "importers", "keys", "."],
@@ -57,16 +58,16 @@ def reached_from(file: str, includes: dict[str, list[str]]) -> set[str]:
     return reached
 
 
-def rank(path: str) -> list[int]:
+def rank(path: str) -> list[tuple[int, str]]:
     """Where a file stands in each folder above it. Raises LookupError for a part that ORDER does not list."""
     folders = path.split("/")[:-1]
     ranks = []
     for depth, part in enumerate([*folders, "."]):
         parent = "/".join(folders[:depth])
         order = ORDER.get(parent, ["."])
-        if part not in order:
+        if part not in order and "*" not in order:
             raise LookupError(f"{path}: '{part}' has no place in the order of {parent}/. See ORDER in .ci/layers.py")
-        ranks.append(order.index(part))
+        ranks.append((order.index(part if part in order else "*"), part))
     return ranks
 
 

@@ -61,6 +61,8 @@ def simgrid(scenario: Path, rounds: int = 1) -> tuple[float, list[float]]:
 
 
 def report(work: str, ours: float, theirs: float, difference: float) -> None:
+    if difference >= 1e-3:
+        raise SystemExit(f"{work}: the simulators differ by {difference:.1%}, so their times cannot be compared")
     row(work, duration(ours), duration(theirs), f"{difference:.0e}", f"{theirs / ours:,.0f}")
 
 

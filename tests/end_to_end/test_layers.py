@@ -14,6 +14,8 @@ import pytest
         ({"workloads/job/a.h": '"workloads/steps/a.h"'}, "workloads/job/a.h: includes workloads/steps/a.h"),
         ({"workloads/steps/a.h": '"workloads/steps/storage/a.h"'}, "includes workloads/steps/storage/a.h"),
         ({"scenarios/keys/a.h": '"scenarios/load.h"'}, "scenarios/keys/a.h: includes scenarios/load.h"),
+        ({"workloads/kinds/new/a.h": '"workloads/simulation/a.h"'}, ""),
+        ({"workloads/kinds/a.h": '"workloads/kinds/new/a.h"'}, "includes workloads/kinds/new/a.h"),
         ({"sim/new/a.h": "<vector>"}, "'new' has no place in the order of sim/"),
         ({"cli/a.cpp": "<CLI/CLI.hpp>"}, "cli/a.cpp: sees CLI/CLI.hpp"),
         ({"cli/a.cpp": '"analysis/files/hdf5/a.h"', "analysis/files/hdf5/a.h": "<hdf5.h>"}, "cli/a.cpp: sees hdf5.h"),

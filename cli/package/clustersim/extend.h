@@ -5,6 +5,8 @@
 
 #include <clustersim/clustersim.h>
 
+#include "analysis/studies/compare.h"
+#include "analysis/studies/explain.h"
 #include "scenarios/keys/registries.h"
 #include "topology/wiring.h"
 #include "workloads/job/world.h"

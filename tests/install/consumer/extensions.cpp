@@ -94,6 +94,14 @@ std::shared_ptr<const Registries> my_registries() {
 }
 
 // The promised names that this program has no other use for.
+static_assert(requires(const Workload& kind, Metrics& metrics, const Job& job, const Outcome& outcome,
+                       WorkloadPtr other, Achievement achievement) {
+  kind.report(metrics, outcome);
+  other = kind.on_faster_hosts(0.5);
+  achievement = kind.achieved(job, outcome);
+  achievement.set_rate(outcome, outcome.progress, "");
+  metrics.add("", outcome.held, "").less().more().compared("");
+});
 static_assert(requires(JobQueue& queue, Wiring& wiring, const Fabric& fabric, const Leaves& leaves) {
   queue.could_start(0);
   queue.reserve(0);

@@ -2,6 +2,7 @@
 
 #include "tests/support/erlang.h"
 #include "tests/support/simulated.h"
+#include "tests/support/tables.h"
 
 namespace clustersim {
 
@@ -101,6 +102,25 @@ TEST_CASE("bursting needs a rent by the hour") {
   CHECK_THAT(refusal(text, {"cloud.price=3 USD"}), says("USD/h"));
   CHECK_THAT(refusal(text, {"cloud={price: null, burst_after: 1 h}", "cluster.nodes.compute.server.gpu=rtx-4090"}),
              says("cloud.price"));
+}
+
+TEST_CASE("checkpoints count against goodput in the cloud, in the trace as in the summary") {
+  // Its limit ends it after 5 times 90 s of work and 10 s of saving.
+  const std::string saving = "time_limit: 500 s, checkpoint: {interval: 90 s, overhead: 10 s}";
+  Tables trace;
+  const Simulated run(dgx_h100s(1, fixed_job("first", 8, 9000) + fixed_job("second", 8, 900, 0, saving)),
+                      {"cloud.burst_after=1 min"}, trace);
+  CHECK_THAT(run["jobs.second.goodput"], within(0.9));
+  CHECK_THAT(trace["jobs/goodput"].front(), within(0.9));
+}
+
+TEST_CASE("a job that is cut short in the cloud can be described") {
+  const std::string name = GENERATE("train", "chat");
+  const std::string text = dgx_h100s(1, fixed_job("first", 8, 9000) + (name == "train" ? llama_training : llama_chat));
+  const Sets sets{"cloud={burst_after: 1 s, startup: 1 s}", "simulation.until=2.1 s"};
+  const Simulated run(text, sets);
+  CHECK(run.text("jobs." + name + ".status") == "running");
+  CHECK_NOTHROW(load_yaml(text, sets).scenario.jobs.back().workload->describe(run.get<Figures>("jobs." + name)));
 }
 
 }  // namespace clustersim
