@@ -2,8 +2,10 @@
 
 #include <compare>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace clustersim {
 
@@ -60,6 +62,17 @@ using Energy = Quantity<0, 0, 0, 1>;
 using Power = Quantity<0, 0, -1, 1>;
 using Money = Quantity<0, 0, 0, 0, 1>;
 using MoneyRate = Quantity<0, 0, -1, 0, 1>;
+
+// Amounts from `from` on are shown in units of `size`. Where that is 0, the name stands for the whole text.
+struct DisplayUnit {
+  double from, size;
+  std::string name;
+};
+using DisplayScale = std::vector<DisplayUnit>;
+
+// By base unit ("s", "B/s", "1"), with "%" and "months". The report's charts get them too.
+const std::map<std::string_view, DisplayScale>& display_scales();
+std::string in_scale(double amount, std::string_view scale);
 
 // Three significant digits in the unit that a person would pick: "1.25 GB", "340 ms".
 std::string human(Bytes bytes);
