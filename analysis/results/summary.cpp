@@ -37,7 +37,8 @@ Figures summary_from(Metrics metrics, const Scenario& scenario, const Result& re
   metrics.add("name", scenario.name, "The scenario's name.");
   metrics.add("seed", scenario.seed, "Its seed.");
   metrics.add("makespan_s", result.makespan, "From time 0 to the end of the last job, or to `simulation.until`.")
-      .less();
+      .less()
+      .headline({1, "Time until all is done"});
   metrics.add("cluster", result.cluster,
               "Its use. GPU time and the queue leave out `simulation.warm_up`, with the jobs submitted in it.");
   metrics.add("jobs", result.jobs, "Each job by name, in file order.");

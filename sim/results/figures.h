@@ -23,6 +23,14 @@ enum class Unit : std::uint8_t {
 };
 enum class Better : std::int8_t { less = -1, neither, more };
 
+// Marks one of the figures that answer most questions, which the report leads with.
+struct Headline {
+  int place = 0;  // from 1
+  std::string_view title;
+  std::string_view unless;  // it is left out where the figure with this key is known
+  std::string_view scale;   // one of `display_scales`, in place of its unit's
+};
+
 // What a figure means. `Metrics` declares it; the texts are literals.
 struct Metric {
   Unit unit = Unit::none;
@@ -31,6 +39,7 @@ struct Metric {
   std::string_view label;  // its heading in a table, if it is one of those that designs are compared by
   std::string_view compared_as;
   std::string_view evidence;
+  Headline headline{};
 };
 
 struct Figure;

@@ -29,7 +29,12 @@ Metrics::Entry Metrics::Entry::better(Better way) const {
 Metrics::Entry Metrics::Entry::compared(std::string_view label, std::string_view key, std::string_view evidence) const {
   if (figure_ == nullptr) return *this;
   Metric& metric = figure_->metric;
-  metric = {metric.unit, metric.better, metric.help, label, key, evidence};
+  metric = {metric.unit, metric.better, metric.help, label, key, evidence, metric.headline};
+  return *this;
+}
+
+Metrics::Entry Metrics::Entry::headline(Headline headline) const {
+  if (figure_ != nullptr) figure_->metric.headline = headline;
   return *this;
 }
 
@@ -43,6 +48,11 @@ Metrics::Entry Metrics::add(std::string_view key, const std::optional<Statistic>
   const auto [mean, p50, p90, p99, max] = statistic.value_or(Statistic{});
   const Figures parts{{"mean", mean}, {"p50", p50}, {"p90", p90}, {"p99", p99}, {"max", max}};
   return add(key, when(gives(statistic.has_value()), parts), help).in(unit);
+}
+
+Metrics::Entry Metrics::added(std::string_view key) {
+  const auto found = std::ranges::find(figures_, key, &Figure::key);
+  return Entry(found == figures_.end() ? nullptr : &*found);
 }
 
 Metrics::Entry Metrics::append(Figure added, std::string_view help) {

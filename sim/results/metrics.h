@@ -74,12 +74,13 @@ class Metrics {
     // `compare` shows it under this label, and with this key if its own is not the one. Differences are held against
     // the measured error named `evidence`, or else the kind's main one; "none" is for a figure that no error bounds.
     Entry compared(std::string_view label, std::string_view key = {}, std::string_view evidence = {}) const;
+    Entry headline(Headline headline) const;
     Entry part(std::string_view key) const;  // of a statistic
 
    private:
     Entry better(Better way) const;
 
-    Figure* figure_;  // null for a part of a statistic that is not known
+    Figure* figure_;  // null for one that is not there
   };
 
   explicit Metrics(bool listing = false) : listing_(listing) {}
@@ -112,6 +113,7 @@ class Metrics {
   }
   void extend(const Figures& more) { figures_ = joined(std::move(figures_), more); }
 
+  Entry added(std::string_view key);  // to say more of an earlier figure
   bool has(std::string_view key) const { return find_figure(figures_, key) != nullptr; }
   // What `declare` adds, apart from the rest.
   Figures collect(std::invocable auto declare) {

@@ -17,6 +17,11 @@ struct JobBlock {
 
   std::string gist;  // for the table of many jobs, in about 40 columns: "4.21 s a step, MFU 41.3%"
   std::vector<Line> lines;
+
+  // For the report's sentence, in which they follow the job's name.
+  std::string action;               // "trains llama-3.1-8b"
+  std::vector<std::string> faults;  // what makes its figures no answer: "is overloaded". Empty ones are left out.
+  std::string success;              // "meets its service-level objective"
 };
 
 std::string human(double number, Unit unit);

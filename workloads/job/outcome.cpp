@@ -98,7 +98,8 @@ void report_job(Metrics& metrics, const Job& job, const Outcome& outcome, const 
   metrics
       .add("cost", bill.cost,
            "Its GPU-hours at the cost of owning, weighted by the price of its servers; or its bill from the cloud.")
-      .less();
+      .less()
+      .headline({99, "Cost of its work"});
   metrics.add("cost_per_million_tokens", bill.cost_per_million_tokens, "For a million of those tokens.").less();
 }
 

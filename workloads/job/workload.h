@@ -46,6 +46,9 @@ struct KindTraits {
   Growth growth = Growth::none;
   std::string_view evidence;        // its record in the catalog's `accuracy`, if measurements check it
   std::vector<TableSchema> tables;  // every trace has them, so that readers need not ask
+  // The figures and scenario keys that say how much a job has to do. The report warns when they differ between runs.
+  std::vector<std::string_view> work_keys;
+  bool ignores_hardware = false;
 };
 
 // What studies need to know of one job before it runs.
@@ -104,7 +107,7 @@ struct Workload {
   virtual JobBlock describe(const Figures& job) const { return plain_block(job); }
 
   // For studies.
-  virtual JobTraits traits() const { return {}; }
+  virtual JobTraits traits() const { return {.ignores_hardware = kind().ignores_hardware}; }
   // By default, the job is one piece of work, which its user waits for from its submission.
   virtual Achievement achieved(const Job& job, const Outcome& outcome) const;
   // The same job where CPUs take this share of the time, and on this many times the nodes. Null when nothing changes.

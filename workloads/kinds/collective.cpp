@@ -122,13 +122,15 @@ void CollectiveWorkload::report(Metrics& metrics, const Outcome& outcome) const 
     metrics.add("completed", timed.totals.steps, "How many operations ended.");
     metrics.add("time_s", when(timed.totals.steps > 0, timed.totals.step_time), "The mean time of one.")
         .less()
-        .compared("Operation");
+        .compared("Operation")
+        .headline({1, "Time of one operation"});
     metrics.add("algorithm_bandwidth_bytes_per_s", timed.bandwidth(1), "`size_bytes` over `time_s`.").more();
     metrics
         .add("bus_bandwidth_bytes_per_s", timed.bandwidth(bus_factor(op, gpus)),
              "That times [the operation's factor](models/network.md#traffic), as in nccl-tests. Trees, NVLS and SHARP "
              "can exceed the wire's rate.")
-        .more();
+        .more()
+        .headline({2, "Bus bandwidth"});
     metrics.add("algorithm", timed.algorithm, "What ran.");
     metrics.add("protocol", timed.protocol, "`ll`, `ll128` or `simple`.");
   };
@@ -143,7 +145,8 @@ void CollectiveWorkload::report(Metrics& metrics, const Outcome& outcome) const 
 
 JobBlock CollectiveWorkload::describe(const Figures& job) const {
   const std::string bus = shown(job, "bus_bandwidth_bytes_per_s");
-  JobBlock block{.gist = fmt::format("{} each, bus {}", shown(job, "time_s"), bus)};
+  JobBlock block{.gist = fmt::format("{} each, bus {}", shown(job, "time_s"), bus),
+                 .action = "runs " + shown(job, "op")};
   if (const std::vector<Figures>& sizes = list_at(job, "sizes"); !sizes.empty()) {
     block.lines = table_of_sizes(sizes);
     block.lines.insert(block.lines.begin(), {"Operation", shown(job, "op")});

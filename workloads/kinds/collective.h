@@ -15,7 +15,7 @@ struct CollectiveWorkload : Workload {
 
   GpuRequest request() const override { return {.gpus = gpus}; }
   std::unique_ptr<Run> start(const Allocation& allocation) const override;
-  KindTraits kind() const override { return {.evidence = "collectives"}; }
+  KindTraits kind() const override { return {.evidence = "collectives", .work_keys = {"op", "size_bytes", "repeat"}}; }
   void report(Metrics& metrics, const Outcome& outcome) const override;
   JobBlock describe(const Figures& job) const override;
   Achievement achieved(const Job& job, const Outcome& outcome) const override;

@@ -64,7 +64,7 @@ void Submitter::stop() {
 void SubmittingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
   const auto& jobs = outcome.results<SubmittedJobs>();
   metrics.add("submitted", jobs.submitted, "Its jobs. The next five add up to it.");
-  metrics.add("completed", jobs.completed, "Those that did all their work.").more();
+  metrics.add("completed", jobs.completed, "Those that did all their work.").more().headline({3, "Jobs completed"});
   metrics.add("rejected", jobs.rejected, "Those that could never run.").less();
   metrics.add("timed_out", jobs.timed_out, "Those that reached their `time_limit`.").less();
   metrics.add("failed", jobs.failed, "Those that were given up.").less();
@@ -76,8 +76,8 @@ void SubmittingWorkload::report(Metrics& metrics, const Outcome& outcome) const 
                         .add("job_wait_s", jobs.wait, Unit::seconds,
                              "From submission to the first start, over the jobs that started.")
                         .less();
-  wait.part("mean").compared("Mean wait", "job_wait_mean_s");
-  wait.part("p99").compared("Wait p99", "job_wait_p99_s");
+  wait.part("mean").compared("Mean wait", "job_wait_mean_s").headline({1, "Mean wait"});
+  wait.part("p99").compared("Wait p99", "job_wait_p99_s").headline({2, "Wait, 99th percentile"});
   metrics.add("job_run_s", jobs.run, Unit::seconds, "From the first start to the end, over those that ended.")
       .less()
       .part("mean")
@@ -92,7 +92,8 @@ JobBlock SubmittingWorkload::describe(const Figures& job) const {
   return {fmt::format("{} done, mean wait {}", shown_count(job, "completed", "job"), shown(job, "job_wait_s.mean")),
           {{"Jobs", listed(counts)},
            {"Queue wait", known(job, "job_wait_s") ? shown(job, "job_wait_s") : ""},
-           {"Run time", known(job, "job_run_s") ? shown(job, "job_run_s") : ""}}};
+           {"Run time", known(job, "job_run_s") ? shown(job, "job_run_s") : ""}},
+          fmt::format("completes {} of {}", shown(job, "completed"), shown_count(job, "submitted", "job"))};
 }
 
 Achievement SubmittingWorkload::achieved(const Job& job, const Outcome& outcome) const {

@@ -12,7 +12,9 @@ namespace clustersim {
 // A kind that holds no GPUs, and submits other jobs through a Submitter.
 struct SubmittingWorkload : Workload {
   GpuRequest request() const override { return {}; }
-  KindTraits kind() const override { return {.growth = KindTraits::Growth::shorter_queue}; }
+  KindTraits kind() const override {
+    return {.growth = KindTraits::Growth::shorter_queue, .work_keys = {"submitted", "arrival", "mix"}};
+  }
   void report(Metrics& metrics, const Outcome& outcome) const override;
   JobBlock describe(const Figures& job) const override;
   Achievement achieved(const Job& job, const Outcome& outcome) const override;

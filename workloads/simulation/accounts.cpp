@@ -79,7 +79,9 @@ std::optional<CapitalParts> Accounts::capital_parts() const {
 }
 
 void Accounts::report_power(Metrics& metrics) const {
-  metrics.add("energy_j", energy_, "Of servers and network over the makespan, without cooling.").less();
+  metrics.add("energy_j", energy_, "Of servers and network over the makespan, without cooling.")
+      .less()
+      .headline({9, "Energy of the equipment"});
   metrics
       .add("idle_energy_j", when(!std::isnan(energy_.value), idle_energy_),
            "The part that no job is charged for: GPUs that are not held, and the network.")
@@ -116,23 +118,29 @@ void Accounts::report_cost(Metrics& metrics) const {
   metrics.add("currency", currency_, "Of all money in the summary.");
   metrics.add("prices_as_of", when(currency_ == estimate_currency, estimate_dates),
               "The dates of the built-in prices.");
-  metrics.add("capital", capital(), "The purchase.").less();
+  metrics.add("capital", capital(), "The purchase.").less().headline({2, "Purchase"});
   metrics.group("capital_parts", "They add up to `capital`.", report_capital, capital_parts().has_value()).less();
   metrics.add("running_per_year", (running(utilization_) + bursts()) * one_year, "The cost of running it for a year.")
-      .less();
+      .less()
+      .headline({3, "Running cost a year"});
   metrics.group("running_parts", "They add up to `running_per_year`.", report_running).less();
   metrics.add("life_s", life, "For how long it is owned.");
-  metrics.add("total", total(), "Capital, and running costs over its life.").less();
+  metrics.add("total", total(), "Capital, and running costs over its life.")
+      .less()
+      .headline({4, "Total cost of ownership"});
   metrics
       .add(
           "utilization", utilization_,
           "The share of GPU time that jobs are taken to hold: `site.utilization`, or else the run's after its warm-up.")
       .share();
-  metrics.add("per_gpu_hour", total() / (life * used_gpus) * one_hour, "The total over the GPU-hours that jobs hold.");
+  metrics.add("per_gpu_hour", total() / (life * used_gpus) * one_hour, "The total over the GPU-hours that jobs hold.")
+      .headline({5, "Cost of a used GPU-hour"});
   metrics.add("rent_per_gpu_hour", rent_ * one_hour, "The on-demand price of the GPUs that were used.");
   metrics.add("rent_total", (renting * utilization_ + bursts()) * life, "The same GPU-hours at that price.");
-  metrics.add("break_even_s", when(saving.value > 0, capital() / saving),
-              "When the rent saved, less running costs, has paid for the capital; null if never.");
+  metrics
+      .add("break_even_s", when(saving.value > 0, capital() / saving),
+           "When the rent saved, less running costs, has paid for the capital; null if never.")
+      .headline({.place = 6, .title = "Breaks even with rent", .scale = "months"});
   metrics
       .add("break_even_utilization", when(margin.value > 0, owning(0) / margin),
            "The use at which owning and renting cost the same over the life; over 1 if renting always wins.")

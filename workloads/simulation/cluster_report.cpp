@@ -69,19 +69,22 @@ ClusterUse cluster_use(const World& world, Time makespan) {
 }
 
 void ClusterUse::report(Metrics& metrics, const QueueReport& queue, const FailureCounts& failures) const {
-  metrics.add("gpus", gpus, "How many physical GPUs it has.");
+  metrics.add("gpus", gpus, "How many physical GPUs it has.").headline({8, "GPUs"});
   metrics.add("nodes", nodes, "How many servers.");
   metrics.by_name("node_groups", "Each group of nodes.", groups, [&](const Group& group) {
     metrics.add("server", group.server, "The server's name.");
     metrics.add("gpu", group.gpu, "The GPU's name.");
     metrics.add("count", group.nodes, "How many servers.");
   });
-  metrics.add("allocation", allocation, "The share of all GPU time that jobs held.").share();
+  metrics.add("allocation", allocation, "The share of all GPU time that jobs held.")
+      .share()
+      .headline({10, "GPU time held by jobs"});
   metrics
       .add("compute_utilization", computing,
            "The share of all GPU time spent computing. Unlike `gpu_time.computing`, it counts work that was later "
            "lost, and what a time slice computes beyond its share.")
-      .share();
+      .share()
+      .headline({11, "GPU time spent computing"});
   metrics.group("gpu_time", "All GPU time, in shares that add up to 1.", [&] {
     for (std::size_t i = 0; i < gpu_time.size(); ++i)
       metrics.add(gpu_time_parts[i].name, gpu_time[i], gpu_time_parts[i].help).share();

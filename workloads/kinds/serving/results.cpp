@@ -26,23 +26,30 @@ void report_requests(Metrics& metrics, const ServiceResults& results) {
   metrics.add("completed", results.completed, "Requests that were answered.").more();
   metrics.add("rejected", results.rejected, "Requests that were refused. Those still there at the end are neither.")
       .less();
-  metrics.add("requests_per_s", results.requests, "Completed requests, over the job's whole run.").more();
+  metrics.add("requests_per_s", results.requests, "Completed requests, over the job's whole run.")
+      .more()
+      .headline({6, "Requests a second"});
   metrics.add("input_tokens_per_s", results.input_tokens, "Their prompts' tokens.").more();
-  metrics.add("output_tokens_per_s", results.output_tokens, "The tokens generated for them.").more();
+  metrics.add("output_tokens_per_s", results.output_tokens, "The tokens generated for them.")
+      .more()
+      .headline({5, "Output tokens a second"});
   metrics
       .add("ttft_s", results.ttft, Unit::seconds,
            "From arrival to the first token; for a model that generates none, the latency.")
       .less()
       .part("p99")
-      .compared("TTFT p99", "ttft_p99_s", "ttft");
+      .compared("TTFT p99", "ttft_p99_s", "ttft")
+      .headline({1, "First token, p99"});
   metrics.add("tpot_s", results.tpot, Unit::seconds, "A request's mean time between tokens after the first.")
       .less()
       .part("p99")
-      .compared("TPOT p99", "tpot_p99_s");
+      .compared("TPOT p99", "tpot_p99_s")
+      .headline({2, "Each further token, p99"});
   metrics.add("latency_s", results.latency, Unit::seconds, "From arrival to the last token.")
       .less()
       .part("p99")
-      .compared("Latency p99", "latency_p99_s");
+      .compared("Latency p99", "latency_p99_s")
+      .headline({3, "Whole request, p99"});
   metrics
       .add("queue_s", results.queue, Unit::seconds,
            "The wait for a batch, in both pools if there are two; not waits after preemption.")
@@ -53,7 +60,8 @@ void report_requests(Metrics& metrics, const ServiceResults& results) {
            "and so do unfinished ones that are late already.")
       .share()
       .more()
-      .compared("In SLO", "", "none");
+      .compared("In SLO", "", "none")
+      .headline({4, "Requests within the SLO"});
   metrics.add("meets_slo", results.meets_slo, "Whether that reaches `attainment`.");
   metrics.add("goodput_requests_per_s", results.good_requests, "Requests within the SLO.").more();
   metrics.add("mean_in_flight", results.in_flight, "Requests in the service, over time.");

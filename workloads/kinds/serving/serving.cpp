@@ -176,7 +176,9 @@ std::unique_ptr<Run> ServingWorkload::start(const Allocation& allocation) const 
 }
 
 KindTraits ServingWorkload::kind() const {
-  return {.evidence = "serving", .tables = {requests_schema(), serving_series_schema()}};
+  return {.evidence = "serving",
+          .tables = {requests_schema(), serving_series_schema()},
+          .work_keys = {"model", "parameters", "requests", "slo"}};
 }
 
 JobTraits ServingWorkload::traits() const {

@@ -82,7 +82,11 @@ JobBlock ServingWorkload::describe(const Figures& job) const {
        {"KV transfer", serving_phrase(job, "", "kv_transfer_s")},
        {"SLO", serving_slo(job)},
        {"Load", serving_load(job)},
-       {"Memory", listed({is_true(job, "fits") ? "" : "DOES NOT FIT", shown_parts(job, "memory_bytes")})}}};
+       {"Memory", listed({is_true(job, "fits") ? "" : "DOES NOT FIT", shown_parts(job, "memory_bytes")})}},
+      "serves " + shown_count(job, "completed", "request"),
+      {is_true(job, "fits") ? "" : "does not fit in GPU memory", is_true(job, "overloaded") ? "is overloaded" : "",
+       known(job, "meets_slo") && !is_true(job, "meets_slo") ? "misses its service-level objective" : ""},
+      is_true(job, "meets_slo") ? "meets its service-level objective" : ""};
 }
 
 }  // namespace clustersim

@@ -38,7 +38,7 @@ void report_layout(Metrics& metrics, const TrainingWorkload& job, const Layout& 
 }
 
 void report_memory(Metrics& metrics, const TrainingMemory& memory) {
-  metrics.add("total", memory.total(), "The sum of the rest.");
+  metrics.add("total", memory.total(), "The sum of the rest.").headline({8, "Memory, fullest GPU"});
   metrics.add("weights", memory.weights, "Its share of the weights.");
   metrics.add("gradients", memory.gradients, "Their gradients.");
   metrics.add("optimizer", memory.optimizer, "The optimizer's state.");
@@ -78,6 +78,7 @@ void TrainingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
   const TrainingResults results = training_results(outcome);
   const TrainingSpeed speed = results.speed.value_or(TrainingSpeed{});
   const auto timed = [&](auto value) { return when(results.speed.has_value(), value); };
+  metrics.added("end_s").headline({1, "Time to finish"});
   metrics.add("model", when(!model.name.empty(), model.name), "Its name.");
   metrics.add("parameters", parameters(model), "Its size, with every expert.");
   metrics.add("software", software.name, "The training stack.");
@@ -86,21 +87,33 @@ void TrainingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
   metrics.add("global_batch", results.layout.global_batch, "The samples in a step.");
   metrics.add("steps", results.layout.steps, "The steps asked for.");
   metrics.add("steps_done", results.steps_done, "Those finished. With none, the figures on speed are null.").more();
-  metrics.add("step_time_s", timed(speed.step_time), "The mean over finished steps.").less().compared("Step");
+  metrics.add("step_time_s", timed(speed.step_time), "The mean over finished steps.")
+      .less()
+      .compared("Step")
+      .headline({3, "Step time"});
   metrics
       .add("time_to_train_s", results.time_to_train,
            "`steps` times that, with checkpoints and loading. After a failure or a preemption, the time since the "
            "first start over `progress`.")
       .less()
-      .compared("To train");
-  metrics.add("samples_per_s", timed(speed.samples), "The global batch over the step time.").more();
-  metrics.add("tokens_per_s", speed.tokens, "The same in tokens, given a `seq_len`.").more();
+      .compared("To train")
+      .headline({2, "Time to train without stops", "end_s"});
+  metrics.add("samples_per_s", timed(speed.samples), "The global batch over the step time.")
+      .more()
+      .headline({5, "Samples a second", "tokens_per_s"});
+  metrics.add("tokens_per_s", speed.tokens, "The same in tokens, given a `seq_len`.")
+      .more()
+      .headline({4, "Tokens a second"});
   metrics
       .add("mfu", timed(speed.mfu),
            "[Model FLOPs](models/training.md#efficiency) over what the GPUs' dense peak allows.")
       .share()
-      .more();
-  metrics.add("goodput", results.goodput, "The share of its time that went to steps that were kept.").share().more();
+      .more()
+      .headline({6, "Use of peak FLOPs"});
+  metrics.add("goodput", results.goodput, "The share of its time that went to steps that were kept.")
+      .share()
+      .more()
+      .headline({7, "Goodput"});
   metrics
       .add("scaling_efficiency", timed(speed.scaling_efficiency),
            "Its speed for each GPU, [against one GPU alone](models/training.md#efficiency).")

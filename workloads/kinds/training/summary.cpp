@@ -53,7 +53,9 @@ JobBlock TrainingWorkload::describe(const Figures& job) const {
       "no step finished",
       {{"Model", listed({known(job, "model") ? shown(job, "model") : "", shown(job, "parameters") + " parameters",
                          shown(job, "precision"), shown(job, "software")})},
-       {"Layout", layout_in_words(job)}}};
+       {"Layout", layout_in_words(job)}},
+      "trains " + (known(job, "model") ? shown(job, "model") : "its model"),
+      {is_true(job, "fits") ? "" : "does not fit in GPU memory"}};
   if (known(job, "step_time_s")) {
     block.gist = fmt::format("{} a step, MFU {}", shown(job, "step_time_s"), shown_percent(job, "mfu"));
     block.lines.insert(

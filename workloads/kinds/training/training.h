@@ -83,7 +83,11 @@ struct TrainingWorkload : Workload {
   std::optional<std::string> memory_shortfall(const Gpu& gpu, Bytes usable, int pool) const override;
   std::unique_ptr<Run> start(const Allocation& allocation) const override;
 
-  KindTraits kind() const override { return {KindTraits::Growth::wider_layout, "training"}; }
+  KindTraits kind() const override {
+    return {.growth = KindTraits::Growth::wider_layout,
+            .evidence = "training",
+            .work_keys = {"model", "parameters", "steps", "global_batch", "seq_len"}};
+  }
   void report(Metrics& metrics, const Outcome& outcome) const override;
   JobBlock describe(const Figures& job) const override;
   JobTraits traits() const override;

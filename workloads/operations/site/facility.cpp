@@ -223,7 +223,8 @@ void Facility::report(Metrics& metrics, const ClusterSpec& cluster, const Equipm
   metrics.add("pue", pue(), "The site's power over the cluster's.").less();
   metrics.add("energy_j", energy * pue(), "The cluster's, times `pue`.").less();
   metrics.add("peak_power_w", equipment.peak_power().value_or(Power{not_known}) * pue(), "The cluster's, times `pue`.")
-      .less();
+      .less()
+      .headline({7, "Peak power, with cooling"});
   metrics.add("racks", racks(equipment), "For servers and switches.").less();
   metrics.add("volts", site_.circuit.volts, "The voltage of a rack's circuit.");
   metrics.add("phases", site_.circuit.phases, "Its phases.");
