@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "scenarios/calibration.h"
+#include "scenarios/keys/builtin.h"
 #include "scenarios/keys/registries.h"
-#include "scenarios/keys/scenario.h"
 #include "scenarios/language/documents.h"
 #include "scenarios/language/layers.h"
 #include "scenarios/text/input_file.h"

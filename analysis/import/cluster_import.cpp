@@ -8,7 +8,7 @@
 #include <numeric>
 
 #include "analysis/import/fabric_yaml.h"
-#include "scenarios/keys/hardware.h"
+#include "scenarios/keys/builtin.h"
 #include "scenarios/keys/read_keys.h"
 #include "scenarios/language/catalog.h"
 #include "scenarios/load.h"

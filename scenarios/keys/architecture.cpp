@@ -1,4 +1,4 @@
-#include "scenarios/keys/architecture.h"
+#include "scenarios/keys/builtin.h"
 
 namespace clustersim {
 

@@ -1,7 +1,6 @@
-#include "scenarios/keys/arrival.h"
-
 #include <algorithm>
 
+#include "scenarios/keys/builtin.h"
 #include "scenarios/keys/registries.h"
 #include "workloads/job/arrival_patterns.h"
 

@@ -1,11 +1,9 @@
-#include "scenarios/keys/cluster.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
-#include "scenarios/keys/link_technology.h"
+#include "scenarios/keys/builtin.h"
 #include "scenarios/keys/registries.h"
 #include "sim/error.h"
 

@@ -1,5 +1,4 @@
-#include "scenarios/keys/collectives.h"
-
+#include "scenarios/keys/builtin.h"
 #include "sim/error.h"
 #include "workloads/performance/collectives/algorithm.h"
 
@@ -12,6 +11,10 @@ void declare(Keys& keys, Protocol& protocol) {
 }
 
 void declare(Keys& keys, CollectiveLibrary& library) {
+  const auto efficiency = [&keys](std::string_view name, double& value, std::string_view help) {
+    keys.optional(name, value, help).positive().share();
+  };
+
   keys.optional("tuned", library.tuned,
                 "Whether it picks algorithms and channels by size, as NCCL does. If not, `auto` is the ring.");
   keys.optional("pxn", library.pxn,
@@ -33,28 +36,18 @@ void declare(Keys& keys, CollectiveLibrary& library) {
   keys.optional("bulk_ring_step", library.bulk_ring_step, "The same for LL128 and Simple.");
   keys.optional("per_peer", library.per_peer, "The latency that each peer adds to an all-to-all.");
   keys.optional("local_copy", library.local_copy, "A rank's time to copy its own part, in passes through GPU memory.");
-  keys.optional("pcie_efficiency", library.pcie_efficiency, "The share of PCIe's data rate that GPUs reach together.")
-      .positive()
-      .share();
-  keys.optional("staged_efficiency", library.staged_efficiency, "The share of that which is left without peer-to-peer.")
-      .positive()
-      .share();
+  efficiency("pcie_efficiency", library.pcie_efficiency, "The share of PCIe's data rate that GPUs reach together.");
+  efficiency("staged_efficiency", library.staged_efficiency, "The share of that which is left without peer-to-peer.");
   keys.optional("root_complex_rate", library.root_complex_rate,
                 "The most that each of three or more GPUs sends through the CPU.")
       .positive()
       .default_is("no limit");
-  keys.optional("ring_efficiency", library.ring_efficiency, "The share of the NICs' rate that a ring reaches.")
-      .positive()
-      .share();
-  keys.optional("tree_efficiency", library.tree_efficiency, "The share of the links' rate that a tree reaches.")
-      .positive()
-      .share();
+  efficiency("ring_efficiency", library.ring_efficiency, "The share of the NICs' rate that a ring reaches.");
+  efficiency("tree_efficiency", library.tree_efficiency, "The share of the links' rate that a tree reaches.");
   keys.optional("tree_heads", library.tree_heads, "How many GPUs of an NVLink domain keep their NICs busy in a tree.")
       .at_least(1)
       .default_is("all");
-  keys.optional("nvls_efficiency", library.nvls_efficiency, "The share of NVLink's rate that NVLS reaches.")
-      .positive()
-      .share();
+  efficiency("nvls_efficiency", library.nvls_efficiency, "The share of NVLink's rate that NVLS reaches.");
   keys.optional("nvls_hops_per_gpu", library.nvls_hops_per_gpu, "The latency of NVLS, in hops for each GPU.");
   keys.optional("ring_exponent", library.ring_exponent,
                 "The p with which latency L and wire time W take (L^p + W^p)^(1/p), in a ring that uses the network.")

@@ -1,7 +1,4 @@
-#include "scenarios/keys/hardware.h"
-
-#include "scenarios/keys/architecture.h"
-#include "scenarios/keys/link_technology.h"
+#include "scenarios/keys/builtin.h"
 #include "sim/error.h"
 #include "workloads/operations/site/draw.h"
 
@@ -22,32 +19,6 @@ Registry<Interconnect> interconnect_names() {
 
 void declare_link_technology(Keys& keys, std::string_view name, LinkTechnology& technology, std::string_view usual) {
   keys.optional(name, technology, "The link's constants.").from_catalog("links").defaults_to(usual);
-}
-
-void declare_flops(Keys& keys, PeakFlops& flops) {
-  keys.optional("fp64", flops.fp64, "On the vector units.");
-  keys.optional("fp32", flops.fp32, "On the vector units.");
-  keys.optional("tf32", flops.tf32, "On the matrix units, as are those below.");
-  keys.required("bf16", flops.bf16, "Also the rate of fp16.").positive();
-  keys.optional("fp8", flops.fp8, "0 when the GPU has no such arithmetic.");
-  keys.optional("int8", flops.int8, "0 when the GPU has no such arithmetic.");
-  keys.optional("fp4", flops.fp4, "0 when the GPU has no such arithmetic.");
-}
-
-void declare_pcie_tree(Keys& keys, PcieTree& pcie) {
-  keys.optional("generation", pcie.generation, "Of the slots. A GPU of an older one runs at its own.")
-      .between(3, 7)
-      .or_auto()
-      .default_is("the CPU's, or else the GPU's, or else the first from 5 on that keeps up with the NICs");
-  keys.optional("lanes", pcie.lanes, "Of each GPU.").between(1, 32);
-  keys.optional("switches", pcie.switches, "GPUs and NICs are dealt to them in order. With 0 they plug into the CPUs.")
-      .at_most(most_devices_of_a_kind)
-      .or_auto()
-      .default_is("one for each NIC, and at most one for each two GPUs");
-  keys.optional("upper_switches", pcie.upper_switches, "A second level, between the switches and the CPUs.")
-      .at_most(most_devices_of_a_kind);
-  keys.optional("uplink_lanes", pcie.uplink_lanes, "From each switch towards the CPU.").between(1, 256);
-  declare_link_technology(keys, "technology", pcie.technology, "pcie");
 }
 
 void declare_storage(Keys& keys, Storage& storage) {
@@ -73,6 +44,32 @@ void check_gpu_power(const Gpu& gpu) {
 }
 
 }  // namespace
+
+void declare(Keys& keys, PeakFlops& flops) {
+  keys.optional("fp64", flops.fp64, "On the vector units.");
+  keys.optional("fp32", flops.fp32, "On the vector units.");
+  keys.optional("tf32", flops.tf32, "On the matrix units, as are those below.");
+  keys.required("bf16", flops.bf16, "Also the rate of fp16.").positive();
+  keys.optional("fp8", flops.fp8, "0 when the GPU has no such arithmetic.");
+  keys.optional("int8", flops.int8, "0 when the GPU has no such arithmetic.");
+  keys.optional("fp4", flops.fp4, "0 when the GPU has no such arithmetic.");
+}
+
+void declare(Keys& keys, PcieTree& pcie) {
+  keys.optional("generation", pcie.generation, "Of the slots. A GPU of an older one runs at its own.")
+      .between(3, 7)
+      .or_auto()
+      .default_is("the CPU's, or else the GPU's, or else the first from 5 on that keeps up with the NICs");
+  keys.optional("lanes", pcie.lanes, "Of each GPU.").between(1, 32);
+  keys.optional("switches", pcie.switches, "GPUs and NICs are dealt to them in order. With 0 they plug into the CPUs.")
+      .at_most(most_devices_of_a_kind)
+      .or_auto()
+      .default_is("one for each NIC, and at most one for each two GPUs");
+  keys.optional("upper_switches", pcie.upper_switches, "A second level, between the switches and the CPUs.")
+      .at_most(most_devices_of_a_kind);
+  keys.optional("uplink_lanes", pcie.uplink_lanes, "From each switch towards the CPU.").between(1, 256);
+  declare_link_technology(keys, "technology", pcie.technology, "pcie");
+}
 
 void declare(Keys& keys, FileSystem& storage) {
   keys.required("bandwidth", storage.bandwidth, "Of reading, by all nodes together.").positive().at_most(fastest_link);
@@ -108,7 +105,7 @@ void declare(Keys& keys, Gpu& gpu) {
       .defaults_to("generic");
   keys.required("memory", gpu.memory, "Its capacity.").positive();
   keys.required("memory_bandwidth", gpu.memory_bandwidth, "The peak.").positive();
-  keys.group("flops", "Dense peak rates, without sparsity.", [&gpu](Keys& flops) { declare_flops(flops, gpu.flops); });
+  keys.optional("flops", gpu.flops, "Dense peak rates, without sparsity.");
   keys.optional("sms", gpu.sms, "Streaming multiprocessors or compute units; 0 when not known.").at_most(1e6);
   keys.optional("power_limit", gpu.power_limit, "0 when not known.");
   keys.optional("idle_power", gpu.idle_power, "Its draw when it is not computing.").default_is("15% of power_limit");
@@ -179,7 +176,7 @@ void declare(Keys& keys, Server& server) {
       .or_auto()
       .default_is("one for each Grace module; otherwise 1 for up to 4 GPUs, and 2 for more");
   keys.optional("memory", server.memory, "Of the host; 0 when not known.");
-  keys.group("pcie", "Its PCIe tree.", [&server](Keys& pcie) { declare_pcie_tree(pcie, server.pcie); });
+  keys.optional("pcie", server.pcie, "Its PCIe tree.");
   keys.group("storage", "Its local drives, all together.", [&storage = server.storage](Keys& drives) {
     drives.optional("bandwidth", storage.bandwidth, "Of reading. With 0, jobs cannot use them.").at_most(fastest_link);
     declare_storage(drives, storage);

@@ -2,11 +2,7 @@
 
 #include <algorithm>
 
-#include "scenarios/keys/collectives.h"
-#include "scenarios/keys/jobs.h"
-#include "scenarios/keys/logs.h"
-#include "scenarios/keys/serving.h"
-#include "scenarios/keys/training.h"
+#include "scenarios/keys/builtin.h"
 
 namespace clustersim {
 

@@ -1,12 +1,9 @@
-#include "scenarios/keys/job_template.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "scenarios/keys/jobs.h"
+#include "scenarios/keys/builtin.h"
 #include "scenarios/language/layers.h"
-#include "workloads/operations/scenario.h"
 
 namespace clustersim {
 namespace {

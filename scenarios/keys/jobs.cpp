@@ -1,11 +1,9 @@
-#include "scenarios/keys/jobs.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "scenarios/importers/csv.h"
-#include "scenarios/keys/job_template.h"
+#include "scenarios/keys/builtin.h"
 #include "scenarios/keys/registries.h"
 #include "workloads/sizing/sizing.h"
 
@@ -35,6 +33,14 @@ std::vector<Flow> read_flows(const InputFile& file, std::optional<std::int64_t> 
 
 }  // namespace
 
+void declare(Keys& keys, Placement& placement) {
+  keys.optional("group", placement.group, "The node group that it runs in.");
+  keys.optional("mig", placement.mig, "The profile of the MIG instances that it takes, such as 3g.40gb.");
+  keys.optional("node_ids", placement.node_ids, "The only nodes that it may use, numbered from 0.");
+  keys.optional("gpus_per_node", placement.gpus_per_node, "The most GPUs that it takes in one node.").at_least(1);
+  keys.optional("policy", placement.policy, keys.registries().placement_policies, "How free GPUs are picked.");
+}
+
 void declare_workload(Keys& keys, Job& job) { keys.kinds(job.workload, keys.registries().job_kinds); }
 
 void declare(Keys& keys, Job& job) {
@@ -49,12 +55,13 @@ void declare(Keys& keys, Job& job) {
   keys.after([&] { job.kind = keys.kind(); });
 }
 
-void declare(Keys& keys, Placement& placement) {
-  keys.optional("group", placement.group, "The node group that it runs in.");
-  keys.optional("mig", placement.mig, "The profile of the MIG instances that it takes, such as 3g.40gb.");
-  keys.optional("node_ids", placement.node_ids, "The only nodes that it may use, numbered from 0.");
-  keys.optional("gpus_per_node", placement.gpus_per_node, "The most GPUs that it takes in one node.").at_least(1);
-  keys.optional("policy", placement.policy, keys.registries().placement_policies, "How free GPUs are picked.");
+void declare(Keys& keys, FixedCheckpoints& checkpoint) {
+  keys.optional("interval", checkpoint.interval, "The work between checkpoints.")
+      .positive()
+      .at_most(longest_time.value)
+      .or_auto()
+      .default_is("auto: Daly's optimum for the job's failure rate");
+  keys.required("overhead", checkpoint.overhead, "For how long each holds up the work.").at_most(365 * 86400.0);
 }
 
 void declare(Keys& keys, FixedWorkload& job) {
@@ -66,19 +73,15 @@ void declare(Keys& keys, FixedWorkload& job) {
   keys.optional("checkpoint", job.checkpoint, "Saving its progress.").default_is("none: a restart begins again");
 }
 
-void declare(Keys& keys, FixedCheckpoints& checkpoint) {
-  keys.optional("interval", checkpoint.interval, "The work between checkpoints.")
-      .positive()
-      .at_most(longest_time.value)
-      .or_auto()
-      .default_is("auto: Daly's optimum for the job's failure rate");
-  keys.required("overhead", checkpoint.overhead, "For how long each holds up the work.").at_most(365 * 86400.0);
-}
-
 void declare(Keys& keys, FlowsWorkload& job) {
   keys.file("file", "A table of `start_s,src,dst,bytes`, between GPU numbers.", [&](const InputFile& file) {
     job.flows = std::make_shared<const std::vector<Flow>>(read_flows(file, known_gpus(keys.scenario())));
   });
+}
+
+void declare(Keys& keys, JobTemplate& entry) {
+  keys.optional("weight", entry.weight, "How often it is drawn, relative to the others.").at_most(1e18);
+  keys.required("job", template_slot(entry), "A job, any of whose numbers may be a distribution.");
 }
 
 void declare(Keys& keys, StreamWorkload& job) {
@@ -89,11 +92,6 @@ void declare(Keys& keys, StreamWorkload& job) {
       throw InputError("at least one template needs a weight above 0", {"mix"});
     }
   });
-}
-
-void declare(Keys& keys, JobTemplate& entry) {
-  keys.optional("weight", entry.weight, "How often it is drawn, relative to the others.").at_most(1e18);
-  keys.required("job", template_slot(entry), "A job, any of whose numbers may be a distribution.");
 }
 
 }  // namespace clustersim

@@ -1,4 +1,4 @@
-#include "scenarios/keys/link_technology.h"
+#include "scenarios/keys/builtin.h"
 
 namespace clustersim {
 

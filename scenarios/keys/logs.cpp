@@ -1,7 +1,6 @@
-#include "scenarios/keys/logs.h"
-
 #include "scenarios/importers/job_log.h"
 #include "scenarios/importers/request_log.h"
+#include "scenarios/keys/builtin.h"
 #include "scenarios/language/form.h"
 
 namespace clustersim {

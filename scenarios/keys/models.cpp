@@ -1,11 +1,10 @@
-#include "scenarios/keys/models.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "scenarios/importers/hugging_face.h"
+#include "scenarios/keys/builtin.h"
+#include "topology/device.h"
 
 namespace clustersim {
 namespace {
@@ -16,22 +15,10 @@ constexpr double most_heads = 65'536;
 constexpr double most_width = 1e7;
 constexpr double most_amount = 1e24;
 
-Registry<LayerOp> layer_ops() {
-  return {{"gemm", LayerOp::gemm},
-          {"convolution", LayerOp::convolution},
-          {"attention", LayerOp::attention},
-          {"elementwise", LayerOp::elementwise}};
-}
-
-Registry<Exchange> layer_exchanges() {
-  return {{"none", Exchange::none}, {"all-to-all", Exchange::all_to_all}, {"halo", Exchange::halo}};
-}
-
 Resolution parse_resolution(std::string_view text) {
   const auto side = [text](std::string_view digits) {
-    int pixels = 0;
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), pixels);
-    if (error != std::errc{} || end != digits.data() + digits.size() || pixels < 1 || pixels > 65'536) {
+    const int pixels = number_after("", digits).value_or(0);
+    if (pixels < 1 || pixels > 65'536) {
       throw InputError(fmt::format(
           "'{}' is not a resolution. Write 1280x720, or 1024 for a square, with sides of 1 to 65536 pixels.", text));
     }
@@ -76,6 +63,7 @@ void declare_expert_keys(Keys& keys, Transformer& model) {
 
 }  // namespace
 
+// "1280x720", or "1024" for a square.
 Slot slot_of(Resolution& resolution) {
   return text_slot(
       "resolution", [&resolution](std::string_view text) { resolution = parse_resolution(text); },
@@ -120,8 +108,14 @@ void declare(Keys& keys, Transformer& model) {
 }
 
 void declare(Keys& keys, Layer& layer) {
+  const Registry<LayerOp> ops{{"gemm", LayerOp::gemm},
+                              {"convolution", LayerOp::convolution},
+                              {"attention", LayerOp::attention},
+                              {"elementwise", LayerOp::elementwise}};
+  const Registry<Exchange> exchanges{
+      {"none", Exchange::none}, {"all-to-all", Exchange::all_to_all}, {"halo", Exchange::halo}};
   keys.optional("name", layer.name, "A label.");
-  keys.optional("op", layer.op, layer_ops(), "The kind of kernel, which sets the rate that its FLOPs run at.");
+  keys.optional("op", layer.op, ops, "The kind of kernel, which sets the rate that its FLOPs run at.");
   keys.optional("repeat", layer.repeat, "How many such layers there are.").between(1, 1e6);
   keys.optional("kernels", layer.kernels, "Kernels in the forward pass of one of them.").between(1, 1e6);
   keys.optional("flops", layer.flops, "Of one sample's forward pass.").at_most(most_amount);
@@ -134,7 +128,7 @@ void declare(Keys& keys, Layer& layer) {
   keys.optional(
       "sharded", layer.sharded,
       "Whether its parameters are a table that is split over the job's GPUs, looked up and updated in place.");
-  keys.optional("exchange", layer.exchange, layer_exchanges(), "What the job's GPUs send each other after it.");
+  keys.optional("exchange", layer.exchange, exchanges, "What the job's GPUs send each other after it.");
   keys.optional("exchange_bytes", layer.exchange_bytes, "What a GPU puts into that exchange for one sample.")
       .at_most(most_amount);
   keys.optional("once", layer.once, "Whether it runs once for a request, outside the denoising loop and untrained.");
@@ -171,9 +165,11 @@ void declare(Keys& keys, LayerList& model) {
 
 void declare(Keys& keys, Model& model) {
   keys.optional("name", model.name, "What results call it.");
-  keys.kinds(model.shape,
-             {{"transformer", "A language model, by its shape."}, {"layers", "Any model, as a list of layers."}},
-             "transformer");
+  keys.kinds({{"transformer", "A language model, by its shape."}, {"layers", "Any model, as a list of layers."}},
+             "transformer", [&model](Keys& own, std::size_t kind) {
+               if (own.is_new()) model.shape = kind == 0 ? decltype(model.shape){Transformer{}} : LayerList{};
+               std::visit([&own](auto& shape) { declare(own, shape); }, model.shape);
+             });
 }
 
 void declare_model(Keys& keys, Model& model) {

@@ -1,14 +1,16 @@
 #pragma once
 
-#include "scenarios/keys/arrival.h"
 #include "scenarios/keys/job_kinds.h"
 #include "topology/fabric.h"
+#include "workloads/job/arrival.h"
 #include "workloads/job/placement.h"
 #include "workloads/kinds/serving/batching.h"
 #include "workloads/kinds/serving/routing.h"
 #include "workloads/operations/scheduling/policy.h"
 
 namespace clustersim {
+
+Registry<Kind<Arrival>> builtin_arrivals();
 
 // What a scenario may name. A program adds its own rows before it loads one.
 struct Registries {

@@ -1,34 +1,41 @@
-#include "scenarios/keys/scenario.h"
+#include <fmt/core.h>
 
-#include "scenarios/keys/cluster.h"
-#include "scenarios/keys/collectives.h"
-#include "scenarios/keys/jobs.h"
+#include "scenarios/keys/builtin.h"
 #include "scenarios/keys/registries.h"
-#include "scenarios/keys/scheduling.h"
-#include "scenarios/keys/site.h"
 #include "scenarios/keys/sweep.h"
 #include "scenarios/language/form.h"
 
 namespace clustersim {
+namespace {
 
-void declare(Keys& keys, Scenario& scenario) {
-  keys.optional("name", scenario.name, "What results call it.").default_is("the file's name, without its extension");
-  keys.optional("seed", scenario.seed, "Where all random numbers come from.");
-  // The calibration applies to the catalog entries that follow it, and jobs may depend on all the rest.
-  keys.optional("simulation", scenario.simulation, "How it is simulated and recorded.");
-  keys.required("cluster", scenario.cluster, "The hardware.");
-  keys.optional("collectives", scenario.collectives, "The collective library's constants.")
-      .from_catalog("collectives")
-      .defaults_to("nccl");
-  keys.optional("scheduler", scenario.scheduler, "How waiting jobs are started.");
-  keys.optional("failures", scenario.failures, "What breaks, and how it is repaired.");
-  keys.optional("site", scenario.site, "Power, cooling and the costs of owning.");
-  keys.optional("cloud", scenario.cloud, "Renting, in place of the cluster or beside it.");
-  keys.required("jobs", by_name(scenario.jobs), "The work, by name. File order breaks ties.");
-  keys.optional("sweep", sweep_slot(), "What `clustersim sweep` varies.");
+// Jobs cannot burst to GPUs whose rent is not known.
+void check_rents(const CloudSpec& cloud, const ClusterSpec& cluster) {
+  for (const auto& [name, group] : cluster.nodes) {
+    if (!cloud.burst_after || cloud.price_of(group.server.gpu) > MoneyRate{}) continue;
+    throw InputError(
+        fmt::format("the rent of the GPU '{}' is not known: give 'cloud.price', or the GPU a 'rental_price'",
+                    group.server.gpu.name),
+        {"cloud", "burst_after"});
+  }
+}
+
+}  // namespace
+
+void declare(Keys& keys, TraceSettings& trace) {
+  const Registry<TraceLevel> levels{
+      {"summary", TraceLevel::summary}, {"standard", TraceLevel::standard}, {"full", TraceLevel::full}};
+  keys.optional("level", trace.level, levels, "How much is recorded.");
+  keys.optional("interval", trace.interval, "The least width of a time series' bins.")
+      .positive()
+      .at_most(longest_time.value);
+  keys.optional("window", trace.window, "`[FROM, TO]`: when spans are recorded.")
+      .at_most(longest_time.value)
+      .default_is("a few steps of each job");
+  keys.optional("gpus", trace.gpus, "The GPUs whose spans are recorded, by number.").default_is("all");
   keys.after([&] {
-    if (scenario.seed > std::numeric_limits<std::int64_t>::max()) throw InputError("a seed is below 2^63", {"seed"});
-    check_rents(scenario.cloud, scenario.cluster);
+    if (keys.given("window") && (trace.window.size() != 2 || trace.window[0] >= trace.window[1])) {
+      throw InputError("a window is [FROM, TO], with FROM before TO", {"window"});
+    }
   });
 }
 
@@ -55,21 +62,24 @@ void declare(Keys& keys, Settings& settings) {
   });
 }
 
-void declare(Keys& keys, TraceSettings& trace) {
-  const Registry<TraceLevel> levels{
-      {"summary", TraceLevel::summary}, {"standard", TraceLevel::standard}, {"full", TraceLevel::full}};
-  keys.optional("level", trace.level, levels, "How much is recorded.");
-  keys.optional("interval", trace.interval, "The least width of a time series' bins.")
-      .positive()
-      .at_most(longest_time.value);
-  keys.optional("window", trace.window, "`[FROM, TO]`: when spans are recorded.")
-      .at_most(longest_time.value)
-      .default_is("a few steps of each job");
-  keys.optional("gpus", trace.gpus, "The GPUs whose spans are recorded, by number.").default_is("all");
+void declare(Keys& keys, Scenario& scenario) {
+  keys.optional("name", scenario.name, "What results call it.").default_is("the file's name, without its extension");
+  keys.optional("seed", scenario.seed, "Where all random numbers come from.");
+  // The calibration applies to the catalog entries that follow it, and jobs may depend on all the rest.
+  keys.optional("simulation", scenario.simulation, "How it is simulated and recorded.");
+  keys.required("cluster", scenario.cluster, "The hardware.");
+  keys.optional("collectives", scenario.collectives, "The collective library's constants.")
+      .from_catalog("collectives")
+      .defaults_to("nccl");
+  keys.optional("scheduler", scenario.scheduler, "How waiting jobs are started.");
+  keys.optional("failures", scenario.failures, "What breaks, and how it is repaired.");
+  keys.optional("site", scenario.site, "Power, cooling and the costs of owning.");
+  keys.optional("cloud", scenario.cloud, "Renting, in place of the cluster or beside it.");
+  keys.required("jobs", by_name(scenario.jobs), "The work, by name. File order breaks ties.");
+  keys.optional("sweep", sweep_slot(), "What `clustersim sweep` varies.");
   keys.after([&] {
-    if (keys.given("window") && (trace.window.size() != 2 || trace.window[0] >= trace.window[1])) {
-      throw InputError("a window is [FROM, TO], with FROM before TO", {"window"});
-    }
+    if (scenario.seed > std::numeric_limits<std::int64_t>::max()) throw InputError("a seed is below 2^63", {"seed"});
+    check_rents(scenario.cloud, scenario.cluster);
   });
 }
 

@@ -1,10 +1,5 @@
-#include "scenarios/keys/serving.h"
-
-#include "scenarios/keys/arrival.h"
-#include "scenarios/keys/logs.h"
-#include "scenarios/keys/models.h"
+#include "scenarios/keys/builtin.h"
 #include "scenarios/keys/registries.h"
-#include "scenarios/keys/storage.h"
 
 namespace clustersim {
 namespace {

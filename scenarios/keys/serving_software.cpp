@@ -1,4 +1,4 @@
-#include "scenarios/keys/serving.h"
+#include "scenarios/keys/builtin.h"
 
 namespace clustersim {
 namespace {
@@ -9,7 +9,10 @@ void declare_batch_limits(Keys& keys, BatchLimits& limits) {
       .between(1, 1e9);
 }
 
-void declare_serving_behaviour(Keys& keys, ServingSoftware& software) {
+}  // namespace
+
+void declare(Keys& keys, ServingSoftware& software) {
+  // How it batches requests and manages the KV cache.
   declare_batch_limits(keys, software.limits);
   keys.group("small_gpus", "Other limits, for GPUs with little memory.", [&software](Keys& small) {
     small.optional("below", software.small_gpu_memory, "The memory below which they apply.");
@@ -36,9 +39,8 @@ void declare_serving_behaviour(Keys& keys, ServingSoftware& software) {
   keys.optional("kv_cache_share", software.kv_cache_share, "The share of what is then free that the KV cache takes.")
       .positive()
       .share();
-}
 
-void declare_serving_costs(Keys& keys, ServingSoftware& software) {
+  // What its runtime costs.
   keys.optional("runtime_memory", software.runtime_memory, "GPU memory for the context, graphs and buffers.");
   keys.optional("request_overhead", software.request_overhead, "HTTP, tokenizing and the like, for each request.");
   keys.optional("iteration_overhead", software.iteration_overhead,
@@ -60,9 +62,8 @@ void declare_serving_costs(Keys& keys, ServingSoftware& software) {
   keys.optional("all_reduce_efficiency", software.all_reduce_efficiency, "The share of a ring's rate that it reaches.")
       .between(0.01, 1);
   keys.optional("all_reduce_wait", software.all_reduce_wait, "What each all-reduce waits for its last GPU.");
-}
 
-void declare_serving_kernels(Keys& keys, ServingSoftware& software) {
+  // How its kernels differ from the kernel model.
   const auto relative = [&](std::string_view name, double& value, std::string_view help) {
     keys.optional(name, value, help).between(0.01, 100);
   };
@@ -89,14 +90,6 @@ void declare_serving_kernels(Keys& keys, ServingSoftware& software) {
   keys.optional("expert_imbalance", software.expert_imbalance,
                 "The share of the busiest GPU's expected excess of routed tokens that the others wait for.")
       .share();
-}
-
-}  // namespace
-
-void declare(Keys& keys, ServingSoftware& software) {
-  declare_serving_behaviour(keys, software);
-  declare_serving_costs(keys, software);
-  declare_serving_kernels(keys, software);
 }
 
 }  // namespace clustersim

@@ -1,13 +1,9 @@
-#include "scenarios/keys/site.h"
-
-#include <fmt/core.h>
-
+#include "scenarios/keys/builtin.h"
 #include "sim/error.h"
 
 namespace clustersim {
-namespace {
 
-void declare_rack(Keys& keys, RackSpec& rack) {
+void declare(Keys& keys, RackSpec& rack) {
   keys.optional("units", rack.units, "Its height.").between(1, 1000);
   keys.optional("power_limit", rack.power_limit, "What its feed gives.").at_least(1).default_is("no limit");
   keys.optional("cooling_limit", rack.cooling_limit, "The heat that can be taken out of it.")
@@ -20,7 +16,7 @@ void declare_rack(Keys& keys, RackSpec& rack) {
   keys.optional("rent", rack.rent, "For its floor space, such as `12000 USD/year`.");
 }
 
-void declare_circuit(Keys& keys, Circuit& circuit) {
+void declare(Keys& keys, Circuit& circuit) {
   keys.optional("volts", circuit.volts, "Between lines.").between(1, 1e5);
   keys.optional("phases", circuit.phases, "1 or 3.").between(1, 3);
   keys.optional("amps", circuit.amps, "The breaker's rating, of which a rack may draw 80%.")
@@ -31,15 +27,13 @@ void declare_circuit(Keys& keys, Circuit& circuit) {
   });
 }
 
-void declare_supplies(Keys& keys, Supplies& supplies) {
+void declare(Keys& keys, Supplies& supplies) {
   const Registry<Redundancy> schemes{
       {"none", Redundancy::none}, {"n+1", Redundancy::one_more}, {"2n", Redundancy::twice}};
   keys.optional("rating", supplies.rating, "Of one.").at_least(1);
   keys.optional("headroom", supplies.headroom, "The share that is added to the server's peak.").share();
   keys.optional("redundancy", supplies.redundancy, schemes, "Spare supplies: none, one, or as many again.");
 }
-
-}  // namespace
 
 void declare(Keys& keys, SiteSpec& site) {
   keys.optional("cooling", site.cooling, cooling_kinds(), "Sets the defaults of `pue` and `rack.cooling_limit`.")
@@ -57,9 +51,9 @@ void declare(Keys& keys, SiteSpec& site) {
   keys.optional("racks", site.racks, "How many there is room for. Needing more gives a warning.")
       .at_least(1)
       .default_is("no limit");
-  keys.group("rack", "Each rack.", [&site](Keys& rack) { declare_rack(rack, site.rack); });
-  keys.group("circuit", "Each rack's circuit.", [&site](Keys& circuit) { declare_circuit(circuit, site.circuit); });
-  keys.group("supplies", "Each server's power supplies.", [&site](Keys& own) { declare_supplies(own, site.supplies); });
+  keys.optional("rack", site.rack, "Each rack.");
+  keys.optional("circuit", site.circuit, "Each rack's circuit.");
+  keys.optional("supplies", site.supplies, "Each server's power supplies.");
   keys.optional("life", site.life, "Over which the cluster is paid for.").at_least(1).at_most(longest_time.value);
   keys.optional("utilization", site.utilization, "The share of GPU time that jobs hold over that life.")
       .positive()
@@ -84,16 +78,6 @@ void declare(Keys& keys, CloudSpec& cloud) {
   keys.optional("startup", cloud.startup, "From renting GPUs until the job starts on them. It is billed.")
       .at_most(longest_time.value);
   keys.optional("max_gpus", cloud.max_gpus, "The most that are rented at once.").default_is("no limit");
-}
-
-void check_rents(const CloudSpec& cloud, const ClusterSpec& cluster) {
-  for (const auto& [name, group] : cluster.nodes) {
-    if (!cloud.burst_after || cloud.price_of(group.server.gpu) > MoneyRate{}) continue;
-    throw InputError(
-        fmt::format("the rent of the GPU '{}' is not known: give 'cloud.price', or the GPU a 'rental_price'",
-                    group.server.gpu.name),
-        {"cloud", "burst_after"});
-  }
 }
 
 }  // namespace clustersim

@@ -1,4 +1,4 @@
-#include "scenarios/keys/storage.h"
+#include "scenarios/keys/builtin.h"
 
 namespace clustersim {
 namespace {

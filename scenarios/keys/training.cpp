@@ -1,11 +1,8 @@
-#include "scenarios/keys/training.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "scenarios/keys/models.h"
-#include "scenarios/keys/storage.h"
+#include "scenarios/keys/builtin.h"
 #include "workloads/kinds/training/layout.h"
 
 namespace clustersim {
@@ -142,52 +139,6 @@ void declare(Keys& keys, SlowGpu& slow) {
   keys.required("slowdown", slow.slowdown, "How many times longer its kernels take.").between(1, 1000);
 }
 
-void declare(Keys& keys, TrainingWorkload& job) {
-  declare_model(keys, job.model);
-  keys.required("gpus", job.gpus, "How many. A share of the cluster is rounded down to whole replicas.")
-      .at_least(1)
-      .or_share_of_cluster();
-  declare_training_batch(keys, job);
-  keys.optional("precision", job.precision,
-                Registry<Precision>{{"fp64", Precision::fp64},
-                                    {"fp32", Precision::fp32},
-                                    {"tf32", Precision::tf32},
-                                    {"bf16", Precision::bf16},
-                                    {"fp16", Precision::fp16},
-                                    {"fp8", Precision::fp8}},
-                "Of the arithmetic. With fp8, attention, the output layer and what is stored stay in 16 bits.");
-  keys.optional("software", job.software, "The training stack: its habits and its costs.")
-      .from_catalog("training-software")
-      .defaults_to("megatron-core");
-  keys.group("parallel", "How the work is split over the GPUs; auto for the fastest layout that fits.",
-             [&job](Keys& parallel) { declare_parallel(parallel, job.parallel, job.software); })
-      .or_auto();
-  keys.group("overlap", "Which communication runs beside computing.",
-             [&job](Keys& overlap) { declare_overlap(overlap, job.overlap, &job.software.overlap); });
-  declare_training_memory(keys, job);
-  keys.optional("expert_imbalance", job.expert_imbalance,
-                "Uneven routing: the tokens that the busiest GPU of an expert group gets, over the mean.")
-      .at_least(1);
-  keys.optional("slow_gpus", job.slow_gpus, "Stragglers.").or_single();
-  keys.optional("jitter", job.jitter,
-                "The standard deviation of each GPU's computing time from step to step, as a share.")
-      .share();
-  keys.optional("input", job.input, "The data loader.").default_is("the GPUs never wait for input");
-  keys.optional("checkpoint", job.checkpoint, "Saving the job's state.").default_is("none: a restart begins again");
-  declare_load_from(keys, job.load_from);
-  keys.after([&job, keys] {
-    job.open = {.parallel = keys.was_auto("parallel"),
-                .micro_batch = !keys.given("micro_batch"),
-                .zero = !keys.given("zero"),
-                .recompute = !keys.given("recompute"),
-                .gpus = keys.was_share("gpus")};
-    if (job.open.gpus) round_to_replicas(job);
-    check_slow_gpus_differ(job.slow_gpus);
-    default_sample_size(job);
-    if (!job.open.parallel) layout_of(job);
-  });
-}
-
 void declare(Keys& keys, TrainingSoftware& software) {
   keys.optional("name", software.name, "What results call it.");
   keys.optional("zero", software.zero, "The default of a job's 'zero'.").at_most(3);
@@ -242,6 +193,52 @@ void declare(Keys& keys, TrainingSoftware& software) {
   keys.optional("speed_spread", software.speed_spread,
                 "The standard deviation of GPUs' speeds; the slowest sets the pace.")
       .share();
+}
+
+void declare(Keys& keys, TrainingWorkload& job) {
+  declare_model(keys, job.model);
+  keys.required("gpus", job.gpus, "How many. A share of the cluster is rounded down to whole replicas.")
+      .at_least(1)
+      .or_share_of_cluster();
+  declare_training_batch(keys, job);
+  keys.optional("precision", job.precision,
+                Registry<Precision>{{"fp64", Precision::fp64},
+                                    {"fp32", Precision::fp32},
+                                    {"tf32", Precision::tf32},
+                                    {"bf16", Precision::bf16},
+                                    {"fp16", Precision::fp16},
+                                    {"fp8", Precision::fp8}},
+                "Of the arithmetic. With fp8, attention, the output layer and what is stored stay in 16 bits.");
+  keys.optional("software", job.software, "The training stack: its habits and its costs.")
+      .from_catalog("training-software")
+      .defaults_to("megatron-core");
+  keys.group("parallel", "How the work is split over the GPUs; auto for the fastest layout that fits.",
+             [&job](Keys& parallel) { declare_parallel(parallel, job.parallel, job.software); })
+      .or_auto();
+  keys.group("overlap", "Which communication runs beside computing.",
+             [&job](Keys& overlap) { declare_overlap(overlap, job.overlap, &job.software.overlap); });
+  declare_training_memory(keys, job);
+  keys.optional("expert_imbalance", job.expert_imbalance,
+                "Uneven routing: the tokens that the busiest GPU of an expert group gets, over the mean.")
+      .at_least(1);
+  keys.optional("slow_gpus", job.slow_gpus, "Stragglers.").or_single();
+  keys.optional("jitter", job.jitter,
+                "The standard deviation of each GPU's computing time from step to step, as a share.")
+      .share();
+  keys.optional("input", job.input, "The data loader.").default_is("the GPUs never wait for input");
+  keys.optional("checkpoint", job.checkpoint, "Saving the job's state.").default_is("none: a restart begins again");
+  declare_load_from(keys, job.load_from);
+  keys.after([&job, keys] {
+    job.open = {.parallel = keys.was_auto("parallel"),
+                .micro_batch = !keys.given("micro_batch"),
+                .zero = !keys.given("zero"),
+                .recompute = !keys.given("recompute"),
+                .gpus = keys.was_share("gpus")};
+    if (job.open.gpus) round_to_replicas(job);
+    check_slow_gpus_differ(job.slow_gpus);
+    default_sample_size(job);
+    if (!job.open.parallel) layout_of(job);
+  });
 }
 
 }  // namespace clustersim

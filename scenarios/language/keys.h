@@ -25,9 +25,7 @@
 
 #include <initializer_list>
 #include <limits>
-#include <type_traits>
 #include <utility>
-#include <variant>
 
 #include "scenarios/language/slot.h"
 #include "scenarios/text/tree.h"
@@ -162,15 +160,6 @@ class Keys {
     kinds(std::move(helps), fallback, [&](Keys& keys, std::size_t i) {
       if (keys.is_new()) value = rows[i].value.make();
       rows[i].value.declare_keys(keys, *std::const_pointer_cast<Base>(value));
-    });
-  }
-  // The same for a variant, with a name and a help for each of its types.
-  template <class... Types>
-  void kinds(std::variant<Types...>& value, Registry<std::string_view> helps, std::string_view fallback = "") {
-    kinds(std::move(helps), fallback, [&value](Keys& keys, std::size_t i) {
-      std::size_t index = 0;
-      if (keys.is_new()) ((index++ == i ? void(value = Types{}) : void()), ...);
-      std::visit([&keys](auto& shape) { declare(keys, shape); }, value);
     });
   }
   // The general form. `declare_kind` makes the variable that kind if `is_new`, and then declares its keys.

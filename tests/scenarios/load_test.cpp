@@ -3,7 +3,7 @@
 #include <future>
 
 #include "scenarios/calibration.h"
-#include "scenarios/keys/jobs.h"
+#include "scenarios/keys/builtin.h"
 #include "scenarios/keys/registries.h"
 #include "scenarios/language/catalog.h"
 #include "scenarios/language/schema.h"

@@ -3,8 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/keys/cluster.h"
-#include "scenarios/keys/collectives.h"
+#include "scenarios/keys/builtin.h"
 #include "scenarios/keys/read_keys.h"
 #include "workloads/performance/collectives/communicator.h"
 

@@ -11,8 +11,7 @@
 #include <map>
 #include <span>
 
-#include "scenarios/keys/architecture.h"
-#include "scenarios/keys/hardware.h"
+#include "scenarios/keys/builtin.h"
 #include "scenarios/keys/read_keys.h"
 #include "workloads/performance/kernels/attention.h"
 #include "workloads/performance/kernels/gemm.h"

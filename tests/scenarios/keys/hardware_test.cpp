@@ -1,4 +1,4 @@
-#include "scenarios/keys/cluster.h"
+#include "scenarios/keys/builtin.h"
 #include "scenarios/keys/read_keys.h"
 #include "tests/support/catch.h"
 #include "tests/topology/clusters.h"

@@ -1,10 +1,9 @@
-#include "scenarios/keys/models.h"
-
 #include <fmt/core.h>
 
 #include <sstream>
 
 #include "scenarios/importers/hugging_face.h"
+#include "scenarios/keys/builtin.h"
 #include "scenarios/keys/read_keys.h"
 #include "tests/support/catch.h"
 #include "tests/support/model_sizes.h"
