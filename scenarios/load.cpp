@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "scenarios/calibration.h"
 #include "scenarios/keys/builtin.h"
 #include "scenarios/keys/registries.h"
 #include "scenarios/language/documents.h"
@@ -36,41 +35,35 @@ void check_chosen_calibration(const Layers& scenario, const Reader& reader) {
 
 }  // namespace
 
-struct ScenarioSource::Parsed {
-  Parsed(InputFile file, std::shared_ptr<const Registries> rows)
-      : registries(rows ? std::move(rows) : std::make_shared<const Registries>()), root(parse_yaml(std::move(file))) {
-    if (root->is_null()) throw LocatedError(root->place, "this is empty. A scenario needs 'cluster' and 'jobs'");
-    if (root->is_map()) return;
-    throw LocatedError(root->place, fmt::format("a scenario is a map with 'cluster' and 'jobs', not {}{}",
-                                                describe(*root), colon_advice(*root)));
-  }
-
-  std::shared_ptr<const Registries> registries;
-  TreePtr root;
-  std::shared_ptr<Documents> documents = std::make_shared<Documents>();
-};
+ScenarioSource::ScenarioSource(InputFile file, std::shared_ptr<const Registries> registries)
+    : registries_(registries ? std::move(registries) : std::make_shared<const Registries>()),
+      root_(parse_yaml(std::move(file))),
+      documents_(std::make_shared<Documents>()) {
+  if (root_->is_null()) throw LocatedError(root_->place, "this is empty. A scenario needs 'cluster' and 'jobs'");
+  if (root_->is_map()) return;
+  throw LocatedError(root_->place, fmt::format("a scenario is a map with 'cluster' and 'jobs', not {}{}",
+                                               describe(*root_), colon_advice(*root_)));
+}
 
 ScenarioSource ScenarioSource::from_file(const std::string& path, std::shared_ptr<const Registries> registries) {
-  return ScenarioSource(std::make_shared<Parsed>(read_input_file(path, most_yaml_bytes), std::move(registries)));
+  return {read_input_file(path, most_yaml_bytes), std::move(registries)};
 }
 
 ScenarioSource ScenarioSource::from_text(const std::string& text, const std::string& name,
                                          std::shared_ptr<const Registries> registries) {
-  return ScenarioSource(std::make_shared<Parsed>(input_from_text(text, name), std::move(registries)));
+  return {input_from_text(text, name), std::move(registries)};
 }
 
 Layers ScenarioSource::layers(const Overrides& overrides) const {
-  Reader reader{.documents = parsed_->documents};
-  return with_bases(with_overrides(parsed_->root, overrides), {}, reader);
+  Reader reader{.documents = documents_};
+  return with_bases(with_overrides(root_, overrides), {}, reader);
 }
-
-const Registries& ScenarioSource::registries() const { return *parsed_->registries; }
 
 LoadedScenario ScenarioSource::load(const Overrides& overrides) const {
   LoadedScenario loaded;
-  const Reader fresh{.documents = parsed_->documents, .registries = parsed_->registries, .scenario = &loaded.scenario};
+  const Reader fresh{.documents = documents_, .registries = registries_, .scenario = &loaded.scenario};
   Reader reader = fresh;
-  const Place& top = parsed_->root->place;
+  const Place& top = root_->place;
   const KeyRules key;
   Given given{layers(overrides), key, "", top};
   if (overrides.jobs_optional) given.layers.push_back(make_map({{"jobs", make_map({})}}));
@@ -90,14 +83,10 @@ LoadedScenario ScenarioSource::load(const Overrides& overrides) const {
                                    catalog_currency, loaded.currency)};
     read();
   }
-  for (const auto& [name, kind] : parsed_->registries->job_kinds) {
+  for (const auto& [name, kind] : registries_->job_kinds) {
     std::ranges::move(kind.make()->kind().tables, std::back_inserter(loaded.scenario.tables));
   }
-  try {
-    if (overrides.sizing) size_scenario(loaded.scenario);
-  } catch (const InputError& error) {
-    throw loaded.locate(error);
-  }
+  if (overrides.sizing) run_at(*loaded.written, [&] { size_scenario(loaded.scenario); });
   loaded.scenario.currency = loaded.currency;
   loaded.resolved = to_yaml(*slot->write(loaded.written, key, reader));
 
@@ -105,7 +94,7 @@ LoadedScenario ScenarioSource::load(const Overrides& overrides) const {
   loaded.calibration = reader.calibration.builtin ? "builtin" : "none";
   if (reader.calibration.file) loaded.calibration = "custom";
   loaded.warnings = std::move(reader.warnings);
-  loaded.inputs = parsed_->documents->paths();
+  loaded.inputs = documents_->paths();
   if (!top.file->path.empty()) loaded.inputs.push_back(top.file->path);
   return loaded;
 }

@@ -11,6 +11,7 @@
 
 namespace clustersim {
 
+class Documents;
 struct Registries;  // scenarios/keys/registries.h
 
 struct Overrides {
@@ -47,13 +48,14 @@ class ScenarioSource {
   LoadedScenario load(const Overrides& overrides = {}) const;
   // What `load` would read: the base files, the scenario, then the overrides.
   std::vector<TreePtr> layers(const Overrides& overrides = {}) const;
-  const Registries& registries() const;
+  const Registries& registries() const { return *registries_; }
 
  private:
-  struct Parsed;
-  explicit ScenarioSource(std::shared_ptr<const Parsed> parsed) : parsed_(std::move(parsed)) {}
+  ScenarioSource(InputFile file, std::shared_ptr<const Registries> registries);
 
-  std::shared_ptr<const Parsed> parsed_;
+  std::shared_ptr<const Registries> registries_;
+  TreePtr root_;
+  std::shared_ptr<Documents> documents_;
 };
 
 inline LoadedScenario load_scenario(const std::string& path, const Overrides& overrides = {}) {

@@ -9,6 +9,7 @@
 
 #include "analysis/calibrate/bounds.h"
 #include "scenarios/language/catalog.h"
+#include "scenarios/language/layers.h"
 #include "scenarios/text/quantity.h"
 
 namespace clustersim {
@@ -112,15 +113,6 @@ double in_unit(const std::string& text, const std::string& unit) {
   return parse_quantity(text, dimension, currency) / parse_quantity("1 " + unit, dimension, currency);
 }
 
-TreePtr with_scalar_at(const TreePtr& map, std::span<const std::string> path, const std::string& text) {
-  if (path.empty()) return make_scalar(text);
-  std::vector<Tree::Entry> entries = map ? map->entries : std::vector<Tree::Entry>{};
-  auto entry = std::ranges::find(entries, path.front(), &Tree::Entry::key);
-  if (entry == entries.end()) entry = entries.insert(entry, {path.front()});
-  entry->value = with_scalar_at(entry->value, path.subspan(1), text);
-  return make_map(std::move(entries));
-}
-
 }  // namespace
 
 Interval FreeConstant::bounds() const {
@@ -171,7 +163,8 @@ TreePtr with_constants(TreePtr calibration, const std::vector<FreeConstant>& con
   for (std::size_t i = 0; i < constants.size(); ++i) {
     const FreeConstant& constant = constants[i];
     if (!constant.moves(point[i])) continue;
-    calibration = with_scalar_at(calibration, constant.path, constant.text(constant.value(point[i])));
+    const TreePtr value = make_scalar(constant.text(constant.value(point[i])));
+    calibration = with_path_set(calibration, layer_at(constant.path, value, {}));
   }
   return calibration;
 }

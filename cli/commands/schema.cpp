@@ -1,8 +1,7 @@
-#include "scenarios/language/schema.h"
-
 #include "cli/commands/command.h"
 #include "cli/terminal/terminal.h"
 #include "scenarios/keys/registries.h"
+#include "scenarios/language/shape.h"
 
 namespace clustersim {
 

@@ -4,9 +4,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "scenarios/text/input_file.h"
-#include "scenarios/text/json_line.h"
 #include "sim/registry.h"
 
 namespace clustersim {
@@ -37,6 +37,12 @@ std::size_t next_json_line(std::string_view text, std::size_t start) {
     start = text.find('\n', start);
   }
   return std::min(start, text.size());
+}
+
+// Nothing for a null, a list or an object.
+std::string json_scalar_text(const nlohmann::json& value) {
+  if (value.is_string()) return value.get<std::string>();
+  return value.is_null() || value.is_structured() ? "" : value.dump();
 }
 
 // A header's cell, and the same without the unit of time that ends it, as in "Run time (min)" or "arrivalMs".
@@ -212,17 +218,23 @@ void CsvReader::adopt_header(std::size_t offset) {
   }
 }
 
-// A JSON line's keys act as the header, and may change from line to line.
+// A JSON line's keys act as the header, and may change from line to line. A list is one cell, with commas.
 bool CsvReader::next_json_row() {
   const std::string_view text = file_.text;
   const std::size_t start = next_json_line(text, next_);
   if (start == text.size()) return false;
   next_ = std::min(text.find('\n', start), text.size());
+  const nlohmann::json object = nlohmann::json::parse(text.substr(start, next_ - start), nullptr, false);
+  if (!object.is_object()) {
+    throw LocatedError(file_, start, "this line is not a whole JSON object. Each row is one, on one line");
+  }
   std::vector<std::string> keys;
-  try {
-    split_json_line(text.substr(start, next_ - start), keys, json_values_);
-  } catch (const InputError& error) {
-    throw LocatedError(file_, start, error.what());
+  json_values_.clear();
+  for (const auto& [key, value] : object.items()) {
+    keys.push_back(key);
+    std::string& cell = json_values_.emplace_back(json_scalar_text(value));
+    if (!value.is_array()) continue;
+    for (const nlohmann::json& item : value) cell += (cell.empty() ? "" : ",") + json_scalar_text(item);
   }
   if (keys != json_keys_ || matches_.empty()) {
     json_keys_ = std::move(keys);
@@ -268,24 +280,16 @@ bool CsvReader::next_row() {
   return false;
 }
 
-bool CsvReader::has_unit(std::size_t column) const {
-  const std::optional<Match>& match = matches_[column];
-  return match && match->unit;
-}
-
 std::string_view CsvReader::name(std::size_t column) const {
-  const std::optional<Match>& match = matches_[column];
-  return columns_[column].names[match ? match->name : 0];
+  return columns_[column].names[has(column) ? matches_[column]->name : 0];
 }
 
 std::string_view CsvReader::text(std::size_t column) const {
-  const std::optional<Match>& match = matches_[column];
-  return match ? cells_[match->position].text : "";
+  return has(column) ? cells_[matches_[column]->position].text : "";
 }
 
 void CsvReader::fail(std::size_t column, const std::string& problem) const {
-  const std::optional<Match>& match = matches_[column];
-  throw LocatedError(file_, cells_.empty() ? 0 : cells_[match ? match->position : 0].offset, problem);
+  throw LocatedError(file_, cells_.empty() ? 0 : cells_[has(column) ? matches_[column]->position : 0].offset, problem);
 }
 
 }  // namespace clustersim

@@ -33,7 +33,7 @@ class CsvReader {
 
   bool is_json() const { return is_json_; }
   bool has(std::size_t column) const { return matches_[column].has_value(); }
-  bool has_unit(std::size_t column) const;          // at the end of its name
+  bool has_unit(std::size_t column) const { return has(column) && matches_[column]->unit; }  // at the end of its name
   std::string_view name(std::size_t column) const;  // the one of its `names` that the file uses
   const std::vector<std::string>& unread_columns() const { return unread_; }  // the header's other names
   bool next_row();

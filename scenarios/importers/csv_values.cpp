@@ -152,9 +152,7 @@ Seconds CsvReader::duration(std::size_t column, Seconds unit) const {
       fail(column, error.what());
     }
   } else {
-    const double count = number(column);
-    const std::optional<Match>& match = matches_[column];
-    time = count * (match ? match->unit.value_or(unit) : unit);
+    time = number(column) * (has_unit(column) ? *matches_[column]->unit : unit);
   }
   if (*time > longest_time) {
     fail(column, "this is more than 250 years. If the column is not in seconds, end its name with its unit: 'time_ms'");

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <initializer_list>
-#include <utility>
 
 #include "scenarios/importers/hugging_face_families.h"
 

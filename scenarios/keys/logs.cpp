@@ -1,40 +1,26 @@
 #include "scenarios/importers/job_log.h"
 #include "scenarios/importers/request_log.h"
 #include "scenarios/keys/builtin.h"
-#include "scenarios/language/form.h"
 
 namespace clustersim {
 namespace {
 
-// A log's format is used up in reading it, so the resolved scenario keeps those keys as they were written.
-class VerbatimForm : public Form {
- public:
-  explicit VerbatimForm(Slot slot) : slot_(std::move(slot)) {}
-
-  TreePtr read(const Given& given, Reader& reader) const override { return slot_->read(given, reader); }
-  TreePtr write(const TreePtr& written, const KeyRules& /*key*/, Reader& /*reader*/) const override { return written; }
-  Shape shape(const KeyRules& key, Reader& reader) const override { return slot_->shape(key, reader); }
-
- private:
-  Slot slot_;
-};
-
-Slot verbatim(Slot slot) { return std::make_shared<VerbatimForm>(std::move(slot)); }
-
-// `helps` are for the format's columns, in their order.
+// A log's format is used up in reading it, so the resolved scenario keeps its keys as they were written. `helps` are
+// for the format's columns, in their order.
 void declare_log_format(Keys& keys, LogFormat& format, const std::vector<std::string_view>& helps) {
   const auto declare_columns = [&format, helps](Keys& columns) {
     for (std::size_t i = 0; i < helps.size(); ++i) {
       columns.optional(format.columns[i].names.front(), format.titles[i], helps[i]);
     }
   };
-  keys.optional("speed_up", verbatim(slot_of(format.speed_up)), "How many times as fast as in the log they arrive.")
+  keys.optional("speed_up", format.speed_up, "How many times as fast as in the log they arrive.")
+      .as_written()
       .positive()
       .defaults_to("1");
-  keys.optional("columns", verbatim(map_slot(declare_columns)), "The file's own names for its columns.");
-  keys.optional("header", verbatim(slot_of(format.header)), "The names of the columns of a file that has no header.");
-  keys.optional("time_unit", verbatim(slot_of(format.time_unit)),
-                "What a time of 1 is, in a column whose name does not end in a unit.")
+  keys.optional("columns", map_slot(declare_columns), "The file's own names for its columns.").as_written();
+  keys.optional("header", format.header, "The names of the columns of a file that has no header.").as_written();
+  keys.optional("time_unit", format.time_unit, "What a time of 1 is, in a column whose name does not end in a unit.")
+      .as_written()
       .positive()
       .default_is("1 s; 1 ms in a Mooncake trace");
 }
@@ -46,8 +32,8 @@ void declare_request_log(Keys& keys, Requests& requests) {
   declare_log_format(
       keys, *format,
       {"When it came.", "Its prompt's length.", "Its answer's length.", "The ids of its prompt's blocks."});
-  keys.optional("block_tokens", verbatim(slot_of(format->block_tokens)),
-                "The tokens that each of `hash_ids` stands for.")
+  keys.optional("block_tokens", format->block_tokens, "The tokens that each of `hash_ids` stands for.")
+      .as_written()
       .between(1, 1e9)
       .default_is("512");
   keys.file("file", "A log of requests: Azure's, Mooncake's, or any table with named columns.",
@@ -63,8 +49,9 @@ void declare(Keys& keys, ReplayWorkload& replay) {
   declare_log_format(keys, *format,
                      {"Who submitted it.", "When it was submitted.", "When it started.", "When it ended.",
                       "How long it ran.", "How many GPUs it held.", "The longest that it was allowed to run."});
-  keys.optional("units_per_gpu", verbatim(slot_of(format->units_per_gpu)),
+  keys.optional("units_per_gpu", format->units_per_gpu,
                 "How many of the log's processors, or other units, count as one GPU.")
+      .as_written()
       .positive()
       .default_is("1");
   keys.file("file", "A log of jobs: sacct's, the Standard Workload Format, or any table with named columns.",

@@ -2,7 +2,7 @@
 
 #include "scenarios/keys/registries.h"
 #include "scenarios/language/documents.h"
-#include "scenarios/language/layers.h"
+#include "scenarios/language/form.h"
 #include "scenarios/text/input_file.h"
 
 namespace clustersim {

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -9,17 +7,6 @@
 
 namespace clustersim {
 namespace {
-
-TreePtr with_path_set(const TreePtr& below, const TreePtr& above) {
-  if (!above->is_path || !below || !below->is_map()) return above;
-  const Tree::Entry& step = above->entries.front();
-  std::vector<Tree::Entry> entries = below->entries;
-  auto entry = std::ranges::find(entries, step.key, &Tree::Entry::key);
-  if (entry == entries.end()) entry = entries.insert(entry, {step.key, nullptr, step.place});
-  entry->value = with_path_set(entry->value, step.value);
-  if (entry->value->is_null()) entries.erase(entry);
-  return make_map(std::move(entries), above->place);
-}
 
 double read_parameter(const Tree& tree, const char* name, double most, Reader& reader) {
   const KeyRules key{.name = name, .most = most};

@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "scenarios/language/catalog.h"
-#include "scenarios/language/schema.h"
+#include "scenarios/language/shape.h"
 
 namespace clustersim {
 namespace {
@@ -99,9 +99,7 @@ class SchemaWriter {
     switch (shape.type) {
       case ShapeType::boolean:
         return of_type("boolean");
-      case ShapeType::integer:
       case ShapeType::number:
-      case ShapeType::quantity:
         return drawn_ ? reference_to("distribution") : scalar_schema();
       case ShapeType::distribution:
         return reference_to("distribution");

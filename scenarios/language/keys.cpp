@@ -40,6 +40,7 @@ Key Key::or_single() const { return with_rule(*this, rules_->may_be_single, true
 Key Key::or_ratio() const { return with_rule(*this, rules_->may_be_ratio, true); }
 Key Key::or_share_of_cluster() const { return with_rule(*this, rules_->may_be_cluster_share, true); }
 Key Key::in_bits() const { return with_rule(*this, rules_->in_bits, true); }
+Key Key::as_written() const { return with_rule(*this, rules_->as_written, true); }
 Key Key::from_catalog(std::string_view kind) const { return with_rule(*this, rules_->catalog, std::string(kind)); }
 Key Key::default_is(std::string_view help) const { return with_rule(*this, rules_->default_help, std::string(help)); }
 

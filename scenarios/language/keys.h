@@ -49,6 +49,7 @@ struct KeyRules {
   bool may_be_ratio = false;
   bool may_be_cluster_share = false;
   bool in_bits = false;
+  bool as_written = false;
   Dimension drawn{};
   std::string catalog;
   std::function<TreePtr(const TreePtr&)> convert_file;
@@ -74,6 +75,7 @@ class Key {
   Key or_ratio() const;             // 3 or "3:1"
   Key or_share_of_cluster() const;  // 75% of the cluster's GPUs, rounded down; see Keys::was_share
   Key in_bits() const;              // a Bandwidth is shown as 400 Gb/s
+  Key as_written() const;           // the resolved scenario repeats the user's text, not the variable
   // The unit of a Distribution, which is otherwise of plain numbers: `.in(Seconds{})`.
   template <int... Powers>
   Key in(Quantity<Powers...> unit) const {

@@ -54,13 +54,7 @@ class BaseExpander {
     if (std::ranges::find(open_files_, file->path) != open_files_.end()) {
       throw LocatedError(path.place, fmt::format("a cycle of bases: '{}' is its own base", file->name));
     }
-    try {
-      if (key_.convert_file) tree = key_.convert_file(tree);
-    } catch (const LocatedError&) {
-      throw;
-    } catch (const InputError& error) {
-      throw locate_in(*tree, error);
-    }
+    if (key_.convert_file) tree = run_at(*tree, [&] { return key_.convert_file(tree); });
     open_files_.push_back(file->path);
     add_bases(tree->find("base"));
     open_files_.pop_back();
@@ -234,6 +228,17 @@ TreePtr layer_at(KeyPath path, TreePtr value, const Place& place) {
         Tree{.type = Tree::Type::map, .entries = {{path.back(), value, place}}, .place = place, .is_path = true});
   }
   return value;
+}
+
+TreePtr with_path_set(const TreePtr& below, const TreePtr& above) {
+  if (!above->is_path || !below || !below->is_map()) return above;
+  const Tree::Entry& step = above->entries.front();
+  std::vector<Tree::Entry> entries = below->entries;
+  auto entry = std::ranges::find(entries, step.key, &Tree::Entry::key);
+  if (entry == entries.end()) entry = entries.insert(entry, {step.key, nullptr, step.place});
+  entry->value = with_path_set(entry->value, step.value);
+  if (entry->value->is_null()) entries.erase(entry);
+  return make_map(std::move(entries), above->place);
 }
 
 TreePtr parse_override(const std::string& assignment, const std::string& option) {

@@ -26,11 +26,16 @@ TreePtr record_file(const TreePtr& given, const InputFile& file, Reader& reader)
 
 // The built-in constants and the user's, each as KIND: {NAME: {key: value}}.
 const Layers& calibration_layers(Reader& reader);
+// Throws LocatedError at the first kind, name or key of a calibration that the catalog or `scenario` does not know,
+// whether or not a scenario uses that entry.
+void check_calibration(const Tree& calibration, const Shape& scenario);
 
 // The keys of a dotted path, in which a name with a dot is quoted. Throws LocatedError.
 KeyPath parse_key_path(std::string_view text, const Place& place);
 // The layer that sets one path, which is written at `place`.
 TreePtr layer_at(KeyPath path, TreePtr value, const Place& place);
+// `below` with the path of such a layer set in it. Any other layer replaces it.
+TreePtr with_path_set(const TreePtr& below, const TreePtr& above);
 // The layer that a `--set` stands for.
 TreePtr parse_override(const std::string& assignment, const std::string& option);
 
@@ -39,6 +44,16 @@ std::string colon_advice(const Tree& tree);
 
 // Points at the deepest part of the error's path that the user wrote.
 LocatedError locate_in(const Tree& written, const InputError& error);
+
+// Runs `action`, and locates in `written` an InputError that it throws.
+template <class Action>
+auto run_at(const Tree& written, const Action& action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    throw locate_in(written, error);
+  }
+}
 
 // Throws "unknown WHAT 'NAME'", with the nearest of the `valid` names.
 [[noreturn]] void refuse_name(const Place& place, std::string_view what, const std::string& name,

@@ -80,11 +80,7 @@ class MapReader {
     }
 
     map_.written = make_map(read_keys(unchosen), place_);
-    try {
-      for (const std::function<void()>& hook : map_.hooks) hook();
-    } catch (const InputError& error) {
-      throw locate_in(*map_.written, error);
-    }
+    for (const std::function<void()>& hook : map_.hooks) run_at(*map_.written, hook);
     return map_.written;
   }
 
@@ -179,13 +175,14 @@ class MapReader {
       Names others;
       for (const Names& alternative : choice.alternatives) {
         const Tree::Entry* entry = first_given(*layers_[i], alternative);
-        if (entry == nullptr) others.insert(others.end(), alternative.begin(), alternative.end());
-        if (entry == nullptr) continue;
-        if (chosen != nullptr) {
+        if (entry == nullptr) {
+          others.insert(others.end(), alternative.begin(), alternative.end());
+        } else if (chosen == nullptr) {
+          chosen = entry;
+        } else {
           throw LocatedError(std::max(chosen, entry)->place,
                              fmt::format("give '{}' or '{}', not both", chosen->key, entry->key));
         }
-        chosen = entry;
       }
       for (std::size_t below = 0; chosen != nullptr && below < i; ++below) {
         layers_[below] =
@@ -308,7 +305,7 @@ class MapForm : public Form {
     for (const KeyRules& child : map.keys) {
       const TreePtr given = written_at(child.name);
       if (is_among(unchosen, child.name) || (child.slot->is_map() && written && !given)) continue;
-      const TreePtr value = child.slot->write(given, child, reader);
+      const TreePtr value = child.as_written ? given : child.slot->write(given, child, reader);
       if (!value || (value->is_map() && value->entries.empty() && given && given->is_default)) continue;
       entries.push_back({child.name, value});
     }

@@ -66,10 +66,8 @@ class NumberForm : public Form {
   }
 
   Shape shape(const KeyRules& /*key*/, Reader& /*reader*/) const override {
-    if (whole) return {.type = Shape::Type::integer, .what = "whole number"};
-    return {.type = dimension_ == Dimension{} ? Shape::Type::number : Shape::Type::quantity,
-            .what = dimension_name(dimension_),
-            .dimension = dimension_};
+    const std::string what = whole ? "whole number" : dimension_name(dimension_);
+    return {.type = Shape::Type::number, .what = what, .dimension = dimension_};
   }
 
  private:
@@ -124,8 +122,8 @@ bool NumberRange::holds(double value) const {
   return (key.above_least ? value > key.least : value >= key.least) && value <= key.most && std::abs(value) <= largest;
 }
 
-void NumberRange::check(double value, const Place& place, const Reader& reader) const {
-  if (holds(value) && (!whole || value == std::floor(value))) return;
+double NumberRange::checked(double value, const Reader& reader) const {
+  if (holds(value) && (!whole || value == std::floor(value))) return value;
   std::string rule = "a whole number";
   if (value < key.least || (key.above_least && value == key.least)) {
     rule = (key.above_least ? "above " : "at least ") + print(key.least, reader);
@@ -135,12 +133,11 @@ void NumberRange::check(double value, const Place& place, const Reader& reader) 
     rule = "at most " + print(std::min(key.most, largest), reader);
     if (key.most == 1 && !whole && dimension == Dimension{}) rule += " (or 100%)";
   }
-  throw LocatedError(place, fmt::format("'{}' must be {}, not {}", key.name, rule, print(value, reader)));
+  throw InputError(fmt::format("'{}' must be {}, not {}", key.name, rule, print(value, reader)));
 }
 
 double NumberRange::read(const Tree& tree, Reader& reader) const {
-  double value = 0;
-  try {
+  return run_at(tree, [&] {
     if (!tree.is_scalar()) {
       throw InputError(
           fmt::format("'{}' takes a {}, not {}{}", key.name, dimension_name(dimension), describe(tree),
@@ -148,21 +145,14 @@ double NumberRange::read(const Tree& tree, Reader& reader) const {
     }
     if (tree.text == "auto")
       throw InputError(fmt::format("'auto' is not supported yet for '{}'. Give a number", key.name));
-    if (key.may_be_ratio && tree.text.find(':') != std::string::npos) {
-      value = parse_ratio(tree.text);
-    } else if (whole && tree.text.ends_with('%')) {
+    if (key.may_be_ratio && tree.text.find(':') != std::string::npos) return checked(parse_ratio(tree.text), reader);
+    if (whole && tree.text.ends_with('%')) {
       if (!key.may_be_cluster_share) throw InputError(fmt::format("'{}' takes a whole number, not a share", key.name));
-      value = gpus_in_share(tree.text, reader);
-    } else if (dimension[4] != 0 && is_built_in(tree.place)) {
-      return catalog_price(tree.text, dimension, reader);
-    } else {
-      value = parse_quantity(tree.text, dimension, reader.currency);
+      return checked(gpus_in_share(tree.text, reader), reader);
     }
-  } catch (const InputError& error) {
-    throw LocatedError(tree.place, error.what());
-  }
-  check(value, tree.place, reader);
-  return value;
+    if (dimension[4] != 0 && is_built_in(tree.place)) return catalog_price(tree.text, dimension, reader);
+    return checked(parse_quantity(tree.text, dimension, reader.currency), reader);
+  });
 }
 
 std::string NumberRange::print(double value, const Reader& reader) const {

@@ -12,9 +12,8 @@ struct NumberRange {
   double largest = std::numeric_limits<double>::max();  // that the variable can hold
 
   bool holds(double value) const;
-  // Both throw LocatedError.
-  void check(double value, const Place& place, const Reader& reader) const;
-  double read(const Tree& tree, Reader& reader) const;
+  double checked(double value, const Reader& reader) const;  // throws InputError
+  double read(const Tree& tree, Reader& reader) const;       // throws LocatedError
   std::string print(double value, const Reader& reader) const;
 };
 

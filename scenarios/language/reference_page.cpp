@@ -1,12 +1,11 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 #include <deque>
 #include <set>
 
 #include "scenarios/language/catalog.h"
-#include "scenarios/language/schema.h"
+#include "scenarios/language/shape.h"
 #include "scenarios/text/input_file.h"
 #include "scenarios/text/quantity.h"
 
@@ -108,7 +107,7 @@ class ReferenceWriter {
     if (shape.type == Shape::Type::by_name) return "by name: " + value_text(shape.item.front(), rules);
     if (!rules.catalog.empty()) return fmt::format("name, file or map of [{0}](#catalog-{0})", rules.catalog);
     std::string text = shape.type == Shape::Type::word ? code_words(shape.words) : shape.what;
-    if (shape.is_numeric()) text += range_text(shape, rules);
+    if (shape.type == Shape::Type::number || shape.type == Shape::Type::distribution) text += range_text(shape, rules);
     if (rules.may_be_ratio) text += ", or a ratio such as `\"3:1\"`";
     if (rules.may_be_cluster_share) text += ", or a share of the cluster";
     if (rules.may_be_auto) text += ", or `auto`";

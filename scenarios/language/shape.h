@@ -10,21 +10,7 @@ namespace clustersim {
 
 // What the declarations say a value looks like: the source of the reference page and the JSON Schema.
 struct Shape {
-  enum class Type : std::uint8_t {
-    boolean,
-    integer,
-    number,
-    quantity,
-    text,
-    word,
-    distribution,
-    file,
-    list,
-    by_name,
-    map,
-    job,
-    any
-  };
+  enum class Type : std::uint8_t { boolean, number, text, word, distribution, file, list, by_name, map, job, any };
   struct Field;
   struct Variant;
 
@@ -35,10 +21,6 @@ struct Shape {
   std::vector<Shape> item;         // the one shape of a list's or a map by name's values
   std::vector<Field> fields;       // of a map, but for those of its kinds
   std::vector<Variant> kinds;
-
-  bool is_numeric() const {
-    return type == Type::integer || type == Type::number || type == Type::quantity || type == Type::distribution;
-  }
 };
 
 struct Shape::Field {
@@ -55,5 +37,12 @@ struct Shape::Variant {
 };
 
 Shape scenario_shape(const Registries& registries);
+
+// A JSON Schema for editors. It accepts every scenario that loads, and files that are only part of one, so it requires
+// no key and leaves ranges to `check`.
+std::string json_schema(const Shape& scenario);
+
+// docs/reference.md.
+std::string reference_page(const Shape& scenario);
 
 }  // namespace clustersim

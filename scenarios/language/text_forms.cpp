@@ -39,11 +39,7 @@ class TextForm : public Form {
     if (!tree.is_scalar()) {
       throw LocatedError(tree.place, fmt::format("'{}' takes {}, not {}", given.name, what_, describe(tree)));
     }
-    try {
-      parse_(tree.text);
-    } catch (const InputError& error) {
-      throw LocatedError(tree.place, error.what());
-    }
+    run_at(tree, [&] { parse_(tree.text); });
     return given.top();
   }
   TreePtr write(const TreePtr& written, const KeyRules& /*key*/, Reader& /*reader*/) const override {
@@ -92,11 +88,7 @@ class FileForm : public Form {
 
   TreePtr read(const Given& given, Reader& reader) const override {
     const std::shared_ptr<const InputFile> file = reader.documents->table(*path_of_file(given.top()));
-    try {
-      read_(*file);
-    } catch (const InputError& error) {
-      throw locate_in(*given.top(), error);
-    }
+    run_at(*given.top(), [&] { read_(*file); });
     return record_file(given.top(), *file, reader);
   }
   TreePtr write(const TreePtr& written, const KeyRules& /*key*/, Reader& /*reader*/) const override { return written; }

@@ -2,11 +2,11 @@
 #include <fstream>
 #include <future>
 
-#include "scenarios/calibration.h"
 #include "scenarios/keys/builtin.h"
 #include "scenarios/keys/registries.h"
 #include "scenarios/language/catalog.h"
-#include "scenarios/language/schema.h"
+#include "scenarios/language/layers.h"
+#include "scenarios/language/shape.h"
 #include "tests/support/catch.h"
 #include "tests/support/scenario.h"
 

@@ -1,5 +1,3 @@
-#include "scenarios/calibration.h"
-
 #include "scenarios/language/catalog.h"
 #include "scenarios/language/layers.h"
 
