@@ -37,6 +37,11 @@ InputError InputError::under(KeyPath parent) const {
   return InputError(what(), std::move(parent));
 }
 
+void check_exists(std::string_view thing, std::int64_t number, std::int64_t count, const KeyPath& path) {
+  if (number >= 0 && number < count) return;
+  throw InputError(fmt::format("there is no {0} {1}: {0}s are numbered 0 to {2}", thing, number, count - 1), path);
+}
+
 std::string suggest(std::string_view name, std::span<const std::string> valid) {
   if (valid.empty()) return "";
   name = name.substr(0, 100);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -42,6 +43,9 @@ template <class T, class Action>
 void for_each_under(const std::string& key, const std::vector<T>& list, const Action& action) {
   for (std::size_t i = 0; i < list.size(); ++i) run_under({key, std::to_string(i)}, [&] { action(list[i]); });
 }
+
+// Throws InputError at `path` unless `number` is that of one of `count` GPUs, nodes or other things, numbered from 0.
+void check_exists(std::string_view thing, std::int64_t number, std::int64_t count, const KeyPath& path);
 
 // " Did you mean 'x'?" when one of `valid` is close to `name`, else " Expected one of: ...".
 std::string suggest(std::string_view name, std::span<const std::string> valid);

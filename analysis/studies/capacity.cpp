@@ -135,11 +135,9 @@ std::optional<std::string> doubt_about(const RateTrial& answer, const Slo& slo, 
 }  // namespace
 
 Figures capacity(const Scenario& scenario, Job job, std::optional<Frequency> rate, const StudyProgress& progress) {
-  try {
+  run_under({"jobs", job.name}, [&] {
     if (rate) job = with_workload(job, at_rate(workload_as<ServingWorkload>(job), *rate));
-  } catch (const InputError& error) {
-    throw error.under({"jobs", job.name});
-  }
+  });
   job = sized_job(scenario, job);
   const ServingWorkload& service = workload_as<ServingWorkload>(job);
   RateSearcher searcher(scenario, job);

@@ -14,14 +14,6 @@
 namespace clustersim {
 namespace {
 
-Cluster cluster_of(const Scenario& scenario, Facility& facility) {
-  try {
-    return facility.install(scenario.cluster, scenario.seed);
-  } catch (const InputError& error) {
-    throw error.under({"cluster"});
-  }
-}
-
 // What a Result's figures are made from, beside its accounts.
 struct RunReport {
   void add_to(Result& result, bool listing) const {
@@ -49,7 +41,7 @@ class Simulation {
   Simulation(const Scenario& scenario, Recorder& recorder)
       : scenario_(scenario),
         facility_(scenario.site, scenario.cluster),
-        cluster_(cluster_of(scenario, facility_)),
+        cluster_(run_under({"cluster"}, [&] { return facility_.install(scenario.cluster, scenario.seed); })),
         equipment_(equipment_of(cluster_, scenario.site, scenario.currency)),
         traffic_(events_, cluster_.capacities(), cluster_.trunk_tiers(), scenario.simulation.trace.first_bin()),
         usage_(cluster_, scenario.simulation, gpu_rates(equipment_)),
@@ -61,17 +53,11 @@ class Simulation {
         cloud_(world_, scenario),
         scheduler_(world_, scenario.scheduler, recovery_of(scenario.failures, cluster_), cloud_) {
     for (const int gpu : scenario.simulation.trace.gpus) {
-      if (gpu >= 0 && gpu < cluster_.gpu_count()) continue;
-      throw InputError(fmt::format("there is no GPU {}: GPUs are numbered 0 to {}", gpu, cluster_.gpu_count() - 1),
-                       {"simulation", "trace", "gpus"});
+      check_exists("GPU", gpu, cluster_.gpu_count(), {"simulation", "trace", "gpus"});
     }
     for (std::string& warning : facility_.warnings(cluster_.spec(), equipment_)) world_.warn(std::move(warning));
     for (const TableSchema& table : scenario.tables) trace_.table(table);
-    try {
-      failures_.emplace(world_, scheduler_, scenario.failures, scenario.seed);
-    } catch (const InputError& error) {
-      throw error.under({"failures"});
-    }
+    run_under({"failures"}, [&] { failures_.emplace(world_, scheduler_, scenario.failures, scenario.seed); });
     for (const Job& job : scenario.jobs) submit(job);
   }
   Simulation(const Simulation&) = delete;
@@ -136,11 +122,8 @@ class Simulation {
     const auto ended = [this, index = jobs_.size()](const Outcome& outcome) { jobs_[index].outcome = outcome; };
     jobs_.push_back({job.name});
     const KeyPath path{"jobs", job.name};
-    try {
-      scheduler_.submit({job, Time::nearest(job.submit), RandomStream(scenario_.seed, job.name), path, -1, ended});
-    } catch (const InputError& error) {
-      throw error.under(path);
-    }
+    const RandomStream random(scenario_.seed, job.name);
+    run_under(path, [&] { scheduler_.submit({job, Time::nearest(job.submit), random, path, -1, ended}); });
   }
 
   double share_done(Time until) const {

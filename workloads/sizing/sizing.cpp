@@ -126,15 +126,13 @@ void choose_node_counts(Scenario& scenario) {
   NodePacking packing(scenario.cluster);
   NumbersNamed missing;
   for (const Job& job : scenario.jobs) {
-    try {
+    run_under({"jobs", job.name}, [&] {
       missing.add(job);
       packing.add(job);
       const std::vector<Job> submitted = job.workload->largest_submitted();
       for (const Job& one : submitted) missing.add(one);
       packing.add_largest(submitted, job.placement);
-    } catch (const InputError& error) {
-      throw error.under({"jobs", job.name});
-    }
+    });
   }
 
   auto& groups = scenario.cluster.nodes;

@@ -53,12 +53,8 @@ void check_replica_pool(const Model& model, const ReplicaPool& pool, KeyPath pla
     place.emplace_back("replicas");
     throw InputError(fmt::format("this makes {} GPUs; the limit is {}", human(gpus), human(most_gpus)), place);
   }
-  try {
-    check_serving_layout(model, layout);
-  } catch (const InputError& error) {
-    place.emplace_back("parallel");
-    throw error.under(place);
-  }
+  place.emplace_back("parallel");
+  run_under(place, [&] { check_serving_layout(model, layout); });
 }
 
 void check_request_sizes(const ServingWorkload& service) {
@@ -74,11 +70,7 @@ void check_request_sizes(const ServingWorkload& service) {
     expect(false, requests.media.frames.has_value(), "frames", in_tokens);
     expect(false, requests.media.denoising_steps.has_value(), "denoising_steps", in_tokens);
   } else {
-    try {
-      passes(*layers, requests.media, service.weights);
-    } catch (const InputError& error) {
-      throw error.under({"requests"});
-    }
+    run_under({"requests"}, [&] { passes(*layers, requests.media, service.weights); });
   }
   const bool generates = generates_tokens(service.model);
   if (const RequestLog* log = requests.log.get()) {
@@ -152,11 +144,7 @@ GpuRequest ServingWorkload::request() const {
 }
 
 std::optional<std::string> ServingWorkload::memory_shortfall(const Gpu& gpu, Bytes usable, int pool) const {
-  try {
-    peak_rate(gpu, weights);
-  } catch (const InputError& error) {
-    throw error.under({"precision", "weights"});
-  }
+  run_under({"precision", "weights"}, [&] { peak_rate(gpu, weights); });
   return replica_shortfall(*this, pools()[pool].parallel, gpu, usable);
 }
 

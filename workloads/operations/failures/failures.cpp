@@ -69,13 +69,7 @@ Failures::Failures(World& world, Scheduler& scheduler, const FailureSpec& spec, 
   if (spec.link || std::ranges::any_of(spec.events, [](const FailureEvent& event) { return event.link.has_value(); })) {
     source(Component::link).faults.resize(cables_.emplace(world).count());
   }
-  for (std::size_t i = 0; i < spec.events.size(); ++i) {
-    try {
-      plan_event(spec.events[i]);
-    } catch (const InputError& error) {
-      throw error.under({"events", std::to_string(i)});
-    }
-  }
+  for_each_under("events", spec.events, [this](const FailureEvent& event) { plan_event(event); });
   for (const Component component : {Component::gpu, Component::node, Component::link}) plan_next(component);
 }
 
@@ -85,26 +79,15 @@ void Failures::plan_event(const FailureEvent& event) {
   Component component = Component::link;
   std::vector<int> numbers;
   if (event.gpu) {
-    if (*event.gpu >= cluster.gpu_count()) {
-      throw InputError(
-          fmt::format("there is no GPU {}: GPUs are numbered 0 to {}", *event.gpu, cluster.gpu_count() - 1), {"gpu"});
-    }
+    check_exists("GPU", *event.gpu, cluster.gpu_count(), {"gpu"});
     component = Component::gpu;
     numbers = {static_cast<int>(std::ranges::upper_bound(first_gpu_, *event.gpu) - first_gpu_.begin()) - 1};
   } else if (event.node) {
-    if (*event.node >= std::ssize(cluster.nodes())) {
-      throw InputError(
-          fmt::format("there is no node {}: nodes are numbered 0 to {}", *event.node, cluster.nodes().size() - 1),
-          {"node"});
-    }
+    check_exists("node", *event.node, std::ssize(cluster.nodes()), {"node"});
     component = Component::node;
     numbers = {*event.node};
   } else {
-    try {
-      numbers = cables_->named(*event.link);
-    } catch (const InputError& error) {
-      throw error.under({"link"});
-    }
+    numbers = run_under({"link"}, [&] { return cables_->named(*event.link); });
   }
   const Time at = Time::nearest(event.at);
   const Time repaired = event.repair ? at.plus_or_never(*event.repair) : Time::never();

@@ -87,16 +87,11 @@ PlacementOption Admission::with_bounds(PlacementOption option, const Placement& 
 }
 
 void Admission::check_node_ids(const Placement& placement) const {
+  static const KeyPath path{"placement", "node_ids"};
   std::set<int> seen;
   for (const int node : placement.node_ids) {
-    if (node < 0 || node >= std::ssize(cluster_.nodes())) {
-      throw InputError(
-          fmt::format("there is no node {}: nodes are numbered 0 to {}", node, cluster_.nodes().size() - 1),
-          {"placement", "node_ids"});
-    }
-    if (!seen.insert(node).second) {
-      throw InputError(fmt::format("node {} is listed twice", node), {"placement", "node_ids"});
-    }
+    check_exists("node", node, std::ssize(cluster_.nodes()), path);
+    if (!seen.insert(node).second) throw InputError(fmt::format("node {} is listed twice", node), path);
   }
 }
 

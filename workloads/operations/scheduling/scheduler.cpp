@@ -113,11 +113,8 @@ void Scheduler::start(Entry& entry, std::vector<GpuId> gpus) {
 
 void Scheduler::begin_work(Entry& entry) {
   entry.after_failure = false;
-  try {
-    entry.attempt->begin_work(entry.saved, [this, id = entry.record.key.id] { end(id, JobStatus::completed); });
-  } catch (const InputError& error) {
-    throw error.under(entry.path);
-  }
+  const auto completed = [this, id = entry.record.key.id] { end(id, JobStatus::completed); };
+  run_under(entry.path, [&] { entry.attempt->begin_work(entry.saved, completed); });
 }
 
 void Scheduler::end_attempt(Entry& entry, std::optional<GpuTime> loss) {

@@ -7,8 +7,6 @@
 #include <map>
 #include <utility>
 
-#include "sim/error.h"
-
 namespace clustersim {
 
 std::string name_of(Store store) {
@@ -16,8 +14,7 @@ std::string name_of(Store store) {
   return names[static_cast<std::size_t>(store)];
 }
 
-StoreAccess::StoreAccess(const Cluster& cluster, std::optional<Store> wanted, std::span<const GpuId> gpus,
-                         std::vector<std::string> path)
+StoreAccess::StoreAccess(const Cluster& cluster, std::optional<Store> wanted, std::span<const GpuId> gpus, KeyPath path)
     : cluster_(&cluster),
       store_(wanted.value_or(cluster.spec().storage ? Store::shared : Store::local)),
       path_(std::move(path)) {

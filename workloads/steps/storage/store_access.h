@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/error.h"
 #include "topology/cluster.h"
 
 namespace clustersim {
@@ -17,8 +18,7 @@ class StoreAccess {
  public:
   // Without a `wanted` store: the file system if there is one, or else the nodes' drives. Throws InputError at `path`
   // when the cluster lacks the store.
-  StoreAccess(const Cluster& cluster, std::optional<Store> wanted, std::span<const GpuId> gpus,
-              std::vector<std::string> path);
+  StoreAccess(const Cluster& cluster, std::optional<Store> wanted, std::span<const GpuId> gpus, KeyPath path);
 
   Store store() const { return store_; }
   Seconds open_time() const { return open_time_; }
@@ -34,7 +34,7 @@ class StoreAccess {
   const Cluster* cluster_;
   Store store_;
   std::vector<StoreUser> users_;
-  std::vector<std::string> path_;
+  KeyPath path_;
   Seconds open_time_;
 };
 
