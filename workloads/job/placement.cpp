@@ -82,6 +82,14 @@ std::vector<Vacancy> place_packed(std::vector<Vacancy> vacancies, const Placemen
   return fill_in_order(std::move(vacancies), shape);
 }
 
+void Placement::inherit(const Placement& stream) {
+  if (!group) group = stream.group;
+  if (!mig) mig = stream.mig;
+  if (node_ids.empty()) node_ids = stream.node_ids;
+  if (!gpus_per_node) gpus_per_node = stream.gpus_per_node;
+  if (policy.name == Placement().policy.name) policy = stream.policy;
+}
+
 Registry<PlacementPolicy> builtin_placement_policies() {
   using enum PlacementPolicy::Needs;
   return {{"pack", {place_packed, nodes}},

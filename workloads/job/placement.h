@@ -51,6 +51,9 @@ struct Placement {
   std::vector<int> node_ids;
   std::optional<int> gpus_per_node;
   Named<PlacementPolicy> policy{"pack", {place_packed, PlacementPolicy::Needs::nodes}};
+
+  // Takes from a stream's placement whatever this one, of a job that it submits, leaves open.
+  void inherit(const Placement& stream);
 };
 
 }  // namespace clustersim

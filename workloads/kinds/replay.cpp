@@ -32,16 +32,18 @@ Load submissions_in(const JobLog& log) {
   return logged_load(std::move(times));
 }
 
-class ReplayRun : public Run {
+Job job_of(const LoggedJob& logged) {
+  auto fixed = std::make_shared<FixedWorkload>();
+  fixed->gpus = static_cast<int>(std::ceil(logged.gpus));
+  fixed->gpu_fraction = logged.gpus / fixed->gpus;
+  fixed->duration = logged.duration;
+  return {.kind = "fixed", .user = logged.user, .time_limit = logged.time_limit, .workload = std::move(fixed)};
+}
+
+class ReplayRun : public SubmittingRun {
  public:
   ReplayRun(const Allocation& allocation, const JobLog& log)
-      : allocation_(allocation),
-        log_(log),
-        load_(submissions_in(log)),
-        submitter_(allocation, [this] { arrivals_.depart(); }),
-        arrivals_(
-            allocation.world.events, load_, allocation.random, [this](std::int64_t number) { submit(number); },
-            allocation.finish) {}
+      : SubmittingRun(allocation, submissions_in(log), allocation.random), log_(log) {}
 
   Figures stop() override {
     const std::int64_t skipped = log_.rows - std::ssize(log_.jobs);
@@ -49,23 +51,16 @@ class ReplayRun : public Run {
       allocation_.world.warn(fmt::format("job '{}': {} of its log's {} rows are skipped: {}", allocation_.job.name,
                                          skipped, log_.rows, skipped_in_words(log_)));
     }
-    submitter_.stop();
-    return {};
+    return SubmittingRun::stop();
   }
-
-  double progress() const override { return arrivals_.progress(); }
 
  private:
-  void submit(std::int64_t number) {
-    submitter_.submit("job", [&] { return job_of(log_.jobs[number]); }, allocation_.random.branch(number),
-                      {"jobs", allocation_.job.name, "file"});
+  void arrive(std::int64_t number) override {
+    submit("job", [&] { return job_of(log_.jobs[number]); }, allocation_.random.branch(number),
+           {"jobs", allocation_.job.name, "file"});
   }
 
-  const Allocation& allocation_;
   const JobLog& log_;
-  Load load_;
-  Submitter submitter_;
-  Arrivals arrivals_;
 };
 
 }  // namespace
@@ -77,14 +72,6 @@ std::string skipped_in_words(const JobLog& log) {
       words += fmt::format("{}{} {}", words.empty() ? "" : ", ", log.skipped[i], skip_labels[i].words);
   }
   return words;
-}
-
-Job job_of(const LoggedJob& logged) {
-  auto fixed = std::make_shared<FixedWorkload>();
-  fixed->gpus = static_cast<int>(std::ceil(logged.gpus));
-  fixed->gpu_fraction = logged.gpus / fixed->gpus;
-  fixed->duration = logged.duration;
-  return {.kind = "fixed", .user = logged.user, .time_limit = logged.time_limit, .workload = std::move(fixed)};
 }
 
 std::unique_ptr<Run> ReplayWorkload::start(const Allocation& allocation) const {

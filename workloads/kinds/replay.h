@@ -37,6 +37,4 @@ struct ReplayWorkload : SubmittingWorkload {
   std::vector<Job> largest_submitted() const override;
 };
 
-Job job_of(const LoggedJob& logged);
-
 }  // namespace clustersim

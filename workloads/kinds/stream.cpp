@@ -3,20 +3,13 @@
 #include <algorithm>
 #include <iterator>
 
-#include "workloads/job/world.h"
-
 namespace clustersim {
 namespace {
 
-class StreamRun : public Run {
+class StreamRun : public SubmittingRun {
  public:
   StreamRun(const Allocation& allocation, const StreamWorkload& stream)
-      : allocation_(allocation),
-        stream_(stream),
-        submitter_(allocation, [this] { arrivals_.depart(); }),
-        arrivals_(
-            allocation.world.events, stream.load, allocation.random.branch("arrivals"),
-            [this](std::int64_t number) { submit(number); }, allocation.finish) {
+      : SubmittingRun(allocation, stream.load, allocation.random.branch("arrivals")), stream_(stream) {
     Distribution::Choice choice;
     for (const JobTemplate& one : stream.mix) {
       choice.weighted_values.emplace_back(choice.weighted_values.size(), one.weight);
@@ -24,26 +17,17 @@ class StreamRun : public Run {
     templates_.law = std::move(choice);
   }
 
-  Figures stop() override {
-    submitter_.stop();
-    return {};
-  }
-  double progress() const override { return arrivals_.progress(); }
-
  private:
-  void submit(std::int64_t number) {
+  void arrive(std::int64_t number) override {
     const RandomStream random = allocation_.random.branch(number);
     RandomStream pick = random.branch("template");
     const JobTemplate& chosen = stream_.mix[static_cast<std::size_t>(templates_.draw(pick))];
-    submitter_.submit(chosen.name, [&] { return chosen.draw(random); }, random,
-                      {"jobs", allocation_.job.name, "mix", chosen.name, "job"});
+    submit(chosen.name, [&] { return chosen.draw(random); }, random,
+           {"jobs", allocation_.job.name, "mix", chosen.name, "job"});
   }
 
-  const Allocation& allocation_;
   const StreamWorkload& stream_;
   Distribution templates_;
-  Submitter submitter_;
-  Arrivals arrivals_;
 };
 
 void change_draws(JobTemplate& entry, std::function<WorkloadPtr(const Job&)> change) {
@@ -72,15 +56,15 @@ WorkloadPtr StreamWorkload::on_faster_hosts(double time) const {
 }
 
 WorkloadPtr StreamWorkload::sized(const Scenario& setting, const Job& job) const {
+  // A search takes from the stream which GPUs its jobs get, but not its nodes or its policy.
+  const Placement hardware{
+      .group = job.placement.group, .mig = job.placement.mig, .gpus_per_node = job.placement.gpus_per_node};
   auto sized = std::make_shared<StreamWorkload>(*this);
   for (JobTemplate& entry : sized->mix) {
     const auto sizer = entry.example.workload->sizer_of_draws(setting);
     if (!sizer) continue;
-    change_draws(entry, [sizer, inherited = job.placement](Job drawn) {
-      Placement& placement = drawn.placement;
-      if (!placement.mig) placement.mig = inherited.mig;
-      if (!placement.group) placement.group = inherited.group;
-      if (!placement.gpus_per_node) placement.gpus_per_node = inherited.gpus_per_node;
+    change_draws(entry, [sizer, hardware](Job drawn) {
+      drawn.placement.inherit(hardware);
       return sizer(drawn);
     });
   }

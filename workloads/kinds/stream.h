@@ -1,6 +1,5 @@
 #pragma once
 
-#include "workloads/job/arrival.h"
 #include "workloads/kinds/submitter.h"
 
 namespace clustersim {

@@ -6,41 +6,34 @@
 #include "workloads/job/world.h"
 
 namespace clustersim {
-namespace {
 
-// A stream's own keys are its jobs' defaults.
-void inherit(Job& job, const Job& stream) {
-  if (job.user.empty()) job.user = stream.user;
-  if (job.priority == 0) job.priority = stream.priority;
-  Placement& placement = job.placement;
-  if (!placement.group) placement.group = stream.placement.group;
-  if (!placement.mig) placement.mig = stream.placement.mig;
-  if (placement.node_ids.empty()) placement.node_ids = stream.placement.node_ids;
-  if (!placement.gpus_per_node) placement.gpus_per_node = stream.placement.gpus_per_node;
-  if (placement.policy.name == Placement().policy.name) placement.policy = stream.placement.policy;
-}
+SubmittingRun::SubmittingRun(const Allocation& allocation, Load load, const RandomStream& random)
+    : allocation_(allocation),
+      load_(std::move(load)),
+      arrivals_(allocation.world.events, load_, random, [this](auto number) { arrive(number); }, allocation.finish) {}
 
-}  // namespace
-
-void Submitter::submit(const std::string& name, const std::function<Job()>& make, const RandomStream& random,
-                       KeyPath path) {
+void SubmittingRun::submit(const std::string& name, const std::function<Job()>& make, const RandomStream& random,
+                           KeyPath path) {
   const auto ended = [submitter = std::weak_ptr(self_)](const Outcome& outcome) {
     if (const auto alive = submitter.lock()) (*alive)->record(outcome);
   };
   ++jobs_.submitted;
   try {
     Job job = make();
-    job.name = allocation_.job.name + "/" + name;
-    inherit(job, allocation_.job);
+    const Job& parent = allocation_.job;
+    job.name = parent.name + "/" + name;
+    if (job.user.empty()) job.user = parent.user;
+    if (job.priority == 0) job.priority = parent.priority;
+    job.placement.inherit(parent.placement);
     const Time at = allocation_.world.events.now() + Time::nearest(job.submit);
     allocation_.host.submit({std::move(job), at, random, std::move(path), allocation_.id, ended});
   } catch (const InputError& error) {
     if (jobs_.rejected++ == 0) first_rejection_ = fmt::format("of '{}': {}", name, error.what());
-    departed_();
+    arrivals_.depart();
   }
 }
 
-void Submitter::record(const Outcome& outcome) {
+void SubmittingRun::record(const Outcome& outcome) {
   const bool counts = outcome.submit.seconds() >= allocation_.world.settings.warm_up;
   if (counts && outcome.wait()) waits_.add(outcome.wait()->value);
   if (outcome.end == Time::never()) return;
@@ -48,10 +41,10 @@ void Submitter::record(const Outcome& outcome) {
   if (outcome.status == JobStatus::completed) ++jobs_.completed;
   if (outcome.status == JobStatus::timed_out) ++jobs_.timed_out;
   if (outcome.status == JobStatus::failed) ++jobs_.failed;
-  departed_();
+  arrivals_.depart();
 }
 
-void Submitter::stop() {
+Figures SubmittingRun::stop() {
   if (jobs_.rejected > 0) {
     allocation_.world.warn(fmt::format("job '{}': {} of its {} jobs can never run, and were left out. The first was {}",
                                        allocation_.job.name, jobs_.rejected, jobs_.submitted, first_rejection_));
@@ -59,6 +52,7 @@ void Submitter::stop() {
   jobs_.wait = waits_.statistic();
   jobs_.run = runs_.statistic();
   allocation_.results<SubmittedJobs>() = jobs_;
+  return {};
 }
 
 void SubmittingWorkload::report(Metrics& metrics, const Outcome& outcome) const {

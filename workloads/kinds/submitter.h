@@ -5,11 +5,12 @@
 #include <memory>
 #include <string>
 
+#include "workloads/job/arrival.h"
 #include "workloads/job/job.h"
 
 namespace clustersim {
 
-// A kind that holds no GPUs, and submits other jobs through a Submitter.
+// A kind that holds no GPUs, and submits other jobs from a SubmittingRun.
 struct SubmittingWorkload : Workload {
   GpuRequest request() const override { return {}; }
   KindTraits kind() const override {
@@ -26,30 +27,35 @@ struct SubmittedJobs {
 };
 
 // Submits the jobs of a stream or a replay, and sums up what became of them.
-class Submitter {
+class SubmittingRun : public Run {
  public:
-  // `departed` is called once for each job, when it has ended or been rejected.
-  Submitter(const Allocation& allocation, std::function<void()> departed)
-      : allocation_(allocation), departed_(std::move(departed)) {}
-  Submitter(const Submitter&) = delete;
-  Submitter& operator=(const Submitter&) = delete;
+  // `random` gives the times of the arrivals.
+  SubmittingRun(const Allocation& allocation, Load load, const RandomStream& random);
+
+  Figures stop() override;
+  double progress() const override { return arrivals_.progress(); }
+
+ protected:
+  // Must call `submit` once.
+  virtual void arrive(std::int64_t number) = 0;
 
   // Submits the job that `make` gives, as PARENT/`name`. Its `submit` counts from now, and the parent's user, priority
   // and placement are its defaults. It is rejected when `make` throws InputError, or when it could never run. `path` is
   // the place in the scenario that a later error names.
   void submit(const std::string& name, const std::function<Job()>& make, const RandomStream& random, KeyPath path);
-  void stop();
+
+  const Allocation& allocation_;
 
  private:
   void record(const Outcome& outcome);
 
-  const Allocation& allocation_;
-  std::function<void()> departed_;
   // The parent may reach its time limit before its jobs end.
-  std::shared_ptr<Submitter*> self_ = std::make_shared<Submitter*>(this);
+  std::shared_ptr<SubmittingRun*> self_ = std::make_shared<SubmittingRun*>(this);
   SubmittedJobs jobs_;
   std::string first_rejection_;
   Samples waits_, runs_;
+  Load load_;
+  Arrivals arrivals_;
 };
 
 }  // namespace clustersim

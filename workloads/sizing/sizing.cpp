@@ -29,9 +29,7 @@ class NodePacking {
   void add(const Job& job, const Placement& inherited = {}) {
     const GpuRequest request = job.workload->request();
     Placement placement = job.placement;
-    if (!placement.group) placement.group = inherited.group;
-    if (placement.node_ids.empty()) placement.node_ids = inherited.node_ids;
-    if (!placement.gpus_per_node) placement.gpus_per_node = inherited.gpus_per_node;
+    placement.inherit(inherited);
     if (request.pools.empty()) add({request.gpus, request.together, request.independent, placement});
     for (const GpuRequest::Pool& pool : request.pools) {
       NodeDemand demand{pool.gpus, pool.together, request.independent, placement};
