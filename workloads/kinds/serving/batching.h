@@ -24,16 +24,6 @@ struct BatchingPolicy {
   bool waits = false;          // it reads `max_wait`
 };
 
-BatchingPolicy continuous_batching();
-BatchingPolicy static_batching();
-BatchingPolicy dynamic_batching();
-
-inline Registry<BatchingPolicy> builtin_batching_policies() {
-  return {
-      {"continuous", continuous_batching()},
-      {"static", static_batching()},
-      {"dynamic", dynamic_batching()},
-  };
-}
+Registry<BatchingPolicy> builtin_batching_policies();
 
 }  // namespace clustersim
