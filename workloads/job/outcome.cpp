@@ -34,15 +34,15 @@ TableSchema jobs_schema() {
            seconds_column("start_s", "Started; NaN if never"),
            seconds_column("end_s", "Ended; NaN if never"),
            seconds_column("wait_s", "From submission to start; NaN if it never started"),
-           {"progress", ColumnType::real, "1", "The share of its work that was done"},
+           number_column("progress", "The share of its work that was done"),
            seconds_column("gpu_time_s", "Time held, in seconds of whole GPUs"),
            id_column("failures", "How often a failure interrupted it"),
            id_column("preemptions", "How often it was preempted"),
            seconds_column("lost_s", "Time spent restarting, or on work that was lost"),
-           {"goodput", ColumnType::real, "1", "The share of the time since its start that went to work that was kept"},
-           {"neighbour_slowdown", ColumnType::real, "1", "Its time over its time alone; NaN if not known"},
-           {"energy_j", ColumnType::real, "J", "Of its share of the cluster's servers; 0 if their power is not known"},
-           {"cloud_bill", ColumnType::real, "1", "What the cloud billed for it, in the scenario's currency"}}};
+           number_column("goodput", "The share of the time since its start that went to work that was kept"),
+           number_column("neighbour_slowdown", "Its time over its time alone; NaN if not known"),
+           number_column("energy_j", "Of its share of the cluster's servers; 0 if their power is not known", "J"),
+           number_column("cloud_bill", "What the cloud billed for it, in the scenario's currency")}};
 }
 
 }  // namespace

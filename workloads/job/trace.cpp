@@ -8,7 +8,6 @@ namespace {
 
 constexpr std::int64_t steps_with_spans = 3;
 
-Column job_column() { return id_column("job", "The job, as in /jobs"); }
 Column rank_class_column() { return id_column("rank_class", "The job's class of ranks in lockstep"); }
 
 TableSchema steps_schema() {
@@ -34,16 +33,14 @@ TableSchema placements_schema() {
 }
 
 TableSchema flows_schema() {
-  return {"flows",
-          "One flow of a flows job, in the input's order; at the full level, also every simulated transfer",
-          {job_column(),
-           id_column("flow", "The flow's row in its input, from 0; -1 for other transfers"),
-           code_column("activity", "activity"),
-           id_column("src", "The sending GPU; -1 for other transfers"),
-           id_column("dst", "The receiving GPU; -1 for other transfers"),
-           {"bytes", ColumnType::real, "B", "Bytes of one connection"},
-           seconds_column("start_s", "Start; NaN if it never came"),
-           seconds_column("end_s", "End; NaN if it never came")}};
+  return {
+      "flows",
+      "One flow of a flows job, in the input's order; at the full level, also every simulated transfer",
+      {job_column(), id_column("flow", "The flow's row in its input, from 0; -1 for other transfers"),
+       code_column("activity", "activity"), id_column("src", "The sending GPU; -1 for other transfers"),
+       id_column("dst", "The receiving GPU; -1 for other transfers"),
+       number_column("bytes", "Bytes of one connection", "B"), seconds_column("start_s", "Start; NaN if it never came"),
+       seconds_column("end_s", "End; NaN if it never came")}};
 }
 
 }  // namespace
@@ -52,16 +49,34 @@ Column id_column(std::string name, std::string description) {
   return {std::move(name), ColumnType::integer, "1", std::move(description)};
 }
 
+Column job_column() { return id_column("job", "The job, as in /jobs"); }
+
 Column code_column(const std::string& name, const std::string& category) {
   return id_column(name, "A row of /names/" + category);
 }
 
 Column seconds_column(std::string name, std::string description) {
-  return {std::move(name), ColumnType::real, "s", std::move(description)};
+  return number_column(std::move(name), std::move(description), "s");
+}
+
+Column number_column(std::string name, std::string description, std::string units) {
+  return {std::move(name), ColumnType::real, std::move(units), std::move(description)};
 }
 
 double time_cell(Time time) {
   return time == Time::never() ? std::numeric_limits<double>::quiet_NaN() : time.seconds().value;
+}
+
+void each_bin(std::vector<Series> series, Time length, const BinRow& row) {
+  for (Series& one : series) one.cover(length);
+  std::vector<double> means(series.size());
+  const Time width = series.front().width();
+  for (std::int64_t bin = 0; length > Time() && bin < std::ssize(series.front().bins()); ++bin) {
+    const Time start = width * bin;
+    const Time inside = std::min(width, length - start);
+    for (std::size_t i = 0; i < series.size(); ++i) means[i] = series[i].bins()[bin] / inside.seconds().value;
+    row(start, start + inside, means);
+  }
 }
 
 Trace::Trace(Recorder& recorder, const TraceSettings& settings, int gpus)

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "sim/results/recorder.h"
+#include "sim/results/series.h"
 #include "sim/time.h"
 #include "topology/cluster.h"
 #include "workloads/job/settings.h"
@@ -34,11 +35,17 @@ class Table {
 
 // Columns of the kinds that most tables have.
 Column id_column(std::string name, std::string description);
+Column job_column();
 Column code_column(const std::string& name, const std::string& category);
 Column seconds_column(std::string name, std::string description);
+Column number_column(std::string name, std::string description, std::string units = "1");
 
 // An instant as a cell: seconds, or NaN for one that never came.
 double time_cell(Time time);
+
+// Calls `row` with the start and end of each bin up to `length`, and each series' mean per second within it.
+using BinRow = std::function<void(Time start, Time end, const std::vector<double>& means)>;
+void each_bin(std::vector<Series> series, Time length, const BinRow& row);
 
 // The tables of one simulation, and the rules on how much goes into them.
 class Trace {

@@ -7,22 +7,15 @@
 namespace clustersim {
 namespace {
 
-Column share_column(std::string name, std::string description) {
-  return {std::move(name), ColumnType::real, "1", std::move(description)};
-}
-
 void trace_gpus(const World& world, Time makespan) {
-  const Table table =
-      world.trace.table({"gpus",
-                         "One GPU, MIG instance or time slice",
-                         {id_column("gpu", "Its number"),
-                          id_column("node", "Its node's number"),
-                          code_column("group", "node_group"),
-                          code_column("type", "gpu_type"),
-                          seconds_column("held_s", "Time held by jobs"),
-                          seconds_column("compute_s", "Time spent computing"),
-                          {"energy_j", ColumnType::real, "J", "Of its share of its server; 0 if that is not known"}}},
-                        TraceLevel::summary);
+  const TableSchema schema{
+      "gpus",
+      "One GPU, MIG instance or time slice",
+      {id_column("gpu", "Its number"), id_column("node", "Its node's number"), code_column("group", "node_group"),
+       code_column("type", "gpu_type"), seconds_column("held_s", "Time held by jobs"),
+       seconds_column("compute_s", "Time spent computing"),
+       number_column("energy_j", "Of its share of its server; 0 if that is not known", "J")}};
+  const Table table = world.trace.table(schema, TraceLevel::summary);
   const Cluster& cluster = world.cluster;
   for (GpuId gpu = 0; table && gpu < cluster.gpu_count(); ++gpu) {
     const NodeId node = cluster.node_of(gpu);
@@ -34,16 +27,14 @@ void trace_gpus(const World& world, Time makespan) {
 }
 
 void trace_links(const World& world, Time makespan) {
-  const Table table = world.trace.table({"links",
-                                         "One direction of one cable or bus",
-                                         {code_column("from", "device"),
-                                          code_column("to", "device"),
-                                          code_column("tier", "tier"),
-                                          {"capacity_bytes_per_s", ColumnType::real, "B/s", "Nominal rate"},
-                                          {"bytes", ColumnType::real, "B", "Data carried"},
-                                          share_column("mean_load", "Mean rate over the run, over the nominal"),
-                                          share_column("peak_load", "Highest rate, over the nominal")}},
-                                        TraceLevel::summary);
+  const TableSchema schema{
+      "links",
+      "One direction of one cable or bus",
+      {code_column("from", "device"), code_column("to", "device"), code_column("tier", "tier"),
+       number_column("capacity_bytes_per_s", "Nominal rate", "B/s"), number_column("bytes", "Data carried", "B"),
+       number_column("mean_load", "Mean rate over the run, over the nominal"),
+       number_column("peak_load", "Highest rate, over the nominal")}};
+  const Table table = world.trace.table(schema, TraceLevel::summary);
   if (!table) return;
   const Table devices = world.trace.names_table("device");
   for (int device = 0; device < world.cluster.device_count(); ++device) {
@@ -56,20 +47,6 @@ void trace_links(const World& world, Time makespan) {
   }
 }
 
-// Calls `row` with each bin's start, its end, and each series' mean per second within it.
-template <class Row>
-void each_bin(std::vector<Series> series, Time makespan, Row row) {
-  for (Series& one : series) one.cover(makespan);
-  std::vector<double> means(series.size());
-  const Time width = series.front().width();
-  for (std::int64_t bin = 0; makespan > Time() && bin < std::ssize(series.front().bins()); ++bin) {
-    const Time start = width * bin;
-    const Time length = std::min(width, makespan - start);
-    for (std::size_t i = 0; i < series.size(); ++i) means[i] = series[i].bins()[bin] / length.seconds().value;
-    row(time_cell(start), time_cell(start + length), means);
-  }
-}
-
 Table series_table(const World& world, const std::string& name, std::string description, std::vector<Column> columns) {
   columns.insert(columns.begin(), {seconds_column("start_s", "The bin's start"), seconds_column("end_s", "Its end")});
   return world.trace.table({"series/" + name, std::move(description), std::move(columns)}, TraceLevel::summary);
@@ -77,32 +54,32 @@ Table series_table(const World& world, const std::string& name, std::string desc
 
 void trace_series(const World& world, Time makespan) {
   const Table utilization = series_table(world, "utilization", "One time bin of GPU use",
-                                         {share_column("allocation", "Share of GPU time held by jobs"),
-                                          share_column("compute_utilization", "Share of GPU time spent computing")});
+                                         {number_column("allocation", "Share of GPU time held by jobs"),
+                                          number_column("compute_utilization", "Share of GPU time spent computing")});
   const Table queue = series_table(world, "queue", "One time bin of the job queue",
-                                   {share_column("jobs", "Mean number of jobs waiting"),
-                                    share_column("gpus", "Mean number of GPUs that they want")});
-  const Table link_load = series_table(world, "link_load", "One time bin of one tier of links",
-                                       {code_column("tier", "tier"),
-                                        {"bytes_per_s", ColumnType::real, "B/s", "Mean rate, summed over its links"},
-                                        share_column("load", "That rate over their nominal rate")});
+                                   {number_column("jobs", "Mean number of jobs waiting"),
+                                    number_column("gpus", "Mean number of GPUs that they want")});
+  const Table link_load = series_table(
+      world, "link_load", "One time bin of one tier of links",
+      {code_column("tier", "tier"), number_column("bytes_per_s", "Mean rate, summed over its links", "B/s"),
+       number_column("load", "That rate over their nominal rate")});
   if (!utilization) return;
   const Usage& usage = world.usage;
   const double gpus = world.cluster.physical_gpu_count();
   each_bin({usage.held_over_time.series(), usage.computing_over_time.series(), usage.queued_jobs.series(),
             usage.queued_gpus.series()},
-           makespan, [&](double start, double end, const std::vector<double>& means) {
-             utilization.add({start, end, means[0] / gpus, means[1] / gpus});
-             queue.add({start, end, means[2], means[3]});
+           makespan, [&](Time start, Time end, const std::vector<double>& means) {
+             utilization.add({time_cell(start), time_cell(end), means[0] / gpus, means[1] / gpus});
+             queue.add({time_cell(start), time_cell(end), means[2], means[3]});
            });
   const std::vector<Series>& tiers = world.traffic.bytes_by_tier();
   if (tiers.empty()) return;
   std::vector<Bandwidth> nominal(Cluster::tier_names().size());
   for (const Link& link : world.cluster.links()) nominal[link.tier] += link.nominal;
-  each_bin(tiers, makespan, [&](double start, double end, const std::vector<double>& rates) {
+  each_bin(tiers, makespan, [&](Time start, Time end, const std::vector<double>& rates) {
     for (std::int64_t tier = 0; tier < std::ssize(rates); ++tier) {
       if (nominal[tier] > Bandwidth{})
-        link_load.add({start, end, tier, rates[tier], rates[tier] / nominal[tier].value});
+        link_load.add({time_cell(start), time_cell(end), tier, rates[tier], rates[tier] / nominal[tier].value});
     }
   });
 }
@@ -111,13 +88,13 @@ void trace_gpu_time(const World& world, Time makespan) {
   std::vector<Column> columns;
   std::vector<Series> parts;
   for (std::size_t part = 0; part < gpu_time_parts.size(); ++part) {
-    columns.push_back(share_column(std::string(gpu_time_parts[part].name), "Its share of GPU time"));
+    columns.push_back(number_column(std::string(gpu_time_parts[part].name), "Its share of GPU time"));
     parts.push_back(world.usage.account[part].series());
   }
   const Table table = series_table(world, "gpu_time", "One time bin of the account of GPU time", std::move(columns));
   if (!table) return;
-  each_bin(std::move(parts), makespan, [&](double start, double end, const std::vector<double>& means) {
-    std::vector<Cell> row{start, end};
+  each_bin(std::move(parts), makespan, [&](Time start, Time end, const std::vector<double>& means) {
+    std::vector<Cell> row{time_cell(start), time_cell(end)};
     for (const double gpus : means) row.emplace_back(gpus / world.cluster.physical_gpu_count());
     table.add_cells(row);
   });
@@ -125,12 +102,12 @@ void trace_gpu_time(const World& world, Time makespan) {
 
 void trace_power(const World& world, Time makespan, std::optional<Power> idle, double pue) {
   const Table table = series_table(world, "power", "One time bin of power; none if a GPU's is not known",
-                                   {{"power_w", ColumnType::real, "W", "Mean draw of the servers and the network"},
-                                    {"facility_power_w", ColumnType::real, "W", "The same with cooling"}});
+                                   {number_column("power_w", "Mean draw of the servers and the network", "W"),
+                                    number_column("facility_power_w", "The same with cooling", "W")});
   if (!table || !idle) return;
   each_bin({world.usage.active_energy.series()}, makespan,
-           [&](double start, double end, const std::vector<double>& active) {
-             table.add({start, end, idle->value + active[0], (idle->value + active[0]) * pue});
+           [&](Time start, Time end, const std::vector<double>& active) {
+             table.add({time_cell(start), time_cell(end), idle->value + active[0], (idle->value + active[0]) * pue});
            });
 }
 

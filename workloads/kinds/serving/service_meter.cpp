@@ -10,7 +10,7 @@ namespace clustersim {
 ServiceMeter::ServiceMeter(const Allocation& allocation, const ServingWorkload& service)
     : allocation_(allocation),
       service_(service),
-      requests_(allocation.world.trace, allocation.id),
+      requests_(allocation.world.trace.table(requests_schema())),
       series_(allocation.world.trace.table(serving_series_schema())),
       generates_tokens_(generates_tokens(service.model)),
       start_(allocation.world.events.now()),
@@ -18,7 +18,9 @@ ServiceMeter::ServiceMeter(const Allocation& allocation, const ServingWorkload& 
       warm_(std::max(start_, Time::nearest(allocation.world.settings.warm_up))),
       in_flight_(allocation.world.settings.trace.first_bin()),
       batch_size_(in_flight_),
-      kv_use_(in_flight_) {}
+      kv_use_(in_flight_) {
+  for (const char* outcome : {"completed", "rejected", "unfinished"}) allocation.world.trace.code("outcome", outcome);
+}
 
 void ServiceMeter::add(Level& level, double height, Time start, Time end) const {
   const Seconds area = (end - start).seconds() * height;
@@ -52,7 +54,7 @@ bool ServiceMeter::within_slo(const Request& request) const {
 void ServiceMeter::leave(const Request& request, RequestOutcome outcome) {
   const Time now = allocation_.world.events.now();
   count_in_flight(-1);
-  requests_.add(request, outcome, now);
+  if (requests_) write_request(request, outcome, now);
   preemptions_ += request.preemptions;
   if (outcome == RequestOutcome::rejected) ++rejected_;
   const bool judged = request.arrival >= warm_;
@@ -74,22 +76,24 @@ void ServiceMeter::leave(const Request& request, RequestOutcome outcome) {
   }
 }
 
-void ServiceMeter::write_series() {
-  const Time length = allocation_.world.events.now() - start_;
-  if (!series_ || length == Time{}) return;
-  for (Level* level : {&in_flight_, &batch_size_, &kv_use_}) level->over_time.cover(length);
-  const Time width = in_flight_.over_time.width();
-  for (std::int64_t bin = 0; bin < std::ssize(in_flight_.over_time.bins()); ++bin) {
-    const Time from = width * bin;
-    const Time to = from + std::min(width, length - from);
-    const auto mean = [&](const Level& level) { return level.over_time.bins()[bin] / (to - from).seconds().value; };
-    series_.add({allocation_.id, time_cell(start_ + from), time_cell(start_ + to), mean(in_flight_), mean(batch_size_),
-                 mean(kv_use_)});
-  }
+void ServiceMeter::write_request(const Request& request, RequestOutcome outcome, Time end) const {
+  requests_.add({allocation_.id, request.id, static_cast<std::int64_t>(outcome), request.replica,
+                 request.prefill_replica, request.input_tokens, request.output_tokens, request.cached_tokens,
+                 request.preemptions, time_cell(request.arrival),
+                 time_cell(request.admitted ? request.queued : Time::never()), time_cell(request.first_token),
+                 time_cell(outcome == RequestOutcome::completed ? end : Time::never())});
+}
+
+void ServiceMeter::write_series() const {
+  const auto write = [this](Time from, Time to, const std::vector<double>& means) {
+    series_.add({allocation_.id, time_cell(start_ + from), time_cell(start_ + to), means[0], means[1], means[2]});
+  };
+  each_bin({in_flight_.over_time, batch_size_.over_time, kv_use_.over_time}, allocation_.world.events.now() - start_,
+           write);
 }
 
 ServiceResults ServiceMeter::stop() {
-  write_series();
+  if (series_) write_series();
   const Time now = allocation_.world.events.now();
   const Seconds length = (now - start_).seconds();
   const auto over_time = [length](auto amount, bool applies = true) {
@@ -115,6 +119,30 @@ ServiceResults ServiceMeter::stop() {
   results.meets_slo = results.slo_attainment >= service_.slo.attainment;
   results.good_requests = when(now > warm_, static_cast<double>(on_time_) / (now - warm_).seconds());
   return results;
+}
+
+TableSchema requests_schema() {
+  return {
+      "requests",
+      "One request, in the order in which they left",
+      {job_column(), id_column("request", "Its place among the job's arrivals, from 0"),
+       code_column("outcome", "outcome"), id_column("replica", "The replica that made its output, or -1"),
+       id_column("prefill_replica", "The replica of a separate prefill pool, or -1"),
+       id_column("input_tokens", "Tokens of the prompt"), id_column("output_tokens", "Tokens asked for"),
+       id_column("cached_tokens", "Tokens of the prompt that were found in the prefix cache"),
+       id_column("preemptions", "How often it was evicted from the KV cache"), seconds_column("arrival_s", "Arrival"),
+       seconds_column("queue_s", "Time spent waiting to be admitted; NaN if it never was"),
+       seconds_column("first_token_s", "When its first token came; NaN if it never did"),
+       seconds_column("end_s", "When its last token came; NaN if it never did")}};
+}
+
+TableSchema serving_series_schema() {
+  return {"series/serving",
+          "One time bin of one serving job",
+          {job_column(), seconds_column("start_s", "Start of the bin"), seconds_column("end_s", "End of the bin"),
+           number_column("in_flight", "Mean number of requests in the service, waiting or running"),
+           number_column("batch_size", "Mean number of sequences running on a replica that decodes"),
+           number_column("kv_cache_use", "Mean share of such a replica's KV cache that requests hold")}};
 }
 
 }  // namespace clustersim

@@ -2,11 +2,18 @@
 
 #include <cstdint>
 
-#include "sim/results/series.h"
-#include "workloads/kinds/serving/request_table.h"
+#include "workloads/job/trace.h"
+#include "workloads/kinds/serving/request.h"
 #include "workloads/kinds/serving/results.h"
 
 namespace clustersim {
+
+// In the order of their codes in /requests.
+enum class RequestOutcome : std::uint8_t { completed, rejected, unfinished };
+
+// The tables that serving jobs write.
+TableSchema requests_schema();
+TableSchema serving_series_schema();
 
 // What a service's requests went through, for its results and its tables.
 class ServiceMeter {
@@ -35,12 +42,12 @@ class ServiceMeter {
   void add(Level& level, double height, Time start, Time end) const;
   void count_in_flight(int change);
   bool within_slo(const Request& request) const;
-  void write_series();
+  void write_request(const Request& request, RequestOutcome outcome, Time end) const;
+  void write_series() const;
 
   const Allocation& allocation_;
   const ServingWorkload& service_;
-  RequestTable requests_;
-  Table series_;
+  Table requests_, series_;
   bool generates_tokens_;
   Time start_, last_change_;
   Time warm_;  // requests that come sooner count in the totals, but not in the latencies or against the SLO

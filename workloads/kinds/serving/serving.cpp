@@ -7,8 +7,8 @@
 #include "sim/error.h"
 #include "workloads/job/world.h"
 #include "workloads/kinds/serving/replica_memory.h"
-#include "workloads/kinds/serving/request_table.h"
 #include "workloads/kinds/serving/service.h"
+#include "workloads/kinds/serving/service_meter.h"
 #include "workloads/steps/storage/loader.h"
 #include "workloads/steps/storage/store_access.h"
 
