@@ -1,4 +1,3 @@
-#include "workloads/simulation/cluster_tables.h"
 
 #include <algorithm>
 

@@ -8,7 +8,6 @@
 #include "workloads/operations/failures/failures.h"
 #include "workloads/simulation/cloud.h"
 #include "workloads/simulation/cluster_report.h"
-#include "workloads/simulation/cluster_tables.h"
 #include "workloads/steps/fast_forward.h"
 
 namespace clustersim {

@@ -1,6 +1,6 @@
-#include "workloads/steps/breakdown.h"
-
 #include <algorithm>
+
+#include "workloads/steps/executor.h"
 
 namespace clustersim {
 namespace {

@@ -59,4 +59,8 @@ class Executor {
   std::int64_t unfinished_ = 0;
 };
 
+// Where a finished step's time went, as the mean over GPUs. Each class's main stream either works, or waits for
+// whatever held up its next operation.
+Breakdown breakdown_of(const Program& program, const Timeline& timeline);
+
 }  // namespace clustersim

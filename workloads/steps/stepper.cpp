@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "workloads/job/world.h"
-#include "workloads/steps/breakdown.h"
 #include "workloads/steps/fast_forward.h"
 
 namespace clustersim {

@@ -1,4 +1,3 @@
-#include "workloads/kinds/serving/service.h"
 
 #include <fmt/core.h>
 
@@ -10,6 +9,8 @@
 #include "workloads/kinds/serving/kv_transfers.h"
 #include "workloads/kinds/serving/replica_memory.h"
 #include "workloads/kinds/serving/service_meter.h"
+#include "workloads/steps/storage/loader.h"
+#include "workloads/steps/storage/store_access.h"
 
 namespace clustersim {
 namespace {
@@ -291,8 +292,19 @@ class Service : public Run {
 
 }  // namespace
 
-std::unique_ptr<Run> start_service(const ServingWorkload& service, const Allocation& allocation) {
-  return std::make_unique<Service>(service, allocation);
+std::unique_ptr<Run> ServingWorkload::start(const Allocation& allocation) const {
+  if (!load_from) return std::make_unique<Service>(*this, allocation);
+  const Cluster& cluster = allocation.world.cluster;
+  Bytes held;  // every GPU reads its own weights
+  std::size_t first = 0;
+  for (const ReplicaPool& pool : pools()) {
+    const Gpu& gpu = cluster.gpu(allocation.gpus[first]);
+    const int gpus = pool.replicas * pool.parallel.gpus();
+    held += replica_memory(*this, pool.parallel, gpu, gpu.memory).weights * gpus;
+    first += gpus;
+  }
+  return run_after_loading(allocation, StoreAccess(cluster, load_from, allocation.gpus, {"load_from"}).read(held, true),
+                           [this, &allocation] { return std::make_unique<Service>(*this, allocation); });
 }
 
 }  // namespace clustersim

@@ -5,12 +5,8 @@
 #include <algorithm>
 
 #include "sim/error.h"
-#include "workloads/job/world.h"
 #include "workloads/kinds/serving/replica_memory.h"
-#include "workloads/kinds/serving/service.h"
 #include "workloads/kinds/serving/service_meter.h"
-#include "workloads/steps/storage/loader.h"
-#include "workloads/steps/storage/store_access.h"
 
 namespace clustersim {
 namespace {
@@ -146,21 +142,6 @@ GpuRequest ServingWorkload::request() const {
 std::optional<std::string> ServingWorkload::memory_shortfall(const Gpu& gpu, Bytes usable, int pool) const {
   run_under({"precision", "weights"}, [&] { peak_rate(gpu, weights); });
   return replica_shortfall(*this, pools()[pool].parallel, gpu, usable);
-}
-
-std::unique_ptr<Run> ServingWorkload::start(const Allocation& allocation) const {
-  if (!load_from) return start_service(*this, allocation);
-  const Cluster& cluster = allocation.world.cluster;
-  Bytes held;  // every GPU reads its own weights
-  std::size_t first = 0;
-  for (const ReplicaPool& pool : pools()) {
-    const Gpu& gpu = cluster.gpu(allocation.gpus[first]);
-    const int gpus = pool.replicas * pool.parallel.gpus();
-    held += replica_memory(*this, pool.parallel, gpu, gpu.memory).weights * gpus;
-    first += gpus;
-  }
-  return run_after_loading(allocation, StoreAccess(cluster, load_from, allocation.gpus, {"load_from"}).read(held, true),
-                           [this, &allocation] { return start_service(*this, allocation); });
 }
 
 KindTraits ServingWorkload::kind() const {

@@ -87,4 +87,26 @@ TrainingMemory memory_of(const TrainingWorkload& job, const Gpu& gpu) {
   return fullest;
 }
 
+SavedState saved_state(const TrainingWorkload& job, const Blocks& blocks) {
+  const double tensor = job.parallel.tensor;
+  const double experts = static_cast<double>(job.parallel.expert) * job.parallel.expert_tensor;
+  Bytes weights;
+  Bytes tables;
+  double trained = 0;
+  for (const std::vector<int>& chunk : blocks.chunks) {
+    for (const int kind : chunk) {
+      const Block& block = blocks.kinds[kind];
+      weights += block.dense.bytes * tensor + block.experts.bytes * experts;
+      trained += block.dense.trained * tensor + block.experts.trained * experts;
+      tables += block.tables * job.gpus;
+    }
+  }
+  // The GPUs also hold padding, and copies of norms and tied embeddings.
+  if (job.finetune == Finetune::full && std::holds_alternative<Transformer>(job.model.shape)) {
+    trained = parameters(job.model);
+    weights = value_width(job) * trained;
+  }
+  return {weights + tables, (value_width(job) + optimizer_width(job)) * trained + tables};
+}
+
 }  // namespace clustersim

@@ -20,4 +20,12 @@ TrainingMemory memory_of(const TrainingWorkload& job, const Gpu& gpu);
 // The parameters that a GPU of this stage updates.
 double updated_parameters(const Layout& layout, const Blocks& blocks, int stage);
 
+// What a job keeps in files: one copy of each thing, however many replicas hold it.
+struct SavedState {
+  Bytes weights;     // of the whole model
+  Bytes checkpoint;  // the weights that are trained, and their optimizer's state
+};
+
+SavedState saved_state(const TrainingWorkload& job, const Blocks& blocks);
+
 }  // namespace clustersim

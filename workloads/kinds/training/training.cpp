@@ -11,7 +11,6 @@
 #include "workloads/job/world.h"
 #include "workloads/kinds/training/memory.h"
 #include "workloads/kinds/training/results.h"
-#include "workloads/kinds/training/saved_state.h"
 #include "workloads/kinds/training/step.h"
 #include "workloads/steps/stepper.h"
 #include "workloads/steps/storage/checkpointer.h"
