@@ -18,8 +18,6 @@ class TaskThreads {
  public:
   TaskThreads(std::size_t count, const std::function<Delivery(std::size_t)>& task, std::size_t threads)
       : task_(task), end_(count), finished_(std::min(count, 64 * threads)) {}
-  TaskThreads(const TaskThreads&) = delete;
-  TaskThreads& operator=(const TaskThreads&) = delete;
 
   ~TaskThreads() {
     change([this] { end_ = 0; });

@@ -18,6 +18,13 @@ struct EventId {
   std::uint64_t order = 0;
 };
 
+// The base of an object that events or callbacks point at, and that therefore may be neither copied nor moved.
+struct NonCopyable {
+  NonCopyable() = default;
+  NonCopyable(const NonCopyable&) = delete;
+  NonCopyable& operator=(const NonCopyable&) = delete;
+};
+
 // Runs actions in one total order: by time, then phase, then the order in which they were scheduled.
 class EventQueue {
  public:

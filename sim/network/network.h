@@ -14,13 +14,11 @@ namespace clustersim {
 
 // Moves bytes over links at weighted max-min fair rates. All changes of one instant share one solve, in its `settle`
 // phase.
-class Network {
+class Network : NonCopyable {
  public:
   using Id = std::int32_t;  // valid until the transfer is done or cancelled, and then reused
 
   Network(EventQueue& events, std::span<const Bandwidth> capacities);
-  Network(const Network&) = delete;  // its events point at it
-  Network& operator=(const Network&) = delete;
 
   // Each connection carries `bytes`, at no more than `limit`. `links` is copied and may be empty. `done` is called from
   // a `happen` event, never from within this call.

@@ -87,14 +87,12 @@ class Traffic {
 };
 
 // One job's access to the shared network. Destroying it cancels its transfers and withdraws its routes.
-class Sender {
+class Sender : NonCopyable {
  public:
   using RouteId = std::int32_t;
   static constexpr int no_stream = -1;
 
   Sender(Traffic& traffic, std::int64_t job) : traffic_(traffic), job_(job), serial_(++traffic.senders_made_) {}
-  Sender(const Sender&) = delete;
-  Sender& operator=(const Sender&) = delete;
   ~Sender();
 
   // Says that transfers will use `demand`. As in CUDA, the transfers of one stream run one at a time, so they never

@@ -69,12 +69,10 @@ struct Load {
 
 // Plays a Load from now on. It calls `arrive` with each arrival's number, always from an event, and `drained` once the
 // last has come and gone.
-class Arrivals {
+class Arrivals : NonCopyable {
  public:
   Arrivals(EventQueue& events, const Load& load, RandomStream random, std::function<void(std::int64_t)> arrive,
            std::function<void()> drained);
-  Arrivals(const Arrivals&) = delete;
-  Arrivals& operator=(const Arrivals&) = delete;
   ~Arrivals() { events_.cancel(next_); }
 
   // Call it when an arrival has finished or been rejected.

@@ -35,7 +35,7 @@ struct RunReport {
   bool may_burst = false;
 };
 
-class Simulation {
+class Simulation : NonCopyable {
  public:
   Simulation(const Scenario& scenario, Recorder& recorder)
       : scenario_(scenario),
@@ -59,8 +59,6 @@ class Simulation {
     run_under({"failures"}, [&] { failures_.emplace(world_, scheduler_, scenario.failures, scenario.seed); });
     for (const Job& job : scenario.jobs) submit(job);
   }
-  Simulation(const Simulation&) = delete;
-  Simulation& operator=(const Simulation&) = delete;
 
   const std::vector<std::string>& warnings() const { return warnings_; }
 

@@ -22,11 +22,9 @@ struct Timeline {
 };
 
 // Runs one step of a Program at a time.
-class Executor {
+class Executor : NonCopyable {
  public:
   Executor(EventQueue& events, Sender& sender, const Program& program, std::function<void()> step_done);
-  Executor(const Executor&) = delete;
-  Executor& operator=(const Executor&) = delete;
   ~Executor() { halt(); }
 
   // `slowdowns` stretch each class's computing.

@@ -20,13 +20,11 @@ struct StepTotals {
 
 // Runs a Program `steps` times on the shared network, and calls `done`. It skips steps when it may, and records the
 // steps, spans, rank classes, link bytes and GPU use.
-class Stepper {
+class Stepper : NonCopyable {
  public:
   Stepper(const Allocation& allocation, Program program, std::int64_t steps, std::function<void()> done);
   // Starts only at `run_to`. Earlier Runs made the steps before `first_step`.
   Stepper(const Allocation& allocation, Program program, std::int64_t first_step);
-  Stepper(const Stepper&) = delete;
-  Stepper& operator=(const Stepper&) = delete;
   ~Stepper();
 
   // Goes on until `step` steps are done. It may be called again once `done` has returned.

@@ -12,14 +12,12 @@ namespace clustersim {
 
 // Hands requests from a pool that prefills to one that decodes. The decoding replica pulls a request's KV cache over
 // the network once it has room; until that has come, the prefilling replica keeps its copy and the first token waits.
-class KvTransfers {
+class KvTransfers : NonCopyable {
  public:
   // `token_bytes` are by decoding replica. `evacuate` is called when a cache has come to a replica that is down.
   KvTransfers(const Allocation& allocation, const ServingWorkload& service, Sender& sender,
               std::deque<Replica>& prefill, std::deque<Replica>& decode, const std::vector<Bytes>& token_bytes,
               std::function<void(Replica&)> evacuate);
-  KvTransfers(const KvTransfers&) = delete;
-  KvTransfers& operator=(const KvTransfers&) = delete;
   ~KvTransfers();
 
   bool could_decode(const Request& request) const;

@@ -11,7 +11,7 @@
 namespace clustersim {
 
 // One copy of the model at work: it has its scheduler plan iterations and its workers run them.
-class Replica {
+class Replica : NonCopyable {
  public:
   struct Setup {
     BatchScheduler::Setup scheduler;
@@ -23,8 +23,6 @@ class Replica {
   };
 
   Replica(const Allocation& allocation, const ServingWorkload& service, ModelTime& model, Sender& sender, Setup setup);
-  Replica(const Replica&) = delete;
-  Replica& operator=(const Replica&) = delete;
   ~Replica();
 
   const BatchScheduler& scheduler() const { return scheduler_; }

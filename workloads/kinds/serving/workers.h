@@ -17,13 +17,11 @@ struct IterationTime {
 };
 
 // The GPUs of one replica. An iteration passes through their stages in turn, and each stage takes one at a time.
-class Workers {
+class Workers : NonCopyable {
  public:
   // The stages are the job's rank classes from `first_class` on.
   Workers(const Allocation& allocation, const ServingWorkload& service, const ReplicaGpus& replica, ModelTime& model,
           Sender& sender, int first_class);
-  Workers(const Workers&) = delete;
-  Workers& operator=(const Workers&) = delete;
   ~Workers() { abort(); }
 
   IterationTime time_alone(const BatchShape& shape) const;

@@ -19,12 +19,10 @@ struct FailureCounts {
 };
 
 // Breaks and repairs GPUs, nodes and cables, whatever runs on them.
-class Failures {
+class Failures : NonCopyable {
  public:
   // Throws InputError with a path below `failures`.
   Failures(World& world, Scheduler& scheduler, const FailureSpec& spec, std::uint64_t seed);
-  Failures(const Failures&) = delete;
-  Failures& operator=(const Failures&) = delete;
 
   FailureCounts counts() const { return {sources_[0].count, sources_[1].count, sources_[2].count}; }
 

@@ -12,12 +12,10 @@
 namespace clustersim {
 
 // A job's time on one set of GPUs: perhaps a restart, and then a Run. It enters all that time in the outcome.
-class Attempt {
+class Attempt : NonCopyable {
  public:
   Attempt(World& world, Host& host, const Job& job, Outcome& outcome, std::int64_t id, std::vector<GpuId> gpus,
           double fraction, const RandomStream& random);
-  Attempt(const Attempt&) = delete;
-  Attempt& operator=(const Attempt&) = delete;
   ~Attempt();
 
   // Schedules an event that is cancelled when the attempt ends.

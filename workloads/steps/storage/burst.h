@@ -10,13 +10,11 @@ namespace clustersim {
 
 // A transfer that a job makes now and then, outside its steps. Between transfers its sender is idle, so it keeps no job
 // from fast-forwarding.
-class Burst {
+class Burst : NonCopyable {
  public:
   enum class Purpose : std::uint8_t { load, save, background_save };  // a job has at most one of each
 
   Burst(const Allocation& allocation, Purpose purpose, Transfer transfer);
-  Burst(const Burst&) = delete;
-  Burst& operator=(const Burst&) = delete;
   ~Burst();
 
   // One at a time. `done` is called from a later event, and may destroy the Burst.

@@ -20,13 +20,11 @@ struct CheckpointResults {
 };
 
 // Runs a job's steps to their end, with breaks for checkpoints.
-class Checkpointer {
+class Checkpointer : NonCopyable {
  public:
   // `size` applies unless the settings give one. Throws InputError with a path below the job.
   Checkpointer(const Allocation& allocation, const CheckpointSettings& settings, Bytes size, Stepper& stepper,
                std::int64_t steps);
-  Checkpointer(const Checkpointer&) = delete;
-  Checkpointer& operator=(const Checkpointer&) = delete;
   ~Checkpointer();
 
   Transfer restore() const { return access_.read(size_, true); }
