@@ -9,10 +9,7 @@
 namespace clustersim {
 namespace {
 
-bool& is_task_thread() {
-  thread_local bool is_task = false;
-  return is_task;
-}
+thread_local bool is_task_thread = false;
 
 class TaskThreads {
  public:
@@ -45,7 +42,7 @@ class TaskThreads {
   }
 
   void work() {
-    is_task_thread() = true;
+    is_task_thread = true;
     while (true) {
       std::unique_lock lock(mutex_);
       changed_.wait(lock, [this] { return started_ >= end_ || started_ < delivered_ + finished_.size(); });
@@ -77,7 +74,7 @@ class TaskThreads {
 
 void run_on_cores(std::size_t count, const std::function<Delivery(std::size_t)>& task, int threads) {
   // A lone task stays on this thread, so that it may use the cores itself.
-  if (is_task_thread() || (count == 1 && threads == 0)) {
+  if (is_task_thread || (count == 1 && threads == 0)) {
     for (std::size_t i = 0; i < count; ++i) {
       if (const Delivery delivery = task(i)) delivery();
     }

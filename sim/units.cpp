@@ -9,11 +9,7 @@ namespace {
 
 std::string three_digits(double number) {
   const double size = std::abs(number);
-  if (size < 99.95) return fmt::format("{:.3g}", number);
-  if (size >= 1e15 || !std::isfinite(size)) return fmt::format("{:.3g}", number);
-  std::string digits = fmt::format("{:.0f}", size);
-  for (auto comma = std::ssize(digits) - 3; comma > 0; comma -= 3) digits.insert(digits.begin() + comma, ',');
-  return number < 0 ? "-" + digits : digits;
+  return size >= 99.95 && size < 1e15 ? whole(std::llrint(number)) : fmt::format("{:.3g}", number);
 }
 
 // Each unit starts where the one before would round up to it.

@@ -74,6 +74,9 @@ using DisplayScale = std::vector<DisplayUnit>;
 const std::map<std::string_view, DisplayScale>& display_scales();
 std::string in_scale(double amount, std::string_view scale);
 
+// How many parts of size `each` it takes to hold `amount`.
+constexpr auto divided_up(auto amount, auto each) { return amount / each + (amount % each > 0 ? 1 : 0); }
+
 // Three significant digits in the unit that a person would pick: "1.25 GB", "340 ms".
 std::string human(Bytes bytes);
 std::string human(Bandwidth rate);

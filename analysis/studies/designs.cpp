@@ -37,6 +37,8 @@ void add_counts(const DesignSpace& space, Design design, int gpus_per_node, bool
                 std::vector<Design>& designs) {
   static const std::vector<std::string> usual_fabrics{"{kind: rail-optimized, technology: infiniband}",
                                                       "{kind: fat-tree, technology: infiniband, oversubscription: 3}"};
+  static const std::vector<std::string> no_fabric{""};
+  const std::vector<std::string>& fabrics = space.fabrics.empty() ? usual_fabrics : space.fabrics;
   std::vector<std::optional<int>> counts(space.nodes.begin(), space.nodes.end());
   for (int nodes = 1; space.nodes.empty() && growing && nodes * gpus_per_node <= space.most_gpus; nodes *= 2) {
     counts.emplace_back(nodes);
@@ -44,12 +46,7 @@ void add_counts(const DesignSpace& space, Design design, int gpus_per_node, bool
   if (space.nodes.empty() && !growing) counts.emplace_back();
   for (const std::optional<int> nodes : counts) {
     design.nodes = nodes;
-    if (nodes == 1) {
-      design.fabric.clear();
-      designs.push_back(design);
-      continue;
-    }
-    for (const std::string& fabric : space.fabrics.empty() ? usual_fabrics : space.fabrics) {
+    for (const std::string& fabric : nodes == 1 ? no_fabric : fabrics) {
       design.fabric = fabric;
       designs.push_back(design);
     }

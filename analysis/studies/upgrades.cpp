@@ -6,16 +6,12 @@
 namespace clustersim {
 namespace {
 
-// Whether `change` applied to any server.
-bool change_servers(Scenario& scenario, bool (*change)(Server&)) {
-  bool any = false;
-  for (auto& group : scenario.cluster.nodes) any = change(group.value.server) || any;
-  return any;
-}
-
+// Whether `Change` applied to any server.
 template <bool (*Change)(Server&)>
 bool in_each_server(Scenario& scenario) {
-  return change_servers(scenario, Change);
+  bool any = false;
+  for (auto& group : scenario.cluster.nodes) any = Change(group.value.server) || any;
+  return any;
 }
 
 bool double_compute(Server& server) {
@@ -50,11 +46,11 @@ bool double_host_links(Server& server) {
 
 bool double_cpu(Scenario& scenario) {
   for (Job& job : scenario.jobs) job = with_workload(job, job.workload->on_faster_hosts(0.5));
-  return change_servers(scenario, [](Server& server) {
-    server.cpu.memory_bandwidth *= 2;
-    server.cpu.socket_link *= 2;
-    return true;
-  });
+  for (auto& [name, group] : scenario.cluster.nodes) {
+    group.server.cpu.memory_bandwidth *= 2;
+    group.server.cpu.socket_link *= 2;
+  }
+  return true;
 }
 
 bool double_store(Storage& storage) {
@@ -70,7 +66,9 @@ bool double_storage(Scenario& scenario) {
     shared->node_bandwidth = usual_storage_nics;
   }
   if (shared && shared->node_bandwidth) *shared->node_bandwidth *= 2;
-  return change_servers(scenario, [](Server& server) { return double_store(server.storage); }) || shared.has_value();
+  bool any = shared.has_value();
+  for (auto& [name, group] : scenario.cluster.nodes) any = double_store(group.server.storage) || any;
+  return any;
 }
 
 // Writes out the rates that follow from the NICs' and the switches', so that each can change alone. False without a

@@ -3,11 +3,6 @@
 #include <functional>
 
 namespace clustersim {
-namespace {
-
-// A link's running load is summed afresh after this many solves, and one more for each user, so that it cannot drift.
-constexpr std::size_t solves_between_sums = 64;
-}  // namespace
 
 void MaxMin::Link::regroup() {
   regrouped = true;
@@ -151,6 +146,8 @@ void MaxMin::enqueue(Index index, double level) {
 }
 
 void MaxMin::settle(Index index) {
+  // A link's running load is summed afresh after this many solves, and one more for each user, so that it cannot drift.
+  constexpr std::size_t solves_between_sums = 64;
   Link& link = links_[index];
   LinkLoad& state = loads_[index];
   if (++link.solves_since_sum > solves_between_sums + link.users.size()) {

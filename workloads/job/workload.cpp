@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "workloads/job/outcome.h"
 
 namespace clustersim {

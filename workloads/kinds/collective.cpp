@@ -62,8 +62,7 @@ class CollectiveRun : public Run {
                                      .part = Part::collective,
                                      .streams = {stream},
                                      .transfer = plans_[current_].transfer}));
-    stepper_.reset();  // a job has one at a time
-    stepper_ = std::make_unique<Stepper>(allocation_, std::move(program), workload_.repeat, [this] { end_size(); });
+    stepper_.emplace(allocation_, std::move(program)).run_to(workload_.repeat, [this] { end_size(); });
   }
 
   // The stepper that calls this can be replaced only from a later event.
@@ -83,7 +82,7 @@ class CollectiveRun : public Run {
   std::vector<CollectivePlan> plans_;  // by size
   std::vector<StepTotals> totals_;     // by size
   std::size_t current_ = 0;
-  std::unique_ptr<Stepper> stepper_;
+  std::optional<Stepper> stepper_;
   EventId next_size_;
 };
 

@@ -70,7 +70,7 @@ class FlowsRun : public Run {
     }
     std::vector<LinkWeight> trunks;
     const Seconds latency = world_.cluster.route(flow.src, flow.dst, 1, trunks);
-    return {sender_.declare(std::make_shared<const Demand>(summed(std::move(trunks))), Sender::no_stream), latency};
+    return {sender_.declare(shared_demand(std::move(trunks)), Sender::no_stream), latency};
   }
 
   void schedule_next() {

@@ -9,27 +9,19 @@ double share_of(double part, double whole) { return whole > 0 ? part / whole : 0
 
 // The busiest link of each tier that carried anything, busiest first.
 std::vector<ClusterUse::BusiestLink> busiest_links(const World& world, Time makespan) {
-  struct Busiest {
-    const Link* link = nullptr;
-    LinkLoad load;
-    std::int64_t equals = 0;
-  };
-  std::vector<Busiest> tiers(Cluster::tier_names().size());
-  for (const Link& link : world.cluster.links()) {
+  const Cluster& cluster = world.cluster;
+  std::vector<ClusterUse::BusiestLink> tiers(Cluster::tier_names().size());
+  for (const Link& link : cluster.links()) {
     const LinkLoad load = load_of(world, link, makespan);
-    Busiest& busiest = tiers[link.tier];
-    if (load.mean > busiest.load.mean * (1 + 1e-6)) busiest = {&link, load};
+    ClusterUse::BusiestLink& busiest = tiers[link.tier];
+    if (load.mean > busiest.load.mean * (1 + 1e-6)) {
+      busiest = {cluster.device_name(link.from), cluster.device_name(link.to), Cluster::tier_names()[link.tier], load};
+    }
     if (load.mean >= busiest.load.mean * (1 - 1e-6)) ++busiest.equals;
   }
-  std::erase_if(tiers, [](const Busiest& busiest) { return busiest.link == nullptr; });
-  std::ranges::stable_sort(tiers, std::greater(), [](const Busiest& busiest) { return busiest.load.mean; });
-  std::vector<ClusterUse::BusiestLink> rows;
-  rows.reserve(tiers.size());
-  for (const auto& [link, load, equals] : tiers) {
-    rows.push_back({world.cluster.device_name(link->from), world.cluster.device_name(link->to),
-                    Cluster::tier_names()[link->tier], load, equals});
-  }
-  return rows;
+  std::erase_if(tiers, [](const auto& busiest) { return busiest.load.mean == 0; });
+  std::ranges::stable_sort(tiers, std::greater(), [](const auto& busiest) { return busiest.load.mean; });
+  return tiers;
 }
 
 }  // namespace

@@ -9,8 +9,6 @@ namespace {
 
 constexpr std::int64_t most_auto_nodes = 1'000'000;
 
-std::int64_t nodes_to_hold(std::int64_t gpus, std::int64_t per_node) { return (gpus + per_node - 1) / per_node; }
-
 // The GPUs that a job, or one pool of it, asks for.
 struct NodeDemand {
   std::int64_t gpus;
@@ -86,7 +84,7 @@ class NodePacking {
       left -= taken;
     }
     std::erase(filled.gaps, 0);
-    filled.nodes += nodes_to_hold(left, most);
+    filled.nodes += divided_up(left, most);
     for (; left > 0 && filled.nodes <= most_auto_nodes; left -= most) {
       if (std::min(left, most) < node_size) filled.gaps.push_back(node_size - std::min(left, most));
     }
@@ -144,7 +142,7 @@ void choose_node_counts(Scenario& scenario) {
     missing.gpus -= counts.back() * group.gpus_per_node();
   }
   counts[last_open] +=
-      std::max({std::int64_t{0}, missing.nodes, nodes_to_hold(missing.gpus, groups[last_open].value.gpus_per_node())});
+      std::max({std::int64_t{0}, missing.nodes, divided_up(missing.gpus, groups[last_open].value.gpus_per_node())});
   if (groups.back().value.count == 0) counts.back() += scenario.failures.spares;
   for (std::size_t i = 0; i < groups.size(); ++i) {
     if (groups[i].value.count == 0 && counts[i] > most_auto_nodes) {

@@ -22,11 +22,10 @@ Program::Id Program::add_task(Task task) {
   return static_cast<Id>(tasks.size()) - 1;
 }
 
-Program::Id Program::add_op(Id task, std::initializer_list<Id> after) {
+Program::Id Program::add_op(Id task) {
   const auto op = static_cast<Id>(ops.size());
   ops.push_back(task);
   for (const Id stream : tasks[task].streams) wait(op, std::exchange(streams[stream].last_op, op));
-  for (const Id earlier : after) wait(op, earlier);
   return op;
 }
 

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -63,8 +62,8 @@ struct Program {
   Id add_class(std::vector<GpuId> gpus, int stage);
   Id stream(Id rank_class, std::string_view name);
   Id add_task(Task task);
-  // Appends an operation to its task's streams. Negative ids in `after` are ignored.
-  Id add_op(Id task, std::initializer_list<Id> after = {});
+  // Appends an operation to its task's streams.
+  Id add_op(Id task);
   // Makes `op` wait for `earlier`, which may have been added after it. A negative `earlier` is ignored.
   void wait(Id op, Id earlier);
 

@@ -30,11 +30,6 @@ void Stepper::Sums::add(std::int64_t count, Time elapsed, const Breakdown& parts
   for (std::size_t part = 0; part < parts.size(); ++part) breakdown[part] += parts[part] * times;
 }
 
-Stepper::Stepper(const Allocation& allocation, Program program, std::int64_t steps, std::function<void()> done)
-    : Stepper(allocation, std::move(program), 0) {
-  run_to(steps, std::move(done));
-}
-
 Stepper::Stepper(const Allocation& allocation, Program program, std::int64_t first_step)
     : world_(allocation.world),
       ledger_(allocation.ledger),

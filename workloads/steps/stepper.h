@@ -18,13 +18,12 @@ struct StepTotals {
   Breakdown breakdown{};  // the mean over GPUs; adds up to `step_time`
 };
 
-// Runs a Program `steps` times on the shared network, and calls `done`. It skips steps when it may, and records the
-// steps, spans, rank classes, link bytes and GPU use.
+// Runs a Program step after step on the shared network. It skips steps when it may, and records the steps, spans, rank
+// classes, link bytes and GPU use.
 class Stepper : NonCopyable {
  public:
-  Stepper(const Allocation& allocation, Program program, std::int64_t steps, std::function<void()> done);
   // Starts only at `run_to`. Earlier Runs made the steps before `first_step`.
-  Stepper(const Allocation& allocation, Program program, std::int64_t first_step);
+  Stepper(const Allocation& allocation, Program program, std::int64_t first_step = 0);
   ~Stepper();
 
   // Goes on until `step` steps are done. It may be called again once `done` has returned.

@@ -34,7 +34,9 @@ struct Pulse : Workload {
 
   struct PulseRun : Run {
     PulseRun(const Allocation& allocation, Program program, std::int64_t steps)
-        : stepper(allocation, std::move(program), steps, allocation.finish) {}
+        : stepper(allocation, std::move(program)) {
+      stepper.run_to(steps, allocation.finish);
+    }
     Figures stop() override {
       const StepTotals totals = stepper.stop();
       return {{"step", totals.step_time.value}, {"compute", totals.breakdown[0].value}, {"steps", totals.steps}};

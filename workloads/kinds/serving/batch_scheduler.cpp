@@ -9,8 +9,6 @@ namespace {
 // Speculation makes the sums of tokens fractional, and their rounding must not evict a request that just fits.
 constexpr double token_rounding = 1e-3;
 
-std::int64_t ceil_share(std::int64_t whole, std::int64_t parts) { return (whole + parts - 1) / parts; }
-
 // Each iteration gives the proposals up to the first that is refused, and one token more.
 std::int64_t speculative_iterations(const Speculation& speculation, std::int64_t tokens, RandomStream random) {
   std::int64_t iterations = 0;
@@ -72,12 +70,12 @@ double BatchScheduler::room_for(const BatchShape& shape, double kv_tokens) const
 
 std::int64_t BatchScheduler::fair_size() const {
   const std::int64_t all = std::min(load(), setup_.limits.max_batch);
-  return batches_.size() == 1 ? all : ceil_share(all, std::ssize(batches_));
+  return batches_.size() == 1 ? all : divided_up(all, std::ssize(batches_));
 }
 
 Time BatchScheduler::opens(const Batch& batch) const {
   if (waiting_.empty()) return Time::never();
-  const std::int64_t max_batch = ceil_share(setup_.limits.max_batch, std::ssize(batches_));
+  const std::int64_t max_batch = divided_up(setup_.limits.max_batch, std::ssize(batches_));
   return service_.batching.value.opens({waiting_, batch.size(), max_batch, max_wait_});
 }
 

@@ -68,7 +68,7 @@ class Service : public Run {
     }
     ServiceResults& results = allocation_.results<ServiceResults>() = meter_.stop();
     results.retries = retries_;
-    results.loads = offered_loads(unserved);
+    results.loads = offered_loads(results, unserved);
     if (transfers_) results.kv_transfer = transfers_->times().statistic();
     results.gpu_types = gpu_types();
     results.max_batch = designs_.back().limits.max_batch;
@@ -76,9 +76,9 @@ class Service : public Run {
     results.fits = std::ranges::all_of(designs_, [](const auto& design) { return design.memory.shortfall <= Bytes{}; });
     results.loading = allocation_.ledger.loading;
     warn_of_overload(results.loads);
-    if (meter_.rejected() > 0) {
+    if (results.rejected > 0) {
       world_.warn(fmt::format("job '{}' rejected {} of its requests, each longer than a replica's whole KV cache",
-                              allocation_.job.name, meter_.rejected()));
+                              allocation_.job.name, results.rejected));
     }
     return {};
   }
@@ -238,15 +238,15 @@ class Service : public Run {
     return up > span * rounding ? std::optional(needed / up) : std::nullopt;
   }
 
-  OfferedLoads offered_loads(double unserved) const {
+  OfferedLoads offered_loads(const ServiceResults& results, double unserved) const {
     const std::optional<Frequency> rate = load_.arrival->mean_rate();
-    if (!rate || meter_.completed() == 0) return {};
+    if (!rate || results.completed == 0) return {};
     const Seconds span = arrival_span(*rate, unserved == 0);
     OfferedLoads loads;
     loads.prefill = pool_load(prefill_replicas_, span);
     loads.decode = pool_load(replicas_, span);
     if (transfers_) loads.network = transfers_->time_needed() / span;
-    const auto accepted = static_cast<double>(arrivals_.arrived() - meter_.rejected());
+    const auto accepted = static_cast<double>(arrivals_.arrived() - results.rejected);
     for (std::optional<double>* load : {&loads.prefill, &loads.decode, &loads.network}) {
       if (*load) **load *= accepted / (accepted - unserved);
     }

@@ -28,9 +28,6 @@ class ServiceMeter {
   // Writes the series, and gives the results on requests.
   ServiceResults stop();
 
-  std::int64_t completed() const { return completed_; }
-  std::int64_t rejected() const { return rejected_; }
-
  private:
   struct Level {
     explicit Level(Time bin) : over_time(bin) {}

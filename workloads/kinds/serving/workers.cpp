@@ -1,7 +1,6 @@
 #include "workloads/kinds/serving/workers.h"
 
 #include <algorithm>
-#include <memory>
 #include <utility>
 
 namespace clustersim {

@@ -24,6 +24,14 @@ Gpu in_training(Gpu gpu, const TrainingSoftware& software) {
 
 }  // namespace
 
+Weights Blocks::weights_of(const std::vector<int>& blocks, bool experts, Weights sum) const {
+  for (const int kind : blocks) {
+    const Weights& more = experts ? kinds[kind].experts : kinds[kind].dense;
+    sum = {sum.bytes + more.bytes, sum.trained + more.trained};
+  }
+  return sum;
+}
+
 Blocks blocks_of(const TrainingWorkload& job, const Layout& layout, const Gpu& gpu) {
   run_under({"precision"}, [&] { peak_rate(gpu, job.precision); });
   const Gpu running = in_training(gpu, job.software);
@@ -45,19 +53,11 @@ Bytes value_width(const TrainingWorkload& job) { return unquantized_width(job.pr
 Bytes gradient_width(const TrainingWorkload& job) { return std::max(value_width(job), width(job.software.gradients)); }
 
 Bytes optimizer_width(const TrainingWorkload& job) {
+  if (job.optimizer == Optimizer::adam_bf16) return 2 * width(Precision::bf16);
+  if (job.optimizer == Optimizer::adam_8bit) return 2 * width(Precision::int8);
   const Bytes moment = std::max(value_width(job), width(Precision::fp32));
   const Bytes master = value_width(job) < moment ? moment : Bytes{};
-  switch (job.optimizer) {
-    case Optimizer::adam:
-      return master + 2 * moment;
-    case Optimizer::adam_bf16:
-      return 2 * width(Precision::bf16);
-    case Optimizer::adam_8bit:
-      return 2 * width(Precision::int8);
-    case Optimizer::sgd:
-      break;
-  }
-  return master + moment;
+  return master + (job.optimizer == Optimizer::adam ? 2 : 1) * moment;
 }
 
 Seconds sample_time_at_peak(const TrainingWorkload& job, const Gpu& gpu) {

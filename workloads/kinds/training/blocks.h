@@ -68,6 +68,9 @@ struct Blocks {
   std::vector<std::vector<int>> chunks;  // each chunk's blocks, in order
   Bytes boundary;                        // what a GPU sends to the next stage for a micro-batch
   double tied_parameters = 0;            // trained on both the first and the last stage
+
+  // The dense weights of these blocks together, or those of their experts, added to `sum`.
+  Weights weights_of(const std::vector<int>& blocks, bool experts, Weights sum = {}) const;
 };
 
 // Throws InputError when the GPU lacks the precision.

@@ -132,9 +132,8 @@ std::vector<int> layers_by_chunk(const Parallel& parallel, int interleave, int l
 }
 
 std::int64_t step_count(const TrainingWorkload& job, std::int64_t global_batch) {
-  const auto covering = [](std::int64_t amount, std::int64_t each) { return (amount - 1) / each + 1; };
-  if (job.tokens) return covering(covering(*job.tokens, job.seq_len.value_or(1)), global_batch);
-  return job.samples ? covering(*job.samples, global_batch) : job.steps.value_or(1);
+  if (job.tokens) return divided_up(divided_up(*job.tokens, job.seq_len.value_or(1)), global_batch);
+  return job.samples ? divided_up(*job.samples, global_batch) : job.steps.value_or(1);
 }
 
 }  // namespace

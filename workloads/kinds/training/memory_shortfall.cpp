@@ -108,8 +108,7 @@ std::optional<std::string> TrainingWorkload::memory_shortfall(const Gpu& gpu, By
   if (memory.total() <= usable) return std::nullopt;
   return fmt::format(
       "The model does not fit: the fullest GPU needs {}, which is {} more than the {} it can use (weights {}, "
-      "gradients "
-      "{}, optimizer {}, activations {}, buffers {}). {}",
+      "gradients {}, optimizer {}, activations {}, buffers {}). {}",
       human(memory.total()), human(memory.total() - usable), human(usable), human(memory.weights),
       human(memory.gradients), human(memory.optimizer), human(memory.activations), human(memory.buffers),
       memory_advice({*this, memory.total(), ""}, gpu, usable));

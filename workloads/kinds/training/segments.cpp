@@ -28,15 +28,6 @@ Seconds total_time(const std::vector<const StageTask*>& tasks) {
   return time;
 }
 
-Weights total_weights(const Blocks& blocks, const std::vector<int>& kinds, bool experts) {
-  Weights weights;
-  for (const int kind : kinds) {
-    const Weights& more = experts ? blocks.kinds[kind].experts : blocks.kinds[kind].dense;
-    weights = {weights.bytes + more.bytes, weights.trained + more.trained};
-  }
-  return weights;
-}
-
 // Overlapping a GEMM with its own collective needs direct stores into the peers' memory. Over a network, only those
 // collectives that can run beside another GEMM are hidden: four of a layer's ten.
 constexpr double tensor_overlap_over_network = 0.4;
@@ -149,7 +140,7 @@ void PassPlanner::add_activation_traffic(Segment& segment, const std::vector<int
 void PassPlanner::add_replica_traffic(Segment& segment, const std::vector<int>& kinds, const Role& role) {
   using Op = CollectiveOp;
   for (const bool experts : {false, true}) {
-    const Weights weights = total_weights(blocks_, kinds, experts);
+    const Weights weights = blocks_.weights_of(kinds, experts);
     const int shards = (experts ? layout_.experts : layout_.dense).shards;
     const GroupKind shard_group = experts ? GroupKind::expert_shards : GroupKind::shards;
     const GroupKind copy_group = experts ? GroupKind::expert_copies : GroupKind::copies;

@@ -266,7 +266,7 @@ class StepWriter {
       if (parameters == 0) return Seconds{};
       if (!on_host) return elementwise_time(site_.cluster.gpu(gpu), traffic) * speeds_[c].slowdown;
       const Server& server = site_.cluster.server(site_.cluster.node_of(gpu));
-      const int sharing = std::min(job_.gpus, (server.gpus - 1) / server.socket_count() + 1);
+      const int sharing = std::min(job_.gpus, divided_up(server.gpus, server.socket_count()));
       return traffic * sharing / server.cpu.memory_bandwidth;
     }));
     if (on_host != job_.offload.weights) {

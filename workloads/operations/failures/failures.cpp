@@ -48,9 +48,9 @@ Recovery recovery_of(const FailureSpec& spec, const Cluster& cluster) {
 Failures::Failures(World& world, Scheduler& scheduler, const FailureSpec& spec, std::uint64_t seed)
     : world_(world),
       scheduler_(scheduler),
-      sources_{{{spec.gpu ? &*spec.gpu : nullptr, RandomStream(seed, "failures/gpu")},
-                {spec.node ? &*spec.node : nullptr, RandomStream(seed, "failures/node")},
-                {spec.link ? &*spec.link : nullptr, RandomStream(seed, "failures/link")}}},
+      sources_{{{spec.gpu, RandomStream(seed, "failures/gpu")},
+                {spec.node, RandomStream(seed, "failures/node")},
+                {spec.link, RandomStream(seed, "failures/link")}}},
       table_(world.trace.table(failures_schema(), TraceLevel::summary)) {
   const Cluster& cluster = world.cluster;
   for (const char* name : component_names) world.trace.code("component", name);
@@ -102,7 +102,7 @@ void Failures::plan_event(const FailureEvent& event) {
 // One Poisson process for all of them, which passes over those that are already broken.
 void Failures::plan_next(Component component) {
   Source& from = source(component);
-  if (from.law == nullptr || from.faults.empty()) return;
+  if (!from.law || from.faults.empty()) return;
   const Seconds gap{from.random.exponential(from.law->mtbf.value / static_cast<double>(from.faults.size()))};
   const auto happen = [this, &from, component] {
     const auto number = static_cast<int>(from.random.between(0, std::ssize(from.faults) - 1));

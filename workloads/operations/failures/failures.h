@@ -3,7 +3,6 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "workloads/job/trace.h"
@@ -31,7 +30,7 @@ class Failures : NonCopyable {
 
   // Those of one component that fail at random.
   struct Source {
-    const RandomFailures* law = nullptr;
+    const std::optional<RandomFailures>& law;
     RandomStream random;
     std::vector<int> faults;  // of each one
     std::int64_t count = 0;

@@ -13,8 +13,6 @@ namespace {
 
 constexpr int any_number_per_node = std::numeric_limits<int>::max();
 
-int divided_up(int amount, int parts) { return amount / parts + (amount % parts > 0 ? 1 : 0); }
-
 }  // namespace
 
 Admission::Admission(const Cluster& cluster, const Settings& settings, Allocator idle)

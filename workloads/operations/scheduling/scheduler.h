@@ -7,7 +7,6 @@
 #include <optional>
 
 #include "sim/error.h"
-#include "sim/event_queue.h"
 #include "workloads/job/outcome.h"
 #include "workloads/operations/scheduling/admission.h"
 #include "workloads/operations/scheduling/attempt.h"

@@ -120,8 +120,7 @@ int Facility::servers_per_rack(const Equipment::Servers& servers) const {
 }
 
 std::int64_t Facility::racks_of(const Equipment::Servers& servers) const {
-  const int each = servers_per_rack(servers);
-  return (servers.count + each - 1) / each;
+  return divided_up(servers.count, servers_per_rack(servers));
 }
 
 // Switches take the room that servers leave, and then racks of their own.

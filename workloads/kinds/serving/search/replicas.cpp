@@ -33,8 +33,7 @@ ServingWorkload first_requests(ServingWorkload service, double most) {
 }
 
 ServingWorkload one_request_at_a_time(ServingWorkload service) {
-  auto closed = std::make_shared<ClosedArrival>();
-  service.requests.load.arrival = std::move(closed);
+  service.requests.load.arrival = std::make_shared<ClosedArrival>();
   if (!service.requests.log) return service;
   RequestLog spaced = *service.requests.log;
   Seconds arrival;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "workloads/kinds/serving/results.h"
 #include "workloads/simulation/simulation.h"
 

@@ -96,7 +96,7 @@ void LayoutSpace::add_batchings(LayoutChoice split, std::vector<LayoutChoice>& f
 }
 
 std::vector<LayoutChoice> LayoutSpace::members(const LayoutChoice& family) const {
-  const int stage_layers = (shape_.layers + family.pipeline - 1) / family.pipeline;
+  const int stage_layers = divided_up(shape_.layers, family.pipeline);
   const int holders = family.gpus / family.tensor / family.pipeline;
   const int neighbours = domain_ / family.tensor;
   std::vector<LayoutChoice> members;

@@ -32,16 +32,16 @@ class LayoutSearcher {
         gpu_(site.cluster.gpu(std::ranges::min(site.gpus, {}, [&](GpuId id) { return site.cluster.gpu(id).memory; }))),
         usable_(setting.simulation.usable(gpu_.memory)),
         space_(workload_as<TrainingWorkload>(job), search.kept, domain_size(site)),
-        bounds_(site) {}
+        bounds_(site) {
+    for (const LayoutChoice& family : space_.families()) enqueue(family, true);
+  }
 
   std::optional<Seconds> least_bound() {
-    for (const LayoutChoice& family : space_.families()) enqueue(family, true);
     const std::optional<Candidate> first = next_candidate();
     return first ? std::optional(first->bound) : std::nullopt;
   }
 
   LayoutRanking run() {
-    for (const LayoutChoice& family : space_.families()) enqueue(family, true);
     while ((trials_ < most_trials_ && (passes_left_ > 0 || trials_ < least_trials)) || best_.empty()) {
       const std::vector<LayoutChoice> round = next_round();
       if (round.empty()) break;
@@ -83,10 +83,6 @@ class LayoutSearcher {
     return static_cast<double>(layout.pipeline.micro_batches) * layout.pipeline.chunks();
   }
 
-  void note(const InputError& error) {
-    if (!refusal_) refusal_ = error;
-  }
-
   void enqueue(const LayoutChoice& choice, bool is_family) {
     try {
       const TrainingWorkload job = space_.job_with(choice);
@@ -94,7 +90,7 @@ class LayoutSearcher {
       const Seconds bound = (is_family ? bounds.work : bounds.step) / static_cast<double>(layout_of(job).global_batch);
       queue_.emplace(bound, Candidate{choice, bound, is_family});
     } catch (const InputError& error) {
-      note(error.under({"jobs", job_.name}));
+      if (!refusal_) refusal_ = error.under({"jobs", job_.name});
     }
   }
 
@@ -225,7 +221,8 @@ std::vector<GpuId> packed_gpus(const Cluster& cluster, const Placement& placemen
     const std::string& group = cluster.spec().nodes[node.group].name;
     if (placement.group.value_or(group) != group) continue;
     if (pinned > 0 && std::ranges::count(placement.node_ids, id) == 0) continue;
-    const int most = std::min(node.gpus, placement.gpus_per_node.value_or(pinned > 0 ? (gpus - 1) / pinned + 1 : gpus));
+    const int most =
+        std::min(node.gpus, placement.gpus_per_node.value_or(pinned > 0 ? divided_up(gpus, pinned) : gpus));
     for (int i = 0; i < most && std::ssize(taken) < gpus; ++i) taken.push_back(node.first_gpu + i);
   }
   return taken;

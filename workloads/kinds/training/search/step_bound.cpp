@@ -7,12 +7,7 @@ namespace {
 
 Weights mean_stage_weights(const Blocks& blocks, int stages, bool experts) {
   Weights sum;
-  for (const std::vector<int>& chunk : blocks.chunks) {
-    for (const int kind : chunk) {
-      const Weights& more = experts ? blocks.kinds[kind].experts : blocks.kinds[kind].dense;
-      sum = {sum.bytes + more.bytes, sum.trained + more.trained};
-    }
-  }
+  for (const std::vector<int>& chunk : blocks.chunks) sum = blocks.weights_of(chunk, experts, sum);
   return {sum.bytes / stages, sum.trained / stages};
 }
 
@@ -49,7 +44,7 @@ Seconds StepBounds::time_of(const TrainingWorkload& job, const Layout& layout, c
       if (weights.empty()) together = one;
       for (const auto& [link, weight] : *one.demand) weights.push_back({link, weight * (one.bytes / together.bytes)});
     }
-    together.demand = std::make_shared<const Demand>(summed(std::move(weights)));
+    together.demand = shared_demand(std::move(weights));
     time = near.times.insert({{message.op, message.size}, time_alone(together, site_.cluster.capacities())}).first;
   }
   return time->second * message.count * (1 + job.software.collective_slowdown);
