@@ -33,14 +33,18 @@ TableSchema placements_schema() {
 }
 
 TableSchema flows_schema() {
-  return {
-      "flows",
-      "One flow of a flows job, in the input's order; at the full level, also every simulated transfer",
-      {job_column(), id_column("flow", "The flow's row in its input, from 0; -1 for other transfers"),
-       code_column("activity", "activity"), id_column("src", "The sending GPU; -1 for other transfers"),
-       id_column("dst", "The receiving GPU; -1 for other transfers"),
-       number_column("bytes", "Bytes of one connection", "B"), seconds_column("start_s", "Start; NaN if it never came"),
-       seconds_column("end_s", "End; NaN if it never came")}};
+  return {"flows",
+          "One flow of a flows job, in the input's order; at the full level, also every simulated transfer",
+          {
+              job_column(),
+              id_column("flow", "The flow's row in its input, from 0; -1 for other transfers"),
+              code_column("activity", "activity"),
+              id_column("src", "The sending GPU; -1 for other transfers"),
+              id_column("dst", "The receiving GPU; -1 for other transfers"),
+              number_column("bytes", "Bytes of one connection", "B"),
+              seconds_column("start_s", "Start; NaN if it never came"),
+              seconds_column("end_s", "End; NaN if it never came"),
+          }};
 }
 
 }  // namespace

@@ -1,19 +1,20 @@
-
-#include <algorithm>
-
 #include "workloads/simulation/cluster_report.h"
 
 namespace clustersim {
 namespace {
 
 void trace_gpus(const World& world, Time makespan) {
-  const TableSchema schema{
-      "gpus",
-      "One GPU, MIG instance or time slice",
-      {id_column("gpu", "Its number"), id_column("node", "Its node's number"), code_column("group", "node_group"),
-       code_column("type", "gpu_type"), seconds_column("held_s", "Time held by jobs"),
-       seconds_column("compute_s", "Time spent computing"),
-       number_column("energy_j", "Of its share of its server; 0 if that is not known", "J")}};
+  const TableSchema schema{"gpus",
+                           "One GPU, MIG instance or time slice",
+                           {
+                               id_column("gpu", "Its number"),
+                               id_column("node", "Its node's number"),
+                               code_column("group", "node_group"),
+                               code_column("type", "gpu_type"),
+                               seconds_column("held_s", "Time held by jobs"),
+                               seconds_column("compute_s", "Time spent computing"),
+                               number_column("energy_j", "Of its share of its server; 0 if that is not known", "J"),
+                           }};
   const Table table = world.trace.table(schema, TraceLevel::summary);
   const Cluster& cluster = world.cluster;
   for (GpuId gpu = 0; table && gpu < cluster.gpu_count(); ++gpu) {
@@ -26,13 +27,17 @@ void trace_gpus(const World& world, Time makespan) {
 }
 
 void trace_links(const World& world, Time makespan) {
-  const TableSchema schema{
-      "links",
-      "One direction of one cable or bus",
-      {code_column("from", "device"), code_column("to", "device"), code_column("tier", "tier"),
-       number_column("capacity_bytes_per_s", "Nominal rate", "B/s"), number_column("bytes", "Data carried", "B"),
-       number_column("mean_load", "Mean rate over the run, over the nominal"),
-       number_column("peak_load", "Highest rate, over the nominal")}};
+  const TableSchema schema{"links",
+                           "One direction of one cable or bus",
+                           {
+                               code_column("from", "device"),
+                               code_column("to", "device"),
+                               code_column("tier", "tier"),
+                               number_column("capacity_bytes_per_s", "Nominal rate", "B/s"),
+                               number_column("bytes", "Data carried", "B"),
+                               number_column("mean_load", "Mean rate over the run, over the nominal"),
+                               number_column("peak_load", "Highest rate, over the nominal"),
+                           }};
   const Table table = world.trace.table(schema, TraceLevel::summary);
   if (!table) return;
   const Table devices = world.trace.names_table("device");

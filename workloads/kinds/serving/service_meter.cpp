@@ -139,10 +139,14 @@ TableSchema requests_schema() {
 TableSchema serving_series_schema() {
   return {"series/serving",
           "One time bin of one serving job",
-          {job_column(), seconds_column("start_s", "Start of the bin"), seconds_column("end_s", "End of the bin"),
-           number_column("in_flight", "Mean number of requests in the service, waiting or running"),
-           number_column("batch_size", "Mean number of sequences running on a replica that decodes"),
-           number_column("kv_cache_use", "Mean share of such a replica's KV cache that requests hold")}};
+          {
+              job_column(),
+              seconds_column("start_s", "Start of the bin"),
+              seconds_column("end_s", "End of the bin"),
+              number_column("in_flight", "Mean number of requests in the service, waiting or running"),
+              number_column("batch_size", "Mean number of sequences running on a replica that decodes"),
+              number_column("kv_cache_use", "Mean share of such a replica's KV cache that requests hold"),
+          }};
 }
 
 }  // namespace clustersim
