@@ -22,13 +22,13 @@ Transfer serving_all_reduce(const World& world, const ServingSoftware& software,
                             Bytes size) {
   Transfer library = group.plan(CollectiveOp::all_reduce, size).transfer;
   if (!direct || !software.all_reduce_latency) return library;
+  const auto capacities = world.cluster.capacities();
   // It moves the bytes of a ring, at a share of the rate that a ring reaches on a large buffer.
   constexpr Bytes large{1 << 30};
   Transfer own = group.plan(CollectiveOp::all_reduce, large, "ring").transfer;
   own.bytes *= size / large;
-  own.limit = std::min(own.limit, rate_alone(*own.demand, world.cluster.capacities())) * software.all_reduce_efficiency;
+  own.limit = std::min(own.limit, rate_alone(*own.demand, capacities)) * software.all_reduce_efficiency;
   own.latency = *software.all_reduce_latency;
-  const auto capacities = world.cluster.capacities();
   constexpr Bytes largest_buffer{8 << 20};
   return size <= largest_buffer && time_alone(own, capacities) < time_alone(library, capacities) ? own : library;
 }

@@ -6,11 +6,6 @@
 #include "workloads/job/arrival_patterns.h"
 
 namespace clustersim {
-namespace {
-
-double mean_length(const std::optional<Distribution>& tokens) { return tokens ? tokens->mean() : 1; }
-
-}  // namespace
 
 Load load_of(const Requests& requests) {
   if (!requests.log) return requests.load;
@@ -26,6 +21,7 @@ std::int64_t prefix_block_tokens(const Requests& requests) {
 }
 
 double mean_tokens(const Requests& requests) {
+  const auto mean_length = [](const std::optional<Distribution>& tokens) { return tokens ? tokens->mean() : 1; };
   if (!requests.log) return mean_length(requests.input_tokens) + mean_length(requests.output_tokens);
   double sum = 0;
   for (const LoggedRequest& logged : requests.log->requests) {

@@ -290,6 +290,28 @@ class Service : public Run {
   Arrivals arrivals_;
 };
 
+// A service that starts once its weights have been read.
+class LoadingService : public Run {
+ public:
+  LoadingService(const ServingWorkload& service, const Allocation& allocation, Transfer read)
+      : start_([&, this] { service_.emplace(service, allocation); }), loader_(allocation, {std::move(read)}, start_) {}
+
+  Figures stop() override {
+    if (!service_) start_();  // for its results
+    loader_.stop();
+    return service_->stop();
+  }
+
+  double progress() const override { return service_ ? service_->progress() : 0; }
+  bool survives(std::span<const GpuId> failed) override { return service_ && service_->survives(failed); }
+  void regain(std::span<const GpuId> repaired) override { service_->regain(repaired); }
+
+ private:
+  std::function<void()> start_;
+  std::optional<Service> service_;
+  Loader loader_;
+};
+
 }  // namespace
 
 std::unique_ptr<Run> ServingWorkload::start(const Allocation& allocation) const {
@@ -303,8 +325,8 @@ std::unique_ptr<Run> ServingWorkload::start(const Allocation& allocation) const 
     held += replica_memory(*this, pool.parallel, gpu, gpu.memory).weights * gpus;
     first += gpus;
   }
-  return run_after_loading(allocation, StoreAccess(cluster, load_from, allocation.gpus, {"load_from"}).read(held, true),
-                           [this, &allocation] { return std::make_unique<Service>(*this, allocation); });
+  const StoreAccess source(cluster, load_from, allocation.gpus, {"load_from"});
+  return std::make_unique<LoadingService>(*this, allocation, source.read(held, true));
 }
 
 }  // namespace clustersim

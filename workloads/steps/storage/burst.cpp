@@ -7,12 +7,6 @@
 #include "workloads/steps/fast_forward.h"
 
 namespace clustersim {
-namespace {
-
-constexpr std::array burst_activities{"loading", "checkpoint", "background checkpoint"};
-static_assert(burst_activities.size() == side_senders);
-
-}  // namespace
 
 Burst::Burst(const Allocation& allocation, Purpose purpose, Transfer transfer)
     : world_(allocation.world),
@@ -44,9 +38,11 @@ void Burst::send(std::function<void()> done) {
 }
 
 void Burst::arrive() {
+  constexpr std::array activities{"loading", "checkpoint", "background checkpoint"};
+  static_assert(activities.size() == side_senders);
   const Time now = world_.events.now();
   sender_.count(route_, transfer_.bytes, start_, now);
-  world_.trace.transfer(job_, burst_activities[static_cast<std::size_t>(purpose_)], transfer_.bytes, start_, now);
+  world_.trace.transfer(job_, activities[static_cast<std::size_t>(purpose_)], transfer_.bytes, start_, now);
   const Time alone = Time::ceil(transfer_.bytes / sender_.rate_alone(route_)) + Time::from_ns(1);
   if (purpose_ != Purpose::background_save && now - start_ > alone) {
     ledger_.neighbour_delay = ledger_.neighbour_delay.value_or(Seconds{}) + (now - start_ - alone).seconds();

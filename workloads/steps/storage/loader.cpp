@@ -6,29 +6,6 @@
 #include "workloads/job/world.h"
 
 namespace clustersim {
-namespace {
-
-class RunAfterLoading : public Run {
- public:
-  RunAfterLoading(const Allocation& allocation, Transfer read, std::function<std::unique_ptr<Run>()> start)
-      : start_(std::move(start)), loader_(allocation, {std::move(read)}, [this] { run_ = start_(); }) {}
-
-  Figures stop() override {
-    if (!run_) run_ = start_();  // for the results of its kind
-    loader_.stop();
-    return run_->stop();
-  }
-  double progress() const override { return run_ ? run_->progress() : 0; }
-  bool survives(std::span<const GpuId> failed) override { return run_ && run_->survives(failed); }
-  void regain(std::span<const GpuId> repaired) override { run_->regain(repaired); }
-
- private:
-  std::function<std::unique_ptr<Run>()> start_;
-  std::unique_ptr<Run> run_;
-  Loader loader_;
-};
-
-}  // namespace
 
 Loader::Loader(const Allocation& allocation, std::vector<Transfer> reads, std::function<void()> ready)
     : allocation_(allocation),
@@ -54,11 +31,6 @@ Seconds Loader::stop() {
   const Seconds took = (std::min(end_, allocation_.world.events.now()) - start_).seconds();
   allocation_.ledger.loading += took;
   return took;
-}
-
-std::unique_ptr<Run> run_after_loading(const Allocation& allocation, Transfer read,
-                                       std::function<std::unique_ptr<Run>()> start) {
-  return std::make_unique<RunAfterLoading>(allocation, std::move(read), std::move(start));
 }
 
 }  // namespace clustersim

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <optional>
 #include <vector>
 
@@ -26,9 +25,5 @@ class Loader {
   Time start_, end_ = Time::never();
   std::optional<Burst> reading_;
 };
-
-// A Run that `start` makes once `read` has arrived.
-std::unique_ptr<Run> run_after_loading(const Allocation& allocation, Transfer read,
-                                       std::function<std::unique_ptr<Run>()> start);
 
 }  // namespace clustersim

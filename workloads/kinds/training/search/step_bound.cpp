@@ -24,10 +24,7 @@ StepBounds::Neighbours& StepBounds::neighbours(const TrainingWorkload& job, cons
   const auto [entry, added] = by_ranks_.try_emplace(groups);
   known = &entry->second;
   if (!added) return *known;
-  for (std::vector<int>& ranks : groups) {
-    for (int& rank : ranks) rank = site_.gpus[rank];
-    known->groups.emplace_back(site_.cluster, site_.collectives, std::move(ranks));
-  }
+  for (const auto& ranks : groups) known->groups.emplace_back(site_.cluster, site_.collectives, site_.gpus_of(ranks));
   return *known;
 }
 
