@@ -43,7 +43,7 @@ Money capital_of(const Scenario& scenario) {
   return equipment_of(cluster, scenario.site, scenario.currency).capital().value_or(Money{not_known});
 }
 
-struct Contender {
+struct Candidate {
   Design design;
   Figures identity;
   std::string status;  // empty until it is decided
@@ -100,30 +100,31 @@ class Chooser {
       : workload_(workload), overrides_(std::move(overrides)), choosing_(choosing), currency_(std::move(currency)) {}
 
   // Cheapest first, so that each design has to be faster than the best so far.
-  std::vector<Contender> all(const std::vector<Design>& designs, const StudyProgress& progress) const {
+  std::vector<Candidate> all(const std::vector<Design>& designs, const StudyProgress& progress) const {
     constexpr std::size_t round = 4;  // fixed, so that the search goes the same way on any machine
-    std::vector<Contender> field = results_on_cores(designs.size(), [&](std::size_t i) { return entered(designs[i]); });
-    std::ranges::stable_sort(field, {}, &Contender::capital);
+    std::vector<Candidate> candidates =
+        results_on_cores(designs.size(), [&](std::size_t i) { return candidate_for(designs[i]); });
+    std::ranges::stable_sort(candidates, {}, &Candidate::capital);
     double best = unbounded;
-    for (std::size_t first = 0; first < field.size(); first += round) {
-      run_on_cores(std::min(round, field.size() - first), [&, to_beat = best](std::size_t i) -> Delivery {
-        Contender& contender = field[first + i];
-        judge(contender, to_beat);
-        return [&] { best = std::min(best, contender.status == "ok" ? contender.time : unbounded); };
+    for (std::size_t first = 0; first < candidates.size(); first += round) {
+      run_on_cores(std::min(round, candidates.size() - first), [&, to_beat = best](std::size_t i) -> Delivery {
+        Candidate& candidate = candidates[first + i];
+        evaluate(candidate, to_beat);
+        return [&] { best = std::min(best, candidate.status == "ok" ? candidate.time : unbounded); };
       });
-      progress(static_cast<double>(first) / static_cast<double>(field.size()));
+      progress(static_cast<double>(first) / static_cast<double>(candidates.size()));
     }
-    return field;
+    return candidates;
   }
 
   // Of each family the first that will do, or else the last.
-  std::vector<Contender> smallest(const std::vector<Design>& designs) const {
+  std::vector<Candidate> smallest(const std::vector<Design>& designs) const {
     return results_on_cores(designs.back().family + 1, [&](std::size_t family) {
-      Contender last;
+      Candidate last;
       for (const Design& design : designs) {
         if (design.family != family || last.status == "ok" || last.status == "over-limit") continue;
-        last = entered(design);
-        judge(last, unbounded);
+        last = candidate_for(design);
+        evaluate(last, unbounded);
       }
       return last;
     });
@@ -136,83 +137,83 @@ class Chooser {
     return workload_.load(overrides);
   }
 
-  static void guarded(Contender& contender, const std::function<void()>& work) {
+  static void guarded(Candidate& candidate, const std::function<void()>& work) {
     try {
       work();
     } catch (const LocatedError& error) {
-      contender.decide("infeasible", error.problem());
+      candidate.decide("infeasible", error.problem());
     } catch (const InputError& error) {
-      contender.decide("infeasible", error.what());
+      candidate.decide("infeasible", error.what());
     }
   }
 
   // With what is known before a simulation.
-  Contender entered(const Design& design) const {
-    Contender contender{design};
-    guarded(contender, [&] {
+  Candidate candidate_for(const Design& design) const {
+    Candidate candidate{design};
+    guarded(candidate, [&] {
       Overrides hardware = design.laid_over(overrides_);
       hardware.layers.push_back(parse_override("jobs=null", "choose"));
       hardware.jobs_optional = true;
       hardware.sizing = false;
       const Scenario scenario = workload_.load(hardware).scenario;
-      contender.identity = design_identity(scenario);
+      candidate.identity = design_identity(scenario);
       if (choosing_.limits.ecc && !scenario.cluster.nodes.front().value.server.gpu.ecc) {
-        contender.decide("over-limit", "its GPU's memory has no ECC");
+        candidate.decide("over-limit", "its GPU's memory has no ECC");
       } else if (design.nodes) {
-        set_capital(contender, capital_of(scenario));
+        set_capital(candidate, capital_of(scenario));
       }
     });
-    return contender;
+    return candidate;
   }
 
-  void set_capital(Contender& contender, Money capital) const {
+  void set_capital(Candidate& candidate, Money capital) const {
     const std::optional<Money>& budget = choosing_.limits.budget;
-    if (capital > Money{}) contender.capital = capital.value;
-    if (std::isinf(contender.capital) && (budget || !choosing_.smallest)) {
-      contender.decide("unpriced", "it has no price. Give it one, as in --server '{base: NAME, price: 250000 USD}'");
-    } else if (budget && contender.capital > budget->value) {
-      contender.decide("over-limit", fmt::format("it costs {} {}", human(contender.capital), currency_));
+    if (capital > Money{}) candidate.capital = capital.value;
+    if (std::isinf(candidate.capital) && (budget || !choosing_.smallest)) {
+      candidate.decide("unpriced", "it has no price. Give it one, as in --server '{base: NAME, price: 250000 USD}'");
+    } else if (budget && candidate.capital > budget->value) {
+      candidate.decide("over-limit", fmt::format("it costs {} {}", human(candidate.capital), currency_));
     }
   }
 
   // A lone job may have a limit to its speed, which saves tuning it.
-  void rule_out(Contender& contender, double to_beat) const {
-    const Scenario open = load(contender.design, false).scenario;
+  void rule_out(Candidate& candidate, double to_beat) const {
+    const Scenario open = load(candidate.design, false).scenario;
     const Job& job = open.jobs.front();
     const std::optional<SpeedLimit> limit = open.jobs.size() > 1 ? std::nullopt : job.workload->speed_limit(open, job);
     if (!limit) return;
     if (limit->time_to_finish > choosing_.limits.training_time.value_or(Seconds{unbounded})) {
-      contender.decide("misses-target", fmt::format("'{}' takes at least {}", job.name, human(limit->time_to_finish)));
+      candidate.decide("misses-target", fmt::format("'{}' takes at least {}", job.name, human(limit->time_to_finish)));
     } else if (limit->user_time.value >= to_beat) {
-      contender.decide("beaten", "no layout could make it faster than a cheaper design");
+      candidate.decide("beaten", "no layout could make it faster than a cheaper design");
     }
   }
 
-  void simulate_design(Contender& contender) const {
-    const LoadedScenario loaded = load(contender.design, true);
-    contender.identity = design_identity(loaded.scenario);
-    const Result& result = contender.result.emplace(simulate(loaded.scenario));
-    contender.summary = summary_of(loaded.scenario, result);
-    contender.yaml = loaded.resolved;
-    contender.time = user_time(result, choosing_.job).value_or(unbounded);
-    contender.status = "ok";
-    if (std::isinf(contender.time)) contender.decide("misses-target", "a job gets nothing done");
+  void simulate_design(Candidate& candidate) const {
+    const LoadedScenario loaded = load(candidate.design, true);
+    candidate.identity = design_identity(loaded.scenario);
+    const Result& result = candidate.result.emplace(simulate(loaded.scenario));
+    candidate.summary = summary_of(loaded.scenario, result);
+    candidate.yaml = loaded.resolved;
+    candidate.time = user_time(result, choosing_.job).value_or(unbounded);
+    candidate.status = "ok";
+    if (std::isinf(candidate.time)) candidate.decide("misses-target", "a job gets nothing done");
     for (const JobResult& job : result.by_job) {
       const std::string missed = missed_target(job, choosing_.limits);
-      if (!missed.empty()) contender.decide("misses-target", missed);
+      if (!missed.empty()) candidate.decide("misses-target", missed);
     }
     const std::string exceeded = exceeded_limit(result.accounts, loaded.scenario.site, choosing_.limits);
-    if (!exceeded.empty()) contender.decide("over-limit", exceeded);
-    if (!contender.design.nodes && known_gpus(loaded.scenario) > choosing_.space.most_gpus) {
-      contender.decide("over-limit", "it needs more GPUs than --max-gpus");
+    if (!exceeded.empty()) candidate.decide("over-limit", exceeded);
+    if (!candidate.design.nodes && known_gpus(loaded.scenario) > choosing_.space.most_gpus) {
+      candidate.decide("over-limit", "it needs more GPUs than --max-gpus");
     }
-    set_capital(contender, result.accounts.capital());
+    set_capital(candidate, result.accounts.capital());
   }
 
-  void judge(Contender& contender, double to_beat) const {
-    guarded(contender, [&] {
-      if (contender.status.empty() && !choosing_.exhaustive && !choosing_.smallest) rule_out(contender, to_beat);
-      if (contender.status.empty()) simulate_design(contender);
+  void evaluate(Candidate& candidate, double to_beat) const {
+    guarded(candidate, [&] {
+      if (candidate.status.empty() && !choosing_.exhaustive && !choosing_.smallest) rule_out(candidate, to_beat);
+      if (candidate.status.empty()) simulate_design(candidate);
     });
   }
 
@@ -222,19 +223,19 @@ class Chooser {
   std::string currency_;
 };
 
-Figures contender_row(const Contender& contender, const Job& lead) {
-  Figures row = joined(contender.identity, {{"status", contender.status},
-                                            figure("reason", when(!contender.reason.empty(), contender.reason)),
-                                            figure("capital", Money{contender.capital})});
-  if (!contender.result) return row;
-  const Accounts& accounts = contender.result->accounts;
-  const Achievement& achieved = result_of(*contender.result, lead.name).achieved;
+Figures candidate_row(const Candidate& candidate, const Job& lead) {
+  Figures row = joined(candidate.identity, {{"status", candidate.status},
+                                            figure("reason", when(!candidate.reason.empty(), candidate.reason)),
+                                            figure("capital", Money{candidate.capital})});
+  if (!candidate.result) return row;
+  const Accounts& accounts = candidate.result->accounts;
+  const Achievement& achieved = result_of(*candidate.result, lead.name).achieved;
   return joined(std::move(row), {figure("total_cost", accounts.total()), figure("peak_power_w", accounts.peak_power()),
                                  figure("performance", achieved.rate), figure("performance_unit", achieved.unit)});
 }
 
 // What the ranking cannot see, and what the runs of the chosen designs warned of.
-std::vector<std::string> choice_warnings(const LoadedScenario& loaded, const std::vector<Contender>& field) {
+std::vector<std::string> choice_warnings(const LoadedScenario& loaded, const std::vector<Candidate>& candidates) {
   std::vector<std::string> warnings = fixed_duration_caveats(loaded.scenario.jobs);
   if (loaded.scenario.cloud.burst_after) {
     warnings.emplace_back(
@@ -243,10 +244,10 @@ std::vector<std::string> choice_warnings(const LoadedScenario& loaded, const std
   }
   std::map<std::string, std::vector<std::size_t>> designs_by_warning;
   std::size_t chosen = 0;
-  for (const Contender& contender : field) {
-    if (contender.status != "ok") continue;
+  for (const Candidate& candidate : candidates) {
+    if (candidate.status != "ok") continue;
     ++chosen;
-    for (const std::string& warning : contender.result->warnings) designs_by_warning[warning].push_back(chosen);
+    for (const std::string& warning : candidate.result->warnings) designs_by_warning[warning].push_back(chosen);
   }
   for (const auto& [warning, designs] : designs_by_warning) {
     warnings.push_back(
@@ -282,9 +283,9 @@ Choice choose(const ScenarioSource& workload, Overrides overrides, const Choosin
   const std::vector<Design> designs = designs_in(choosing.space, growing);
   if (designs.empty()) throw InputError("No server has as few GPUs as --max-gpus.");
   const Chooser chooser(workload, overrides, choosing, loaded.currency);
-  std::vector<Contender> field = choosing.smallest ? chooser.smallest(designs) : chooser.all(designs, progress);
-  std::erase_if(field, [](const Contender& contender) { return contender.status.empty(); });
-  std::ranges::stable_sort(field, {}, [](const Contender& one) { return std::pair(one.capital, one.time); });
+  std::vector<Candidate> candidates = choosing.smallest ? chooser.smallest(designs) : chooser.all(designs, progress);
+  std::erase_if(candidates, [](const Candidate& candidate) { return candidate.status.empty(); });
+  std::ranges::stable_sort(candidates, {}, [](const Candidate& one) { return std::pair(one.capital, one.time); });
 
   Choice choice{.inputs = loaded.inputs};
   std::vector<Figures> chosen;
@@ -294,25 +295,25 @@ Choice choose(const ScenarioSource& workload, Overrides overrides, const Choosin
   double clearly_best = unbounded;  // the last time that beat the one before by more than the model's error
   const std::vector<MeasuredError> errors = measured_errors(lead.workload->kind().evidence);
   const double error = errors.empty() || loaded.calibration == "none" ? 0 : errors.front().left_out;
-  for (Contender& contender : field) {
-    const bool unbeaten = contender.status == "ok" && contender.time < best * (1 - 1e-6);
-    if (unbeaten) best = contender.time;
-    if (contender.status == "ok" && !unbeaten && !choosing.smallest)
-      contender.decide("beaten", "a design that costs no more is as fast");
-    if (contender.status != "ok") {
-      others.push_back(contender_row(contender, lead));
+  for (Candidate& candidate : candidates) {
+    const bool unbeaten = candidate.status == "ok" && candidate.time < best * (1 - 1e-6);
+    if (unbeaten) best = candidate.time;
+    if (candidate.status == "ok" && !unbeaten && !choosing.smallest)
+      candidate.decide("beaten", "a design that costs no more is as fast");
+    if (candidate.status != "ok") {
+      others.push_back(candidate_row(candidate, lead));
       continue;
     }
-    if (chosen.empty()) cheapest_time = contender.time;
-    const bool marginal = unbeaten && clearly_best < contender.time * (1 + error);
-    if (unbeaten && !marginal) clearly_best = contender.time;
-    chosen.push_back(joined(contender_row(contender, lead), {{"speed", cheapest_time / contender.time},
+    if (chosen.empty()) cheapest_time = candidate.time;
+    const bool marginal = unbeaten && clearly_best < candidate.time * (1 + error);
+    if (unbeaten && !marginal) clearly_best = candidate.time;
+    chosen.push_back(joined(candidate_row(candidate, lead), {{"speed", cheapest_time / candidate.time},
                                                              {"unbeaten", unbeaten},
                                                              {"within_model_error", marginal},
-                                                             {"summary", contender.summary}}));
-    choice.scenarios.push_back(std::move(contender.yaml));
+                                                             {"summary", candidate.summary}}));
+    choice.scenarios.push_back(std::move(candidate.yaml));
   }
-  std::vector<std::string> warnings = choice_warnings(loaded, field);
+  std::vector<std::string> warnings = choice_warnings(loaded, candidates);
   choice.study = {{"format", 1},
                   {"name", loaded.scenario.name},
                   {"job", lead.name},

@@ -41,7 +41,7 @@ class CollectiveRun : public Run {
     // The size at which a job was cut short may have no result yet.
     const std::size_t last = current_ > 0 && totals_[current_].steps == 0 ? current_ - 1 : current_;
     auto& results = allocation_.results<CollectiveResults>();
-    if (totals_[last].steps == 0 && results.last.totals.steps > 0) return {};  // an earlier Run's stand
+    if (totals_[last].steps == 0 && results.last.totals.steps > 0) return {};  // keep an earlier Run's results
     results.sizes.clear();
     for (std::size_t i = 0; i < plans_.size(); ++i) {
       results.sizes.push_back({workload_.sizes[i], totals_[i], plans_[i].algorithm, plans_[i].protocol});

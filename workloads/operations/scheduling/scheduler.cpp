@@ -123,7 +123,7 @@ void Scheduler::end_attempt(Entry& entry, std::optional<GpuTime> loss) {
   attempt->end(loss);
   if (attempt->ledger().checkpoints > 0) {
     entry.saved = attempt->ledger().saved;
-    entry.fruitless = 0;
+    entry.failures_in_a_row = 0;
   }
   if (loss) entry.outcome.progress = entry.saved;
   if (entry.record.footprint == nullptr) return;
@@ -142,11 +142,11 @@ bool Scheduler::interrupt(Entry& entry, GpuTime loss) {
   const bool failed = loss == GpuTime::lost_to_failure;
   ++(failed ? entry.outcome.failures : entry.outcome.preemptions);
   report_.count_interruption(world_.events.now(), failed);
-  if (failed && ++entry.fruitless >= recovery_.give_up_after) {
+  if (failed && ++entry.failures_in_a_row >= recovery_.give_up_after) {
     world_.warn(
         fmt::format("job '{}' was given up after {} failures with no checkpoint between them. Give it a "
                     "'checkpoint', or raise 'failures.give_up_after'.",
-                    entry.job.name, entry.fruitless));
+                    entry.job.name, entry.failures_in_a_row));
     end(record.key.id, JobStatus::failed);
     return true;
   }

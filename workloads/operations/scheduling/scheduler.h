@@ -53,7 +53,7 @@ class Scheduler : public Host {
     Outcome outcome;
     std::unique_ptr<Attempt> attempt;
     double saved = 0;
-    int fruitless = 0;  // failures since its last checkpoint
+    int failures_in_a_row = 0;  // with no checkpoint between them
     bool after_failure = false;
   };
 

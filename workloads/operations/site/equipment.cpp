@@ -25,9 +25,9 @@ int estimated_rack_units(const Server& server) {
   return has_baseboard(server) ? server.gpus : std::max(2, server.gpus / 2);
 }
 
-class Stocktaking {
+class BillOfMaterials {
  public:
-  explicit Stocktaking(bool estimates) : estimates_(estimates) {}
+  explicit BillOfMaterials(bool estimates) : estimates_(estimates) {}
 
   void add_servers(const Named<NodeGroup>& group) {
     const Server& server = group.value.server;
@@ -117,17 +117,17 @@ std::optional<Power> Equipment::peak_power() const { return total_draw(*this, &S
 
 Equipment equipment_of(const Cluster& cluster, const SiteSpec& site, std::string_view currency) {
   const ClusterSpec& spec = cluster.spec();
-  Stocktaking stock(currency == estimate_currency);
-  for (const Named<NodeGroup>& group : spec.nodes) stock.add_servers(group);
+  BillOfMaterials bill(currency == estimate_currency);
+  for (const Named<NodeGroup>& group : spec.nodes) bill.add_servers(group);
   // A failed cable was bought all the same.
   if (spec.degraded_links.empty()) {
-    stock.add_network(cluster);
+    bill.add_network(cluster);
   } else {
-    stock.add_network(Cluster({spec.nodes, spec.fabric, {}}, 0));
+    bill.add_network(Cluster({spec.nodes, spec.fabric, {}}, 0));
   }
-  if (spec.storage) stock.add_storage(*spec.storage);
-  stock.equipment.facility_price = site.facility;
-  return std::move(stock.equipment);
+  if (spec.storage) bill.add_storage(*spec.storage);
+  bill.equipment.facility_price = site.facility;
+  return std::move(bill.equipment);
 }
 
 }  // namespace clustersim

@@ -19,7 +19,7 @@ struct InputSettings {
 };
 
 struct CheckpointSettings {
-  std::optional<Seconds> interval;  // with neither, Daly's
+  std::optional<Seconds> interval;  // without this or `every_steps`, Daly's optimum
   std::optional<std::int64_t> every_steps;
   std::optional<Store> to;
   bool async = false;

@@ -61,7 +61,7 @@ class ReplicaSearcher {
     int too_few = 0;
     int enough = start;
     for (int step = (start + 7) / 8; !is_enough(enough); step *= 2) {
-      refuse_the_hopeless(enough, too_few == 0, enough >= most);
+      refuse_if_more_cannot_help(enough, too_few == 0, enough >= most);
       too_few = std::exchange(enough, enough + step);
     }
     for (int step = 1; enough - too_few > 1; step *= 2) {
@@ -103,7 +103,7 @@ class ReplicaSearcher {
     }
   }
 
-  void refuse_the_hopeless(int replicas, bool is_first, bool is_last) {
+  void refuse_if_more_cannot_help(int replicas, bool is_first, bool is_last) {
     const auto& results = outcomes_[replicas].results<ServiceResults>();
     const auto refuse = [&](const std::string& why, const char* key) {
       throw InputError("no number of replicas is enough: " + why, {"jobs", job_.name, key});
