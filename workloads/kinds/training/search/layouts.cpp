@@ -18,7 +18,7 @@ namespace {
 
 // A trial's cost grows with the GPUs, and with its passes: each micro-batch through each chunk of the pipeline.
 constexpr int least_trials = 32;
-constexpr double most_passes = 2e6;
+constexpr double most_passes_in_search = 2e6;
 
 // Branch and bound. Layouts are compared by their time for one sample, since `batch_per_replica` lets the batch vary.
 class LayoutSearcher {
@@ -28,7 +28,7 @@ class LayoutSearcher {
         job_(job),
         top_(search.top),
         most_trials_(search.trials.value_or(std::clamp(131'072 / site.cluster.gpu_count(), least_trials, 512))),
-        passes_left_(search.trials ? std::numeric_limits<double>::infinity() : most_passes),
+        passes_left_(search.trials ? std::numeric_limits<double>::infinity() : most_passes_in_search),
         gpu_(site.cluster.gpu(std::ranges::min(site.gpus, {}, [&](GpuId id) { return site.cluster.gpu(id).memory; }))),
         usable_(setting.simulation.usable(gpu_.memory)),
         space_(workload_as<TrainingWorkload>(job), search.kept, domain_size(site)),
