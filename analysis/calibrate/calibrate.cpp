@@ -46,11 +46,11 @@ class Calibrator {
   static Figures figures_of(const ComparedPoint& compared) {
     const Experiment::Point& point = *compared.point;
     return {{"figure", point.figure},
-            {"size_bytes", point.size ? Figure::Value{point.size->value} : Figure::Value{}},
-            {"measured", point.measured},
-            {"before", compared.before},
-            {"after", compared.after},
-            {"kept_out", compared.kept_out ? Figure::Value{*compared.kept_out} : Figure::Value{}}};
+            figure("size_bytes", point.size),
+            {"measured", point.measured, {point.unit}},
+            {"before", compared.before, {point.unit}},
+            {"after", compared.after, {point.unit}},
+            {"kept_out", figure("", compared.kept_out).value, {point.unit}}};
   }
 
   void report_experiment(const ComparedExperiment& compared) {
@@ -81,10 +81,10 @@ class Calibrator {
     const double kept_out = mean_error([](const ComparedPoint& point) { return point.kept_out.value_or(0); });
     const bool tested =
         std::ranges::all_of(points, [](const ComparedPoint& point) { return point.kept_out.has_value(); });
-    errors_.push_back({stage.kind, Figures{{"points", std::int64_t{std::ssize(points)}},
-                                           {"before", before},
-                                           {"after", after},
-                                           {"kept_out", tested ? Figure::Value{kept_out} : Figure::Value{}}}});
+    errors_.push_back({stage.kind, Figures{{"points", std::ssize(points)},
+                                           {"before", before, {Unit::share}},
+                                           {"after", after, {Unit::share}},
+                                           {"kept_out", tested ? kept_out : Figure::Value(), {Unit::share}}}});
     if (!tested) {
       warnings_.push_back(fmt::format("with so few {} measurements, none can be kept out to test the fit", stage.kind));
     } else if (kept_out > before + 0.01) {

@@ -119,22 +119,16 @@ std::vector<double> predict_points(const ScenarioSource& scenario, const Experim
                                    const std::string& calibration) {
   const LoadedScenario loaded = load_experiment(scenario, experiment, calibration);
   try {
-    Recorder none;
-    const Result result = simulate(loaded.scenario, none);
+    const Result result = simulate(loaded.scenario);
     const auto& job = std::get<Figures>(result.jobs.front().value);
-    const auto sizes = std::ranges::find(job, "sizes", &Figure::key);
+    const std::vector<Figures>& sizes = list_at(job, "sizes");
     std::vector<double> predicted;
     for (const Experiment::Point& point : experiment.points) {
-      const Figures& figures =
-          sizes == job.end() ? job : std::get<std::vector<Figures>>(sizes->value)[predicted.size()];
-      const auto figure = std::ranges::find(figures, point.figure, &Figure::key);
-      const Figure::Value* value = figure == figures.end() ? nullptr : &figure->value;
-      if (const auto* statistic = std::get_if<Figures>(value)) value = &figure_at(*statistic, "mean");
-      const double* number = std::get_if<double>(value);
-      if (number == nullptr || *number <= 0) {
+      const Figures& figures = sizes.empty() ? job : sizes[predicted.size()];
+      const std::string mean = point.figure + ".mean";
+      if (predicted.emplace_back(number_or_zero(figures, known(figures, mean) ? mean : point.figure)) <= 0) {
         throw InputError(fmt::format("it gives no {}. {}", point.figure, fmt::join(result.warnings, " ")));
       }
-      predicted.push_back(*number);
     }
     return predicted;
   } catch (const InputError& error) {

@@ -16,6 +16,7 @@ struct Experiment {
     std::string figure;  // its key in the job's summary
     double measured = 0;
     std::optional<Bytes> size;  // of a collective
+    Unit unit = Unit::seconds;  // or per second
   };
 
   std::string place;          // FILE:LINE
@@ -26,9 +27,6 @@ struct Experiment {
   // What to look for if it is far slower than predicted.
   const char* usual_faults = "a wrong unit, a slow GPU, slow input, or settings that are not the scenario's";
 };
-
-// Of a point's figure: whether it is a rate. The others are times.
-bool is_measured_rate(std::string_view figure);
 
 // What the user says about nccl-tests logs that do not record it.
 struct LogOptions {

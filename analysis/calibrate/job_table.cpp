@@ -18,18 +18,18 @@ struct MeasuredColumn {
   std::string_view figure;
   const char* kind;
   const char* quantity;  // its name without a unit
-  bool is_rate;          // or else a time
+  Unit unit;
 };
 
 constexpr std::array<MeasuredColumn, 8> measured_columns{{
-    {"step_time_s", "training", "step_time", false},
-    {"tokens_per_s", "training", "tokens", true},
-    {"samples_per_s", "training", "samples", true},
-    {"output_tokens_per_s", "serving", "output_tokens", true},
-    {"requests_per_s", "serving", "requests", true},
-    {"tpot_s", "serving", "tpot", false},
-    {"latency_s", "serving", "latency", false},
-    {"ttft_s", "serving", "ttft", false},
+    {"step_time_s", "training", "step_time", Unit::seconds},
+    {"tokens_per_s", "training", "tokens", Unit::per_second},
+    {"samples_per_s", "training", "samples", Unit::per_second},
+    {"output_tokens_per_s", "serving", "output_tokens", Unit::per_second},
+    {"requests_per_s", "serving", "requests", Unit::per_second},
+    {"tpot_s", "serving", "tpot", Unit::seconds},
+    {"latency_s", "serving", "latency", Unit::seconds},
+    {"ttft_s", "serving", "ttft", Unit::seconds},
 }};
 constexpr std::size_t job_name_column = measured_columns.size();  // and then come the job's keys
 
@@ -70,7 +70,7 @@ std::vector<CsvColumn> job_table_columns() {
   columns.reserve(job_name_column + 1);
   for (const MeasuredColumn& column : measured_columns) {
     const std::string name = column.quantity;
-    columns.push_back(column.is_rate
+    columns.push_back(column.unit == Unit::per_second
                           ? CsvColumn{{name + "_per_s", name + "/s", name + "_per_sec", name + "_per_second"}, false}
                           : CsvColumn{{name}, false, CsvColumn::Holds::time});
   }
@@ -117,14 +117,14 @@ Experiment experiment_of_row(const CsvReader& table, const std::vector<CsvColumn
   for (std::size_t column = 0; column < measured_columns.size(); ++column) {
     if (!table.is_known(column)) continue;
     const MeasuredColumn& measured = measured_columns.at(column);
-    const double value = measured.is_rate ? table.number(column) : table.duration(column).value;
+    const double value = measured.unit == Unit::seconds ? table.duration(column).value : table.number(column);
     if (value == 0) table.fail(column, "a result must be above 0. Leave it empty if it was not measured");
     if (!experiment.points.empty() && experiment.kind != measured.kind) {
       table.fail(column, fmt::format("this row has results of both {} and {}. Give each job a row", experiment.kind,
                                      measured.kind));
     }
     experiment.kind = measured.kind;
-    experiment.points.push_back({std::string(measured.figure), value});
+    experiment.points.push_back({std::string(measured.figure), value, {}, measured.unit});
     any_result = column;
   }
   if (experiment.points.empty()) table.fail(any_result, "this row has no measured result");
@@ -149,10 +149,6 @@ Experiment experiment_of_row(const CsvReader& table, const std::vector<CsvColumn
 }
 
 }  // namespace
-
-bool is_measured_rate(std::string_view figure) {
-  return std::ranges::any_of(measured_columns, [&](const auto& each) { return each.figure == figure && each.is_rate; });
-}
 
 std::vector<Experiment> read_job_table(const InputFile& file, const ScenarioSource& scenario,
                                        const Overrides& overrides, std::vector<std::string>& warnings) {

@@ -49,7 +49,7 @@ std::optional<double> odd_speed(const Experiment& experiment, std::span<const do
   std::vector<double> speeds;
   for (std::size_t i = largest ? predicted.size() - count : 0; speeds.size() < count; ++i) {
     const Experiment::Point& point = experiment.points[i];
-    speeds.push_back(is_measured_rate(point.figure) ? point.measured / predicted[i] : predicted[i] / point.measured);
+    speeds.push_back(point.unit == Unit::seconds ? predicted[i] / point.measured : point.measured / predicted[i]);
   }
   std::ranges::sort(speeds);
   const double speed = speeds[count / 2];

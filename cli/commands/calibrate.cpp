@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 #include <memory>
 
 #include "cli/commands/output_file.h"
@@ -38,16 +37,12 @@ LogOptions log_options_of(const CalibrateOptions& options) {
 }
 
 TextRow compared_row(const Figures& point) {
-  const std::string figure = shown(point, "figure");
-  const double measured = number_at(point, "measured");
-  const auto amount = [&](double value) { return is_measured_rate(figure) ? human(value) : human(Seconds{value}); };
-  TextRow row{
-      known(point, "size_bytes") ? whole(static_cast<std::int64_t>(number_at(point, "size_bytes"))) + " B" : figure,
-      amount(measured)};
+  const auto size = static_cast<std::int64_t>(number_or_zero(point, "size_bytes"));
+  TextRow row{known(point, "size_bytes") ? whole(size) + " B" : shown(point, "figure"), shown(point, "measured")};
   for (const char* key : {"before", "after", "kept_out"}) {
-    const double predicted = number_or_zero(point, key);
-    row.push_back(known(point, key) ? amount(predicted) : "-");
-    row.push_back(known(point, key) ? fmt::format("{:+.1f}%", 100 * (predicted / measured - 1)) : "");
+    const double error = number_or_zero(point, key) / number_at(point, "measured") - 1;
+    row.push_back(shown(point, key));
+    row.push_back(known(point, key) ? fmt::format("{:+.1f}%", 100 * error) : "");
   }
   return row;
 }
@@ -57,24 +52,24 @@ std::string calibration_text(const Figures& result, const std::string& output) {
   for (const Figures& measurement : list_at(result, "measurements")) {
     std::vector<TextRow> rows{{"", "measured", "before", "", "after", "", "kept out", ""}};
     std::ranges::transform(list_at(measurement, "points"), std::back_inserter(rows), compared_row);
-    std::string flag = std::get<bool>(figure_at(measurement, "flagged")) ? ": FLAGGED" : "";
-    if (!std::get<bool>(figure_at(measurement, "used"))) flag += ", and left out of the fit";
-    text += fmt::format("{} ({}){}\n{}\n", printable(shown(measurement, "title")),
-                        printable(shown(measurement, "place")), flag, text_table(rows, "rrrrrrrr", 2));
+    std::string flag = is_true(measurement, "flagged") ? ": FLAGGED" : "";
+    if (!is_true(measurement, "used")) flag += ", and left out of the fit";
+    text += fmt::format("{}{}\n{}\n", printable(filled(measurement, "{title} ({place})")), flag,
+                        text_table(rows, "rrrrrrrr", 2));
   }
 
   std::vector<TextRow> constants{{"Constant", "before", "after", ""}};
   for (const Figures& constant : list_at(result, "constants")) {
     constants.push_back({shown(constant, "path"), shown(constant, "before"), shown(constant, "after"),
-                         std::get<bool>(figure_at(constant, "at_bound")) ? "at its bound" : ""});
+                         is_true(constant, "at_bound") ? "at its bound" : ""});
   }
   text += constants.size() > 1 ? text_table(constants, "lrr") : "No constant moved.\n";
 
   std::vector<TextRow> errors{{"Mean error", "points", "before", "after", "kept out"}};
   for (const auto& [kind, value, metric] : figures_under(result, "errors")) {
     const auto& error = std::get<Figures>(value);
-    errors.push_back({kind, shown(error, "points"), shown_percent(error, "before"), shown_percent(error, "after"),
-                      shown_percent(error, "kept_out")});
+    errors.push_back(
+        {kind, shown(error, "points"), shown(error, "before"), shown(error, "after"), shown(error, "kept_out")});
   }
   text += "\n" + text_table(errors, "lrrrr");
   text += "'after' is fitted to these points. 'kept out' predicts each from a fit that did not see it.\n\n";
@@ -111,9 +106,7 @@ void run_calibrate(const CalibrateOptions& options) {
   print_warnings(warnings);
 
   if (output) {
-    if (!(std::ofstream(output->staged().temporary()) << result.file << std::flush)) {
-      throw std::runtime_error(fmt::format("Cannot write '{}'.", options.output));
-    }
+    output->staged().append(result.file);
     output->staged().commit();
   }
   if (options.scenario.json) {

@@ -1,10 +1,7 @@
 #include "analysis/studies/capacity.h"
 
-#include <fmt/core.h>
-
 #include "cli/commands/study.h"
 #include "scenarios/language/slot.h"
-#include "sim/results/wording.h"
 
 namespace clustersim {
 namespace {
@@ -23,25 +20,19 @@ std::string verdict_on_rate(const Figures& point) {
 
 StudyPage capacity_page(const Figures& study) {
   StudyPage page{.records = list_at(study, "curve")};
-  const std::string service = fmt::format("'{}' on {} ({})", shown(study, "job"),
-                                          shown_count(study, "replicas", "replica"), shown_count(study, "gpus", "GPU"));
-  const std::string well = is_true(study, "has_slo") ? "within its SLO" : "without overload (it has no SLO)";
-  page.say(known(study, "highest_rate") ? fmt::format("{} serves up to {} requests/s {}.", service,
-                                                      shown(study, "highest_rate.rate_per_s"), well)
-                                        : fmt::format("{} serves no rate {}.", service, well));
+  page.say(filled(study, "'{job}' on {replicas:replica} ({gpus:GPU}) serves ") +
+           (known(study, "highest_rate") ? filled(study, "up to {highest_rate.rate_per_s} requests/s") : "no rate") +
+           (is_true(study, "has_slo") ? " within its SLO." : " without overload (it has no SLO)."));
   const Figures& fewest = figures_under(study, "fewest_replicas");
-  const std::string traffic =
-      known(fewest, "rate_per_s") ? shown(fewest, "rate_per_s") + " requests/s" : "its own traffic";
-  page.say(is_ok(fewest) ? fmt::format("For {} it needs {} ({}).", traffic, shown_count(fewest, "replicas", "replica"),
-                                       shown_count(fewest, "gpus", "GPU"))
-                         : fmt::format("For {}, {}.", traffic, shown(fewest, "reason")));
+  page.say(filled(fewest, known(fewest, "rate_per_s") ? "For {rate_per_s} requests/s" : "For its own traffic") +
+           filled(fewest, is_ok(fewest) ? " it needs {replicas:replica} ({gpus:GPU})." : ", {reason}."));
 
   std::vector<TextRow> table{
       {"Offered/s", "Served/s", "Tokens/s", "TTFT p50", "TTFT p99", "TPOT p99", "Latency p99", "In SLO", ""}};
   for (const Figures& point : page.records) {
     table.push_back({shown(point, "rate_per_s"), shown(point, "requests_per_s"), shown(point, "output_tokens_per_s"),
                      shown(point, "ttft_s.p50"), shown(point, "ttft_s.p99"), shown(point, "tpot_s.p99"),
-                     shown(point, "latency_s.p99"), shown_percent(point, "slo_attainment"), verdict_on_rate(point)});
+                     shown(point, "latency_s.p99"), shown(point, "slo_attainment"), verdict_on_rate(point)});
   }
   page.sections.push_back({"Latency against throughput:", std::move(table), "rrrrrrrrl"});
   return page;

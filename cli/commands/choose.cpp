@@ -10,10 +10,10 @@
 #include "analysis/studies/typical_jobs.h"
 #include "cli/commands/output_file.h"
 #include "cli/commands/study.h"
+#include "cli/summary/summary.h"
 #include "cli/terminal/progress_bar.h"
 #include "scenarios/language/catalog.h"
 #include "scenarios/language/slot.h"
-#include "sim/results/wording.h"
 
 namespace clustersim {
 namespace {
@@ -32,26 +32,20 @@ struct ChooseOptions {
 
 std::string design_hardware(const Figures& design) {
   if (!known(design, "gpu")) return "-";
-  const std::string count = known(design, "nodes") ? shown(design, "nodes") + " x " : "";
-  std::string text = shown(design, "server") == "plain" ? "" : count + shown(design, "server");
-  if (text.empty()) text = (known(design, "gpus") ? shown(design, "gpus") + " x " : "") + shown(design, "gpu");
-  if (!known(design, "fabric")) return text;
-  const std::string technology = shown(design, "fabric.technology");
-  const bool thinned = number_at(design, "fabric.oversubscription") > 1;
-  return fmt::format("{}, {}{}{}", text, shown(design, "fabric.kind"),
-                     technology == "infiniband" ? "" : ' ' + technology,
-                     thinned ? ' ' + shown(design, "fabric.oversubscription") + ":1" : "");
+  const std::string text = shown(design, "server") == "plain"
+                               ? if_known(design, "{gpus} x ") + shown(design, "gpu")
+                               : if_known(design, "{nodes} x ") + shown(design, "server");
+  const Figures& fabric = figures_under(design, "fabric");
+  return text + if_known(fabric, ", {kind}") +
+         (shown(fabric, "technology") == "infiniband" ? "" : if_known(fabric, " {technology}")) +
+         (number_or_zero(fabric, "oversubscription") > 1 ? filled(fabric, " {oversubscription}:1") : "");
 }
 
 // The heading, and the path in a job's results, of the time that its user cares about.
 std::pair<std::string, std::string> time_column(const Figures& job) {
-  for (const auto& [heading, path] : {std::pair{"To train", "time_to_train_s"},
-                                      {"Latency", "latency_s.mean"},
-                                      {"Wait p99", "job_wait_s.p99"},
-                                      {"Operation", "time_s"}}) {
-    if (known(job, path)) return {heading, path};
-  }
-  return {"Ends at", "end_s"};
+  const JobBlock block = block_of(job);
+  if (!known(job, block.time_path)) return {"Ends at", "end_s"};
+  return {std::string(block.time_heading), std::string(block.time_path)};
 }
 
 std::vector<TextRow> chosen_table(const Figures& study) {
@@ -70,7 +64,7 @@ std::vector<TextRow> chosen_table(const Figures& study) {
                      known(design, "peak_power_w") ? human(number_at(design, "peak_power_w") / 1e3) : "-",
                      shown(lead(design), path),
                      shown(design, "speed") + (is_true(design, "within_model_error") ? "x ~" : "x"),
-                     job_layout(lead(design))});
+                     block_of(lead(design)).layout});
   }
   return table;
 }

@@ -7,8 +7,8 @@
 #include <set>
 
 #include "cli/commands/study.h"
+#include "cli/summary/summary.h"
 #include "cli/terminal/terminal.h"
-#include "sim/results/wording.h"
 
 namespace clustersim {
 namespace {
@@ -115,13 +115,12 @@ std::string design_in_words(const Figures& design) {
   std::vector<std::string> groups;
   for (const auto& [name, value, metric] : figures_under(design, "cluster.node_groups")) {
     const auto& group = std::get<Figures>(value);
-    const std::string server = shown(group, "server");
     groups.push_back(
-        fmt::format("{} x {}", shown(group, "count"), server == "custom" ? shown(group, "gpu") + " server" : server));
+        filled(group, shown(group, "server") == "custom" ? "{count} x {gpu} server" : "{count} x {server}"));
   }
-  std::string text = fmt::format("{} ({})", listed(groups), shown_count(design, "cluster.gpus", "GPU"));
+  std::string text = listed(groups) + filled(design, " ({cluster.gpus:GPU})");
   for (const auto& [name, value, metric] : figures_under(design, "jobs")) {
-    if (const std::string layout = job_layout(std::get<Figures>(value)); !layout.empty())
+    if (const std::string layout = block_of(std::get<Figures>(value)).layout; !layout.empty())
       text += fmt::format("; {}: {}", name, layout);
   }
   return text;
@@ -164,10 +163,9 @@ StudyPage compare_page(const Figures& study) {
                                              {"performance_per_watt", "Per watt"}}),
                            "lrrrrr"});
   if (page.sections.back().table.front().size() == 1) page.sections.pop_back();
-  const std::string intervals =
-      number_at(study, "replications") > 1
-          ? fmt::format(" ± is the 95% confidence interval of {} replications.", shown(study, "replications"))
-          : "";
+  const std::string intervals = number_at(study, "replications") > 1
+                                    ? filled(study, " ± is the 95% confidence interval of {replications} replications.")
+                                    : "";
   page.say(fmt::format("Differences are from '{}'.{}{} {}", shown(study, "baseline"), intervals, tables.footnotes(),
                        price_caveat));
   return page;

@@ -7,7 +7,6 @@
 #include "analysis/studies/upgrades.h"
 #include "cli/commands/study.h"
 #include "scenarios/language/slot.h"
-#include "sim/results/wording.h"
 
 namespace clustersim {
 namespace {
@@ -27,13 +26,11 @@ StudyPage explain_page(const Figures& study) {
   }
   const Figures& top = page.records.front();
   std::string whose = figures_under(study, "baseline.jobs").size() > 1 ? "the jobs" : "the job";
-  if (known(study, "job")) whose = fmt::format("'{}'", shown(study, "job"));
-  page.say(known(study, "bottleneck")
-               ? fmt::format("The bottleneck is {}: with {}, {} would be {} faster.", shown(top, "resource"),
-                             shown(top, "change"), whose, shown_percent(top, "gain"))
-               : fmt::format("There is no bottleneck: no doubling makes {} 1% faster.", whose));
-  const std::string currency =
-      known(study, "baseline.cost.currency") ? ' ' + shown(study, "baseline.cost.currency") : "";
+  if (known(study, "job")) whose = filled(study, "'{job}'");
+  page.say(known(study, "bottleneck") ? filled(top, "The bottleneck is {resource}: with {change}, ") + whose +
+                                            filled(top, " would be {gain} faster.")
+                                      : fmt::format("There is no bottleneck: no doubling makes {} 1% faster.", whose));
+  const std::string currency = if_known(study, " {baseline.cost.currency}");
   std::vector<TextRow> table{{"Resource", "Gain", "Cost" + currency, "Gain a million", "Value", "Upgrade"}};
   for (const Figures& row : page.records) {
     const bool valued = known(row, "value_rank");

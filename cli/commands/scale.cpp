@@ -1,9 +1,6 @@
 #include "analysis/studies/scale.h"
 
-#include <fmt/core.h>
-
 #include "cli/commands/study.h"
-#include "sim/results/wording.h"
 
 namespace clustersim {
 namespace {
@@ -21,16 +18,16 @@ TextRow scaling_row(const Figures& row) {
           shown(row, "global_batch"),
           shown(row, "step_time_s"),
           shown_throughput(row),
-          shown_percent(row, "mfu"),
-          shown_percent(row, "efficiency"),
-          known(row, "limited_by") ? key_in_words(part) + ' ' + shown_percent(row, "losses." + part) : "-",
-          short_layout(figures_under(row, "layout")) + (is_true(row, "fits") ? "" : " (DOES NOT FIT)")};
+          shown(row, "mfu"),
+          shown(row, "efficiency"),
+          known(row, "limited_by") ? key_in_words(part) + ' ' + shown(row, "losses." + part) : "-",
+          layout_cell(row)};
 }
 
 StudyPage scale_page(const Figures& study) {
   StudyPage page;
-  for (const auto& [mode, title] : {std::pair{"strong", "Strong scaling of '{}', with the same batch:"},
-                                    {"weak", "Weak scaling of '{}', with the same batch for each GPU:"}}) {
+  for (const auto& [mode, title] : {std::pair{"strong", "Strong scaling of '{job}', with the same batch:"},
+                                    {"weak", "Weak scaling of '{job}', with the same batch for each GPU:"}}) {
     const std::vector<Figures>& rows = list_at(study, mode);
     if (rows.empty()) continue;
     std::vector<TextRow> table{
@@ -41,7 +38,7 @@ StudyPage scale_page(const Figures& study) {
       if (!is_ok(row)) reasons.push_back({shown(row, "gpus"), shown(row, "reason")});
       page.records.push_back(joined({{"scaling", mode}}, row));
     }
-    page.sections.push_back({fmt::format(fmt::runtime(title), shown(study, "job")), std::move(table), "rrrrrrll"});
+    page.sections.push_back({filled(study, title), std::move(table), "rrrrrrll"});
     if (reasons.size() > 1) page.sections.push_back({"", std::move(reasons), "rl"});
   }
   page.say("Efficiency is the throughput of each GPU, against that of the smallest count that runs.");

@@ -11,7 +11,7 @@
 #include "cli/terminal/progress_bar.h"
 #include "cli/terminal/terminal.h"
 #include "scenarios/text/quantity.h"
-#include "sim/results/wording.h"
+#include "workloads/kinds/training/training.h"
 
 namespace clustersim {
 namespace {
@@ -176,42 +176,14 @@ std::string throughput_heading(const std::vector<Figures>& training) {
   return tokens ? "Tokens/s" : "Samples/s";
 }
 
-std::string short_layout(const Figures& layout) {
-  std::string text;
-  const auto add = [&](std::string_view label, std::string_view key) {
-    text += fmt::format("{}{}{}", text.empty() ? "" : " ", label, number_at(layout, key));
-  };
-  for (const auto& [label, key] : {std::pair{"tp", "tensor"},
-                                   {"cp", "context"},
-                                   {"pp", "pipeline"},
-                                   {"vp", "interleave"},
-                                   {"dp", "data"},
-                                   {"ep", "expert"},
-                                   {"etp", "expert_tensor"},
-                                   {"mb", "micro_batch"}}) {
-    if (number_or_zero(layout, key) > 1) add(label, key);
-  }
-  const double shards = number_or_zero(layout, "shard_group");
-  if (shards > 1) add("zero", "zero");
-  if (shards > 1 && shards < number_at(layout, "data") * number_at(layout, "context"))
-    text += fmt::format("/{}", shards);
-  if (text.empty()) text = "tp1";
-  return known(layout, "recompute") && shown(layout, "recompute") != "none" ? text + ' ' + shown(layout, "recompute")
-                                                                            : text;
-}
-
-std::string job_layout(const Figures& job) {
-  if (!known(job, "layout")) return "";
-  return (known(job, "replicas") ? shown(job, "replicas") + " x " : "") + short_layout(figures_under(job, "layout"));
+std::string layout_cell(const Figures& training) {
+  return short_layout(figures_under(training, "layout")) + (is_true(training, "fits") ? "" : " (DOES NOT FIT)");
 }
 
 bool is_ok(const Figures& row) { return shown(row, "status") == "ok"; }
 
 const Figures& job_under(const Figures& design, std::string_view path, const std::string& job) {
-  static const Figures none;
-  const Figures& jobs = figures_under(design, path);
-  const auto found = std::ranges::find(jobs, job, &Figure::key);
-  return found == jobs.end() ? none : std::get<Figures>(found->value);
+  return figures_under(figures_under(design, path), job);
 }
 
 }  // namespace clustersim

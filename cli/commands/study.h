@@ -8,7 +8,7 @@
 #include "analysis/studies/study.h"
 #include "cli/commands/scenario.h"
 #include "cli/terminal/text.h"
-#include "sim/results/figures.h"
+#include "sim/results/wording.h"
 
 // What the commands that make many runs have in common.
 namespace clustersim {
@@ -63,8 +63,7 @@ inline constexpr std::string_view price_caveat = "The catalog's prices are dated
 std::string signed_percent(double share);  // "+4.2%"
 std::string shown_throughput(const Figures& training);
 std::string throughput_heading(const std::vector<Figures>& training);
-std::string short_layout(const Figures& layout);  // "tp8 pp4 dp8 zero1 mb2"
-std::string job_layout(const Figures& job);       // of any kind of job; empty when it has none
+std::string layout_cell(const Figures& training);
 bool is_ok(const Figures& row);
 
 // A job's name may have a dot, so it is no part of a path. Empty when there is no such job.

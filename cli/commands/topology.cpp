@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "analysis/results/json.h"
 #include "cli/commands/command.h"
 #include "cli/commands/scenario.h"
 #include "cli/terminal/terminal.h"
 #include "cli/terminal/text.h"
 #include "sim/error.h"
+#include "sim/results/metrics.h"
 #include "sim/results/wording.h"
 #include "topology/views/drawing.h"
 #include "topology/views/survey.h"
@@ -34,8 +36,7 @@ std::string hops_text(const Figures& figures) {
   for (const Figures& hop : list_at(figures, "hops")) {
     const std::string switches = shown(hop, "switches");
     const std::string way = known(hop, "switches") ? switches + (switches == "1" ? " switch" : " switches") : "no path";
-    phrases.push_back(
-        fmt::format("{} for {}{}", way, shown_percent(hop, "share"), phrases.empty() ? " of NIC pairs" : ""));
+    phrases.push_back(fmt::format("{} for {}{}", way, shown(hop, "share"), phrases.empty() ? " of NIC pairs" : ""));
   }
   return listed(phrases);
 }
@@ -46,12 +47,10 @@ std::string overview_text(const Figures& figures, const Cluster& cluster) {
       cluster.gpu_count() == gpus ? "" : fmt::format(", which jobs see as {}", whole(cluster.gpu_count()));
   std::vector<TextRow> rows{
       {"Cluster", counted(gpus, "GPU") + " in " + counted(std::ssize(cluster.nodes()), "node") + shared}};
-  if (known(figures, "storage")) {
-    rows.push_back(
-        {"Storage",
-         fmt::format("read at {} and written at {}, over the {} network", shown(figures, "storage.read_bytes_per_s"),
-                     shown(figures, "storage.write_bytes_per_s"), shown(figures, "storage.network"))});
-  }
+  const std::string storage =
+      if_known(figures_under(figures, "storage"),
+               "read at {read_bytes_per_s} and written at {write_bytes_per_s}, over the {network} network");
+  if (!storage.empty()) rows.push_back({"Storage", storage});
   const std::string bisection = shown(figures, "bisection_bytes_per_s") + " each way";
   if (!known(figures, "fabric")) {
     rows.push_back({"Fabric", "none is needed"});
@@ -61,10 +60,9 @@ std::string overview_text(const Figures& figures, const Cluster& cluster) {
   const double asked = cluster.spec().fabric.oversubscription;
   const std::string ratio = human(cluster.oversubscription());
   rows.push_back(
-      {"Fabric",
-       fmt::format("{} {}, {} routing, {}:1 at the leaves{}", shown(figures, "fabric.technology"),
-                   shown(figures, "fabric.kind"), shown(figures, "fabric.routing"), ratio,
-                   asked > 1 && human(asked) != ratio ? fmt::format(" ({}:1 asked for)", human(asked)) : "")});
+      {"Fabric", filled(figures_under(figures, "fabric"),
+                        "{technology} {kind}, {routing} routing, {oversubscription}:1 at the leaves") +
+                     (asked > 1 && human(asked) != ratio ? fmt::format(" ({}:1 asked for)", human(asked)) : "")});
   rows.push_back({"Switches", counts_text(figures, "switches")});
   rows.push_back({"Cables", shown(figures, "cables") + ": " + counts_text(figures, "cables_by_tier")});
   rows.push_back({"Bisection", bisection});
@@ -72,19 +70,17 @@ std::string overview_text(const Figures& figures, const Cluster& cluster) {
   return text_table(rows);
 }
 
-std::string parts_text(const Figures& figures, const std::string& currency) {
+std::string parts_text(const Figures& figures) {
   std::vector<TextRow> rows{{"Part", "Group", "Model", "Count", "Power each", "Price each"}};
   for (const Figures& part : list_at(figures, "parts")) {
     const auto amount = [&](std::string_view key, const std::string& unit) {
       return known(part, key) ? fmt::format("{} {}", human(number_at(part, key)), unit) : "-";
     };
     rows.push_back({shown(part, "part"), shown(part, "group"), shown(part, "model"), shown(part, "count"),
-                    amount("power_w", "W"), amount("price", currency)});
+                    amount("power_w", "W"), amount("price", shown(figures, "currency"))});
   }
-  const std::string totals =
-      listed({known(figures, "capital") ? fmt::format("{} {}", shown(figures, "capital"), currency) : "",
-              known(figures, "peak_power_w") ? "up to " + shown(figures, "peak_power_w") : "",
-              shown_count(figures, "racks", "rack")});
+  const std::string totals = listed({if_known(figures, "{capital} {currency}"),
+                                     if_known(figures, "up to {peak_power_w}"), filled(figures, "{racks:rack}")});
   return text_table(rows, "lllrrr") + fmt::format("In all, with estimates for what is not given: {}\n", totals);
 }
 
@@ -111,28 +107,23 @@ std::string matrix_text(const Figures& matrix) {
 }
 
 std::string group_text(const std::string& name, const Figures& group) {
-  const auto phrase = [&](std::string_view key, const std::string& before, const std::string& after) {
-    return known(group, key) ? before + shown(group, key) + after : "";
-  };
-  const auto count = [&](std::string_view key) { return std::get<std::int64_t>(figure_at(group, key)); };
-  const std::string nics = count("nics_per_node") == 0
-                               ? ""
-                               : fmt::format("{} of {:g} Gb/s", counted(count("nics_per_node"), "NIC"),
-                                             number_at(group, "nic_bytes_per_s") * 8 / 1e9);
-  const bool staged = count("gpus_per_node") > 1 && !std::get<bool>(figure_at(group, "p2p"));
+  const std::string nics = if_any(group, "{nics_per_node:NIC}");
+  const bool staged = number_at(group, "gpus_per_node") > 1 && !is_true(group, "p2p");
   const std::string contents =
-      listed({counted(count("gpus_per_node"), "GPU") + phrase("nvlink_domain", " in an NVLink domain of ", ""),
-              staged ? "no peer-to-peer" : "", nics, phrase("pcie_generation", "PCIe ", ""),
-              phrase("cpu_cores", "", " cores"), phrase("memory_bytes", "", " of memory"),
-              phrase("storage_bytes", "", " of storage"), phrase("storage_bytes_per_s", "storage read at ", "")});
+      listed({filled(group, "{gpus_per_node:GPU}") + if_known(group, " in an NVLink domain of {nvlink_domain}"),
+              staged ? "no peer-to-peer" : "",
+              nics.empty() ? "" : fmt::format("{} of {:g} Gb/s", nics, number_at(group, "nic_bytes_per_s") * 8 / 1e9),
+              filled(group, "PCIe {pcie_generation}"), if_known(group, "{cpu_cores} cores"),
+              if_known(group, "{memory_bytes} of memory"), if_known(group, "{storage_bytes} of storage"),
+              if_known(group, "storage read at {storage_bytes_per_s}")});
   std::string text;
   for (const std::string& line : wrapped(fmt::format("Each node of {}: {}", name, contents), line_width))
     text += line + "\n";
   return text + matrix_text(figures_under(group, "matrix"));
 }
 
-std::string survey_text(const Figures& figures, const Cluster& cluster, const std::string& currency) {
-  std::string text = overview_text(figures, cluster) + "\n" + parts_text(figures, currency);
+std::string survey_text(const Figures& figures, const Cluster& cluster) {
+  std::string text = overview_text(figures, cluster) + "\n" + parts_text(figures);
   for (const auto& [name, group, metric] : figures_under(figures, "groups"))
     text += "\n" + group_text(name, std::get<Figures>(group));
   return text +
@@ -153,17 +144,14 @@ void show_topology(const TopologyOptions& options) {
   });
   print_warnings(cluster.warnings());
   if (options.dot) return print(drawing(cluster));
-  Figures figures = survey(cluster);
   const Equipment equipment = equipment_of(cluster, scenario.site, scenario.currency);
   print_warnings(facility.warnings(cluster.spec(), equipment));
-  const auto if_known = [](auto amount) { return amount ? Figure::Value(amount->value) : Figure::Value(); };
-  figures.insert(figures.end(), {{"capital", if_known(equipment.capital())},
-                                 {"peak_power_w", if_known(equipment.peak_power())},
-                                 {"racks", facility.racks(equipment)}});
-  if (!options.scenario.json) return print(survey_text(figures, cluster, loaded.currency));
-  figures.insert(figures.begin(), {"format", std::int64_t{1}});
-  figures.push_back({"currency", loaded.currency});
-  print_json(figures);
+  const Figures totals{figure("capital", equipment.capital()),
+                       figure("peak_power_w", equipment.peak_power()),
+                       {"racks", facility.racks(equipment)},
+                       {"currency", loaded.currency}};
+  const Figures figures = joined(joined({{"format", 1}}, survey(cluster)), totals);
+  print(options.scenario.json ? json_text(figures) : survey_text(figures, cluster));
 }
 
 }  // namespace

@@ -6,7 +6,6 @@
 
 #include "cli/commands/study.h"
 #include "cli/terminal/terminal.h"
-#include "sim/results/wording.h"
 #include "workloads/kinds/training/search/layout_space.h"
 
 namespace clustersim {
@@ -20,13 +19,9 @@ struct TuneOptions {
 };
 
 TextRow tuned_row(std::string rank, const Figures& layout) {
-  return {std::move(rank),
-          shown(layout, "step_time_s"),
-          shown_throughput(layout),
-          shown_percent(layout, "mfu"),
-          shown(layout, "memory_bytes.total"),
-          shown(layout, "time_to_train_s"),
-          short_layout(figures_under(layout, "layout")) + (is_true(layout, "fits") ? "" : " (DOES NOT FIT)")};
+  return {std::move(rank),      shown(layout, "step_time_s"),        shown_throughput(layout),
+          shown(layout, "mfu"), shown(layout, "memory_bytes.total"), shown(layout, "time_to_train_s"),
+          layout_cell(layout)};
 }
 
 StudyPage tune_page(const Figures& study) {
@@ -37,13 +32,12 @@ StudyPage tune_page(const Figures& study) {
   const Figures& given = figures_under(study, "given");
   if (is_ok(given)) table.push_back(tuned_row("given", given));
   page.sections.push_back({fmt::format("The fastest layouts of '{}' on {}, of {} simulated:", shown(study, "job"),
-                                       shown_count(layouts.front(), "gpus", "GPU"), shown(study, "trials")),
+                                       filled(layouts.front(), "{gpus:GPU}"), shown(study, "trials")),
                            std::move(table), "rrrrrrl"});
   if (known(given, "reason")) page.say("The given layout does not run. " + shown(given, "reason"));
-  if (number_at(study, "gap") > 5e-4) {
-    page.say(fmt::format("A layout that was not simulated could be up to {} faster. A larger --trials tries more.",
-                         shown_percent(study, "gap")));
-  }
+  if (number_at(study, "gap") > 5e-4)
+    page.say(
+        filled(study, "A layout that was not simulated could be up to {gap} faster. A larger --trials tries more."));
   page.sections.push_back({.text = "For the first, give the job:", .code = shown(layouts.front(), "yaml")});
   return page;
 }

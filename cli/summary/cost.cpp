@@ -8,11 +8,7 @@
 namespace clustersim {
 namespace {
 
-// The pattern with the figure in place of its {}, or nothing when the figure is not known.
-std::string phrase_of(const Figures& figures, std::string_view path, std::string_view pattern) {
-  return known(figures, path) ? fmt::format(fmt::runtime(pattern), shown(figures, path)) : "";
-}
-
+// "12 USD a year", or nothing when the figure is not known.
 std::string money_phrase(const Figures& figures, std::string_view path, const Figures& cost, std::string_view rest) {
   return known(figures, path) ? fmt::format("{} {}{}", shown(figures, path), shown(cost, "currency"), rest) : "";
 }
@@ -20,15 +16,11 @@ std::string money_phrase(const Figures& figures, std::string_view path, const Fi
 std::string site_group_in_words(const Figures& group, const Figures& site) {
   if (!known(group, "server_peak_power_w")) return "";
   const bool slowed = number_at(group, "gpu_clock") < 1;
-  return listed(
-      {fmt::format("{} to {} a server", shown(group, "server_idle_power_w"), shown(group, "server_peak_power_w")),
-       slowed ? fmt::format("GPUs held to {} and {} of their clock", shown(group, "gpu_peak_power_w"),
-                            shown_percent(group, "gpu_clock"))
-              : "",
-       fmt::format("{} x {} supplies", shown(group, "supplies"), shown(group, "supply_rating_w")),
-       fmt::format("{} to a rack at {} and {} A ({} V, {}-phase)", shown(group, "servers_per_rack"),
-                   shown(group, "rack_power_w"), shown(group, "rack_amps"), shown(site, "volts"),
-                   shown(site, "phases"))});
+  return listed({filled(group, "{server_idle_power_w} to {server_peak_power_w} a server"),
+                 slowed ? filled(group, "GPUs held to {gpu_peak_power_w} and {gpu_clock} of their clock") : "",
+                 filled(group, "{supplies} x {supply_rating_w} supplies"),
+                 filled(group, "{servers_per_rack} to a rack at {rack_power_w} and {rack_amps} A ") +
+                     filled(site, "({volts} V, {phases}-phase)")});
 }
 
 std::string life_in_words(const Figures& cost) {
@@ -45,9 +37,8 @@ std::string break_even_in_words(const Figures& cost) {
                        time.value > number_at(cost, "life_s") ? " (beyond its life)" : "");
   }
   const bool reachable = known(cost, "break_even_utilization") && number_at(cost, "break_even_utilization") <= 1;
-  return fmt::format(
-      "owning {}; over {} it {}", when, life_in_words(cost),
-      reachable ? fmt::format("needs {} use", shown_percent(cost, "break_even_utilization")) : "costs more at any use");
+  return fmt::format("owning {}; over {} it {}", when, life_in_words(cost),
+                     reachable ? filled(cost, "needs {break_even_utilization} use") : "costs more at any use");
 }
 
 }  // namespace
@@ -57,15 +48,13 @@ std::vector<JobBlock::Line> power_lines(const Figures& summary) {
   const Figures& site = figures_under(summary, "site");
   if (site.empty()) return {};
   if (!known(cluster, "energy_j")) return {{"Draw", "not known: give each GPU a 'power_limit'"}};
-  const bool networked = number_or_zero(cluster, "network_power_w") > 0;
   std::vector<JobBlock::Line> lines{
-      {"Draw", listed({phrase_of(cluster, "mean_power_w", "mean {}"), phrase_of(cluster, "idle_power_w", "idle {}"),
-                       phrase_of(cluster, "peak_power_w", "peak {}"),
-                       networked ? phrase_of(cluster, "network_power_w", "of which the network {}") : ""})},
-      {"Energy", fmt::format("{}, of which {} outside jobs; {} with cooling", shown(cluster, "energy_j"),
-                             shown(cluster, "idle_energy_j"), shown(site, "energy_j"))},
-      {"Site", fmt::format("{}, {} cooling at PUE {}, up to {} at the meter", shown_count(site, "racks", "rack"),
-                           shown(site, "cooling"), shown(site, "pue"), shown(site, "peak_power_w"))}};
+      {"Draw",
+       listed({if_known(cluster, "mean {mean_power_w}"), if_known(cluster, "idle {idle_power_w}"),
+               if_known(cluster, "peak {peak_power_w}"), if_any(cluster, "of which the network {network_power_w}")})},
+      {"Energy", filled(cluster, "{energy_j}, of which {idle_energy_j} outside jobs; ") +
+                     filled(site, "{energy_j} with cooling")},
+      {"Site", filled(site, "{racks:rack}, {cooling} cooling at PUE {pue}, up to {peak_power_w} at the meter")}};
   for (const auto& [name, group, metric] : figures_under(site, "groups")) {
     lines.push_back({shortened(name, 12), site_group_in_words(std::get<Figures>(group), site)});
   }
@@ -80,33 +69,32 @@ std::vector<JobBlock::Line> cost_lines(const Figures& summary) {
     return known(cost, key) ? fmt::format("{}: {}", money(key, rest), shown_parts(cost, parts)) : "";
   };
   const std::string life = " over " + life_in_words(cost);
-  const std::string use = known(cost, "total") ? fmt::format(" at {} use", shown_percent(cost, "utilization")) : "";
   const Figures& cloud = figures_under(summary, "cloud");
-  return {{"Capital", with_parts("capital", "", "capital_parts")},
-          {"Running", with_parts("running_per_year", " a year", "running_parts")},
-          {cloud.empty() ? "Owning" : "Hybrid",
-           listed({money("total", life + use), money("per_gpu_hour", " a used GPU-hour")})},
-          {"Renting", listed({money("rent_total", life), money("rent_per_gpu_hour", " a GPU-hour")})},
-          {"Break-even", break_even_in_words(cost)},
-          {"Bursts", cloud.empty()
-                         ? ""
-                         : fmt::format("{} in the cloud for {} GPU-hours, billed {}", shown_count(cloud, "jobs", "job"),
-                                       human(Seconds{number_at(cloud, "gpu_time_s")} / one_hour),
-                                       money_phrase(cloud, "bill", cost, ""))},
-          {"Needs", shown(cost, "unpriced")},
-          {"Prices", phrase_of(cost, "prices_as_of", "built-in ones are estimates from {}; put in your own quotes")}};
+  return {
+      {"Capital", with_parts("capital", "", "capital_parts")},
+      {"Running", with_parts("running_per_year", " a year", "running_parts")},
+      {cloud.empty() ? "Owning" : "Hybrid", listed({money("total", life + filled(cost, " at {utilization} use")),
+                                                    money("per_gpu_hour", " a used GPU-hour")})},
+      {"Renting", listed({money("rent_total", life), money("rent_per_gpu_hour", " a GPU-hour")})},
+      {"Break-even", break_even_in_words(cost)},
+      {"Bursts", cloud.empty() ? ""
+                               : fmt::format("{} in the cloud for {} GPU-hours, billed {}", filled(cloud, "{jobs:job}"),
+                                             human(Seconds{number_at(cloud, "gpu_time_s")} / one_hour),
+                                             money_phrase(cloud, "bill", cost, ""))},
+      {"Needs", shown(cost, "unpriced")},
+      {"Prices", if_known(cost, "built-in ones are estimates from {prices_as_of}; put in your own quotes")}};
 }
 
 std::vector<JobBlock::Line> job_cost_lines(const Figures& job, const Figures& summary) {
   const Figures& cost = figures_under(summary, "cost");
   std::vector<JobBlock::Line> lines;
   if (number_or_zero(job, "energy_j") > 0) {
-    lines.push_back({"Energy", listed({shown(job, "energy_j"), phrase_of(job, "energy_per_token_j", "{} a token")})});
+    lines.push_back({"Energy", shown(job, "energy_j") + if_known(job, ", {energy_per_token_j} a token")});
   }
   if (number_or_zero(job, "cost") > 0) {
     lines.push_back({"Cost", listed({money_phrase(job, "cost", cost, ""),
                                      money_phrase(job, "cost_per_million_tokens", cost, " a million tokens"),
-                                     shown(job, "in_cloud") == "yes" ? "in the cloud" : ""})});
+                                     is_true(job, "in_cloud") ? "in the cloud" : ""})});
   }
   return lines;
 }

@@ -18,10 +18,6 @@ std::string size_in_words(const Figures& group) {
   return most <= 2 ? counted(most, "GPU") : fmt::format("{} to {} GPUs", whole(most / 2 + 1), whole(most));
 }
 
-std::string if_known(const Figures& figures, std::string_view path) {
-  return known(figures, path) ? shown(figures, path) : "";
-}
-
 }  // namespace
 
 std::string gpu_time_in_words(const Figures& cluster) {
@@ -29,53 +25,40 @@ std::string gpu_time_in_words(const Figures& cluster) {
   std::vector<std::string> phrases;
   for (const Figure& part : parts) {
     if (number_or_zero(parts, part.key) >= 0.0005)
-      phrases.push_back(shown_percent(parts, part.key) + " " + key_in_words(part.key));
+      phrases.push_back(shown(parts, part.key) + " " + key_in_words(part.key));
   }
   return listed(phrases);
 }
 
 std::string failures_in_words(const Figures& cluster) {
   const Figures& failures = figures_under(cluster, "failures");
-  std::vector<std::string> phrases;
-  for (const auto& [key, noun] : {std::pair{"gpu", "GPU"}, {"node", "node"}, {"link", "link"}}) {
-    if (number_or_zero(failures, key) > 0) phrases.push_back(shown_count(failures, key, noun));
-  }
-  if (phrases.empty()) return "";
-  return fmt::format("{}; {} of jobs", listed(phrases), shown_count(failures, "interruptions", "interruption"));
+  const std::string parts =
+      listed({if_any(failures, "{gpu:GPU}"), if_any(failures, "{node:node}"), if_any(failures, "{link:link}")});
+  return parts.empty() ? "" : parts + filled(failures, "; {interruptions:interruption} of jobs");
 }
 
 std::vector<JobBlock::Line> interruption_lines(const Figures& job) {
   const Figures& stops = figures_under(job, "interruptions");
-  std::vector<std::string> phrases;
-  if (number_or_zero(stops, "failures") > 0) phrases.push_back(shown_count(stops, "failures", "failure"));
-  if (number_or_zero(stops, "preemptions") > 0) phrases.push_back(shown_count(stops, "preemptions", "preemption"));
-  if (!phrases.empty()) {
-    phrases.push_back(shown(stops, "lost_s") + " lost");
-    if (number_or_zero(stops, "requeued_s") > 0) phrases.push_back(shown(stops, "requeued_s") + " back in the queue");
-    if (known(job, "goodput")) phrases.push_back("goodput " + shown_percent(job, "goodput"));
-  }
+  const std::string causes = listed({if_any(stops, "{failures:failure}"), if_any(stops, "{preemptions:preemption}")});
+  const std::string effects = listed({filled(stops, "{lost_s} lost"), if_any(stops, "{requeued_s} back in the queue"),
+                                      if_known(job, "goodput {goodput}")});
   const double slower = number_or_zero(job, "neighbour_slowdown") - 1;
-  return {{"Interrupted", listed(phrases)},
+  return {{"Interrupted", causes.empty() ? "" : listed({causes, effects})},
           {"Neighbours", slower >= 0.0005 ? fmt::format("made it take {} longer", percent(slower)) : ""}};
 }
 
 std::vector<JobBlock::Line> queue_lines(const Figures& queue) {
   if (number_or_zero(queue, "max_length") == 0 || number_or_zero(queue, "jobs") < 10) return {};
   const auto unstarted = static_cast<std::int64_t>(number_at(queue, "jobs") - number_at(queue, "started"));
-  return {
-      {"Jobs", listed({shown(queue, "jobs"), unstarted > 0 ? whole(unstarted) + " never started" : "",
-                       number_at(queue, "preemptions") > 0 ? shown_count(queue, "preemptions", "preemption") : "",
-                       known(queue, "offered_load") ? "offered load " + shown_percent(queue, "offered_load") : ""})},
-      {"Length", fmt::format("mean {}, max {}", shown(queue, "mean_length"), shown(queue, "max_length"))},
-      {"Wait", if_known(queue, "wait_s")},
-      {"Slowdown", if_known(queue, "slowdown")},
-      {"Neighbours", number_or_zero(queue, "neighbour_slowdown.max") > 1.0005
-                         ? "slowdown " + shown(queue, "neighbour_slowdown")
-                         : ""},
-      {"Fragmented", known(queue, "fragmentation")
-                         ? shown_percent(queue, "fragmentation") + " of idle time was on partly used nodes"
-                         : ""},
-      {"Fairness", known(queue, "fairness") ? shown(queue, "fairness") + " (Jain's index of users' slowdowns)" : ""}};
+  const bool slowed = number_or_zero(queue, "neighbour_slowdown.max") > 1.0005;
+  return {{"Jobs", listed({shown(queue, "jobs"), unstarted > 0 ? whole(unstarted) + " never started" : "",
+                           if_any(queue, "{preemptions:preemption}"), if_known(queue, "offered load {offered_load}")})},
+          {"Length", filled(queue, "mean {mean_length}, max {max_length}")},
+          {"Wait", if_known(queue, "{wait_s}")},
+          {"Slowdown", if_known(queue, "{slowdown}")},
+          {"Neighbours", slowed ? filled(queue, "slowdown {neighbour_slowdown}") : ""},
+          {"Fragmented", if_known(queue, "{fragmentation} of idle time was on partly used nodes")},
+          {"Fairness", if_known(queue, "{fairness} (Jain's index of users' slowdowns)")}};
 }
 
 std::string queue_table(const Figures& queue) {

@@ -21,13 +21,6 @@ constexpr std::size_t most_job_blocks = 8;
 constexpr std::size_t most_job_rows = 40;
 constexpr int widest_name = 24;
 
-JobBlock block_of(const Figures& job) {
-  // A job that never started has only the figures that every job has.
-  if (!known(job, "start_s")) return {};
-  const WorkloadPtr kind = blank_workload(builtin_job_kinds(), shown(job, "kind"));
-  return kind ? kind->describe(job) : plain_block(job);
-}
-
 std::string titled_section(const std::string& title, const std::vector<JobBlock::Line>& lines = {}) {
   constexpr std::size_t label_width = 12;  // so that sections line up with each other
   std::vector<TextRow> rows;
@@ -48,9 +41,9 @@ std::string summary_headline(const Figures& summary) {
   for (const auto& [status, count] : unfinished) counts.push_back(fmt::format("{} {}", whole(count), status));
 
   const std::string name = shown(summary, "name");
-  return titled_section(fmt::format("{}{}{} on {}, {} of simulated time", name.empty() ? "" : name + ": ",
-                                    counted(std::ssize(jobs), "job"), counts.empty() ? "" : " (" + listed(counts) + ")",
-                                    shown_count(summary, "cluster.gpus", "GPU"), shown(summary, "makespan_s")));
+  return titled_section(fmt::format("{}{}{} {}", name.empty() ? "" : name + ": ", counted(std::ssize(jobs), "job"),
+                                    counts.empty() ? "" : " (" + listed(counts) + ")",
+                                    filled(summary, "on {cluster.gpus:GPU}, {makespan_s} of simulated time")));
 }
 
 std::string oversubscription_in_words(const Figures& cluster) {
@@ -64,16 +57,14 @@ std::string cluster_section(const Figures& cluster) {
   std::vector<std::string> groups;
   for (const auto& [name, value, metric] : figures_under(cluster, "node_groups")) {
     const auto& group = std::get<Figures>(value);
-    const auto named = [&](std::string_view key) { return known(group, key) ? shown(group, key) : ""; };
-    const std::string server = named("server");
-    const std::string gpu = named("gpu");
+    const std::string server = if_known(group, "{server}");
+    const std::string gpu = if_known(group, "{gpu}");
     groups.push_back(fmt::format("{} x {}{}", shown(group, "count"), server.empty() ? name : server,
                                  gpu.empty() ? "" : " (" + gpu + ")"));
   }
   return titled_section("Cluster",
                         {{"Nodes", listed(groups)},
-                         {"GPU time", fmt::format("{} held by jobs, {} computing", shown_percent(cluster, "allocation"),
-                                                  shown_percent(cluster, "compute_utilization"))},
+                         {"GPU time", filled(cluster, "{allocation} held by jobs, {compute_utilization} computing")},
                          {"Account", gpu_time_in_words(cluster)},
                          {"Failures", failures_in_words(cluster)},
                          {"Fabric", oversubscription_in_words(cluster)}});
@@ -94,15 +85,13 @@ std::string job_outcome(const Figures& job, Seconds makespan) {
   const std::string time = time_running(job, makespan);
   if (status == "completed") return "completed in " + time;
   return fmt::format("{} after {}, {} done", status == "running" ? "still running" : status, time,
-                     shown_percent(job, "progress"));
+                     shown(job, "progress"));
 }
 
 std::string job_section(const Figure& named, Seconds makespan, const Figures& summary) {
   const auto& job = std::get<Figures>(named.value);
-  const std::string gpus = number_or_zero(job, "gpus") > 0 ? " on " + shown_count(job, "gpus", "GPU") : "";
-  const std::string title =
-      listed({fmt::format("{}: {}{}", named.key, shown(job, "kind"), gpus),
-              number_or_zero(job, "wait_s") > 0 ? "waited " + shown(job, "wait_s") : "", job_outcome(job, makespan)});
+  const std::string title = listed({named.key + filled(job, ": {kind}") + if_any(job, " on {gpus:GPU}"),
+                                    if_any(job, "waited {wait_s}"), job_outcome(job, makespan)});
   std::vector<JobBlock::Line> lines = block_of(job).lines;
   std::ranges::move(interruption_lines(job), std::back_inserter(lines));
   std::ranges::move(job_cost_lines(job, summary), std::back_inserter(lines));
@@ -126,8 +115,8 @@ std::string busiest_link_table(const std::vector<Figures>& links) {
   std::vector<TextRow> rows{{"From", "To", "Tier", "Alike", "Carried", "Mean", "Peak"}};
   for (const Figures& link : links) {
     rows.push_back({shortened(shown(link, "from"), widest_name), shortened(shown(link, "to"), widest_name),
-                    shown(link, "tier"), shown(link, "links"), shown(link, "bytes"), shown_percent(link, "mean_load"),
-                    shown_percent(link, "peak_load")});
+                    shown(link, "tier"), shown(link, "links"), shown(link, "bytes"), shown(link, "mean_load"),
+                    shown(link, "peak_load")});
   }
   return "Busiest links, by load\n" + text_table(rows, "lllrrrr", 2);
 }
@@ -136,16 +125,21 @@ std::string accuracy_section(const Figures& kinds) {
   std::vector<JobBlock::Line> lines;
   for (const auto& [kind, errors, metric] : kinds) {
     std::vector<std::string> phrases;
-    for (const Figure& named : std::get<Figures>(errors)) {
-      const auto& error = std::get<Figures>(named.value);
-      phrases.push_back(fmt::format("{} in {}", shown_percent(error, "left_out"), shown(error, "meaning")));
-    }
+    for (const Figure& error : std::get<Figures>(errors))
+      phrases.push_back(filled(std::get<Figures>(error.value), "{left_out} in {meaning}"));
     lines.push_back({kind, listed(phrases)});
   }
   return titled_section("Mean error of the built-in constants, on published runs left out of their fit", lines);
 }
 
 }  // namespace
+
+JobBlock block_of(const Figures& job) {
+  // A job that never started has only the figures that every job has.
+  if (!known(job, "start_s")) return {};
+  const WorkloadPtr kind = blank_workload(builtin_job_kinds(), shown(job, "kind"));
+  return kind ? kind->describe(job) : plain_block(job);
+}
 
 std::string summary_text(const Figures& summary) {
   std::string text = summary_headline(summary) + '\n' + cluster_section(figures_under(summary, "cluster"));

@@ -30,10 +30,7 @@ std::vector<const DataColumn*> headline_results(const DataTable& points) {
   return chosen;
 }
 
-std::string result_in_words(const std::string& name, double value) {
-  const Figures figure{{name, value}};
-  return name.ends_with(".mfu") || name.ends_with(".allocation") ? shown_percent(figure, name) : shown(figure, name);
-}
+std::string result_in_words(const std::string& name, double value) { return shown({{name, value}}, name); }
 
 // "jobs.chat.ttft_s.p99" is "chat" above "ttft p99".
 std::pair<std::string, std::string> result_heading(std::string_view name) {

@@ -1,17 +1,16 @@
 #include "sim/results/figures.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace clustersim {
 
 const Figure* find_figure(const Figures& figures, std::string_view path) {
+  if (const auto whole = std::ranges::find(figures, path, &Figure::key); whole != figures.end()) return &*whole;
   const std::size_t dot = path.find('.');
-  for (const Figure& figure : figures) {
-    if (figure.key == path) return &figure;
-    const auto* inner = std::get_if<Figures>(&figure.value);
-    if (inner != nullptr && figure.key == path.substr(0, dot)) return find_figure(*inner, path.substr(dot + 1));
-  }
-  return nullptr;
+  const auto outer = std::ranges::find(figures, path.substr(0, dot), &Figure::key);
+  const auto* inner = outer == figures.end() ? nullptr : std::get_if<Figures>(&outer->value);
+  return inner == nullptr ? nullptr : find_figure(*inner, path.substr(dot + 1));
 }
 
 const Figure::Value& figure_at(const Figures& figures, std::string_view path) {

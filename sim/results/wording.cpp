@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <optional>
 
 #include "sim/units.h"
 
@@ -25,37 +25,41 @@ const List& list_or_empty(const Figures& figures, std::string_view path) {
   return list != nullptr ? *list : empty;
 }
 
-// By the innermost key that names a unit.
-std::optional<std::string> with_unit(double number, std::string_view path) {
-  if (path.ends_with("bytes_per_s")) return human(Bandwidth{number});
-  if (path.ends_with("flops_per_s") || path.ends_with("flop_per_s")) return human(FlopRate{number});
-  if (path.ends_with("_per_s")) return human(number);
-  if (path.ends_with("_s")) return human(Seconds{number});
-  if (path.ends_with("_w")) return human(Power{number});
-  if (path.ends_with("_j")) return human(Energy{number});
-  if (path.ends_with("bytes")) return human(Bytes{number});
-  const std::size_t dot = path.rfind('.');
-  return dot == std::string_view::npos ? std::nullopt : with_unit(number, path.substr(0, dot));
+// As stored tables name it, and as it ends a key.
+struct UnitNames {
+  Unit unit;
+  std::string_view symbol, suffix;
+};
+constexpr std::array<UnitNames, 6> unit_names{{{Unit::seconds, "s", "_s"},
+                                               {Unit::bytes, "B", "_bytes"},
+                                               {Unit::bytes_per_second, "B/s", "_bytes_per_s"},
+                                               {Unit::per_second, "1/s", ""},
+                                               {Unit::watts, "W", "_w"},
+                                               {Unit::joules, "J", "_j"}}};
+
+UnitNames names_of(Unit unit) {
+  const auto* names = std::ranges::find(unit_names, unit, &UnitNames::unit);
+  return names != unit_names.end() ? *names : UnitNames{unit, "1", ""};
+}
+
+std::string_view first_path(std::string_view pattern) {
+  pattern.remove_prefix(pattern.find('{') + 1);
+  return pattern.substr(0, pattern.find_first_of(":}"));
 }
 
 struct InWords {
-  std::string path;
   Unit unit;
 
   std::string operator()(std::monostate /*unknown*/) const { return "-"; }
   std::string operator()(bool yes) const { return yes ? "yes" : "no"; }
   std::string operator()(const std::string& text) const { return text; }
-  std::string operator()(double number) const {
-    if (!std::isfinite(number)) return "-";
-    return unit == Unit::none ? with_unit(number, path).value_or(human(number)) : human(number, unit);
-  }
+  std::string operator()(double number) const { return std::isfinite(number) ? human(number, unit) : "-"; }
   std::string operator()(std::int64_t number) const {
-    const bool plain = unit == Unit::number || (unit == Unit::none && !with_unit(0, path));
+    const bool plain = unit == Unit::number || unit == Unit::none;
     return plain && std::abs(number) < 10'000'000 ? whole(number) : (*this)(static_cast<double>(number));
   }
   std::string operator()(const Figure& figure) const {
-    return key_in_words(figure.key) + ' ' +
-           std::visit(InWords{path + '.' + figure.key, figure.metric.unit}, figure.value);
+    return key_in_words(figure.key, figure.metric.unit) + ' ' + std::visit(InWords{figure.metric.unit}, figure.value);
   }
 
   template <class T>
@@ -78,6 +82,8 @@ std::string human(double number, Unit unit) {
   return unit == Unit::joules ? human(Energy{number}) : human(number);
 }
 
+std::string_view symbol_of(Unit unit) { return names_of(unit).symbol; }
+
 bool known(const Figures& figures, std::string_view path) { return known_figure(figures, path) != nullptr; }
 
 bool is_true(const Figures& figures, std::string_view path) {
@@ -87,11 +93,27 @@ bool is_true(const Figures& figures, std::string_view path) {
 
 std::string shown(const Figures& figures, std::string_view path) {
   const Figure* figure = find_figure(figures, path);
-  return figure != nullptr ? std::visit(InWords{std::string(path), figure->metric.unit}, figure->value) : "-";
+  return figure != nullptr ? std::visit(InWords{figure->metric.unit}, figure->value) : "-";
 }
 
-std::string shown_percent(const Figures& figures, std::string_view path) {
-  return known(figures, path) ? percent(number_at(figures, path)) : "-";
+std::string filled(const Figures& figures, std::string_view pattern) {
+  const std::size_t open = pattern.find('{');
+  if (open == std::string_view::npos) return std::string(pattern);
+  const std::size_t close = pattern.find('}', open);
+  const std::string_view path = first_path(pattern);
+  const std::string_view noun = pattern.substr(0, close).substr(open + 1 + path.size());
+  return fmt::format(
+      "{}{}{}", pattern.substr(0, open),
+      noun.empty() ? shown(figures, path) : counted(std::llround(number_or_zero(figures, path)), noun.substr(1)),
+      filled(figures, pattern.substr(close + 1)));
+}
+
+std::string if_known(const Figures& figures, std::string_view pattern) {
+  return known(figures, first_path(pattern)) ? filled(figures, pattern) : "";
+}
+
+std::string if_any(const Figures& figures, std::string_view pattern) {
+  return number_or_zero(figures, first_path(pattern)) > 0 ? filled(figures, pattern) : "";
 }
 
 std::string shown_parts(const Figures& figures, std::string_view path) {
@@ -108,7 +130,7 @@ std::string shown_parts(const Figures& figures, std::string_view path) {
   std::vector<std::string> phrases;
   phrases.reserve(parts.size());
   for (const auto& [amount, part] : parts) {
-    phrases.push_back(fmt::format("{} ({})", InWords{std::string(path), Unit::none}(*part), percent(amount / sum)));
+    phrases.push_back(fmt::format("{} ({})", InWords{}(*part), percent(amount / sum)));
   }
   return listed(phrases);
 }
@@ -125,14 +147,8 @@ double number_or_zero(const Figures& figures, std::string_view path) {
   return known(figures, path) ? number_at(figures, path) : 0;
 }
 
-std::string shown_count(const Figures& figures, std::string_view path, std::string_view noun) {
-  return counted(std::llround(number_or_zero(figures, path)), noun);
-}
-
-std::string key_in_words(std::string_view key) {
-  for (const std::string_view unit : {"_bytes_per_s", "_bytes", "_s", "_w", "_j"}) {
-    if (key.ends_with(unit) && (unit != "_s" || !key.ends_with("_per_s"))) key.remove_suffix(unit.size());
-  }
+std::string key_in_words(std::string_view key, Unit unit) {
+  if (const std::string_view suffix = names_of(unit).suffix; key.ends_with(suffix)) key.remove_suffix(suffix.size());
   std::string words(key);
   std::ranges::replace(words, '_', ' ');
   return words;

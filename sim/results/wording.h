@@ -22,23 +22,28 @@ struct JobBlock {
   std::string action;               // "trains llama-3.1-8b"
   std::vector<std::string> faults;  // what makes its figures no answer: "is overloaded". Empty ones are left out.
   std::string success;              // "meets its service-level objective"
+
+  // For the tables of studies.
+  std::string layout;                        // in a few letters: "tp8 pp4 dp8"
+  std::string_view time_heading, time_path;  // of the time that its user cares about, if that is not when it ends
 };
 
 std::string human(double number, Unit unit);
+std::string_view symbol_of(Unit unit);  // "B/s"; "1" for numbers, shares and money
 
 // Whether there is a figure at the dotted path, and it is not null.
 bool known(const Figures& figures, std::string_view path);
 bool is_true(const Figures& figures, std::string_view path);
 double number_or_zero(const Figures& figures, std::string_view path);
 
-// The figure at the path in human units, or "-" when it is not known. The unit follows from the ending of the key or of
-// one above it: "step_time_s" gives "4.21 s", "memory_bytes.total" "71.2 GB", "bus_bandwidth_bytes_per_s" "363 GB/s",
-// "tokens_per_s" "1.2 M" and "gpus" "1,024". A statistic gives "mean 85 ms, p50 71 ms, p90 ..., p99 ..., max ...".
+// The figure at the path in its declared unit, as "4.21 s", "41.3%" or "1,024", or "-" when it is not known. A
+// statistic gives "mean 85 ms, p50 71 ms, p90 ..., p99 ..., max ...".
 std::string shown(const Figures& figures, std::string_view path);
-// A share as "41.3%", or "-".
-std::string shown_percent(const Figures& figures, std::string_view path);
-// A count of things as "1 GPU" or "1,024 GPUs".
-std::string shown_count(const Figures& figures, std::string_view path, std::string_view noun);
+// The pattern with each {path} shown, and each {path:noun} counted: "{mfu} on {gpus:GPU}" gives "41.3% on 8 GPUs".
+std::string filled(const Figures& figures, std::string_view pattern);
+// The same, but empty unless the pattern's first figure is known, or is above 0.
+std::string if_known(const Figures& figures, std::string_view pattern);
+std::string if_any(const Figures& figures, std::string_view pattern);
 // The numbers under the path as parts of their sum, largest first, without zeros or "total":
 // "compute 3.1 s (74%), tensor parallel 610 ms (14%)". Empty when there are none.
 std::string shown_parts(const Figures& figures, std::string_view path);
@@ -47,7 +52,7 @@ std::string shown_parts(const Figures& figures, std::string_view path);
 const Figures& figures_under(const Figures& figures, std::string_view path);
 const std::vector<Figures>& list_at(const Figures& figures, std::string_view path);
 
-std::string key_in_words(std::string_view key);  // "step_time_s" gives "step time"
+std::string key_in_words(std::string_view key, Unit unit = Unit::none);  // "step_time_s" in seconds is "step time"
 // The phrases that are not empty, with ", " between them.
 std::string listed(const std::vector<std::string>& phrases);
 

@@ -7,6 +7,7 @@
 #include <map>
 #include <numeric>
 
+#include "sim/results/metrics.h"
 #include "topology/graph.h"
 
 namespace clustersim {
@@ -64,8 +65,7 @@ std::vector<Figures> hop_shares(const Cluster& cluster) {
   std::vector<Figures> shares;
   shares.reserve(pairs.size());
   for (const auto& [hops, count] : pairs) {
-    shares.push_back(
-        {{"switches", hops > 0 ? Figure::Value{std::int64_t{hops}} : Figure::Value{}}, {"share", count / total}});
+    shares.push_back({figure("switches", when(hops > 0, hops)), {"share", count / total, {Unit::share}}});
   }
   return shares;
 }
@@ -94,34 +94,33 @@ Figures path_matrix(Server server) {
   return rows;
 }
 
-Figure::Value if_known(double amount) { return amount > 0 ? Figure::Value{amount} : Figure::Value{}; }
+// A spec has 0 for an amount that is not known.
+Figure spec_figure(std::string_view key, auto amount) { return figure(key, when(amount > decltype(amount){}, amount)); }
 
 Figures group_figures(const Named<NodeGroup>& named) {
   const NodeGroup& group = named.value;
   const Server& server = group.server;
   return {{"server", server.name},
-          {"nodes", std::int64_t{group.count}},
-          {"gpus_per_node", std::int64_t{server.gpus}},
-          {"schedulable_gpus_per_node", std::int64_t{group.gpus_per_node()}},
-          {"nvlink_domain",
-           group.nvlink_domain > server.gpus ? Figure::Value{std::int64_t{group.nvlink_domain}} : Figure::Value{}},
+          {"nodes", group.count},
+          {"gpus_per_node", server.gpus},
+          {"schedulable_gpus_per_node", group.gpus_per_node()},
+          figure("nvlink_domain", when(group.nvlink_domain > server.gpus, group.nvlink_domain)),
           {"p2p", server.has_p2p() && group.mig.empty()},
-          {"nics_per_node", std::int64_t{server.nics.count}},
-          {"nic_bytes_per_s", if_known(server.nics.rate.value)},
-          {"pcie_generation", std::int64_t{server.pcie_generation()}},
-          {"pcie_switches", std::int64_t{server.pcie_switch_count() + server.pcie.upper_switches}},
-          {"cpu_cores", server.cpu.cores > 0 ? Figure::Value{std::int64_t{server.cpu.cores} * server.socket_count()}
-                                             : Figure::Value{}},
-          {"memory_bytes", if_known(server.memory.value)},
-          {"storage_bytes", if_known(server.storage.capacity.value)},
-          {"storage_bytes_per_s", if_known(server.storage.bandwidth.value)},
+          {"nics_per_node", server.nics.count},
+          spec_figure("nic_bytes_per_s", server.nics.rate),
+          {"pcie_generation", server.pcie_generation()},
+          {"pcie_switches", server.pcie_switch_count() + server.pcie.upper_switches},
+          spec_figure("cpu_cores", std::int64_t{server.cpu.cores} * server.socket_count()),
+          spec_figure("memory_bytes", server.memory),
+          spec_figure("storage_bytes", server.storage.capacity),
+          spec_figure("storage_bytes_per_s", server.storage.bandwidth),
           {"matrix", path_matrix(server)}};
 }
 
 Figures part_figures(const std::string& part, Figure::Value group, const std::string& model, std::int64_t count,
                      Power power, Money price) {
-  return {{"part", part},   {"group", std::move(group)},        {"model", model},
-          {"count", count}, {"power_w", if_known(power.value)}, {"price", if_known(price.value)}};
+  return {{"part", part},   {"group", std::move(group)},   {"model", model},
+          {"count", count}, spec_figure("power_w", power), spec_figure("price", price)};
 }
 
 std::vector<Figures> parts_list(const ClusterSpec& spec, std::int64_t switches) {
@@ -170,9 +169,9 @@ Figure::Value fabric_figures(const Cluster& cluster) {
 Figure::Value file_system_figures(const std::optional<FileSystem>& storage) {
   if (!storage) return {};
   return Figures{{"network", std::string(storage->network == StorageNetwork::compute ? "compute" : "storage")},
-                 {"capacity_bytes", if_known(storage->capacity.value)},
-                 {"read_bytes_per_s", storage->bandwidth.value},
-                 {"write_bytes_per_s", storage->write_bandwidth.value_or(storage->bandwidth).value}};
+                 spec_figure("capacity_bytes", storage->capacity),
+                 figure("read_bytes_per_s", storage->bandwidth),
+                 figure("write_bytes_per_s", storage->write_bandwidth.value_or(storage->bandwidth))};
 }
 
 }  // namespace
@@ -201,9 +200,9 @@ Figures survey(const Cluster& cluster) {
   Figures groups;
   for (const auto& group : cluster.spec().nodes) groups.push_back({group.name, group_figures(group)});
   const std::int64_t switches = devices[DeviceKind::leaf] + devices[DeviceKind::spine] + devices[DeviceKind::core];
-  return {{"gpus", std::int64_t{cluster.physical_gpu_count()}},
-          {"schedulable_gpus", std::int64_t{cluster.gpu_count()}},
-          {"nodes", std::int64_t{std::ssize(cluster.nodes())}},
+  return {{"gpus", cluster.physical_gpu_count()},
+          {"schedulable_gpus", cluster.gpu_count()},
+          {"nodes", std::ssize(cluster.nodes())},
           {"nics", devices[DeviceKind::nic]},
           {"fabric", fabric_figures(cluster)},
           {"switches", Figures{{"leaf", devices[DeviceKind::leaf]},
@@ -212,7 +211,7 @@ Figures survey(const Cluster& cluster) {
           {"cables", cables[Tier::nic] + cables[Tier::uplink] + cables[Tier::core]},
           {"cables_by_tier",
            Figures{{"nic", cables[Tier::nic]}, {"uplink", cables[Tier::uplink]}, {"core", cables[Tier::core]}}},
-          {"bisection_bytes_per_s", bisection_bandwidth(cluster).value},
+          figure("bisection_bytes_per_s", bisection_bandwidth(cluster)),
           {"hops", hop_shares(cluster)},
           {"storage", file_system_figures(cluster.spec().storage)},
           {"parts", parts_list(cluster.spec(), switches)},

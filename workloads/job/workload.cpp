@@ -12,7 +12,7 @@ JobBlock plain_block(const Figures& job) {
   JobBlock block;
   for (const Figure& own : job) {
     if (!common.has(own.key) && known(job, own.key))
-      block.lines.push_back({key_in_words(own.key), shown(job, own.key)});
+      block.lines.push_back({key_in_words(own.key, own.metric.unit), shown(job, own.key)});
   }
   return block;
 }

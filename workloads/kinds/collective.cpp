@@ -86,10 +86,6 @@ class CollectiveRun : public Run {
   EventId next_size_;
 };
 
-std::string algorithm_and_protocol(const Figures& size) {
-  return fmt::format("{} ({})", shown(size, "algorithm"), shown(size, "protocol"));
-}
-
 // In nccl-tests' own units and columns, so that the two can be laid side by side.
 std::vector<JobBlock::Line> table_of_sizes(const std::vector<Figures>& sizes) {
   const auto row = [](const std::string& size, const std::string& time, const std::string& algbw,
@@ -104,7 +100,7 @@ std::vector<JobBlock::Line> table_of_sizes(const std::vector<Figures>& sizes) {
     };
     lines.push_back(row(fmt::format("{:.0f}", number_at(size, "size_bytes")), in("time_s", 1e-6),
                         in("algorithm_bandwidth_bytes_per_s", 1e9), in("bus_bandwidth_bytes_per_s", 1e9),
-                        algorithm_and_protocol(size)));
+                        filled(size, "{algorithm} ({protocol})")));
   }
   return lines;
 }
@@ -143,9 +139,10 @@ void CollectiveWorkload::report(Metrics& metrics, const Outcome& outcome) const 
 }
 
 JobBlock CollectiveWorkload::describe(const Figures& job) const {
-  const std::string bus = shown(job, "bus_bandwidth_bytes_per_s");
-  JobBlock block{.gist = fmt::format("{} each, bus {}", shown(job, "time_s"), bus),
-                 .action = "runs " + shown(job, "op")};
+  JobBlock block{.gist = filled(job, "{time_s} each, bus {bus_bandwidth_bytes_per_s}"),
+                 .action = filled(job, "runs {op}"),
+                 .time_heading = "Operation",
+                 .time_path = "time_s"};
   if (const std::vector<Figures>& sizes = list_at(job, "sizes"); !sizes.empty()) {
     block.lines = table_of_sizes(sizes);
     block.lines.insert(block.lines.begin(), {"Operation", shown(job, "op")});
@@ -153,11 +150,10 @@ JobBlock CollectiveWorkload::describe(const Figures& job) const {
   }
   const auto completed = static_cast<std::int64_t>(number_at(job, "completed"));
   block.lines = {
-      {"Operation", fmt::format("{} of {}", shown(job, "op"), shown(job, "size_bytes"))},
-      {"Algorithm", algorithm_and_protocol(job)},
+      {"Operation", filled(job, "{op} of {size_bytes}")},
+      {"Algorithm", filled(job, "{algorithm} ({protocol})")},
       {"Time", shown(job, "time_s") + (completed > 1 ? ", the mean of " + whole(completed) : "")},
-      {"Bandwidth", fmt::format("bus {}, algorithm {}", bus, shown(job, "algorithm_bandwidth_bytes_per_s"))},
-  };
+      {"Bandwidth", filled(job, "bus {bus_bandwidth_bytes_per_s}, algorithm {algorithm_bandwidth_bytes_per_s}")}};
   return block;
 }
 

@@ -110,12 +110,9 @@ void FixedWorkload::report(Metrics& metrics, const Outcome& outcome) const {
 
 JobBlock FixedWorkload::describe(const Figures& job) const {
   if (!known(job, "checkpoint.interval_s")) return {};
-  const std::string best =
-      known(job, "checkpoint.best_interval_s") ? "the best is " + shown(job, "checkpoint.best_interval_s") : "";
-  return {"goodput " + shown_percent(job, "goodput"),
-          {{"Checkpoints", listed({fmt::format("{} after each {} of work", shown(job, "checkpoint.stall_s"),
-                                               shown(job, "checkpoint.interval_s")),
-                                   best})}}};
+  return {filled(job, "goodput {goodput}"),
+          {{"Checkpoints", filled(job, "{checkpoint.stall_s} after each {checkpoint.interval_s} of work") +
+                               if_known(job, ", the best is {checkpoint.best_interval_s}")}}};
 }
 
 }  // namespace clustersim

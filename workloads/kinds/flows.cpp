@@ -127,11 +127,9 @@ void FlowsWorkload::report(Metrics& metrics, const Outcome& outcome) const {
 }
 
 JobBlock FlowsWorkload::describe(const Figures& job) const {
-  const std::string flows = shown_count(job, "flows", "flow");
-  const std::string bytes = shown(job, "bytes");
-  return {listed({flows, bytes}),
-          {{"Traffic", fmt::format("{} of {} completed, {}", shown(job, "completed"), flows, bytes)},
-           {"Duration", known(job, "duration_s") ? shown(job, "duration_s") : ""}}};
+  return {filled(job, "{flows:flow}, {bytes}"),
+          {{"Traffic", filled(job, "{completed} of {flows:flow} completed, {bytes}")},
+           {"Duration", if_known(job, "{duration_s}")}}};
 }
 
 Achievement FlowsWorkload::achieved(const Job& job, const Outcome& outcome) const {

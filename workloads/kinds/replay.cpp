@@ -93,9 +93,9 @@ void ReplayWorkload::report(Metrics& metrics, const Outcome& outcome) const {
 
 JobBlock ReplayWorkload::describe(const Figures& job) const {
   JobBlock block = SubmittingWorkload::describe(job);
-  const std::string skipped = number_or_zero(job, "skipped") > 0 ? shown(job, "skipped") + " skipped" : "";
   const std::string hours = human(number_or_zero(job, "log_gpu_time_s") / 3600) + " GPU-hours";
-  block.lines.insert(block.lines.begin(), {"Log", listed({shown_count(job, "log_rows", "row"), skipped, hours})});
+  block.lines.insert(block.lines.begin(),
+                     {"Log", listed({filled(job, "{log_rows:row}"), if_any(job, "{skipped} skipped"), hours})});
   return block;
 }
 

@@ -79,15 +79,16 @@ void SubmittingWorkload::report(Metrics& metrics, const Outcome& outcome) const 
 }
 
 JobBlock SubmittingWorkload::describe(const Figures& job) const {
-  std::vector<std::string> counts{shown(job, "submitted") + " submitted", shown(job, "completed") + " completed"};
-  for (const std::string_view key : {"rejected", "timed_out", "failed"}) {
-    if (number_or_zero(job, key) > 0) counts.push_back(fmt::format("{} {}", shown(job, key), key_in_words(key)));
-  }
-  return {fmt::format("{} done, mean wait {}", shown_count(job, "completed", "job"), shown(job, "job_wait_s.mean")),
-          {{"Jobs", listed(counts)},
-           {"Queue wait", known(job, "job_wait_s") ? shown(job, "job_wait_s") : ""},
-           {"Run time", known(job, "job_run_s") ? shown(job, "job_run_s") : ""}},
-          fmt::format("completes {} of {}", shown(job, "completed"), shown_count(job, "submitted", "job"))};
+  const std::string counts =
+      listed({filled(job, "{submitted} submitted, {completed} completed"), if_any(job, "{rejected} rejected"),
+              if_any(job, "{timed_out} timed out"), if_any(job, "{failed} failed")});
+  return {.gist = filled(job, "{completed:job} done, mean wait {job_wait_s.mean}"),
+          .lines = {{"Jobs", counts},
+                    {"Queue wait", if_known(job, "{job_wait_s}")},
+                    {"Run time", if_known(job, "{job_run_s}")}},
+          .action = filled(job, "completes {completed} of {submitted:job}"),
+          .time_heading = "Wait p99",
+          .time_path = "job_wait_s.p99"};
 }
 
 Achievement SubmittingWorkload::achieved(const Job& job, const Outcome& outcome) const {

@@ -1,5 +1,6 @@
 #include <sstream>
 
+#include "analysis/results/summary.h"
 #include "cli/commands/command.h"
 #include "cli/summary/summary.h"
 #include "cli/terminal/text.h"
@@ -12,15 +13,16 @@ namespace {
 using namespace std::string_literals;
 
 Figures job_figures(const std::string& kind, const std::string& status, const Figures& own = {}) {
-  Figures job{{"kind", kind},   {"status", status}, {"progress", 0.25},
-              {"start_s", 2.0}, {"wait_s", 2.0},    {"gpus", std::int64_t{8}}};
+  Figures job{{"kind", kind}, {"status", status}, {"progress", 0.25}, {"start_s", 2.0}, {"wait_s", 2.0}, {"gpus", 8}};
   if (status == "completed") job.push_back({"end_s", 32.0});
   job.insert(job.end(), own.begin(), own.end());
   return job;
 }
 
 std::string summary_with(const Figures& jobs, const Figures& cluster = {}) {
-  return summary_text({{"name", "test"s}, {"makespan_s", 60.0}, {"cluster", cluster}, {"jobs", jobs}});
+  Figures summary{{"name", "test"s}, {"makespan_s", 60.0}, {"cluster", cluster}, {"jobs", jobs}};
+  attach_summary_metrics(summary, builtin_job_kinds());
+  return summary_text(summary);
 }
 
 int widest_line(const std::string& text) {
@@ -59,11 +61,12 @@ TEST_CASE("Rounding never turns some into none or most into all") {
   CHECK(whole(-123456) == "-123,456");
 }
 
-TEST_CASE("A figure is shown in the unit that its key names") {
-  const Figures job{{"bus_bandwidth_bytes_per_s", 363e9},
-                    {"tokens_per_s", 1250.0},
-                    {"ttft_s", Figures{{"mean", 0.085}, {"p99", 1.5}}},
-                    {"memory_bytes", Figures{{"total", 4e9}, {"kv_cache", 1e9}, {"other", 0.0}, {"weights", 3e9}}},
+TEST_CASE("A figure is shown in its declared unit") {
+  const Figures job{figure("bus_bandwidth_bytes_per_s", Bandwidth{363e9}),
+                    figure("tokens_per_s", Frequency{1250}),
+                    {"ttft_s", Figures{figure("mean", Seconds{0.085}), figure("p99", Seconds{1.5})}},
+                    {"memory_bytes", Figures{figure("total", Bytes{4e9}), figure("kv_cache", Bytes{1e9}),
+                                             figure("other", Bytes{}), figure("weights", Bytes{3e9})}},
                     {"end_s", {}}};
   CHECK(shown(job, "bus_bandwidth_bytes_per_s") == "363 GB/s");
   CHECK(shown(job, "tokens_per_s") == "1,250");
@@ -71,6 +74,25 @@ TEST_CASE("A figure is shown in the unit that its key names") {
   CHECK(shown(job, "end_s") == "-");
   CHECK(shown(job, "end_s.mean") == "-");
   CHECK(shown_parts(job, "memory_bytes") == "weights 3 GB (75%), kv cache 1 GB (25%)");
+}
+
+TEST_CASE("A key's ending is no unit") {
+  CHECK(shown({{"plan_s", 0.5}}, "plan_s") == "0.5");
+  CHECK(key_in_words("plan_s", Unit::number) == "plan s");
+  CHECK(key_in_words("wait_w_s", Unit::seconds) == "wait w");
+}
+
+TEST_CASE("Figures fill a pattern") {
+  const Figures job{{"name", "{gpus}"}, {"gpus", 1024}, {"failures", 0}, {"mfu", 0.413, {Unit::share}}, {"end_s", {}}};
+  CHECK(filled(job, "{name}: {mfu} on {gpus:GPU} until {end_s}.") == "{gpus}: 41.3% on 1,024 GPUs until -.");
+  CHECK(if_known(job, "until {end_s} at {mfu}").empty());
+  CHECK(if_known(job, "{failures:failure}") == "0 failures");
+  CHECK(if_any(job, "{failures:failure}").empty());
+}
+
+TEST_CASE("A name with a dot is found before a path that reads the same") {
+  const Figures jobs{{"a", Figures{{"cost", 1}}}, {"a.cost", 2}};
+  CHECK(number_at(jobs, "a.cost") == 2);
 }
 
 TEST_CASE("The summary says how each job ended") {
@@ -84,7 +106,7 @@ TEST_CASE("The summary says how each job ended") {
 }
 
 TEST_CASE("A kind without a block shows its own figures") {
-  CHECK_THAT(summary_with({{"a", job_figures("render", "completed", {{"frame_time_s", 0.04}})}}),
+  CHECK_THAT(summary_with({{"a", job_figures("render", "completed", {figure("frame_time_s", Seconds{0.04})})}}),
              says("30 s\n  frame time    40 ms\n"));
 }
 

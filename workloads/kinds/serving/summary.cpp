@@ -7,46 +7,28 @@
 namespace clustersim {
 namespace {
 
-// The figure between two texts, or nothing when it is not known.
-std::string serving_phrase(const Figures& job, std::string_view before, std::string_view key,
-                           std::string_view after = "") {
-  return known(job, key) ? fmt::format("{}{}{}", before, shown(job, key), after) : "";
-}
-
-std::string serving_share(const Figures& job, std::string_view key, std::string_view after) {
-  return number_or_zero(job, key) > 0 ? fmt::format("{}{}", shown_percent(job, key), after) : "";
-}
-
-std::string serving_replicas(const Figures& job) {
-  if (!known(job, "replicas")) return "";
-  std::vector<std::string> phrases{shown(job, "replicas") + (known(job, "prefill.replicas") ? " that decode" : "")};
-  for (const char* degree : {"tensor", "pipeline", "data", "expert"}) {
-    const std::string key = fmt::format("layout.{}", degree);
-    if (number_or_zero(job, key) > 1) phrases.push_back(fmt::format("{} {}", degree, shown(job, key)));
+// "tensor 8, pipeline 2" and "tp8 pp2": the degrees above 1.
+std::pair<std::string, std::string> serving_degrees(const Figures& layout) {
+  std::vector<std::string> phrases;
+  std::string letters;
+  for (const std::string_view key : {"tensor", "pipeline", "data", "expert"}) {
+    if (number_or_zero(layout, key) <= 1) continue;
+    phrases.push_back(fmt::format("{} {}", key, shown(layout, key)));
+    letters += fmt::format(" {}p{}", key.front(), number_at(layout, key));
   }
-  phrases.push_back(serving_phrase(job, "and ", "prefill.replicas", " that prefill"));
-  phrases.push_back(serving_phrase(job, "on ", "gpu_types"));
-  return listed(phrases);
+  return {listed(phrases), letters.empty() ? "tp1" : letters.substr(1)};
 }
 
 std::string serving_load(const Figures& job) {
-  std::vector<std::string> phrases;
-  if (is_true(job, "overloaded")) phrases.emplace_back("OVERLOADED");
-  if (known(job, "prefill.offered_load")) {
-    phrases.push_back(fmt::format("offered {} of prefill capacity, {} of the network's and {} of decode",
-                                  shown_percent(job, "prefill.offered_load"),
-                                  shown_percent(job, "kv_transfer.offered_load"),
-                                  shown_percent(job, "decode.offered_load")));
-  } else if (known(job, "offered_load")) {
-    phrases.push_back(fmt::format("offered {} of capacity", shown_percent(job, "offered_load")));
-  }
-  phrases.push_back(serving_share(job, "peak_offered_load", " at the peak"));
-  phrases.push_back(serving_phrase(job, "mean batch ", "mean_batch_size"));
-  phrases.push_back(serving_share(job, "kv_cache_use", " of the KV cache in use"));
-  phrases.push_back(serving_share(job, "prefix_hit_rate", " of prompt tokens cached"));
-  if (number_or_zero(job, "preemptions") > 0) phrases.push_back(shown_count(job, "preemptions", "preemption"));
-  if (number_or_zero(job, "retries") > 0) phrases.push_back(shown(job, "retries") + " retried after failures");
-  return listed(phrases);
+  const std::string pools = if_known(job,
+                                     "offered {prefill.offered_load} of prefill capacity, {kv_transfer.offered_load} "
+                                     "of the network's and {decode.offered_load} of decode");
+  return listed({is_true(job, "overloaded") ? "OVERLOADED" : "",
+                 pools.empty() ? if_known(job, "offered {offered_load} of capacity") : pools,
+                 if_any(job, "{peak_offered_load} at the peak"), if_known(job, "mean batch {mean_batch_size}"),
+                 if_any(job, "{kv_cache_use} of the KV cache in use"),
+                 if_any(job, "{prefix_hit_rate} of prompt tokens cached"), if_any(job, "{preemptions:preemption}"),
+                 if_any(job, "{retries} retried after failures")});
 }
 
 std::string serving_slo(const Figures& job) {
@@ -62,31 +44,35 @@ std::string serving_slo(const Figures& job) {
 JobBlock ServingWorkload::describe(const Figures& job) const {
   if (!known(job, "layout")) return {};  // it was cut short in the cloud
   const bool tokens = known(job, "output_tokens_per_s");
-  const std::string rate = serving_phrase(job, "", "requests_per_s", " requests/s");
-  const std::string tail =
-      tokens ? serving_phrase(job, "p99 TTFT ", "ttft_s.p99") : serving_phrase(job, "p99 ", "latency_s.p99");
-  return {
-      listed({rate, is_true(job, "overloaded") ? "overloaded" : tail}),
-      {{"Model", listed({serving_phrase(job, "", "model"), serving_phrase(job, "", "parameters", " parameters"),
-                         serving_phrase(job, "", "precision.weights", " weights"),
-                         serving_phrase(job, "", "precision.kv_cache", " KV cache")})},
-       {"Replicas", serving_replicas(job)},
-       {"Loading", serving_phrase(job, "", "load_s")},
-       {"Requests", listed({serving_phrase(job, "", "completed", " completed"),
-                            number_or_zero(job, "rejected") > 0 ? serving_phrase(job, "", "rejected", " rejected") : "",
-                            rate, serving_phrase(job, "", "output_tokens_per_s", " output tokens/s")})},
-       {"TTFT", tokens ? serving_phrase(job, "", "ttft_s") : ""},
-       {"TPOT", serving_phrase(job, "", "tpot_s")},
-       {"Latency", serving_phrase(job, "", "latency_s")},
-       {"Queueing", serving_phrase(job, "", "queue_s")},
-       {"KV transfer", serving_phrase(job, "", "kv_transfer_s")},
-       {"SLO", serving_slo(job)},
-       {"Load", serving_load(job)},
-       {"Memory", listed({is_true(job, "fits") ? "" : "DOES NOT FIT", shown_parts(job, "memory_bytes")})}},
-      "serves " + shown_count(job, "completed", "request"),
-      {is_true(job, "fits") ? "" : "does not fit in GPU memory", is_true(job, "overloaded") ? "is overloaded" : "",
-       known(job, "meets_slo") && !is_true(job, "meets_slo") ? "misses its service-level objective" : ""},
-      is_true(job, "meets_slo") ? "meets its service-level objective" : ""};
+  const std::string rate = if_known(job, "{requests_per_s} requests/s");
+  const std::string tail = if_known(job, tokens ? "p99 TTFT {ttft_s.p99}" : "p99 {latency_s.p99}");
+  const auto [degrees, letters] = serving_degrees(figures_under(job, "layout"));
+  return {.gist = listed({rate, is_true(job, "overloaded") ? "overloaded" : tail}),
+          .lines = {{"Model", listed({if_known(job, "{model}"),
+                                      filled(job, "{parameters} parameters, {precision.weights} weights"),
+                                      if_known(job, "{precision.kv_cache} KV cache")})},
+                    {"Replicas",
+                     listed({filled(job, known(job, "prefill") ? "{replicas} that decode" : "{replicas}"), degrees,
+                             if_known(job, "and {prefill.replicas} that prefill"), if_known(job, "on {gpu_types}")})},
+                    {"Loading", if_known(job, "{load_s}")},
+                    {"Requests", listed({filled(job, "{completed} completed"), if_any(job, "{rejected} rejected"), rate,
+                                         if_known(job, "{output_tokens_per_s} output tokens/s")})},
+                    {"TTFT", tokens ? if_known(job, "{ttft_s}") : ""},
+                    {"TPOT", if_known(job, "{tpot_s}")},
+                    {"Latency", if_known(job, "{latency_s}")},
+                    {"Queueing", if_known(job, "{queue_s}")},
+                    {"KV transfer", if_known(job, "{kv_transfer_s}")},
+                    {"SLO", serving_slo(job)},
+                    {"Load", serving_load(job)},
+                    {"Memory", listed({is_true(job, "fits") ? "" : "DOES NOT FIT", shown_parts(job, "memory_bytes")})}},
+          .action = filled(job, "serves {completed:request}"),
+          .faults = {is_true(job, "fits") ? "" : "does not fit in GPU memory",
+                     is_true(job, "overloaded") ? "is overloaded" : "",
+                     known(job, "meets_slo") && !is_true(job, "meets_slo") ? "misses its service-level objective" : ""},
+          .success = is_true(job, "meets_slo") ? "meets its service-level objective" : "",
+          .layout = filled(job, "{replicas} x ") + letters,
+          .time_heading = "Latency",
+          .time_path = "latency_s.mean"};
 }
 
 }  // namespace clustersim

@@ -99,4 +99,7 @@ struct TrainingWorkload : Workload {
   std::optional<SpeedLimit> speed_limit(const Scenario& setting, const Job& job) const override;
 };
 
+// Its figures under `layout` in a few letters: "tp8 pp4 dp8 mb2 zero1".
+std::string short_layout(const Figures& layout);
+
 }  // namespace clustersim
