@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "sim/results/figures.h"
 #include "sim/results/recorder.h"
 
 namespace clustersim {
@@ -18,6 +19,7 @@ struct DataColumn {
   std::string units;
   std::string description;
   Values values;
+  Metric metric{};  // of a sweep's result; files keep only its unit
 
   Cell cell(std::size_t row) const;
 };

@@ -38,7 +38,8 @@ Figures summary_from(Metrics metrics, const Scenario& scenario, const Result& re
   metrics.add("seed", scenario.seed, "Its seed.");
   metrics.add("makespan_s", result.makespan, "From time 0 to the end of the last job, or to `simulation.until`.")
       .less()
-      .headline({1, "Time until all is done"});
+      .headline({1, "Time until all is done"})
+      .sweep_rank(10);
   metrics.add("cluster", result.cluster,
               "Its use. GPU time and the queue leave out `simulation.warm_up`, with the jobs submitted in it.");
   metrics.add("jobs", result.jobs, "Each job by name, in file order.");

@@ -92,13 +92,11 @@ SweepResult merge_shards(const std::vector<std::string>& paths) {
     }
     for (DataColumn& column : design) copy_design_rows(*file, column);
     for (const DataColumn& column : part.points.columns) {
-      if (!OutcomeColumns::holds(column)) continue;
-      for (std::int64_t row = 0; std::cmp_less(row, part.points.rows()); ++row) {
-        outcomes.set(part.shard.run(row), column.name, column.cell(row));
-      }
+      if (OutcomeColumns::holds(column)) outcomes.set(part.shard, column);
     }
   }
-  return sweep_result(first.identity, {}, first.swept, std::move(outcomes).points_table(std::move(design)));
+  return sweep_result(first.identity, {}, first.swept, std::move(outcomes).points_table(std::move(design)),
+                      builtin_job_kinds());
 }
 
 }  // namespace clustersim

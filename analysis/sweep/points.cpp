@@ -5,16 +5,16 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 #include <ranges>
+#include <set>
 
+#include "analysis/results/summary.h"
 #include "scenarios/keys/sweep_range.h"
 #include "scenarios/text/input_file.h"
 
 namespace clustersim {
 namespace {
 
-constexpr double missing_number = std::numeric_limits<double>::quiet_NaN();
 constexpr std::string_view result_description = "A result, named by its path in the JSON summary";
 constexpr std::string_view result_prefix = "result.";  // before one that has the name of a swept path
 
@@ -78,7 +78,7 @@ DataColumn swept_column(const Sweep& sweep, std::size_t path, const std::vector<
   } else if (all.whole) {
     fill([&](const TreePtr& value) { return static_cast<std::int64_t>(all.numbers.at(value.get())); });
   } else {
-    fill([&](const TreePtr& value) { return value ? all.numbers.at(value.get()) : missing_number; });
+    fill([&](const TreePtr& value) { return value ? all.numbers.at(value.get()) : not_known; });
     if (!all.units.empty() && all.units.front() != "%") column.units = all.units.front();
   }
   return column;
@@ -96,33 +96,30 @@ void flatten_into(Figures& flat, const Figures& figures, const std::string& pref
   }
 }
 
-// By the innermost key that names a unit. The second key of a path is a name that the user chose.
-std::string units_of_result(std::string_view name) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 8> endings{{{"bytes_per_s", "B/s"},
-                                                                                  {"flops_per_s", "FLOP/s"},
-                                                                                  {"flop_per_s", "FLOP/s"},
-                                                                                  {"_per_s", "1/s"},
-                                                                                  {"_s", "s"},
-                                                                                  {"bytes", "B"},
-                                                                                  {"_j", "J"},
-                                                                                  {"_w", "W"}}};
-  if (name.starts_with("jobs.")) name.remove_prefix(name.find('.', 5) + 1);
-  for (; !name.empty(); name = name.substr(0, name.find('.') == std::string_view::npos ? 0 : name.rfind('.'))) {
-    for (const auto& [ending, units] : endings) {
-      if (name.ends_with(ending)) return std::string(units);
+// The figure of a listing that a column is named after. A name that the user chose may have dots.
+const Figure* listed_as(const Figures& listing, std::string_view column) {
+  for (const Figure& figure : listing) {
+    if (figure.key == column) return &figure;
+    const auto* inner = std::get_if<Figures>(&figure.value);
+    for (auto dot = column.find('.'); inner != nullptr && dot != std::string::npos; dot = column.find('.', dot + 1)) {
+      if (figure.key != Metrics::any_name && figure.key != column.substr(0, dot)) continue;
+      if (const Figure* found = listed_as(*inner, column.substr(dot + 1))) return found;
     }
   }
-  return "1";
+  return nullptr;
+}
+
+std::string_view without_prefix(std::string_view name) {
+  return name.starts_with(result_prefix) ? name.substr(result_prefix.size()) : name;
 }
 
 // What this result of a job says against its other results, if anything.
-std::string_view trouble_in(std::string_view key, const Cell& cell) {
-  const auto* text = std::get_if<std::string_view>(&cell);
-  if (key == "status" && text != nullptr && *text != "completed") return *text == "running" ? "still running" : *text;
-  const auto* number = std::get_if<double>(&cell);
-  if (number == nullptr || *number != 0) return "";
-  if (key == "fits") return "does not fit";
-  return key == "meets_slo" ? "misses its SLO" : "";
+std::string_view trouble_in(const DataColumn& column, std::size_t row) {
+  const Cell cell = column.cell(row);
+  if (const auto* number = std::get_if<double>(&cell)) return *number == 0 ? column.metric.if_false : "";
+  const auto* status = column.name.ends_with(".status") ? std::get_if<std::string_view>(&cell) : nullptr;
+  if (status == nullptr || *status == "completed") return "";
+  return *status == "running" ? "still running" : *status;
 }
 
 }  // namespace
@@ -183,6 +180,27 @@ Figures flat_results(const Figures& summary) {
   return flat;
 }
 
+void attach_result_metrics(DataTable& points, const Registry<JobKind>& kinds) {
+  constexpr std::string_view ending = ".kind";
+  Figures listing = listed_summary();
+  for (const DataColumn& column : points.columns) {
+    const std::string_view name = without_prefix(column.name);
+    const auto* texts = std::get_if<std::vector<std::string>>(&column.values);
+    if (texts == nullptr || !name.starts_with("jobs.") || !name.ends_with(ending)) continue;
+    // A job may be of another kind in each case.
+    for (const std::string& kind : std::set(texts->begin(), texts->end()))
+      listing.push_back(
+          {std::string(name.substr(0, name.size() - ending.size())), listed_job(blank_workload(kinds, kind))});
+  }
+  for (DataColumn& column : points.columns) {
+    const Figure* declared =
+        OutcomeColumns::is_result(column) ? listed_as(listing, without_prefix(column.name)) : nullptr;
+    if (declared == nullptr) continue;
+    column.metric = declared->metric;
+    column.units = symbol_of(column.metric.unit);
+  }
+}
+
 std::string job_troubles(const DataTable& points, std::size_t first, std::size_t runs) {
   constexpr std::string_view prefix = "jobs.";
   constexpr int most = 3;
@@ -193,8 +211,7 @@ std::string job_troubles(const DataTable& points, std::size_t first, std::size_t
     if (!name.starts_with(prefix) || !OutcomeColumns::is_result(column)) continue;
     const std::size_t dot = name.rfind('.');
     std::map<std::string_view, std::size_t> counts;
-    for (std::size_t row = first; row < first + runs; ++row)
-      ++counts[trouble_in(name.substr(dot + 1), column.cell(row))];
+    for (std::size_t row = first; row < first + runs; ++row) ++counts[trouble_in(column, row)];
     counts.erase("");
     for (const auto& [trouble, count] : counts) {
       if (named++ == most) return troubles + "; ...";
@@ -209,9 +226,9 @@ void OutcomeColumns::set(std::size_t row, const std::string& name, const Cell& c
   const auto* number = std::get_if<double>(&cell);
   const auto* text = std::get_if<std::string_view>(&cell);
   if ((number == nullptr || std::isnan(*number)) && (text == nullptr || text->empty())) return;
-  Cells& cells = columns_[name.starts_with(result_prefix) ? name.substr(result_prefix.size()) : name];
+  Cells& cells = columns_[std::string(without_prefix(name))];
   if (number != nullptr) {
-    cells.numbers.resize(rows_, missing_number);
+    cells.numbers.resize(rows_, not_known);
     cells.numbers.at(row) = *number;
   } else {
     cells.texts.resize(rows_);
@@ -224,6 +241,12 @@ void OutcomeColumns::set(std::size_t row, const Figures& outcome) {
     if (const auto* number = std::get_if<double>(&value)) set(row, name, *number);
     if (const auto* text = std::get_if<std::string>(&value)) set(row, name, *text);
   }
+}
+
+void OutcomeColumns::set(Shard shard, const DataColumn& column) {
+  const auto rows = static_cast<std::int64_t>(rows_);
+  for (std::int64_t row = 0; row < shard.size(rows); ++row) set(shard.run(row), column.name, column.cell(row));
+  columns_[std::string(without_prefix(column.name))].units = column.units;
 }
 
 // A result that is text in any run is text in all.
@@ -244,8 +267,8 @@ DataTable OutcomeColumns::points_table(std::vector<DataColumn> design) && {
     columns_.erase(name);
   }
   for (auto& [name, cells] : columns_) {
-    table.columns.push_back({table.find(name) != nullptr ? std::string(result_prefix) + name : name,
-                             units_of_result(name), std::string(result_description), values_of(std::move(cells))});
+    table.columns.push_back({table.find(name) != nullptr ? std::string(result_prefix) + name : name, cells.units,
+                             std::string(result_description), values_of(std::move(cells))});
   }
   return table;
 }

@@ -6,7 +6,7 @@
 
 #include "analysis/results/data_table.h"
 #include "analysis/sweep/plan.h"
-#include "sim/results/figures.h"
+#include "scenarios/keys/job_kinds.h"
 
 // The tables of a sweep, which docs/sweep-file.md specifies.
 namespace clustersim {
@@ -18,6 +18,9 @@ DataTable swept_table(const Sweep& sweep);
 // A run's numbers and words by their dotted paths, without what is not known. Lists are left out.
 Figures flat_results(const Figures& summary);
 
+// Gives the results in /points their declared metrics and units. Those of other kinds of job stay as they are.
+void attach_result_metrics(DataTable& points, const Registry<JobKind>& kinds);
+
 // Why the results of these runs of one point are no answer, as "train: still running". Empty if nothing is amiss.
 std::string job_troubles(const DataTable& points, std::size_t first, std::size_t runs);
 
@@ -26,8 +29,8 @@ class OutcomeColumns {
  public:
   explicit OutcomeColumns(std::size_t rows) : rows_(rows) {}
 
-  void set(std::size_t row, const std::string& name, const Cell& cell);
   void set(std::size_t row, const Figures& outcome);
+  void set(Shard shard, const DataColumn& column);  // with its units, since its kind of job may be unknown here
 
   // The whole of /points. Nothing in it depends on the order in which cells were set.
   DataTable points_table(std::vector<DataColumn> design) &&;
@@ -36,12 +39,14 @@ class OutcomeColumns {
   static bool is_result(const DataColumn& column);
 
  private:
-  // Each is empty until it is needed.
   struct Cells {
+    std::string units = "1";
+    // Each is empty until it is needed.
     std::vector<double> numbers;
     std::vector<std::string> texts;
   };
 
+  void set(std::size_t row, const std::string& name, const Cell& cell);
   DataColumn::Values values_of(Cells cells) const;
 
   std::size_t rows_;

@@ -23,7 +23,9 @@ std::vector<Figures> rows_as_figures(const DataTable& table) {
 
 }  // namespace
 
-SweepResult sweep_result(SweepIdentity identity, Shard shard, DataTable swept, DataTable points) {
+SweepResult sweep_result(SweepIdentity identity, Shard shard, DataTable swept, DataTable points,
+                         const Registry<JobKind>& kinds) {
+  attach_result_metrics(points, kinds);
   DataTable intervals = intervals_table(points, shard.count == 1 ? identity.replications : 1);
   return {std::move(identity), shard, std::move(swept), std::move(points), std::move(intervals)};
 }
@@ -57,6 +59,7 @@ SweepResult read_sweep_result(const StoredFile& file) {
   if (std::cmp_not_equal(result.points.rows(), result.shard.size(result.identity.runs()))) {
     file.refuse_as_damaged("/points does not have a row for each run");
   }
+  attach_result_metrics(result.points, builtin_job_kinds());
   return result;
 }
 

@@ -7,6 +7,7 @@
 #include "analysis/files/staged_file.h"
 #include "analysis/results/data_table.h"
 #include "analysis/sweep/plan.h"
+#include "scenarios/keys/job_kinds.h"
 
 namespace clustersim {
 
@@ -19,8 +20,9 @@ struct SweepResult {
   DataTable intervals;
 };
 
-// Adds the intervals, unless it is a shard.
-SweepResult sweep_result(SweepIdentity identity, Shard shard, DataTable swept, DataTable points);
+// Adds the results' metrics and, unless it is a shard, the intervals.
+SweepResult sweep_result(SweepIdentity identity, Shard shard, DataTable swept, DataTable points,
+                         const Registry<JobKind>& kinds);
 
 void write_sweep(const SweepResult& result, StagedFile& file);
 SweepResult read_sweep_result(const StoredFile& file);

@@ -8,6 +8,7 @@
 
 #include "analysis/files/hdf5/trace_writer.h"
 #include "analysis/results/summary.h"
+#include "scenarios/keys/registries.h"
 #include "sim/cores.h"
 
 namespace clustersim {
@@ -106,7 +107,7 @@ SweepResult SweepRunner::run(int threads, const std::function<void(double)>& pro
   };
   run_on_cores(rows.size(), task, threads);
   return sweep_result(plan_.identity, shard_, swept_table(plan_.sweep),
-                      std::move(outcomes_).points_table(std::move(design_)));
+                      std::move(outcomes_).points_table(std::move(design_)), plan_.source.registries().job_kinds);
 }
 
 }  // namespace clustersim

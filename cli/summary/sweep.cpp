@@ -18,41 +18,43 @@ constexpr std::size_t most_remarks = 5;
 
 // Up to three results that say most about the kinds of job that ran.
 std::vector<const DataColumn*> headline_results(const DataTable& points) {
+  std::map<int, const DataColumn*> by_rank;  // of several jobs, the first
+  for (const DataColumn& column : points.columns) {
+    if (column.metric.sweep_rank > 0) by_rank.emplace(column.metric.sweep_rank, &column);
+  }
   std::vector<const DataColumn*> chosen;
-  for (const std::string_view ending :
-       {".step_time_s", ".ttft_s.p99", ".job_wait_s.mean", ".time_s", ".tokens_per_s", ".mfu", ".latency_s.p99",
-        ".requests_per_s", ".bus_bandwidth_bytes_per_s", "makespan_s", "cluster.allocation"}) {
-    const auto column = std::ranges::find_if(points.columns, [&](const DataColumn& candidate) {
-      return OutcomeColumns::is_result(candidate) && candidate.name.ends_with(ending);
-    });
-    if (column != points.columns.end() && chosen.size() < 3) chosen.push_back(&*column);
+  for (const auto& [rank, column] : by_rank) {
+    if (chosen.size() < 3) chosen.push_back(column);
   }
   return chosen;
 }
 
-std::string result_in_words(const std::string& name, double value) { return shown({{name, value}}, name); }
+std::string result_in_words(const DataColumn& column, double value) {
+  return std::isfinite(value) ? human(value, column.metric.unit) : "-";
+}
 
 // "jobs.chat.ttft_s.p99" is "chat" above "ttft p99".
-std::pair<std::string, std::string> result_heading(std::string_view name) {
+std::pair<std::string, std::string> result_heading(const DataColumn& column) {
+  std::string_view name = column.name;
   if (name.starts_with("jobs.")) name.remove_prefix(5);
   std::string key;
   while (true) {
     const std::size_t dot = name.rfind('.');
     const std::string_view last = name.substr(dot + 1);
-    key.insert(0, key_in_words(last) + (key.empty() ? "" : " "));
+    key.insert(0, key_in_words(last, column.metric.unit) + (key.empty() ? "" : " "));
     name = name.substr(0, dot == std::string_view::npos ? 0 : dot);
     if (last != "p99" && last != "mean") return {shortened(name, 16), key};
   }
 }
 
-std::string mean_in_words(const DataTable& intervals, std::int64_t point, const std::string& name) {
+std::string mean_in_words(const DataTable& intervals, std::int64_t point, const DataColumn& column) {
   const std::vector<std::int64_t>& points = intervals.integers("point");
   const auto rows = std::ranges::equal_range(points, point);
   for (auto row = rows.begin() - points.begin(); row < rows.end() - points.begin(); ++row) {
-    if (intervals.texts("result")[row] != name) continue;
+    if (intervals.texts("result")[row] != column.name) continue;
     const double half_width = intervals.reals("half_width")[row];
-    return result_in_words(name, intervals.reals("mean")[row]) +
-           (half_width > 0 ? " \u00b1 " + result_in_words(name, half_width) : "");
+    return result_in_words(column, intervals.reals("mean")[row]) +
+           (half_width > 0 ? " \u00b1 " + result_in_words(column, half_width) : "");
   }
   return "-";
 }
@@ -73,7 +75,7 @@ std::string point_table(const SweepResult& result) {
   const std::vector<const DataColumn*> results = headline_results(points);
   std::vector<TextRow> rows{{"", ""}, {"Point", ""}};
   for (const DataColumn* column : results) {
-    const auto [job, key] = result_heading(column->name);
+    const auto [job, key] = result_heading(*column);
     rows[0].push_back(job);
     rows[1].push_back(key);
   }
@@ -82,8 +84,8 @@ std::string point_table(const SweepResult& result) {
     const std::int64_t point = points.integers("point")[first];
     TextRow& row = rows.emplace_back(TextRow{whole(point), points.texts("label")[first]});
     for (const DataColumn* column : results) {
-      row.push_back(runs > 1 ? mean_in_words(result.intervals, point, column->name)
-                             : result_in_words(column->name, points.reals(column->name)[first]));
+      row.push_back(runs > 1 ? mean_in_words(result.intervals, point, *column)
+                             : result_in_words(*column, points.reals(column->name)[first]));
     }
     row.push_back(status_in_words(points, first, runs));
   }

@@ -40,6 +40,8 @@ struct Metric {
   std::string_view compared_as;
   std::string_view evidence;
   Headline headline{};
+  int sweep_rank = 0;         // from 1, if a sweep's table may show it
+  std::string_view if_false;  // of a flag that must be true for a job's other figures to be an answer: "does not fit"
 };
 
 struct Figure;

@@ -28,13 +28,24 @@ Metrics::Entry Metrics::Entry::better(Better way) const {
 
 Metrics::Entry Metrics::Entry::compared(std::string_view label, std::string_view key, std::string_view evidence) const {
   if (figure_ == nullptr) return *this;
-  Metric& metric = figure_->metric;
-  metric = {metric.unit, metric.better, metric.help, label, key, evidence, metric.headline};
+  figure_->metric.label = label;
+  figure_->metric.compared_as = key;
+  figure_->metric.evidence = evidence;
   return *this;
 }
 
 Metrics::Entry Metrics::Entry::headline(Headline headline) const {
   if (figure_ != nullptr) figure_->metric.headline = headline;
+  return *this;
+}
+
+Metrics::Entry Metrics::Entry::sweep_rank(int rank) const {
+  if (figure_ != nullptr) figure_->metric.sweep_rank = rank;
+  return *this;
+}
+
+Metrics::Entry Metrics::Entry::if_false(std::string_view trouble) const {
+  if (figure_ != nullptr) figure_->metric.if_false = trouble;
   return *this;
 }
 

@@ -75,7 +75,10 @@ class Metrics {
     // the measured error named `evidence`, or else the kind's main one; "none" is for a figure that no error bounds.
     Entry compared(std::string_view label, std::string_view key = {}, std::string_view evidence = {}) const;
     Entry headline(Headline headline) const;
-    Entry part(std::string_view key) const;  // of a statistic
+    // A sweep's table shows the three figures of lowest rank that it has. The built-in ranks run from 1 to 11.
+    Entry sweep_rank(int rank) const;
+    Entry if_false(std::string_view trouble) const;  // a sweep says this of the job
+    Entry part(std::string_view key) const;          // of a statistic
 
    private:
     Entry better(Better way) const;

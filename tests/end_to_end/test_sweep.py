@@ -114,6 +114,29 @@ def test_the_file_the_csv_and_the_traces_agree(clustersim, queue, tmp_path):
     assert clustersim.json("show", "traces/point-1-2.h5")["makespan_s"] == float(rows[6]["makespan_s"])
 
 
+def test_units_are_the_declared_ones_whatever_jobs_are_named(clustersim, tmp_path):
+    (tmp_path / "names.yaml").write_text("""
+      cluster: {nodes: {rack_w: {server: dgx-h100, count: 1}}}
+      jobs:
+        v1.mfu_s: {kind: fixed, gpus: 2, duration: 10 s}
+      sweep:
+        cases:
+          held: {}
+          reduced: {jobs: {v1.mfu_s: {kind: collective, op: all-reduce, size: 1 MB, gpus: 2}}}""")
+    printed = clustersim("sweep", "names.yaml", "-o", "whole.h5").stdout
+    for shard in "01":
+        clustersim("sweep", "names.yaml", "--shard", f"{shard}/2", "-o", f"{shard}.h5")
+    assert clustersim("merge", "0.h5", "1.h5", "-o", "merged.h5").stdout == printed
+    assert clustersim("show", "merged.h5").stdout == printed and "bus bandwidth" in printed and "GB/s" in printed
+    assert (tmp_path / "merged.h5").read_bytes() == (tmp_path / "whole.h5").read_bytes()
+    job = 'jobs."v1.mfu_s".'
+    expected = {job + "gpus": "1", job + "cost": "1", job + "progress": "1", job + "time_s": "s",
+                job + "bus_bandwidth_bytes_per_s": "B/s", "cluster.node_groups.rack_w.count": "1",
+                "site.groups.rack_w.racks": "1", "site.groups.rack_w.rack_power_w": "W"}
+    with h5py.File(tmp_path / "whole.h5") as file:
+        assert {name: file["points"][name].attrs["units"] for name in expected} == expected
+
+
 def test_a_point_that_is_invalid_or_does_not_fit_is_a_row(clustersim, study):
     result = clustersim.json("sweep", study("""
       cases:

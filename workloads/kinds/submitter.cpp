@@ -70,7 +70,7 @@ void SubmittingWorkload::report(Metrics& metrics, const Outcome& outcome) const 
                         .add("job_wait_s", jobs.wait, Unit::seconds,
                              "From submission to the first start, over the jobs that started.")
                         .less();
-  wait.part("mean").compared("Mean wait", "job_wait_mean_s").headline({1, "Mean wait"});
+  wait.part("mean").compared("Mean wait", "job_wait_mean_s").headline({1, "Mean wait"}).sweep_rank(3);
   wait.part("p99").compared("Wait p99", "job_wait_p99_s").headline({2, "Wait, 99th percentile"});
   metrics.add("job_run_s", jobs.run, Unit::seconds, "From the first start to the end, over those that ended.")
       .less()

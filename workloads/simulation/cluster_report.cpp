@@ -70,7 +70,8 @@ void ClusterUse::report(Metrics& metrics, const QueueReport& queue, const Failur
   });
   metrics.add("allocation", allocation, "The share of all GPU time that jobs held.")
       .share()
-      .headline({10, "GPU time held by jobs"});
+      .headline({10, "GPU time held by jobs"})
+      .sweep_rank(11);
   metrics
       .add("compute_utilization", computing,
            "The share of all GPU time spent computing. Unlike `gpu_time.computing`, it counts work that was later "

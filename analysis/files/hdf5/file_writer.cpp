@@ -65,7 +65,7 @@ void FileWriter::write_text(const std::string& name, std::string_view text) {
 
 void FileWriter::write_table(const DataTable& table) {
   TableSchema schema{table.path, table.description};
-  for (const auto& [name, units, description, values] : table.columns) {
+  for (const auto& [name, units, description, values, metric] : table.columns) {
     schema.columns.push_back({name, static_cast<ColumnType>(values.index()), units, description});
   }
   const int number = create(schema);

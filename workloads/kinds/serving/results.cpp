@@ -28,7 +28,8 @@ void report_requests(Metrics& metrics, const ServiceResults& results) {
       .less();
   metrics.add("requests_per_s", results.requests, "Completed requests, over the job's whole run.")
       .more()
-      .headline({6, "Requests a second"});
+      .headline({6, "Requests a second"})
+      .sweep_rank(8);
   metrics.add("input_tokens_per_s", results.input_tokens, "Their prompts' tokens.").more();
   metrics.add("output_tokens_per_s", results.output_tokens, "The tokens generated for them.")
       .more()
@@ -39,7 +40,8 @@ void report_requests(Metrics& metrics, const ServiceResults& results) {
       .less()
       .part("p99")
       .compared("TTFT p99", "ttft_p99_s", "ttft")
-      .headline({1, "First token, p99"});
+      .headline({1, "First token, p99"})
+      .sweep_rank(2);
   metrics.add("tpot_s", results.tpot, Unit::seconds, "A request's mean time between tokens after the first.")
       .less()
       .part("p99")
@@ -49,7 +51,8 @@ void report_requests(Metrics& metrics, const ServiceResults& results) {
       .less()
       .part("p99")
       .compared("Latency p99", "latency_p99_s")
-      .headline({3, "Whole request, p99"});
+      .headline({3, "Whole request, p99"})
+      .sweep_rank(7);
   metrics
       .add("queue_s", results.queue, Unit::seconds,
            "The wait for a batch, in both pools if there are two; not waits after preemption.")
@@ -62,7 +65,7 @@ void report_requests(Metrics& metrics, const ServiceResults& results) {
       .more()
       .compared("In SLO", "", "none")
       .headline({4, "Requests within the SLO"});
-  metrics.add("meets_slo", results.meets_slo, "Whether that reaches `attainment`.");
+  metrics.add("meets_slo", results.meets_slo, "Whether that reaches `attainment`.").if_false("misses its SLO");
   metrics.add("goodput_requests_per_s", results.good_requests, "Requests within the SLO.").more();
   metrics.add("mean_in_flight", results.in_flight, "Requests in the service, over time.");
   metrics.add("mean_batch_size", results.batch_size, "Sequences running on a replica that decodes, over time.");
@@ -103,7 +106,7 @@ void report_replica(Metrics& metrics, const ServiceResults& results) {
            std::isfinite(memory.kv_tokens) ? std::optional(static_cast<std::int64_t>(memory.kv_tokens)) : std::nullopt,
            "The most tokens in its cache.")
       .more();
-  metrics.add("fits", results.fits, "Whether the model fits on all replicas.");
+  metrics.add("fits", results.fits, "Whether the model fits on all replicas.").if_false("does not fit");
   metrics
       .group("memory_bytes", "What that replica's fullest GPU holds.",
              [&] {

@@ -90,7 +90,8 @@ void TrainingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
   metrics.add("step_time_s", timed(speed.step_time), "The mean over finished steps.")
       .less()
       .compared("Step")
-      .headline({3, "Step time"});
+      .headline({3, "Step time"})
+      .sweep_rank(1);
   metrics
       .add("time_to_train_s", results.time_to_train,
            "`steps` times that, with checkpoints and loading. After a failure or a preemption, the time since the "
@@ -103,13 +104,15 @@ void TrainingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
       .headline({5, "Samples a second", "tokens_per_s"});
   metrics.add("tokens_per_s", speed.tokens, "The same in tokens, given a `seq_len`.")
       .more()
-      .headline({4, "Tokens a second"});
+      .headline({4, "Tokens a second"})
+      .sweep_rank(5);
   metrics
       .add("mfu", timed(speed.mfu),
            "[Model FLOPs](models/training.md#efficiency) over what the GPUs' dense peak allows.")
       .share()
       .more()
-      .headline({6, "Use of peak FLOPs"});
+      .headline({6, "Use of peak FLOPs"})
+      .sweep_rank(6);
   metrics.add("goodput", results.goodput, "The share of its time that went to steps that were kept.")
       .share()
       .more()
@@ -119,7 +122,7 @@ void TrainingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
            "Its speed for each GPU, [against one GPU alone](models/training.md#efficiency).")
       .share()
       .more();
-  metrics.add("fits", results.fits, "Whether there is enough memory.");
+  metrics.add("fits", results.fits, "Whether there is enough memory.").if_false("does not fit");
   metrics
       .group("memory_bytes", "[What the fullest GPU holds](models/training.md#memory).",
              [&] { report_memory(metrics, results.memory); })

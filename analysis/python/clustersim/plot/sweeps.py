@@ -135,7 +135,7 @@ def cost_against_speed(sweep: Sweep, speed: str, cost: str = "cost.total", *, wh
         marks["(beaten on both)"] = ax.scatter(beaten[speed], beaten[cost], facecolors="none", edgecolors="0.5")
     legend(ax, marks)
     title = axis_title(sweep, cost)
-    if "cost.currency" in described.index and "cost" in cost:
+    if "cost.currency" in described.index and "cost" in cost and described["units"][cost] == "1":
         currencies = set(sweep.table("points", ["cost.currency"])["cost.currency"]) - {""}
         title = literal(f"{cost} ({', '.join(sorted(currencies))})")
     ax.set(xlabel=axis_title(sweep, speed), ylabel=title)
