@@ -40,15 +40,16 @@ Figures summary_from(Metrics metrics, const Scenario& scenario, const Result& re
       .less()
       .headline({1, "Time until all is done"})
       .sweep_rank(10);
-  metrics.add("cluster", result.cluster,
-              "Its use. GPU time and the queue leave out `simulation.warm_up`, with the jobs submitted in it.");
-  metrics.add("jobs", result.jobs, "Each job by name, in file order.");
+  metrics.add("cluster", result.cluster, "Its use.");
+  metrics.add("jobs", result.jobs,
+              "Each job by name, in file order, with [the keys of every job](#every-job) and those of its kind.");
   metrics.add("site", result.site, "[Racks and power](models/cost.md).");
   metrics.add("cost", result.cost, "What owning and renting cost.");
   metrics.add("cloud", when(!result.cloud.empty(), result.cloud),
               "Bursts to the cloud; null without `cloud.burst_after`.");
   metrics.by_name("accuracy",
-                  "The built-in constants' [error against measurements](accuracy.md), by kind of job and figure, also "
+                  "The built-in constants' [error against measurements](accuracy.md), by kind of job in the scenario "
+                  "and by figure, also "
                   "when a calibration file is laid over them. Empty with `calibration: none`.",
                   errors_by_kind(scenario), [&](const auto& kind) { metrics.each_by_name(kind.value, report_error); });
   metrics.add("warnings", result.warnings, "A list of texts.");

@@ -1,3 +1,4 @@
+#include "analysis/results/metrics_page.h"
 #include "cli/commands/command.h"
 #include "cli/terminal/terminal.h"
 #include "scenarios/keys/registries.h"
@@ -8,18 +9,22 @@ namespace clustersim {
 Command schema_command() {
   struct Options {
     bool markdown = false;
+    bool metrics = false;
     bool json = false;
   };
   const auto options = std::make_shared<Options>();
-  return {
-      "schema",
-      "Print the JSON Schema of a scenario, for editors",
-      {{"--markdown", "Print the reference page of every key instead", &options->markdown}, json_flag(options->json)},
-      [options] {
-        if (options->markdown && options->json) throw InputError("give --markdown or --json, not both");
-        const Shape shape = scenario_shape({});
-        print(options->markdown ? reference_page(shape) : json_schema(shape));
-      }};
+  return {"schema",
+          "Print the JSON Schema of a scenario, for editors",
+          {{"--markdown", "Print the reference page of every key instead", &options->markdown},
+           {"--metrics", "Print the page of every figure of a summary instead", &options->metrics},
+           json_flag(options->json)},
+          [options] {
+            if (options->markdown && options->json) throw InputError("give --markdown or --json, not both");
+            if (options->metrics && (options->markdown || options->json)) throw InputError("give --metrics alone");
+            if (options->metrics) return print(metrics_page(builtin_job_kinds()));
+            const Shape shape = scenario_shape({});
+            print(options->markdown ? reference_page(shape) : json_schema(shape));
+          }};
 }
 
 }  // namespace clustersim

@@ -101,4 +101,9 @@ def test_every_key_of_a_summary_is_defined(clustersim):
         summary["accuracy"] = [list(kind.values()) for kind in summary["accuracy"].values()]
         keys |= keys_in(summary)
     assert {"mfu", "ttft_s", "skipped_rows", "left_out"} <= keys
-    assert keys - set(re.findall(r"`(\w+)`", (ROOT / "docs" / "metrics.md").read_text())) == set()
+    assert keys - set(re.findall(r"[`.](\w+)(?=[`.\[])", (ROOT / "docs" / "metrics.md").read_text())) == set()
+
+
+def test_the_metrics_page_is_fresh(clustersim):
+    written = (ROOT / "docs" / "metrics.md").read_text(encoding="utf-8")
+    assert written == clustersim("schema", "--metrics").stdout, "run: clustersim schema --metrics > docs/metrics.md"

@@ -61,7 +61,8 @@ void report_job(Metrics& metrics, const Job& job, const Outcome& outcome, const 
   metrics.add("kind", job.kind,
               "What it is. A job that started also has the keys of its kind, as of its last restart.");
   metrics.add("status", status_name(outcome.status),
-              "`completed`; `timed-out` at its `time_limit`, counted from its latest start; `failed`, if given up "
+              "`completed` with all its work done; `timed-out` at its `time_limit`, counted from its latest start; "
+              "`failed`, if given up "
               "after too many [failures](models/failures.md); or where `simulation.until` found it: `running`, "
               "`waiting` or `not-submitted`.");
   metrics.add("progress", outcome.progress, "The share of its work that was done.").share().more();

@@ -87,7 +87,8 @@ void ReplayWorkload::report(Metrics& metrics, const Outcome& outcome) const {
   metrics.add("skipped", log->rows - std::ssize(log->jobs),
               "The rows that are not replayed. A warning gives their reasons.");
   metrics.group("skipped_rows", "Those rows by [reason](input-files.md#skipped-rows).", [&] {
-    for (std::size_t i = 0; i < skip_labels.size(); ++i) metrics.add(skip_labels[i].key, log->skipped[i], "");
+    for (std::size_t i = 0; i < skip_labels.size(); ++i)
+      metrics.add(skip_labels[i].key, log->skipped[i], skip_labels[i].words);
   });
 }
 

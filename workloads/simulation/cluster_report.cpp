@@ -78,7 +78,7 @@ void ClusterUse::report(Metrics& metrics, const QueueReport& queue, const Failur
            "lost, and what a time slice computes beyond its share.")
       .share()
       .headline({11, "GPU time spent computing"});
-  metrics.group("gpu_time", "All GPU time, in shares that add up to 1.", [&] {
+  metrics.group("gpu_time", "All GPU time, in shares that add up to 1. The trace has them over time.", [&] {
     for (std::size_t i = 0; i < gpu_time.size(); ++i)
       metrics.add(gpu_time_parts[i].name, gpu_time[i], gpu_time_parts[i].help).share();
   });

@@ -59,7 +59,7 @@ void report_requests(Metrics& metrics, const ServiceResults& results) {
       .less();
   metrics
       .add("slo_attainment", results.slo_attainment,
-           "The share of requests within every limit of the SLO, if there is one. Rejected requests count against it, "
+           "The share of requests within every limit of the SLO; null without one. Rejected requests count against it, "
            "and so do unfinished ones that are late already.")
       .share()
       .more()
@@ -84,7 +84,10 @@ void report_load(Metrics& metrics, const ServingWorkload& service, const Service
            "The arrivals' work over what its busiest part could do at full batches. Null for closed and at-once "
            "arrivals.")
       .share();
-  metrics.add("peak_offered_load", loads.peak, "The same at the highest rate of `daily` or `bursty` arrivals.").share();
+  metrics
+      .add("peak_offered_load", loads.peak,
+           "The same at the highest rate of `daily` or `bursty` arrivals, else null. Above 1 it brings a warning.")
+      .share();
   metrics.add("overloaded", loads.overloaded(), "Whether `offered_load` is above 1.");
   if (!metrics.gives(service.prefill.has_value())) return;
   const auto offered = [&](std::optional<double> load) { metrics.add("offered_load", load, "Its own.").share(); };
@@ -94,7 +97,9 @@ void report_load(Metrics& metrics, const ServingWorkload& service, const Service
   });
   metrics.group("decode", "The one that decodes.", [&] { offered(loads.decode); });
   metrics.group("kv_transfer", "The busiest link between them.", [&] { offered(loads.network); });
-  metrics.add("kv_transfer_s", results.kv_transfer, Unit::seconds, "The time that a request's KV cache took to move.")
+  metrics
+      .add("kv_transfer_s", results.kv_transfer, Unit::seconds,
+           "With separate pools: the time that a request's KV cache took to move.")
       .less();
 }
 

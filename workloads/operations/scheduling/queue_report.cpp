@@ -101,7 +101,7 @@ void QueueReport::report(Metrics& metrics, int gpus, double mean_length, double 
   all_.report(metrics);
   metrics.add("neighbour_slowdown", neighbour_slowdowns_.statistic(), Unit::number, "Over the jobs that have one.")
       .less();
-  metrics.add("mean_length", mean_length, "Jobs waiting, over time.").less();
+  metrics.add("mean_length", mean_length, "Jobs waiting, on average. `/series/queue` has them over time.").less();
   metrics.add("max_length", longest_, "The most jobs that waited at once.").less();
   metrics
       .add("fragmentation", fragmentation,
