@@ -23,11 +23,6 @@ std::string cannot_write(const std::string& path) { return fmt::format("Cannot w
   throw InputError(fmt::format("{}: {}.", cannot_write(path), reason));
 }
 
-[[noreturn]] void throw_errno(const std::string& path) {
-  const int cause = errno;
-  throw std::system_error(cause, std::generic_category(), cannot_write(path));
-}
-
 // The regular file that writing to `path` would make or replace.
 fs::path regular_target(const std::string& path) {
   std::error_code error;
@@ -36,7 +31,7 @@ fs::path regular_target(const std::string& path) {
   if (fs::is_directory(status)) refuse_destination(path, "it is a directory. Name a file in it");
   if (fs::is_other(status)) refuse_destination(path, "it is a device, pipe or socket. Name a regular file");
   // Renaming would replace even a read-only file.
-  if (fs::exists(status) && access(path.c_str(), W_OK) != 0) throw_errno(path);
+  if (fs::exists(status) && access(path.c_str(), W_OK) != 0) throw_write_error(path);
 
   fs::path target = path;
   while (fs::is_symlink(target)) target = target.parent_path() / fs::read_symlink(target);
@@ -49,10 +44,15 @@ fs::path regular_target(const std::string& path) {
 
 }  // namespace
 
+void throw_write_error(const std::string& path) {
+  const int cause = errno;
+  throw std::system_error(cause, std::generic_category(), cannot_write(path));
+}
+
 void write_fully(int descriptor, std::string_view text, const std::string& path) {
   while (!text.empty()) {
     const ssize_t written = write(descriptor, text.data(), text.size());
-    if (written < 0) throw_errno(path);
+    if (written < 0) throw_write_error(path);
     text.remove_prefix(written);
   }
 }
@@ -66,7 +66,7 @@ StagedFile::StagedFile(std::string destination, const std::string& temporary_nam
     temporary_ = fs::path(target_).replace_filename(named ? temporary_name
                                                           : fmt::format(".clustersim-{}-{}.tmp", getpid(), attempt));
     descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor_ < 0 && errno != EEXIST) throw_errno(destination_);
+    if (descriptor_ < 0 && errno != EEXIST) throw_write_error(destination_);
   }
 }
 
@@ -82,7 +82,7 @@ void StagedFile::commit() {
   const fs::file_status earlier = fs::status(target_, ignored);
   if (fs::exists(earlier)) fs::permissions(temporary_, earlier.permissions(), ignored);
 
-  if (fsync(descriptor_) != 0 || std::rename(temporary_.c_str(), target_.c_str()) != 0) throw_errno(destination_);
+  if (fsync(descriptor_) != 0 || std::rename(temporary_.c_str(), target_.c_str()) != 0) throw_write_error(destination_);
   committed_ = true;
 }
 

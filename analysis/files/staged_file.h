@@ -32,7 +32,8 @@ class StagedFile {
   bool committed_ = false;
 };
 
-// Writes all of the text. Throws std::system_error, which names the `path`.
+// They throw std::system_error with `errno`, naming the `path`.
+[[noreturn]] void throw_write_error(const std::string& path);
 void write_fully(int descriptor, std::string_view text, const std::string& path);
 
 }  // namespace clustersim

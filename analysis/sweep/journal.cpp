@@ -7,7 +7,6 @@
 
 #include <cerrno>
 #include <fstream>
-#include <system_error>
 
 #include "analysis/files/staged_file.h"
 #include "analysis/results/json.h"
@@ -18,16 +17,11 @@ namespace {
 
 constexpr std::string_view journal_mark = "clustersim-sweep-journal ";
 
-[[noreturn]] void refuse_journal(const std::string& path) {
-  const int cause = errno;
-  throw std::system_error(cause, std::generic_category(), fmt::format("Cannot write '{}'", path));
-}
-
 }  // namespace
 
 Journal::Journal(std::string path)
     : path_(std::move(path)), descriptor_(open(path_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
-  if (descriptor_ < 0) refuse_journal(path_);
+  if (descriptor_ < 0) throw_write_error(path_);
   // Many cluster file systems have no locks, which is no reason to stop.
   if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     close(descriptor_);
@@ -56,7 +50,7 @@ void Journal::resume(const Figures& heading, bool restart,
       take(*row, Figures(outcome->begin(), outcome->end() - 1));
     }
   }
-  if (ftruncate(descriptor_, kept) != 0) refuse_journal(path_);
+  if (ftruncate(descriptor_, kept) != 0) throw_write_error(path_);
   if (kept == 0) write_fully(descriptor_, fmt::format("{}{}\n", journal_mark, json_line(heading)), path_);
 }
 
@@ -72,9 +66,7 @@ void Journal::check_heading(const std::string& line, const Figures& heading) con
 }
 
 void Journal::append(std::int64_t row, const Figures& outcome) {
-  Figures record = outcome;
-  record.push_back({"row", row});
-  write_fully(descriptor_, json_line(record) + '\n', path_);
+  write_fully(descriptor_, json_line(joined(outcome, {{"row", row}})) + '\n', path_);
 }
 
 void Journal::remove() { unlink(path_.c_str()); }

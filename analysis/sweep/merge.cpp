@@ -16,10 +16,9 @@ struct ShardFile {
 
 // "a, b, c", or the first few and how many more.
 std::string first_few(const std::vector<std::string>& items) {
-  constexpr std::size_t most = 20;
-  std::string list;
-  for (std::size_t i = 0; i < std::min(items.size(), most); ++i) list += (i > 0 ? ", " : "") + items[i];
-  return items.size() > most ? fmt::format("{} and {} more", list, items.size() - most) : list;
+  constexpr std::ptrdiff_t most = 20;
+  const std::string list = listed({items.begin(), items.begin() + std::min(std::ssize(items), most)});
+  return std::ssize(items) > most ? fmt::format("{} and {} more", list, items.size() - most) : list;
 }
 
 // The shards of the sweep that most of the files belong to, in order.

@@ -74,8 +74,7 @@ Figures identity_figures(const SweepIdentity& identity, Shard shard) {
 }
 
 Figures sweep_summary(const SweepResult& result) {
-  Figures summary = identity_figures(result.identity, result.shard);
-  summary.insert(summary.begin(), {"format", std::int64_t{1}});
+  Figures summary = joined({{"format", 1}}, identity_figures(result.identity, result.shard));
   for (const DataTable* table : {&result.swept, &result.points, &result.intervals}) {
     summary.push_back({table->path, rows_as_figures(*table)});
   }

@@ -1,36 +1,21 @@
 #include "analysis/sweep/runner.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <mutex>
 
-#include "analysis/files/hdf5/trace_writer.h"
-#include "analysis/results/summary.h"
+#include "analysis/files/hdf5/traced_run.h"
 #include "scenarios/keys/registries.h"
 #include "sim/cores.h"
 
 namespace clustersim {
 namespace {
 
-Figures finished_outcome(const Figures& summary, const std::vector<std::string>& warnings) {
-  std::string lines;
-  for (const std::string& warning : warnings) lines += (lines.empty() ? "" : "\n") + warning;
-  Figures outcome = flat_results(summary);
-  outcome.push_back({"status", std::string("ok")});
-  outcome.push_back({"warnings", lines});
-  return outcome;
-}
-
-Figures simulated_outcome(const LoadedScenario& loaded, StagedFile* trace, const Progress& progress) {
-  Recorder none;
-  std::optional<TraceWriter> writer;
-  if (trace != nullptr) writer.emplace(*trace, loaded.resolved, loaded.scenario.seed);
-  const Result result = simulate(loaded.scenario, writer ? *writer : none, progress);
-  const Figures summary = summary_of(loaded.scenario, result);
-  if (writer) writer->finish(summary);
-  return finished_outcome(summary, result.warnings);
+Figures finished_outcome(const Figures& summary) {
+  const std::string warnings = fmt::to_string(fmt::join(texts_at(summary, "warnings"), "\n"));
+  return joined(flat_results(summary), {{"status", "ok"}, {"warnings", warnings}});
 }
 
 }  // namespace
@@ -72,7 +57,7 @@ Figures SweepRunner::outcome_of(std::int64_t run, const Progress& progress) cons
   };
   // A full disk or a lack of memory says nothing about the point, and ends the sweep.
   try {
-    return simulated_outcome(plan_.load(point, replication), trace ? &*trace : nullptr, progress);
+    return finished_outcome(run_to_summary(plan_.load(point, replication), trace ? &*trace : nullptr, progress));
   } catch (const LocatedError& error) {
     return without_result("invalid", error.problem());
   } catch (const InputError& error) {

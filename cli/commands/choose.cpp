@@ -11,7 +11,6 @@
 #include "cli/commands/output_file.h"
 #include "cli/commands/study.h"
 #include "cli/summary/summary.h"
-#include "cli/terminal/progress_bar.h"
 #include "scenarios/language/catalog.h"
 #include "scenarios/language/slot.h"
 
@@ -125,9 +124,7 @@ void write_designs(Choice& choice, const std::filesystem::path& directory) {
         fmt::format("{}-{}x-{}", i + 1, number_at(designs[i], "gpus"), shown(designs[i], "gpu").substr(0, 64));
     std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
     const std::string path = directory / (name + ".yaml");
-    OutputFile file(path, choice.inputs);
-    file.staged().append(choice.scenarios[i]);
-    file.staged().commit();
+    write_output(path, choice.inputs, choice.scenarios[i]);
     designs[i].push_back({"file", path});
   }
 }
@@ -189,15 +186,8 @@ void run_choose(const ChooseOptions& options) {
                                                           : ScenarioSource::from_file(options.study.scenario.path);
   const LoadedScenario loaded = load_workload(workload, overrides);
   const Choosing choosing = choosing_of(options, loaded.currency);
-  if (!options.directory.empty()) {
-    std::error_code error;
-    std::filesystem::create_directories(options.directory, error);
-    if (error) throw InputError(fmt::format("Cannot make the directory '{}': {}.", options.directory, error.message()));
-  }
-  Choice choice = [&] {
-    ProgressBar bar;
-    return choose(workload, overrides, choosing, [&](double done) { bar.show(done, ""); });
-  }();
+  if (!options.directory.empty()) make_directory(options.directory);
+  Choice choice = choose(workload, overrides, choosing, progress_bar());
   if (options.names_a_model())
     choice.study.push_back({"workload", workload_in_words(loaded.scenario.jobs.front(), use)});
   if (!options.directory.empty()) write_designs(choice, options.directory);

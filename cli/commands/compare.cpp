@@ -181,8 +181,8 @@ void run_compare(const CompareOptions& options) {
   const std::vector<ComparedDesign> designs =
       load_designs(options.files, options.workload, overrides_of(options.study.scenario));
   for (const ComparedDesign& design : designs) print_warnings(design.loaded.warnings);
-  const Figures study = run_study(designs.front().loaded, [&](const StudyProgress& progress) {
-    return compare(designs, options.study.job, options.replications, progress);
+  const Figures study = locating_errors(designs.front().loaded, [&] {
+    return compare(designs, options.study.job, options.replications, progress_bar());
   });
   print_study(options.study, study, compare_page);
 }

@@ -66,9 +66,8 @@ std::map<std::string, Money> upgrade_prices(const std::vector<std::string>& text
 void run_explain(const ExplainOptions& options) {
   const LoadedScenario loaded = load_for_study(options.study);
   const std::map<std::string, Money> prices = upgrade_prices(options.prices, loaded.currency);
-  const Figures study = run_study(loaded, [&](const StudyProgress& progress) {
-    return explain(loaded.scenario, options.study.job, prices, progress);
-  });
+  const Figures study =
+      locating_errors(loaded, [&] { return explain(loaded.scenario, options.study.job, prices, progress_bar()); });
   print_study(options.study, study, explain_page);
 }
 

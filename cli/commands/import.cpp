@@ -1,6 +1,3 @@
-#include <fstream>
-#include <system_error>
-
 #include "analysis/import/cluster_import.h"
 #include "cli/commands/command.h"
 #include "cli/commands/output_file.h"
@@ -17,15 +14,6 @@ struct ImportCommandOptions {
   bool json = false;
 };
 
-void save_imported(const std::string& yaml, const ImportCommandOptions& options) {
-  OutputFile file(options.output, options.paths);
-  std::ofstream stream(file.staged().temporary());
-  stream << yaml;
-  stream.close();
-  if (!stream) throw std::system_error(errno, std::generic_category(), "Cannot write '" + options.output + "'");
-  file.staged().commit();
-}
-
 void import_files(const ImportCommandOptions& options) {
   constexpr std::size_t most_bytes = 100'000'000;
   std::vector<InputFile> files;
@@ -33,9 +21,9 @@ void import_files(const ImportCommandOptions& options) {
   for (const std::string& path : options.paths) files.push_back(read_input_file(path, most_bytes));
   const ImportedCluster imported = import_cluster(std::move(files), options.import);
   print_warnings(imported.warnings);
-  if (!options.output.empty()) save_imported(imported.yaml, options);
+  if (!options.output.empty()) write_output(options.output, options.paths, imported.yaml);
   if (options.json) {
-    print_json({{"format", std::int64_t{1}},
+    print_json({{"format", 1},
                 {"kinds", imported.kinds},
                 {"assumptions", imported.assumptions},
                 {"warnings", imported.warnings},

@@ -72,4 +72,16 @@ OutputFile::~OutputFile() {
   staged_.reset();
 }
 
+void write_output(const std::string& path, const std::vector<std::string>& inputs, std::string_view text) {
+  OutputFile file(path, inputs);
+  file.staged().append(text);
+  file.staged().commit();
+}
+
+void make_directory(const std::string& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error) throw InputError(fmt::format("Cannot make the directory '{}': {}.", path, error.message()));
+}
+
 }  // namespace clustersim

@@ -23,4 +23,8 @@ class OutputFile {
   std::optional<StagedFile> staged_;
 };
 
+void write_output(const std::string& path, const std::vector<std::string>& inputs, std::string_view text);
+// With those above it. Throws InputError.
+void make_directory(const std::string& path);
+
 }  // namespace clustersim

@@ -7,7 +7,7 @@
 
 #include "cli/commands/command.h"
 #include "cli/commands/output_file.h"
-#include "cli/summary/stored.h"
+#include "cli/summary/summary.h"
 #include "cli/summary/sweep.h"
 #include "cli/terminal/terminal.h"
 
@@ -54,9 +54,7 @@ void write_report(const ReportOptions& options) {
       options.paths.size() > 1 ? "report.html" : std::filesystem::path(options.paths.front()).replace_extension("html");
   const std::string path = options.output.empty() ? beside.string() : options.output;
   if (path.ends_with(".h5")) throw InputError(fmt::format("A report is HTML. Name it NAME.html, not '{}'.", path));
-  OutputFile output(path, options.paths);
-  output.staged().append(html);
-  output.staged().commit();
+  write_output(path, options.paths, html);
   print_error(fmt::format("Wrote {} ({}).", path, human(Bytes{static_cast<double>(html.size())})));
 }
 

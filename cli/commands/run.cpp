@@ -1,7 +1,7 @@
 #include <memory>
 
-#include "analysis/files/hdf5/trace_writer.h"
-#include "analysis/results/summary.h"
+#include "analysis/files/hdf5/traced_run.h"
+#include "analysis/results/json.h"
 #include "cli/commands/output_file.h"
 #include "cli/commands/scenario.h"
 #include "cli/summary/summary.h"
@@ -16,35 +16,20 @@ struct RunOptions {
   std::string trace;
 };
 
-Figures simulate_to_summary(const LoadedScenario& loaded, Recorder& recorder) {
-  const Result result = locating_errors(loaded, [&] {
+Figures simulate_to_summary(const LoadedScenario& loaded, const std::string& trace) {
+  std::optional<OutputFile> file;
+  if (!trace.empty() && trace != "/dev/null") file.emplace(trace, loaded.inputs);
+  return locating_errors(loaded, [&] {
     ProgressBar bar;
-    return simulate(loaded.scenario, recorder,
-                    [&](Time now, double done) { bar.show(done, human(now.seconds()) + " simulated"); });
+    return run_to_summary(loaded, file ? &file->staged() : nullptr,
+                          [&](Time now, double done) { bar.show(done, human(now.seconds()) + " simulated"); });
   });
-  print_warnings(result.warnings);
-  return summary_of(loaded.scenario, result);
-}
-
-Figures simulate_with_trace(const LoadedScenario& loaded, const std::string& path) {
-  if (path.empty() || path == "/dev/null") {
-    Recorder none;
-    return simulate_to_summary(loaded, none);
-  }
-  OutputFile file(path, loaded.inputs);
-  TraceWriter trace(file.staged(), loaded.resolved, loaded.scenario.seed);
-  Figures summary = simulate_to_summary(loaded, trace);
-  trace.finish(summary);
-  return summary;
 }
 
 void run_scenario(const RunOptions& options) {
-  const Figures summary = simulate_with_trace(load_scenario(options.scenario), options.trace);
-  if (options.scenario.json) {
-    print_json(summary);
-  } else {
-    print(summary_text(summary));
-  }
+  const Figures summary = simulate_to_summary(load_scenario(options.scenario), options.trace);
+  print_warnings(texts_at(summary, "warnings"));
+  print(options.scenario.json ? json_text(summary) : summary_text(summary));
 }
 
 }  // namespace

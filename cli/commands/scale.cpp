@@ -49,8 +49,9 @@ void run_scale(const ScaleOptions& options) {
   const Scaling scaling{counts_in(options.gpus, "--gpus"), options.strong || !options.weak,
                         options.weak || !options.strong};
   const LoadedScenario loaded = load_for_study(options.study);
-  const Figures study = run_study(loaded, [&](const StudyProgress& progress) {
-    return scale(loaded.scenario, job_to_study(loaded.scenario, options.study.job, "training"), scaling, progress);
+  const Figures study = locating_errors(loaded, [&] {
+    return scale(loaded.scenario, job_to_study(loaded.scenario, options.study.job, "training"), scaling,
+                 progress_bar());
   });
   print_study(options.study, study, scale_page);
 }

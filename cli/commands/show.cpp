@@ -3,7 +3,7 @@
 #include "analysis/files/hdf5/stored_file.h"
 #include "cli/commands/command.h"
 #include "cli/commands/sweep_output.h"
-#include "cli/summary/stored.h"
+#include "cli/summary/summary.h"
 #include "cli/terminal/terminal.h"
 #include "sim/error.h"
 

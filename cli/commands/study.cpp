@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "analysis/files/export/csv.h"
 #include "analysis/sweep/points.h"
@@ -69,8 +68,7 @@ std::string page_as_csv(const StudyPage& page) {
       const auto* text = std::get_if<std::string>(&value);
       auto column = std::ranges::find(table.columns, name, &DataColumn::name);
       if (column == table.columns.end()) {
-        column =
-            table.columns.insert(column, {name, "", "", std::vector(rows, std::numeric_limits<double>::quiet_NaN())});
+        column = table.columns.insert(column, {name, "", "", std::vector(rows, not_known)});
         if (text != nullptr) column->values = std::vector<std::string>(rows);
       }
       if (text != nullptr) std::get<std::vector<std::string>>(column->values)[row] = *text;
@@ -98,22 +96,15 @@ std::vector<Argument> study_arguments(StudyOptions& options, const std::string& 
 
 LoadedScenario load_for_study(const StudyOptions& options) {
   options.check_format();
-  Overrides overrides = overrides_of(options.scenario);
-  overrides.sizing = false;
-  LoadedScenario loaded = load_scenario(options.scenario.path, overrides);
-  print_warnings(loaded.warnings);
-  return loaded;
+  return load_scenario(options.scenario, {.sizing = false});
 }
 
-Figures run_study(const LoadedScenario& loaded, const std::function<Figures(const StudyProgress&)>& study) {
-  return locating_errors(loaded, [&] {
-    ProgressBar bar;
-    return study([&](double done) { bar.show(done, ""); });
-  });
+StudyProgress progress_bar() {
+  return [bar = std::make_shared<ProgressBar>()](double done) { bar->show(done, ""); };
 }
 
 void print_study(const StudyOptions& options, const Figures& study, StudyPage (*page_of)(const Figures&)) {
-  if (known(study, "warnings")) print_warnings(std::get<std::vector<std::string>>(figure_at(study, "warnings")));
+  print_warnings(texts_at(study, "warnings"));
   if (options.scenario.json || options.format == "json") {
     print_json(study);
   } else if (options.format == "csv") {

@@ -45,8 +45,8 @@ std::vector<Argument> study_arguments(StudyOptions& options, const std::string& 
 // With every `auto` left open.
 LoadedScenario load_for_study(const StudyOptions& options);
 
-// Runs it under a progress bar, and gives its errors their place in the scenario.
-Figures run_study(const LoadedScenario& loaded, const std::function<Figures(const StudyProgress&)>& study);
+// The bar is erased when the last copy is gone.
+StudyProgress progress_bar();
 
 // Prints the study's warnings, and then the study as JSON or its page in the chosen format.
 void print_study(const StudyOptions& options, const Figures& study, StudyPage (*page_of)(const Figures&));

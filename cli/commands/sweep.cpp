@@ -11,6 +11,7 @@
 #include <memory>
 
 #include "analysis/sweep/runner.h"
+#include "cli/commands/output_file.h"
 #include "cli/commands/scenario.h"
 #include "cli/commands/sweep_output.h"
 #include "cli/terminal/progress_bar.h"
@@ -42,9 +43,7 @@ Shard shard_option(const std::string& text) {
 // Absolute, so that a sweep that resumes from another directory goes on with the same one.
 std::string trace_directory(const std::string& path) {
   if (path.empty()) return "";
-  std::error_code error;
-  std::filesystem::create_directories(path, error);
-  if (error) throw InputError(fmt::format("Cannot make the directory '{}': {}.", path, error.message()));
+  make_directory(path);
   return std::filesystem::canonical(path);
 }
 

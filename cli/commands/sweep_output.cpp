@@ -31,10 +31,7 @@ void SweepOutput::check(const std::vector<std::string>& inputs) const {
 
 void SweepOutput::write(const SweepResult& result) const {
   if (!file.empty()) write_sweep(result, OutputFile(file, {}).staged());
-  if (csv.empty()) return;
-  OutputFile table(csv, {});
-  table.staged().append(csv_heading(result.points) + csv_rows(result.points));
-  table.staged().commit();
+  if (!csv.empty()) write_output(csv, {}, csv_heading(result.points) + csv_rows(result.points));
 }
 
 void print_sweep(const SweepResult& result, bool json) {

@@ -133,10 +133,7 @@ std::string survey_text(const Figures& figures, const Cluster& cluster) {
 
 void show_topology(const TopologyOptions& options) {
   if (options.dot && options.scenario.json) throw InputError("--dot and --json are two formats. Choose one.");
-  Overrides overrides = overrides_of(options.scenario);
-  overrides.jobs_optional = true;
-  const LoadedScenario loaded = load_scenario(options.scenario.path, overrides);
-  print_warnings(loaded.warnings);
+  const LoadedScenario loaded = load_scenario(options.scenario, {.jobs_optional = true});
   const Scenario& scenario = loaded.scenario;
   Facility facility(scenario.site, scenario.cluster);
   const Cluster cluster = locating_errors(loaded, [&] {

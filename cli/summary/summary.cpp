@@ -5,13 +5,12 @@
 #include <algorithm>
 #include <map>
 #include <span>
+#include <stdexcept>
 
+#include "analysis/results/summary.h"
 #include "cli/summary/cost.h"
 #include "cli/summary/sharing.h"
 #include "cli/terminal/text.h"
-#include "scenarios/keys/job_kinds.h"
-#include "sim/results/wording.h"
-#include "sim/units.h"
 
 namespace clustersim {
 
@@ -161,6 +160,18 @@ std::string summary_text(const Figures& summary) {
   if (const auto lines = cost_lines(summary); !lines.empty()) text += '\n' + titled_section("Cost", lines);
   if (const Figures& kinds = figures_under(summary, "accuracy"); !kinds.empty()) text += '\n' + accuracy_section(kinds);
   return text;
+}
+
+StoredSummary stored_summary(const StoredFile& trace) {
+  Figures summary = trace.summary();
+  try {
+    attach_summary_metrics(summary, builtin_job_kinds());
+    return {summary_text(summary), std::get<std::vector<std::string>>(figure_at(summary, "warnings"))};
+  } catch (const std::out_of_range& error) {
+    trace.refuse_as_damaged(std::string("in /summary, ") + error.what());
+  } catch (const std::bad_variant_access&) {
+    trace.refuse_as_damaged("in /summary, a figure has the wrong type");
+  }
 }
 
 }  // namespace clustersim

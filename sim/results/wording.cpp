@@ -143,6 +143,10 @@ const std::vector<Figures>& list_at(const Figures& figures, std::string_view pat
   return list_or_empty<std::vector<Figures>>(figures, path);
 }
 
+const std::vector<std::string>& texts_at(const Figures& figures, std::string_view path) {
+  return list_or_empty<std::vector<std::string>>(figures, path);
+}
+
 double number_or_zero(const Figures& figures, std::string_view path) {
   return known(figures, path) ? number_at(figures, path) : 0;
 }

@@ -48,9 +48,10 @@ std::string if_any(const Figures& figures, std::string_view pattern);
 // "compute 3.1 s (74%), tensor parallel 610 ms (14%)". Empty when there are none.
 std::string shown_parts(const Figures& figures, std::string_view path);
 
-// The figures under the path, and the list at the path. Empty when there are none.
+// The figures under the path, and the lists at the path. Empty when there are none.
 const Figures& figures_under(const Figures& figures, std::string_view path);
 const std::vector<Figures>& list_at(const Figures& figures, std::string_view path);
+const std::vector<std::string>& texts_at(const Figures& figures, std::string_view path);
 
 std::string key_in_words(std::string_view key, Unit unit = Unit::none);  // "step_time_s" in seconds is "step time"
 // The phrases that are not empty, with ", " between them.

@@ -138,10 +138,11 @@ Figures StoredFile::summary() const {
 }
 
 Seconds StoredFile::makespan() const {
-  for (const auto& [key, value, metric] : summary()) {
-    if (key == "makespan_s" && std::holds_alternative<double>(value)) return Seconds{std::get<double>(value)};
-  }
-  refuse_as_damaged("/summary has no makespan_s");
+  const Figures figures = summary();
+  const Figure* makespan = find_figure(figures, "makespan_s");
+  const auto* seconds = makespan != nullptr ? std::get_if<double>(&makespan->value) : nullptr;
+  if (seconds == nullptr) refuse_as_damaged("/summary has no makespan_s");
+  return Seconds{*seconds};
 }
 
 std::size_t StoredFile::rows(const std::string& table) const {

@@ -100,10 +100,11 @@ def placements(trace: Trace, *, start_s: float | None = None, end_s: float | Non
 def gantt(trace: Trace, *, by: str = "name", start_s: float | None = None, end_s: float | None = None,
           ax: Axes | None = None) -> Axes:
     """Each job's wait and run, in order of submission, coloured `by` a column of the table "jobs"."""
-    columns = ["job", "name", "kind", "submit_s", "start_s", "end_s", by]
+    columns = ["job", "name", "submit_s", "start_s", "end_s", by]
     jobs = trace.table("jobs", columns, start_s=start_s, end_s=end_s)
     # A stream or a replay only submits jobs, which have rows of their own.
-    jobs = jobs[~jobs["kind"].isin(["stream", "replay"]) & jobs["submit_s"].notna()].sort_values(["submit_s", "job"])
+    parents = trace.table("jobs", ["parent"])["parent"]
+    jobs = jobs[~jobs["job"].isin(parents) & jobs["submit_s"].notna()].sort_values(["submit_s", "job"])
     ends = jobs["end_s"].fillna(trace.summary["makespan_s"])
     jobs = jobs.assign(row=range(len(jobs)), end_s=ends, start_s=jobs["start_s"].fillna(ends))
 
