@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <tuple>
 #include <vector>
 
 #include "sim/network/transfer.h"
@@ -22,7 +21,7 @@ class ServerRoutes {
     std::vector<int> cables;
     std::vector<int> nics;
 
-    bool operator<(const Failures& other) const { return std::tie(cables, nics) < std::tie(other.cables, other.nics); }
+    auto operator<=>(const Failures&) const = default;
   };
   // Where a route's trunks go.
   struct Output {

@@ -39,9 +39,9 @@ Experiment experiment_of_table(const InputFile& file, const NcclTable& table, co
                             "a NIC that is down or unused, GPUDirect RDMA or peer-to-peer off, PCIe ACS on, a bad "
                             "cable, or too few NCCL channels"};
   std::vector<std::string> sizes;
-  for (const auto& [size, time] : table.rows) {
-    experiment.points.push_back({"time_s", time.value, size});
-    sizes.push_back(fmt::format("{:.0f} B", size.value));
+  for (const NcclTable::Row& row : table.rows) {
+    experiment.points.push_back({"time_s", row.time.value, row.size});
+    sizes.push_back(fmt::format("{:.0f} B", row.size.value));
   }
   const std::string algorithm = algorithm_of_table(table, options);
   std::vector<std::string>& sets = experiment.overrides.sets;

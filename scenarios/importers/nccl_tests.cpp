@@ -19,7 +19,7 @@ std::string letters_of(std::string_view text) {
 
 // busbw is algbw times a factor of the operation and the ranks, and both are rounded to two decimals.
 bool bandwidths_agree(const PrintedNcclTable& table, CollectiveOp op, int ranks) {
-  const PrintedNcclTable::Row& row = *std::ranges::max_element(table.rows, {}, &PrintedNcclTable::Row::algbw);
+  const NcclTable::Row& row = *std::ranges::max_element(table.rows, {}, &NcclTable::Row::algbw);
   const double factor = bus_factor(op, ranks);
   return std::abs(row.busbw - factor * row.algbw) <= 0.0051 * (1 + factor);
 }
@@ -107,14 +107,10 @@ NcclTable infer_table(const InputFile& file, const PrintedNcclTable& printed, Co
   if (ranks.size() > 1) {
     throw LocatedError(file, printed.offset, "the log does not list this table's ranks. Give their number with --gpus");
   }
-  NcclTable table{.offset = printed.offset,
-                  .op = op,
-                  .ranks = ranks.front(),
-                  .ranks_per_node = ranks_per_host(file, printed, ranks.front()),
-                  .gpus_per_thread = printed.gpus_per_thread,
-                  .gpu = printed.gpu,
-                  .algorithm = printed.algorithm};
-  for (const PrintedNcclTable::Row& row : printed.rows) table.rows.push_back(row.timed);
+  NcclTable table = printed;
+  table.op = op;
+  table.ranks = ranks.front();
+  table.ranks_per_node = ranks_per_host(file, printed, table.ranks);
   return table;
 }
 

@@ -14,7 +14,8 @@ namespace clustersim {
 struct NcclTable {
   struct Row {
     Bytes size;
-    Seconds time;  // out of place
+    Seconds time;                 // out of place
+    double algbw = 0, busbw = 0;  // as printed: in GB/s, with two decimals
   };
 
   std::size_t offset = 0;  // of its first row in the text

@@ -3,7 +3,6 @@
 #include "scenarios/importers/nccl_tests_lines.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <set>
 #include <span>
@@ -32,9 +31,11 @@ std::optional<int> count_after(LogWords words, std::string_view word) {
 }
 
 // NCCL's own messages can be glued to any word.
-std::string_view word_starting(std::string_view word, std::span<const std::string_view> starts) {
-  const auto found = std::ranges::find_if(starts, [&](std::string_view start) { return word.starts_with(start); });
-  return found == starts.end() ? std::string_view{} : *found;
+std::string_view reduction_in(std::string_view word) {
+  for (const std::string_view reduction : {"sum", "prod", "max", "min", "avg", "mulsum", "none"}) {
+    if (word.starts_with(reduction)) return reduction;
+  }
+  return "";
 }
 
 // Nothing for a word that is no data type.
@@ -126,7 +127,6 @@ class NcclScanner {
   // Size, count and type, then perhaps the reduction and the root. The times are printed later, so NCCL's messages can
   // push them to another line.
   bool read_row(LogWords words, std::size_t offset) {
-    constexpr std::array<std::string_view, 7> reductions{"sum", "prod", "max", "min", "avg", "mulsum", "none"};
     for (std::size_t type = 2; type < words.size(); ++type) {
       const std::string_view size = words[type - 2];
       const std::optional<double> bytes = parse_whole(size.substr(size.find_last_of(":]") + 1));
@@ -137,7 +137,7 @@ class NcclScanner {
       if (*bytes == 0 || *count == 0) return true;
       const LogWords rest = words.subspan(type + 1);
       RowStart& row = pending_row_.emplace(RowStart{offset, *bytes, *bytes / *count / *width});
-      if (!rest.empty()) row.reduction = word_starting(rest[0], reductions);
+      if (!rest.empty()) row.reduction = reduction_in(rest[0]);
       // The root is -1 or a short whole number. It cannot be a time, since times that short have decimals.
       for (const std::string_view word :
            rest.first(std::min<std::size_t>(rest.size(), row.reduction.empty() ? 1 : 2))) {
@@ -171,7 +171,7 @@ class NcclScanner {
         if (words.size() >= 8 && words[3] != "n/a") table.checked_in_place = words[7] != "n/a";
       }
       table.wrong_values = table.wrong_values || (words.size() > 3 && parse_whole(words[3]).value_or(0) > 0);
-      table.rows.push_back({{Bytes{start.bytes}, Seconds{microseconds / 1e6}}, algbw, busbw});
+      table.rows.push_back({Bytes{start.bytes}, Seconds{microseconds / 1e6}, algbw, busbw});
       pending_row_.reset();
       return true;
     }

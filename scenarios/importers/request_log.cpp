@@ -8,10 +8,6 @@
 namespace clustersim {
 namespace {
 
-struct RequestColumn {
-  enum : std::uint8_t { arrival, input, output, blocks };
-};
-
 std::int64_t logged_tokens(const CsvReader& table, std::size_t column) {
   if (!table.has(column)) return 1;
   const std::int64_t tokens = table.integer(column);
@@ -47,7 +43,7 @@ RequestLogFormat::RequestLogFormat()
       }) {}
 
 RequestLog read_request_log(const InputFile& file, const RequestLogFormat& format) {
-  using Column = RequestColumn;
+  enum Column : std::uint8_t { arrival, input, output, blocks };
   CsvReader table(file, format.named_columns(), format.header);
   RequestLog log{.block_tokens = format.block_tokens,
                  .has_input_tokens = table.has(Column::input),

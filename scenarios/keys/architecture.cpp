@@ -15,6 +15,9 @@ void declare(Keys& keys, Architecture& architecture) {
   const auto efficiency = [&keys](std::string_view name, double& value, std::string_view help) {
     keys.optional(name, value, help).between(0.01, 1);
   };
+  const auto speed = [&keys](std::string_view name, double& value, std::string_view help) {
+    keys.optional(name, value, help).between(0.01, 2);
+  };
 
   keys.optional("name", architecture.name, "What results call it.");
   efficiency("gemm_efficiency", architecture.gemm_efficiency,
@@ -36,15 +39,11 @@ void declare(Keys& keys, Architecture& architecture) {
              "The share of the memory bandwidth that decode attention reaches.");
   efficiency("quantization_efficiency", architecture.quantization_efficiency,
              "The share of the memory bandwidth that quantizing a GEMM's input reaches.");
-  keys.optional("training_speed", architecture.training_speed,
-                "The speed of GEMMs through a training run, relative to short benchmarks.")
-      .between(0.01, 2);
-  keys.optional("serving_speed", architecture.serving_speed,
-                "The speed of arithmetic in an inference engine, relative to short benchmarks.")
-      .between(0.01, 2);
-  keys.optional("serving_memory_speed", architecture.serving_memory_speed,
-                "The same for reading weights and activations.")
-      .between(0.01, 2);
+  speed("training_speed", architecture.training_speed,
+        "The speed of GEMMs through a training run, relative to short benchmarks.");
+  speed("serving_speed", architecture.serving_speed,
+        "The speed of arithmetic in an inference engine, relative to short benchmarks.");
+  speed("serving_memory_speed", architecture.serving_memory_speed, "The same for reading weights and activations.");
   efficiency("portable_attention_speed", architecture.portable_attention_speed,
              "The speed of FlashAttention-2, relative to attention written for this architecture.");
   keys.optional("tile", architecture.tile, "A GEMM's output is padded to multiples of this; 0 for no padding.")

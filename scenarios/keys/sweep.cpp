@@ -48,7 +48,6 @@ class SweepEntriesForm : public Form {
     return given.top();
   }
 
-  TreePtr write(const TreePtr& /*written*/, const KeyRules& /*key*/, Reader& /*reader*/) const override { return {}; }
   Shape shape(const KeyRules& /*key*/, Reader& /*reader*/) const override {
     return {.type = Shape::Type::any, .what = fmt::format("`{}`", what())};
   }

@@ -65,7 +65,7 @@ class Form {
   // read with no layers, and returns null if it then has no kind.
   virtual TreePtr read(const Given& given, Reader& reader) const = 0;
   // The variable's value for the resolved scenario, or null to leave it out. `written` is null for a default.
-  virtual TreePtr write(const TreePtr& written, const KeyRules& key, Reader& reader) const = 0;
+  virtual TreePtr write(const TreePtr& written, const KeyRules& /*key*/, Reader& /*reader*/) const { return written; }
   // May overwrite the variable.
   virtual Shape shape(const KeyRules& key, Reader& reader) const = 0;
   virtual bool is_map() const { return false; }

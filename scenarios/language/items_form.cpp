@@ -23,9 +23,6 @@ class ItemsForm : public Form {
   }
 
  protected:
-  const Items& items() const { return items_; }
-
- private:
   Items items_;
 };
 
@@ -34,15 +31,15 @@ class OptionalForm : public ItemsForm {
   using ItemsForm::ItemsForm;
 
   TreePtr read(const Given& given, Reader& reader) const override {
-    if (!given.key.may_be_auto || given.top()->text != "auto") return items().item(0)->read(given, reader);
-    items().reset(0);
+    if (!given.key.may_be_auto || given.top()->text != "auto") return items_.item(0)->read(given, reader);
+    items_.reset(0);
     return given.top();
   }
 
   TreePtr write(const TreePtr& written, const KeyRules& key, Reader& reader) const override {
-    if (items().size() == 0) return key.may_be_auto ? make_scalar("auto") : nullptr;
+    if (items_.size() == 0) return key.may_be_auto ? make_scalar("auto") : nullptr;
     const bool was_auto = key.may_be_auto && written && written->text == "auto";
-    return items().item(0)->write(was_auto ? nullptr : written, key, reader);
+    return items_.item(0)->write(was_auto ? nullptr : written, key, reader);
   }
 };
 
@@ -57,19 +54,19 @@ class ListForm : public ItemsForm {
                                                   list->is_path ? "one item of it" : describe(*list)));
     }
     std::vector<Tree::Entry> entries = list->is_list() ? list->entries : std::vector<Tree::Entry>{{"", list}};
-    items().reset(entries.size());
+    items_.reset(entries.size());
     for (std::size_t i = 0; i < entries.size(); ++i) {
       const Given item{{entries[i].value}, given.key, given.name, list->place};
-      entries[i].value = read_child(*items().item(i), item, std::to_string(i), reader);
+      entries[i].value = read_child(*items_.item(i), item, std::to_string(i), reader);
     }
     return make_list(std::move(entries), list->place);
   }
 
   TreePtr write(const TreePtr& written, const KeyRules& key, Reader& reader) const override {
-    std::vector<Tree::Entry> entries(items().size());
+    std::vector<Tree::Entry> entries(items_.size());
     for (std::size_t i = 0; i < entries.size(); ++i) {
       const TreePtr given = written && i < written->entries.size() ? written->entries[i].value : nullptr;
-      entries[i].value = items().item(i)->write(given, key, reader);
+      entries[i].value = items_.item(i)->write(given, key, reader);
       if (!entries[i].value) return nullptr;
     }
     if (entries.empty() && !written) return nullptr;
@@ -87,24 +84,24 @@ class ByNameForm : public ItemsForm {
     if (named.empty() && given.key.least > 0) {
       throw LocatedError(place, fmt::format("'{}' needs at least one entry", given.name));
     }
-    items().reset(named.size());
+    items_.reset(named.size());
     std::vector<Tree::Entry> entries;
     for (std::size_t i = 0; i < named.size(); ++i) {
-      const std::string& name = items().name(i) = named[i].name;
+      const std::string& name = items_.name(i) = named[i].name;
       const Given item{std::move(named[i].value), given.key, name, place};
-      entries.push_back({name, read_child(*items().item(i), item, name, reader)});
+      entries.push_back({name, read_child(*items_.item(i), item, name, reader)});
     }
     return make_map(std::move(entries), place);
   }
 
   TreePtr write(const TreePtr& written, const KeyRules& key, Reader& reader) const override {
     std::vector<Tree::Entry> entries;
-    for (std::size_t i = 0; i < items().size(); ++i) {
-      const std::string& name = items().name(i);
+    for (std::size_t i = 0; i < items_.size(); ++i) {
+      const std::string& name = items_.name(i);
       const bool in_order = written && i < written->entries.size() && written->entries[i].key == name;
       TreePtr given = in_order ? written->entries[i].value : nullptr;
       if (written && !given) given = written->find(name);
-      if (TreePtr value = items().item(i)->write(given, key, reader)) entries.push_back({name, std::move(value)});
+      if (TreePtr value = items_.item(i)->write(given, key, reader)) entries.push_back({name, std::move(value)});
     }
     return entries.empty() && !written ? nullptr : make_map(std::move(entries));
   }

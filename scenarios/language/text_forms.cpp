@@ -91,7 +91,6 @@ class FileForm : public Form {
     run_at(*given.top(), [&] { read_(*file); });
     return record_file(given.top(), *file, reader);
   }
-  TreePtr write(const TreePtr& written, const KeyRules& /*key*/, Reader& /*reader*/) const override { return written; }
   Shape shape(const KeyRules& /*key*/, Reader& /*reader*/) const override {
     return {.type = Shape::Type::file, .what = "file"};
   }
