@@ -167,20 +167,20 @@ Seconds Cluster::route_all_pairs(std::span<const Endpoint> endpoints, std::vecto
   return fabric_latency(fabric, distance);
 }
 
-// The tree is the union of all leaves' ways to the first: where they meet, one sum goes on.
+// The tree is the union of all leaves' paths to the first: where they meet, one sum goes on.
 Seconds Cluster::route_switch_tree(std::span<const NicId> nics, double weight, std::vector<LinkWeight>& trunks) const {
   if (nics.size() < 2) return {};
   const NicId root = nics.front();
   const std::uint64_t hash = mix(mix(parts_->seed, root), 0);
   std::map<LinkId, double> tree;  // by the even trunk of each two
-  std::vector<LinkWeight> way;
+  std::vector<LinkWeight> path;
   int hops = 0;
   for (const NicId nic : nics) {
     if (!nics_connected(nic, root)) throw no_way_between_nics(*this, nic, root);
     hops = std::max(hops, switch_hops(nic, root));
-    way.assign(1, {parts_->trunk_from_nic(nic), weight});
-    parts_->router->route_shortest(parts_->leaf_of_nic[nic], parts_->leaf_of_nic[root], weight, hash, way);
-    for (const auto& [trunk, share] : way) tree[trunk & ~1] = std::max(tree[trunk & ~1], share);
+    path.assign(1, {parts_->trunk_from_nic(nic), weight});
+    parts_->router->route_shortest(parts_->leaf_of_nic[nic], parts_->leaf_of_nic[root], weight, hash, path);
+    for (const auto& [trunk, share] : path) tree[trunk & ~1] = std::max(tree[trunk & ~1], share);
   }
   for (const auto& [trunk, share] : tree) trunks.insert(trunks.end(), {{trunk, share}, {trunk + 1, share}});
   return fabric_latency(spec().fabric, hops - 1);

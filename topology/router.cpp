@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::size_t most_table_entries = 16'000'000;  // then the tables are dropped, and made again as needed
 
-std::vector<int> each_end_apart(const std::vector<bool>& ends) {
+// The classes that refinement starts from: one for each end, and one for all other switches.
+std::vector<int> initial_classes(const std::vector<bool>& ends) {
   std::vector<int> classes(ends.size());
   for (int i = 0; i < std::ssize(ends); ++i) classes[i] = ends[i] ? i : -1;
   return classes;
@@ -25,7 +26,7 @@ Router::Router(Graph switches, const std::vector<bool>& ends, Routing routing, L
     : routing_(routing),
       first_trunk_(first_trunk),
       switches_(std::move(switches)),
-      class_of_(switches_.refine(each_end_apart(ends))),
+      class_of_(switches_.refine(initial_classes(ends))),
       classes_(bundle_cables()),
       components_(classes_.components()),
       class_is_end_(classes_.vertex_count()),

@@ -41,19 +41,19 @@ Bandwidth nic_rate_option(const std::string& text) {
   }
 }
 
-// Nodes that are written as one group.
-struct NodeGroup {
+// Like hosts, which are written as one node group.
+struct HostGroup {
   int count = 0, nics = 0;
   Bandwidth rate;
   int block_size = 0;
 };
 
-std::vector<NodeGroup> node_groups(const FoundFabric& fabric) {
+std::vector<HostGroup> host_groups(const FoundFabric& fabric) {
   std::map<int, int> block_sizes;
   for (const FoundFabric::Host& host : fabric.hosts) block_sizes[host.block] += static_cast<int>(host.block >= 0);
-  std::vector<NodeGroup> groups;
+  std::vector<HostGroup> groups;
   for (const FoundFabric::Host& host : fabric.hosts) {
-    const NodeGroup group{0, static_cast<int>(host.ports.size()), host.rate, block_sizes[host.block]};
+    const HostGroup group{0, static_cast<int>(host.ports.size()), host.rate, block_sizes[host.block]};
     if (groups.empty() || groups.back().nics != group.nics || groups.back().rate != group.rate ||
         groups.back().block_size != group.block_size) {
       groups.push_back(group);
@@ -74,8 +74,8 @@ class ClusterImporter {
 
   ImportedCluster write() {
     std::string text = "cluster:\n  nodes:\n";
-    const std::vector<NodeGroup> groups =
-        fabric_ ? node_groups(*fabric_) : std::vector<NodeGroup>{{options_.nodes.value_or(1), nic_count()}};
+    const std::vector<HostGroup> groups =
+        fabric_ ? host_groups(*fabric_) : std::vector<HostGroup>{{options_.nodes.value_or(1), nic_count()}};
     for (std::size_t i = 0; i < groups.size(); ++i) {
       text += fmt::format("    compute{}:\n", i == 0 ? "" : fmt::format("-{}", i + 1)) + group_yaml(groups[i]);
     }
@@ -152,7 +152,7 @@ class ClusterImporter {
                                                               in_quotes(options_.hosts)));
     }
     if (!server_ && options_.server.empty() &&
-        std::ranges::max(node_groups(*fabric_), {}, &NodeGroup::block_size).block_size == trays_in_a_rack) {
+        std::ranges::max(host_groups(*fabric_), {}, &HostGroup::block_size).block_size == trays_in_a_rack) {
       catalog_server_ = "gb200-nvl72-tray";
       fabric_ = read();
     }
@@ -184,7 +184,7 @@ class ClusterImporter {
     return fmt::format("{:{}}{}{}\n", "", 2 * depth, text, assumed ? fmt::format("  # assumed: {}", hint) : "");
   }
 
-  std::string group_yaml(const NodeGroup& group) {
+  std::string group_yaml(const HostGroup& group) {
     std::string text = line(3, "count", std::to_string(group.count), !fabric_ && !options_.nodes, "set with --nodes");
     Server server = server_ ? Server{.gpus = server_->gpus} : named_server();
     const std::string gpu = options_.gpu.empty() && server_ ? server_->gpu : options_.gpu;

@@ -21,23 +21,23 @@ TreePtr read_drawn(const Slot& slot, const Given& given, Reader& reader, const D
 struct JobSource {
   TreePtr written;
   TreePtr workload_keys;  // when nothing else is drawn, as is usual, only these are read again
-  Draw::Laws laws;
+  Draw::Distributions distributions;
   Job first;
   Scenario scenario;  // without its jobs
   Reader reader;
 
-  Job draw(const RandomStream& random, double tail = 0, Draw::Laws* learned = nullptr) const {
+  Job draw(const RandomStream& random, double tail = 0, Draw::Distributions* learned = nullptr) const {
     static const KeyRules job_key;
     Reader own = reader;
     Job job = workload_keys ? first : Job{};
     const Slot slot = workload_keys ? map_slot([&job](Keys& keys) { declare_workload(keys, job); }) : slot_of(job);
     const Given given{{workload_keys ? workload_keys : written}, job_key, "job", written->place};
-    read_drawn(slot, given, own, {random, &laws, learned, tail});
+    read_drawn(slot, given, own, {random, &distributions, learned, tail});
     return job;
   }
 
   bool is_drawn(const Tree& tree) const {
-    return laws.contains(&tree) ||
+    return distributions.contains(&tree) ||
            std::ranges::any_of(tree.entries, [this](const Tree::Entry& entry) { return is_drawn(*entry.value); });
   }
 
@@ -63,10 +63,11 @@ struct JobSource {
 
 RandomStream trial_stream(std::uint64_t number) { return {number, "trial"}; }
 
-// The one with every number at its highest, and a few random ones.
+// Candidates for the largest job: a few random ones, and the one with every number at its highest. An unbounded
+// distribution shows when drawing further out in its tail changes the GPUs.
 std::vector<Job> largest_jobs(const JobSource& source, const std::string& name) {
   std::vector<Job> jobs{source.first};
-  if (source.laws.empty()) return jobs;
+  if (source.distributions.empty()) return jobs;
   for (std::uint64_t i = 1; i < trial_draws; ++i) jobs.push_back(source.draw(trial_stream(i)));
   int further = 0;
   try {
@@ -106,15 +107,15 @@ class TemplateForm : public Form {
                           .scheduler = scenario->scheduler,
                           .simulation = scenario->simulation};
     }
-    source->draw(trial_stream(0), 0, &source->laws);
+    source->draw(trial_stream(0), 0, &source->distributions);
     source->find_workload_keys();
-    for (std::uint64_t i = 1; i < trial_draws && !source->laws.empty(); ++i) source->draw(trial_stream(i));
+    for (std::uint64_t i = 1; i < trial_draws && !source->distributions.empty(); ++i) source->draw(trial_stream(i));
     entry_.example = source->first;
-    entry_.varies = !source->laws.empty();
+    entry_.varies = !source->distributions.empty();
     entry_.largest = [source, name = entry_.name] { return largest_jobs(*source, name); };
     entry_.draw = [source](const RandomStream& random) {
       try {
-        return source->laws.empty() ? source->first : source->draw(random);
+        return source->distributions.empty() ? source->first : source->draw(random);
       } catch (const LocatedError& error) {
         throw InputError(error.problem());
       }

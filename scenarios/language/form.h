@@ -27,12 +27,12 @@ struct Calibration {
 
 // In a stream's template, a number may be a distribution.
 struct Draw {
-  using Laws = std::map<const Tree*, Distribution>;  // never iterated, so the order of addresses cannot matter
+  using Distributions = std::map<const Tree*, Distribution>;  // never iterated, so addresses cannot matter
 
   RandomStream random;
-  const Laws* known = nullptr;  // distributions that are already parsed
-  Laws* learned = nullptr;      // receives those that this draw parses
-  double tail = 0;              // if above 0, each draw is the distribution's maximum, or `tail` means if unbounded
+  const Distributions* known = nullptr;  // distributions that are already parsed
+  Distributions* learned = nullptr;      // receives those that this draw parses
+  double tail = 0;  // if above 0, each draw is the distribution's maximum, or `tail` means if unbounded
 };
 
 // The state of one load.

@@ -19,7 +19,7 @@ constexpr std::size_t most_lines = 100;
 struct Picture {
   struct Element {
     std::string name;
-    std::string sort;  // what several of them are called; elements of different sorts are never folded
+    std::string category;  // what several of them are called; elements of different categories are never folded
     DeviceKind kind;
   };
   struct Wire {
@@ -59,14 +59,14 @@ struct FoldedPicture {
 };
 
 // Folds as little as makes the picture readable. In turn it tries: nothing; elements that are cabled alike, below the
-// switches; the same everywhere but at the leaves; the same everywhere; and one box for each sort.
+// switches; the same everywhere but at the leaves; the same everywhere; and one box for each category.
 FoldedPicture fold_picture(const Picture& picture) {
   const int count = static_cast<int>(picture.elements.size());
   std::map<std::string, int> numbers;
-  std::vector<int> sorts;
-  sorts.reserve(count);
+  std::vector<int> categories;
+  categories.reserve(count);
   for (const auto& element : picture.elements)
-    sorts.push_back(numbers.try_emplace(element.sort, numbers.size()).first->second);
+    categories.push_back(numbers.try_emplace(element.category, numbers.size()).first->second);
   std::vector<Graph::Edge> edges;
   edges.reserve(picture.wires.size());
   for (const Picture::Wire& wire : picture.wires) edges.push_back({wire.upper, wire.lower, wire.rate.value});
@@ -74,14 +74,14 @@ FoldedPicture fold_picture(const Picture& picture) {
 
   using enum DeviceKind;
   for (const auto& [lowest, highest] : {std::pair{gpu, core}, {leaf, core}, {leaf, leaf}, {core, gpu}}) {
-    std::vector<int> classes = sorts;
+    std::vector<int> classes = categories;
     for (int i = 0; i < count; ++i) {
       if (picture.elements[i].kind >= lowest && picture.elements[i].kind <= highest) classes[i] = count + i;
     }
     FoldedPicture folded(picture, graph.refine(std::move(classes)));
     if (folded.readable()) return folded;
   }
-  return {picture, sorts};
+  return {picture, categories};
 }
 
 // Graphviz reads backslashes and HTML entities in a label.
@@ -98,7 +98,7 @@ std::string box_label(const Picture& picture, const FoldedPicture::Box& box) {
   const Picture::Element& first = picture.elements[box.first];
   if (box.count == 1) return first.name;
   const bool consecutive = box.last - box.first + 1 == box.count;
-  return fmt::format("{} × {}\n{}{}{}", box.count, first.sort, first.name,
+  return fmt::format("{} × {}\n{}{}{}", box.count, first.category, first.name,
                      consecutive     ? " to "
                      : box.count > 2 ? ", ..., "
                                      : ", ",
@@ -137,12 +137,12 @@ std::string subgraph(const Picture& picture, int number, std::string_view title)
       key += fmt::format(R"(<tr><td align="left"><font color="{}">━━ {}</font></td></tr>)", color, entry.second);
     }
     const DeviceKind kind = picture.elements[folded.boxes[upper].first].kind;
-    const bool level = kind < DeviceKind::leaf && kind != DeviceKind::pcie_switch &&
-                       kind == picture.elements[folded.boxes[lower].first].kind;
-    const bool apart = index >= colors.size();
-    text +=
-        fmt::format("    n{0}_{1} -- n{0}_{2} [color=\"{3}\", fontcolor=\"{3}\"{4}{5}];\n", number, upper, lower, color,
-                    apart ? ", xlabel=" + dot_string(" " + entry.second) : "", level ? ", constraint=false" : "");
+    const bool same_rank = kind < DeviceKind::leaf && kind != DeviceKind::pcie_switch &&
+                           kind == picture.elements[folded.boxes[lower].first].kind;
+    const bool color_reused = index >= colors.size();
+    text += fmt::format("    n{0}_{1} -- n{0}_{2} [color=\"{3}\", fontcolor=\"{3}\"{4}{5}];\n", number, upper, lower,
+                        color, color_reused ? ", xlabel=" + dot_string(" " + entry.second) : "",
+                        same_rank ? ", constraint=false" : "");
   }
   if (!key.empty()) {
     text += fmt::format("    key{} [shape=plain, style=\"\", label=<<table border=\"0\">{}</table>>];\n", number, key);
