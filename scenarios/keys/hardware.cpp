@@ -9,14 +9,6 @@ constexpr int most_devices_of_a_kind = 1024;  // in one server
 constexpr int most_mig_slices = 8;
 constexpr double fastest_link = 1e15;
 
-Registry<Interconnect> interconnect_names() {
-  return {{"nvswitch", Interconnect::nvswitch},
-          {"nvlink-mesh", Interconnect::nvlink_mesh},
-          {"nvlink-pairs", Interconnect::nvlink_pairs},
-          {"xgmi", Interconnect::xgmi},
-          {"pcie", Interconnect::pcie}};
-}
-
 void declare_link_technology(Keys& keys, std::string_view name, LinkTechnology& technology, std::string_view usual) {
   keys.optional(name, technology, "The link's constants.").from_catalog("links").defaults_to(usual);
 }
@@ -182,10 +174,15 @@ void declare(Keys& keys, Nics& nics) {
 }
 
 void declare(Keys& keys, Server& server) {
+  const Registry<Interconnect> interconnects{{"nvswitch", Interconnect::nvswitch},
+                                             {"nvlink-mesh", Interconnect::nvlink_mesh},
+                                             {"nvlink-pairs", Interconnect::nvlink_pairs},
+                                             {"xgmi", Interconnect::xgmi},
+                                             {"pcie", Interconnect::pcie}};
   keys.optional("name", server.name, "What results call it.");
   keys.required("gpu", server.gpu, "Its one type of GPU.").from_catalog("gpus");
   keys.required("gpus", server.gpus, "How many.").between(1, most_devices_of_a_kind);
-  keys.required("interconnect", server.interconnect, interconnect_names(), "What joins its GPUs.");
+  keys.required("interconnect", server.interconnect, interconnects, "What joins its GPUs.");
   keys.optional("p2p", server.p2p, "Whether GPUs reach each other directly, rather than through host memory.")
       .default_is("what the GPU supports");
   keys.optional("nics", server.nics, "Its NICs on the compute fabric.").from_catalog("nics");

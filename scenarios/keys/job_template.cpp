@@ -63,8 +63,8 @@ struct JobSource {
 
 RandomStream trial_stream(std::uint64_t number) { return {number, "trial"}; }
 
-// Candidates for the largest job: a few random ones, and the one with every number at its highest. An unbounded
-// distribution shows when drawing further out in its tail changes the GPUs.
+// Candidates for the largest job: a few random ones, and the one with every number at its highest. There is no
+// largest if a draw from further out in the tails changes the number of GPUs.
 std::vector<Job> largest_jobs(const JobSource& source, const std::string& name) {
   std::vector<Job> jobs{source.first};
   if (source.distributions.empty()) return jobs;

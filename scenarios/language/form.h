@@ -30,7 +30,7 @@ struct Draw {
   using Distributions = std::map<const Tree*, Distribution>;  // never iterated, so addresses cannot matter
 
   RandomStream random;
-  const Distributions* known = nullptr;  // distributions that are already parsed
+  const Distributions* known = nullptr;  // those that are already parsed
   Distributions* learned = nullptr;      // receives those that this draw parses
   double tail = 0;  // if above 0, each draw is the distribution's maximum, or `tail` means if unbounded
 };

@@ -12,7 +12,7 @@ namespace clustersim {
 namespace {
 
 // A unit is 10^shift * factor / divisor base units. `shift` moves the decimal point of the text, so 3.35 TB is exact.
-struct Unit {
+struct InputUnit {
   std::string spelling;
   Dimension dimension{};
   int shift = 0;
@@ -22,8 +22,8 @@ struct Unit {
   double size() const { return std::pow(10, shift) * factor / divisor; }
 };
 
-std::vector<Unit> make_simple_units() {
-  std::vector<Unit> units;
+std::vector<InputUnit> make_simple_units() {
+  std::vector<InputUnit> units;
   const auto add = [&](std::initializer_list<const char*> spellings, auto quantity, int shift, double factor) {
     for (const char* spelling : spellings) units.push_back({spelling, dimension_of(quantity), shift, factor});
   };
@@ -70,30 +70,30 @@ bool is_currency(std::string_view text) {
 }
 
 // What one part of a unit may mean: the unit of exactly that spelling, or else all those in another letter case.
-std::vector<Unit> simple_unit_candidates(std::string_view text) {
-  static const std::vector<Unit> units = make_simple_units();
-  if (const auto exact = std::ranges::find(units, text, &Unit::spelling); exact != units.end()) return {*exact};
-  std::vector<Unit> candidates;
+std::vector<InputUnit> simple_unit_candidates(std::string_view text) {
+  static const std::vector<InputUnit> units = make_simple_units();
+  if (const auto exact = std::ranges::find(units, text, &InputUnit::spelling); exact != units.end()) return {*exact};
+  std::vector<InputUnit> candidates;
   const std::string lower = lower_case(text);
-  for (const Unit& unit : units) {
+  for (const InputUnit& unit : units) {
     if (lower_case(unit.spelling) == lower) candidates.push_back(unit);
   }
   return candidates;
 }
 
 // What "GB/s", "/h" or "USD/kWh" may mean as a unit of `dimension`.
-std::vector<Unit> unit_candidates(std::string_view text, Dimension dimension) {
+std::vector<InputUnit> unit_candidates(std::string_view text, Dimension dimension) {
   if (std::ranges::count(text, '/') > 3) return {};
   std::size_t slash = text.find('/');
   const std::string_view numerator = trimmed(text.substr(0, slash));
-  std::vector<Unit> candidates = numerator.empty() ? std::vector<Unit>(1) : simple_unit_candidates(numerator);
+  std::vector<InputUnit> candidates = numerator.empty() ? std::vector<InputUnit>(1) : simple_unit_candidates(numerator);
   if (dimension[4] != 0 && is_currency(numerator)) candidates = {{std::string(numerator), dimension_of(Money{})}};
   while (slash != std::string_view::npos) {
     text.remove_prefix(slash + 1);
     slash = text.find('/');
-    std::vector<Unit> quotients;
-    for (const Unit& denominator : simple_unit_candidates(trimmed(text.substr(0, slash)))) {
-      for (Unit unit : candidates) {
+    std::vector<InputUnit> quotients;
+    for (const InputUnit& denominator : simple_unit_candidates(trimmed(text.substr(0, slash)))) {
+      for (InputUnit unit : candidates) {
         unit.spelling += "/" + denominator.spelling;
         std::ranges::transform(unit.dimension, denominator.dimension, unit.dimension.begin(), std::minus{});
         unit.shift -= denominator.shift;
@@ -103,7 +103,7 @@ std::vector<Unit> unit_candidates(std::string_view text, Dimension dimension) {
     }
     candidates = std::move(quotients);
   }
-  std::erase_if(candidates, [&](const Unit& unit) { return unit.dimension != dimension; });
+  std::erase_if(candidates, [&](const InputUnit& unit) { return unit.dimension != dimension; });
   return candidates;
 }
 
@@ -160,8 +160,9 @@ std::string example_values(std::string_view number, const std::vector<std::strin
   return text;
 }
 
-Unit resolve_unit(std::string_view number, std::string_view unit, Dimension dimension, const std::string& currency) {
-  const std::vector<Unit> candidates = unit_candidates(unit, dimension);
+InputUnit resolve_unit(std::string_view number, std::string_view unit, Dimension dimension,
+                       const std::string& currency) {
+  const std::vector<InputUnit> candidates = unit_candidates(unit, dimension);
   if (candidates.empty()) {
     const DimensionInfo info = dimension_info(dimension, currency);
     const std::string problem = unit.empty() ? fmt::format("a {} needs its unit", info.name)
@@ -170,7 +171,7 @@ Unit resolve_unit(std::string_view number, std::string_view unit, Dimension dime
   }
   std::vector<std::string> meanings;
   std::vector<double> sizes;
-  for (const Unit& candidate : candidates) {
+  for (const InputUnit& candidate : candidates) {
     if (std::ranges::find(sizes, candidate.size()) != sizes.end()) continue;
     sizes.push_back(candidate.size());
     meanings.push_back(candidate.spelling);
@@ -230,7 +231,7 @@ double parse_quantity(std::string_view text, Dimension dimension, std::string& c
   constexpr std::string_view both_ways = " bidirectional";
   const bool halved = dimension == dimension_of(Bandwidth{}) && lower_case(unit).ends_with(both_ways);
   if (halved) unit = trimmed(unit.substr(0, unit.size() - both_ways.size()));
-  const Unit resolved = resolve_unit(number, unit, dimension, currency);
+  const InputUnit resolved = resolve_unit(number, unit, dimension, currency);
   if (dimension[4] != 0) {
     if (currency.empty()) currency = resolved.spelling.substr(0, 3);
     if (!resolved.spelling.starts_with(currency)) {
@@ -257,7 +258,7 @@ std::string print_quantity(double value, Dimension dimension, const std::string&
   if (value == 0 || !std::isfinite(value)) return best;
   std::size_t best_length = std::string::npos;
   for (const std::string& spelling : units) {
-    const Unit unit = unit_candidates(spelling, dimension).front();
+    const InputUnit unit = unit_candidates(spelling, dimension).front();
     const std::string number = fmt::format("{:.15g}", value / unit.size());
     if (parse_number(number, unit.shift).value_or(0) * unit.factor / unit.divisor != value) continue;
     const std::size_t length =
