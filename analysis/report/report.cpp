@@ -6,9 +6,11 @@
 #include <filesystem>
 
 #include "analysis/report/charts.h"
+#include "analysis/report/page_wording.h"
 #include "analysis/results/json.h"
 #include "analysis/results/utf8.h"
 #include "analysis/results/version.h"
+#include "analysis/sweep/points.h"
 #include "scenarios/text/input_file.h"
 #include "scenarios/text/quantity.h"
 
@@ -43,12 +45,6 @@ std::string with_tables(const Figures& figures, const std::vector<ChartTable>& t
     json += fmt::format("{}{}:{}", json.empty() ? "" : ",", json_string(table.name()), table.json());
   }
   return json_line_with(figures, "tables", '{' + json + '}');
-}
-
-std::string scenario_name(const Figures& summary) {
-  const auto name = std::ranges::find(summary, "name", &Figure::key);
-  const auto* text = name != summary.end() ? std::get_if<std::string>(&name->value) : nullptr;
-  return text != nullptr ? *text : "";
 }
 
 std::vector<ChartTable> trace_tables(const StoredFile& trace, std::size_t sharing) {
@@ -92,9 +88,12 @@ std::int64_t shorten_summary(Figures& summary, std::size_t most_jobs) {
 }  // namespace
 
 void Report::add_trace(const StoredFile& trace, const std::string& text) {
-  Figures summary = trace.summary();
-  const std::int64_t job_count = shorten_summary(summary, most_reported_jobs / files_);
-  if (title_.empty()) title_ = files_ > 1 ? fmt::format("{} runs compared", files_) : scenario_name(summary);
+  std::int64_t job_count = 0;
+  Figures summary = trace.with_summary([&](Figures stored) {
+    job_count = shorten_summary(stored, most_reported_jobs / files_);
+    return with_wording(std::move(stored), kinds_);
+  });
+  if (title_.empty()) title_ = files_ > 1 ? fmt::format("{} runs compared", files_) : if_known(summary, "{name}");
   Figures run{{"file", std::filesystem::path(trace.path()).stem().string()},
               {"program_version", trace.text_attribute("program_version")},
               {"job_count", job_count},
@@ -109,22 +108,20 @@ void Report::add_trace(const StoredFile& trace, const std::string& text) {
   text_ += (text_.empty() ? "" : "\n\n") + text;
 }
 
-void Report::add_sweep(const SweepResult& sweep, const std::string& text) {
+void Report::add_sweep(SweepResult sweep, const std::string& text) {
+  attach_result_metrics(sweep.points, kinds_);
   if (title_.empty()) title_ = sweep.identity.name;
   const std::vector<std::string>& statuses = sweep.points.texts("status");
   Figures figures = identity_figures(sweep.identity, sweep.shard);
   figures.push_back({"good_runs", std::int64_t{std::ranges::count(statuses, "ok")}});
   figures.push_back({"scenario", first_lines(sweep.identity.scenario, most_scenario_bytes)});
-  if (sweep.points.find("cost.currency") != nullptr) {
-    figures.push_back({"currency", std::ranges::max(sweep.points.texts("cost.currency"))});
-  }
-  json_ = with_tables(figures, sweep_charts(sweep));
+  json_ = with_tables(figures, sweep_charts(sweep, kinds_));
   text_ = text;
 }
 
 std::string Report::html() const {
   // No '<' is left for a name to end the script with.
-  std::string data = json_;
+  std::string data = json_line_with({{"scales", page_scales()}}, "files", '[' + json_ + ']');
   replace_all(data, "<", "\\u003c");
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
@@ -142,7 +139,7 @@ std::string Report::html() const {
 <details id="text" open><summary>The summary as text</summary><pre>{2}</pre></details>
 <details><summary>Made by clustersim {3}, with charts by Apache ECharts</summary><pre>{4}</pre></details>
 </footer>
-<script type="application/json" id="data">[{5}]</script>
+<script type="application/json" id="data">{5}</script>
 <script>{6}</script>
 <script>"use strict";
 {7}</script>

@@ -5,6 +5,7 @@
 
 #include "analysis/files/hdf5/stored_file.h"
 #include "analysis/sweep/result.h"
+#include "scenarios/keys/job_kinds.h"
 
 namespace clustersim {
 
@@ -13,18 +14,21 @@ class Report {
  public:
   static constexpr std::size_t most_traces = 40;
 
-  // The files that will be added share the page's room. An empty title is taken from them.
-  Report(std::string title, std::size_t files) : title_(std::move(title)), files_(files) {}
+  // The files that will be added share the page's room. An empty title is taken from them. A job whose kind is not
+  // among `kinds` has its figures listed as they are.
+  Report(std::string title, std::size_t files, Registry<JobKind> kinds = builtin_job_kinds())
+      : title_(std::move(title)), files_(files), kinds_(std::move(kinds)) {}
 
   // `text` is the summary in words, which is all that a reader without scripts sees.
   void add_trace(const StoredFile& trace, const std::string& text);
-  void add_sweep(const SweepResult& sweep, const std::string& text);
+  void add_sweep(SweepResult sweep, const std::string& text);
 
   std::string html() const;
 
  private:
   std::string title_;
   std::size_t files_;
+  Registry<JobKind> kinds_;
   std::size_t added_ = 0;
   std::string json_;  // an object for each file
   std::string text_;

@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "analysis/report/charts.h"
+#include "analysis/report/page_wording.h"
 #include "analysis/results/mean_estimate.h"
 #include "analysis/sweep/points.h"
 #include "scenarios/accuracy.h"
-#include "scenarios/keys/job_kinds.h"
 
 namespace clustersim {
 namespace {
@@ -39,6 +39,22 @@ std::string point_warning(const DataTable& points, std::size_t first, std::size_
   return fmt::format("{}{}{}", troubles, troubles.empty() || warnings.empty() ? "" : "; ", warnings);
 }
 
+// The job, as the column spells it, and the path below it. A result of the whole run has no job.
+std::pair<std::string_view, std::string_view> job_and_path(std::string_view column) {
+  if (column.starts_with("result.")) column.remove_prefix(column.find('.') + 1);
+  if (!column.starts_with("jobs.")) return {"", column};
+  column.remove_prefix(column.find('.') + 1);
+  const std::size_t dot = column.find('.', column.starts_with('"') ? column.rfind('"') : 0);
+  return {column.substr(0, dot), column.substr(dot + 1)};
+}
+
+// "ttft, p99" for "ttft_s.p99".
+std::string path_in_words(std::string_view path, Unit unit) {
+  const std::size_t dot = path.find('.');
+  const std::string first = key_in_words(path.substr(0, dot), unit);
+  return dot == std::string_view::npos ? first : first + ", " + path_in_words(path.substr(dot + 1), unit);
+}
+
 // The extremes are of all points, also when only a sample of them is drawn.
 void describe_result(ChartTable& columns, const ChartedResult& result, const DataTable& points) {
   double least = std::numeric_limits<double>::infinity();
@@ -52,13 +68,22 @@ void describe_result(ChartTable& columns, const ChartedResult& result, const Dat
     if (mean < least) std::tie(least, least_at) = std::pair(mean, point);
     if (mean > most) std::tie(most, most_at) = std::pair(mean, point);
   }
-  const auto label = [&](std::size_t point) {
-    const std::size_t first = point * result.replications;
-    return points.texts("label")[first] +
-           (point_warning(points, first, result.replications).empty() ? "" : " (has a warning)");
+  const auto warned = [&](std::size_t point) {
+    return !point_warning(points, point * result.replications, result.replications).empty();
   };
-  columns.add(
-      {result.column->name, "result", result.column->units, least, label(least_at), most, label(most_at), known});
+  const auto label = [&](std::size_t point) {
+    return points.texts("label")[point * result.replications] + (warned(point) ? " (has a warning)" : "");
+  };
+  const auto& [name, units, description, values, metric] = *result.column;
+  const auto [job, path] = job_and_path(name);
+  const std::string_view currency =
+      points.find("cost.currency") != nullptr ? first_remark(points, "cost.currency", 0, points.rows()) : "";
+  // An extreme with a warning is not called the best.
+  const Better better = warned(metric.better == Better::more ? most_at : least_at) ? Better::neither : metric.better;
+  columns.add({name, "result", metric.unit == Unit::none ? units : page_scale(metric, currency), job,
+               metric.headline.title.empty() ? path_in_words(path, metric.unit) : std::string(metric.headline.title),
+               std::int64_t{metric.headline.place}, static_cast<std::int64_t>(better), least, label(least_at), most,
+               label(most_at), known});
 }
 
 // All of them, or a scattered sample, since an even one could miss whole values of a grid.
@@ -70,26 +95,17 @@ std::vector<std::size_t> charted_points(std::size_t count, std::size_t most) {
   return points;
 }
 
-ChartTable job_kind_table(const DataTable& points) {
-  ChartTable table("kinds", {"column", "kind"});
-  for (const DataColumn& column : points.columns) {
-    if (!OutcomeColumns::is_result(column) || !column.name.ends_with(".kind")) continue;
-    table.add({column.name, first_remark(points, column.name, 0, points.rows())});
-  }
-  return table;
-}
-
 // The sweep has a column "accuracy.KIND.FIGURE.left_out" for each, and this program has the words for it.
-ChartTable measured_error_table(const DataTable& points) {
+ChartTable measured_error_table(const DataTable& points, const Registry<JobKind>& kinds) {
   constexpr std::string_view prefix = "accuracy.";
   ChartTable table("errors", {"kind", "meaning", "left_out"});
   for (const DataColumn& column : points.columns) {
     if (!column.name.starts_with(prefix)) continue;
     const std::string kind = column.name.substr(prefix.size(), column.name.find('.', prefix.size()) - prefix.size());
-    const WorkloadPtr blank = blank_workload(builtin_job_kinds(), kind);
+    const WorkloadPtr blank = blank_workload(kinds, kind);
     for (const MeasuredError& error : measured_errors(blank ? blank->kind().evidence : "")) {
       if (column.name != fmt::format("{}{}.{}.left_out", prefix, kind, error.name)) continue;
-      table.add({kind, error.meaning, estimate_mean(points.reals(column.name)).mean});
+      table.add({kind, error.meaning, percent(estimate_mean(points.reals(column.name)).mean)});
     }
   }
   return table;
@@ -97,10 +113,11 @@ ChartTable measured_error_table(const DataTable& points) {
 
 }  // namespace
 
-std::vector<ChartTable> sweep_charts(const SweepResult& sweep) {
+std::vector<ChartTable> sweep_charts(const SweepResult& sweep, const Registry<JobKind>& kinds) {
   const DataTable& points = sweep.points;
   const auto replications = static_cast<std::size_t>(sweep.identity.replications);
-  ChartTable columns("columns", {"name", "role", "units", "least", "least_at", "most", "most_at", "points"});
+  ChartTable columns("columns", {"name", "role", "scale", "job", "title", "place", "better", "least", "least_at",
+                                 "most", "most_at", "points"});
   std::vector<const DataColumn*> settings{points.find("case")};
   if (settings.front() != nullptr) columns.add({"case", "grid", "1"});
   for (std::size_t i = 0; i < sweep.swept.rows(); ++i) {
@@ -134,7 +151,7 @@ std::vector<ChartTable> sweep_charts(const SweepResult& sweep) {
     }
     table.add(row);
   }
-  return {columns, table, job_kind_table(points), measured_error_table(points)};
+  return {columns, table, measured_error_table(points, kinds)};
 }
 
 }  // namespace clustersim

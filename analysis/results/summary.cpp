@@ -79,4 +79,11 @@ void attach_summary_metrics(Figures& summary, const Registry<JobKind>& kinds) {
   }
 }
 
+JobBlock block_of(const Figures& job, const Registry<JobKind>& kinds) {
+  // A job that never started has only the figures that every job has.
+  if (!known(job, "start_s")) return {};
+  const WorkloadPtr kind = blank_workload(kinds, shown(job, "kind"));
+  return kind ? kind->describe(job) : plain_block(job);
+}
+
 }  // namespace clustersim

@@ -16,4 +16,7 @@ Figures listed_job(WorkloadPtr kind = nullptr);
 // For a summary that was read from a file. The own figures of a kind that is not among these get none.
 void attach_summary_metrics(Figures& summary, const Registry<JobKind>& kinds);
 
+// What a job's kind says of it.
+JobBlock block_of(const Figures& job, const Registry<JobKind>& kinds = builtin_job_kinds());
+
 }  // namespace clustersim

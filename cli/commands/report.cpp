@@ -32,14 +32,15 @@ std::string report_html(const ReportOptions& options) {
       report.add_trace(file, stored_summary(file).text);
       continue;
     }
-    const SweepResult sweep = read_sweep_result(file);
+    SweepResult sweep = read_sweep_result(file);
     if (sweep.shard.count > 1) {
       throw InputError(
           fmt::format("'{}' is one shard of a sweep. Join the shards with 'clustersim merge' first.", path));
     }
     if (options.paths.size() > 1)
       throw InputError(fmt::format("'{}' is a sweep, which needs a report of its own.", path));
-    report.add_sweep(sweep, sweep_text(sweep));
+    const std::string text = sweep_text(sweep);
+    report.add_sweep(std::move(sweep), text);
   }
   return report.html();
 }

@@ -5,9 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <span>
-#include <stdexcept>
 
-#include "analysis/results/summary.h"
 #include "cli/summary/cost.h"
 #include "cli/summary/sharing.h"
 #include "cli/terminal/text.h"
@@ -133,13 +131,6 @@ std::string accuracy_section(const Figures& kinds) {
 
 }  // namespace
 
-JobBlock block_of(const Figures& job) {
-  // A job that never started has only the figures that every job has.
-  if (!known(job, "start_s")) return {};
-  const WorkloadPtr kind = blank_workload(builtin_job_kinds(), shown(job, "kind"));
-  return kind ? kind->describe(job) : plain_block(job);
-}
-
 std::string summary_text(const Figures& summary) {
   std::string text = summary_headline(summary) + '\n' + cluster_section(figures_under(summary, "cluster"));
   const Figures& queue = figures_under(summary, "cluster.queue");
@@ -163,15 +154,10 @@ std::string summary_text(const Figures& summary) {
 }
 
 StoredSummary stored_summary(const StoredFile& trace) {
-  Figures summary = trace.summary();
-  try {
+  return trace.with_summary([](Figures summary) {
     attach_summary_metrics(summary, builtin_job_kinds());
-    return {summary_text(summary), std::get<std::vector<std::string>>(figure_at(summary, "warnings"))};
-  } catch (const std::out_of_range& error) {
-    trace.refuse_as_damaged(std::string("in /summary, ") + error.what());
-  } catch (const std::bad_variant_access&) {
-    trace.refuse_as_damaged("in /summary, a figure has the wrong type");
-  }
+    return StoredSummary{summary_text(summary), std::get<std::vector<std::string>>(figure_at(summary, "warnings"))};
+  });
 }
 
 }  // namespace clustersim

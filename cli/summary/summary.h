@@ -3,12 +3,9 @@
 #include <string>
 
 #include "analysis/files/hdf5/stored_file.h"
-#include "sim/results/wording.h"
+#include "analysis/results/summary.h"
 
 namespace clustersim {
-
-// What its kind says of a job.
-JobBlock block_of(const Figures& job);
 
 // A run's summary for a person to read, within `line_width` columns.
 std::string summary_text(const Figures& summary);

@@ -73,13 +73,13 @@ struct InWords {
 
 }  // namespace
 
+std::string_view scale_of(Unit unit) {
+  if (unit == Unit::share) return "%";
+  return unit == Unit::per_second ? "1" : symbol_of(unit);
+}
+
 std::string human(double number, Unit unit) {
-  if (unit == Unit::share) return percent(number);
-  if (unit == Unit::seconds) return human(Seconds{number});
-  if (unit == Unit::bytes) return human(Bytes{number});
-  if (unit == Unit::bytes_per_second) return human(Bandwidth{number});
-  if (unit == Unit::watts) return human(Power{number});
-  return unit == Unit::joules ? human(Energy{number}) : human(number);
+  return unit == Unit::share ? percent(number) : in_scale(number, scale_of(unit));
 }
 
 std::string_view symbol_of(Unit unit) { return names_of(unit).symbol; }

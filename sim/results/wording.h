@@ -28,6 +28,7 @@ struct JobBlock {
   std::string_view time_heading, time_path;  // of the time that its user cares about, if that is not when it ends
 };
 
+std::string_view scale_of(Unit unit);  // its name in `display_scales`
 std::string human(double number, Unit unit);
 std::string_view symbol_of(Unit unit);  // "B/s"; "1" for numbers, shares and money
 

@@ -1,5 +1,12 @@
 // The examples of docs/architecture.md, which must stay the same as these.
 
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "analysis/files/hdf5/traced_run.h"
+#include "analysis/report/report.h"
+#include "analysis/results/json.h"
 #include "analysis/studies/compare.h"
 #include "analysis/studies/explain.h"
 #include "scenarios/keys/registries.h"
@@ -65,7 +72,8 @@ struct Render : BurnIn {
   void report(Metrics& metrics, const Outcome& outcome) const override {
     metrics.add("frame_time_s", outcome.held.seconds() / (frames * outcome.progress), "The mean time of a frame.")
         .less()
-        .compared("Frame");
+        .compared("Frame")
+        .headline({1, "Time of a frame"});
   }
 
   Achievement achieved(const Job& job, const Outcome& outcome) const override {
@@ -112,6 +120,20 @@ double gain_from(const Figures& study, std::string_view resource) {
     if (shown(row, "resource") == resource) return number_at(row, "gain");
   }
   return not_known;
+}
+
+// The jobs of a run, as the page of its report gets them.
+Figures reported_jobs(const LoadedScenario& loaded, const Registry<JobKind>& kinds) {
+  const auto path = std::filesystem::temp_directory_path() / ("extension-" + std::to_string(getpid()) + ".h5");
+  StagedFile file(path);
+  run_to_summary(loaded, &file, {});
+  Report report("", 1, kinds);
+  report.add_trace(StoredFile(path), "");
+  std::filesystem::remove(path);
+  const std::string html = report.html();
+  const std::size_t start = html.find('{', html.find(R"(id="data")"));
+  const Figures data = parse_figures(html.substr(start, html.find("</script>", start) - start)).value();
+  return figures_under(list_at(data, "files").at(0), "summary.jobs");
 }
 
 }  // namespace
@@ -165,6 +187,24 @@ TEST_CASE("a program's own kinds are compared") {
   CHECK(number_at(two, "second.performance.mean") == 600.0 / 30);
   CHECK(number_at(two, "second.wait_s.difference") == -10);
   CHECK(number_at(two, "second.frame_time_s.mean") == 30.0 / 600);
+}
+
+TEST_CASE("a program's own kinds are reported") {
+  const Figures jobs = reported_jobs(load_extended(two_own_jobs), extended_registries()->job_kinds);
+  const Figures& frame = list_at(jobs, "second.headlines").at(0);
+  CHECK(shown(frame, "title") == "Time of a frame");
+  CHECK(shown(frame, "text") == "50 ms");
+  CHECK(shown(frame, "help") == "The mean time of a frame.");
+  CHECK(number_at(frame, "better") == -1);
+  CHECK(shown(jobs, "first.verdict.lines.passed") == "yes");
+  CHECK(shown(jobs, "first.words.cost") == "10 USD");
+}
+
+TEST_CASE("a program that does not know a kind still reports its figures") {
+  const Figures jobs = reported_jobs(load_extended(two_own_jobs), builtin_job_kinds());
+  CHECK(shown(jobs, "second.verdict.lines.passed") == "yes");
+  CHECK(shown(jobs, "second.verdict.lines.frame time s") == "0.05");
+  CHECK(shown(jobs, "second.words.cost") == "30 USD");
 }
 
 TEST_CASE("a program's own kinds are explained") {

@@ -103,6 +103,7 @@ def test_a_run_is_answered_first_and_charted_as_its_trace_says(clustersim, repor
     assert page.texts("h2")[:3] == ["The answer", "The network", "Timeline"]
     assert "misses its service-level objective" in page.texts(".verdict h3")[1]
     assert f"{summary['jobs']['train']['step_time_s'] * 1000:.3g} msStep time" in page.texts(".tile")
+    assert "Step time" in page.texts('.tile[title="The mean over finished steps."]')[0]
 
     parts = page.option("train: one step")["series"][0]["data"]
     assert sum(part["value"] for part in parts) == pytest.approx(summary["jobs"]["train"]["step_time_s"])
@@ -128,6 +129,23 @@ def test_a_run_is_answered_first_and_charted_as_its_trace_says(clustersim, repor
     crossing_months = life * bought / (rented - (owned - bought))
     assert crossing_months * 365 * 86400 / 12 == pytest.approx(cost["break_even_s"])
     page.choose_everything()
+
+
+def test_the_page_words_its_own_numbers_as_the_terminal_does(clustersim, report, small):
+    for seconds, words in [(0.00099996, "1 ms"), (119, "119 s"), (150, "2.5 min"), (259200, "3 d")]:
+        text = clustersim("run", small, "--set", f"jobs.hold.duration={seconds} s", "-o", "one.h5").stdout
+        page = report("one.h5")
+        assert f"completed in {words}" in text and f"hold runs on 8 GPUs in {words}." in page.text
+    shares = page.run("return [0, 0.0001, 0.01234, 0.9996, 1].map((share) => shown(share, SHARE))")
+    assert shares == ["0%", "<0.1%", "1.2%", ">99.9%", "100%"]
+
+
+def test_a_kind_without_headlines_is_described_as_in_the_terminal(clustersim, report, tmp_path):
+    (tmp_path / "flows.csv").write_text("start_s,src,dst,bytes\n0,0,1,1e9\n")
+    clustersim("run", "-", "-o", "flow.h5", input="""
+      cluster: {nodes: {compute: {server: dgx-h100, count: 1}}}
+      jobs: {copy: {kind: flows, file: flows.csv}}""")
+    assert "Traffic 1 of 1 flow completed, 1 GB" in report("flow.h5").texts(".verdict")[0]
 
 
 def test_links_have_the_colour_of_their_load(clustersim, report, tmp_path):
@@ -211,13 +229,14 @@ def test_a_large_sweep_is_sampled_but_its_extremes_are_of_all_points(clustersim,
     page = report("long.h5")
     assert page.texts("tr")[1] == "Time until all is done1 msduration=1 ms1.6 sduration=1.6 s"
     assert "a sample of" in page.text and page.size < 5e6
+    assert page.texts("b.good")[0] == "1 ms"
 
 
 def test_a_point_whose_job_was_cut_short_does_not_pass_for_the_fastest(clustersim, report, small):
     clustersim("sweep", small, "--set", "sweep.grid.jobs.hold.time_limit=[1 s, 1 min]", "-o", "cut.h5")
     page = report("cut.h5")
     assert page.texts("tr")[1] == "Time until all is done1 stime_limit=1 s (has a warning)10 stime_limit=1 min"
-    assert "hold: timed-out" in page.text
+    assert "hold: timed-out" in page.text and page.texts("b.good") == []
 
 
 def test_a_result_that_few_points_have_says_so_and_hides_no_other(clustersim, report):

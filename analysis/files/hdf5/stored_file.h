@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,16 @@ class StoredFile {
 
   // Of a trace.
   Figures summary() const;
+  // What `use` makes of it. The file is damaged if a figure that `use` asks for is missing or of another type.
+  auto with_summary(const auto& use) const {
+    try {
+      return use(summary());
+    } catch (const std::out_of_range& error) {
+      refuse_as_damaged(std::string("in /summary, ") + error.what());
+    } catch (const std::bad_variant_access&) {
+      refuse_as_damaged("in /summary, a figure has the wrong type");
+    }
+  }
   Seconds makespan() const;
 
   const std::vector<std::string>& tables() const { return tables_; }  // "jobs", "series/queue", "names/tier", ...

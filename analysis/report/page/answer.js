@@ -3,7 +3,8 @@
 const MOST_VERDICTS = 6;
 
 const jobsOf = (run) => Object.entries(run.summary.jobs);
-const shownAt = (figures, path, run) => shown(at(figures, path), scaleOf(path, run.summary.cost?.currency));
+// Its cost has a section of its own.
+const ownHeadlines = (job) => job.headlines.filter(({ path, unless }) => path !== "cost" && !isNumber(job[unless]));
 
 function hardwareInWords({ cluster }) {
   const groups = Object.entries(cluster.node_groups ?? {}).map(
@@ -17,12 +18,10 @@ function faultsOf(job) {
   const status = {
     "not-submitted": "was not yet submitted",
     waiting: "was still waiting at the end",
-    running: `was still running at the end, ${shown(job.progress, SHARE)} done`,
+    running: `was still running at the end, ${job.words.progress} done`,
   };
   return [
-    job.fits === false && "does not fit in GPU memory",
-    job.overloaded && "is overloaded",
-    job.meets_slo === false && "misses its service-level objective",
+    ...job.verdict.faults,
     job.status !== "completed" && (status[job.status] ?? `ended as ${job.status}`),
   ].filter(Boolean);
 }
@@ -30,61 +29,49 @@ function faultsOf(job) {
 function jobInWords(job) {
   const gpus = job.gpus > 0 ? ` on ${counted(job.gpus, "GPU")}` : "";
   const time = job.status === "completed" ? ` in ${shown(job.end_s - job.start_s, TIME)}` : "";
-  const wait = job.wait_s > 0 ? `, after waiting ${shown(job.wait_s, TIME)}` : "";
+  const wait = job.wait_s > 0 ? `, after waiting ${job.words.wait_s}` : "";
   if (job.start_s === null) return `is a ${job.kind} job${gpus}`;
-  if (job.kind === "training") return `trains ${job.model || "its model"}${gpus}${time}${wait}`;
-  if (job.kind === "serving") return `serves ${counted(job.completed, "request")}${gpus}${time}${wait}`;
-  if (job.kind === "collective") return `runs ${job.op}${gpus}${time}${wait}`;
-  if (job.job_wait_s !== undefined)
-    return `completes ${digits(job.completed)} of ${counted(job.submitted, "job")}${time}`;
-  return `runs${gpus}${time}${wait}`;
+  return `${job.verdict.action || "runs"}${gpus}${time}${wait}`;
 }
 
-function interruptionsInWords({ interruptions: stops }) {
+function interruptionsInWords({ interruptions: stops, words }) {
   const causes = [
     ["failures", "failure"],
     ["preemptions", "preemption"],
   ]
     .filter(([key]) => stops?.[key] > 0)
     .map(([key, noun]) => counted(stops[key], noun));
-  return causes.length > 0 && ` It lost ${shown(stops.lost_s, TIME)} to ${causes.join(" and ")}.`;
+  return causes.length > 0 && ` It lost ${words.interruptions.lost_s} to ${causes.join(" and ")}.`;
 }
 
-function headlineTiles(headlines, figures, run) {
-  const known = headlines.filter(({ path, unless }) => isNumber(at(figures, path)) && !isNumber(figures[unless]));
-  return (
-    known.length > 0 &&
-    element(
-      "div.tiles",
-      known.map(({ path, label }) => tile(label, shownAt(figures, path, run))),
-    )
-  );
-}
+const headlineTiles = (headlines) => headlines.length > 0 && element("div.tiles", headlines.map(tile));
 
-function jobVerdict([name, job], run) {
+function jobVerdict([name, job]) {
+  const { success, lines } = job.verdict;
+  const said = Object.entries(lines).map(([label, text]) => text && labelled(label, text));
   const faults = faultsOf(job);
   const outcome =
     faults.length > 0
       ? [", but ", element("b.bad", faults.join(" and "))]
-      : job.meets_slo && [", and ", element("b.good", "meets its service-level objective")];
+      : success && [", and ", element("b.good", success)];
   return element(
     "div.verdict",
     element("h3", element("b", name), " ", jobInWords(job), outcome, ".", interruptionsInWords(job)),
-    headlineTiles(JOB_HEADLINES.get(job.kind) ?? [], job, run),
+    headlineTiles(ownHeadlines(job)) || element("span.settings", said),
   );
 }
 
 function jobTable(run) {
   const rows = jobsOf(run).map(([name, job]) => {
-    const first = JOB_HEADLINES.get(job.kind)?.find(({ path }) => isNumber(at(job, path)));
+    const [first] = ownHeadlines(job);
     return [
       name,
       job.kind,
       element("span.bad", faultsOf(job).join(", ")),
-      first && `${first.label}: ${shownAt(job, first.path, run)}`,
-      shown(job.gpus),
-      shown(job.wait_s, TIME),
-      shown(job.end_s, TIME),
+      first && `${first.title}: ${first.text}`,
+      job.words.gpus,
+      job.words.wait_s,
+      job.words.end_s,
     ];
   });
   return table("llllr", ["Job", "Kind", "Trouble", "Result", "GPUs", "Waited", "Ended at"], rows);
@@ -93,17 +80,17 @@ function jobTable(run) {
 const measuredErrors = (runs) =>
   grouped(
     runs
-      .flatMap((run) => Object.entries(run.summary.accuracy ?? {}))
+      .flatMap((run) => Object.entries(run.summary.words.accuracy ?? {}))
       .flatMap(([kind, errors]) => Object.values(errors).map((error) => ({ kind, ...error }))),
     (error) => `${error.kind} ${error.meaning} ${error.left_out}`,
   ).map(([, alike]) => alike[0]);
 
 const kindsOf = (runs) => runs.flatMap(jobsOf).map(([, job]) => job.kind);
 
-// An error is {kind, meaning, left_out}.
+// An error is {kind, meaning, left_out}, all in words.
 function trustCallout(errors, kinds = []) {
   const unmeasured = unique(kinds).filter((kind) => !errors.some((error) => error.kind === kind));
-  const phrases = errors.map((error) => `${shown(error.left_out, SHARE)} in ${error.meaning}`);
+  const phrases = errors.map((error) => `${error.left_out} in ${error.meaning}`);
   return element(
     "div.callout",
     element("b", "How far to trust this. "),
@@ -119,7 +106,7 @@ function answerSection(run) {
   const jobs = jobsOf(run);
   return section(
     "The answer",
-    jobs.length > MOST_VERDICTS ? jobTable(run) : jobs.map((job) => jobVerdict(job, run)),
+    jobs.length > MOST_VERDICTS ? jobTable(run) : jobs.map(jobVerdict),
     run.job_count > jobs.length && note(`These are the first ${jobs.length} of ${counted(run.job_count, "job")}.`),
     costVerdict(run),
     warningList(run.summary.warnings),
@@ -131,13 +118,12 @@ function assumptionsSection(run) {
   const errors = measuredErrors([run]).map((error) => [
     capitalized(error.kind),
     capitalized(error.meaning),
-    shown(error.left_out, SHARE),
-    shown(error.fitted, SHARE),
-    shown(error.rows),
-    shown(error.sources),
+    error.left_out,
+    error.fitted,
+    error.rows,
+    error.sources,
   ]);
-  const setting = ({ key, value }) =>
-    element("span", element("span.note", `${key} `), value.replace(/^\((.*)\)$/, "$1"));
+  const setting = ({ key, value }) => labelled(key, value.replace(/^\((.*)\)$/, "$1"));
   const settings = grouped(run.tables.settings ?? [], (row) => row.topic).map(([topic, rows]) => [
     element("b", capitalized(topic)),
     element("span.settings", rows.map(setting)),

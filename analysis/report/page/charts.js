@@ -86,11 +86,12 @@ const categoryAxis = (data, more) => ({
 
 // An axis in the unit that suits `most`. Values are divided by its `size`, so that the ticks are round.
 function valueAxis(title, scale, most, more) {
-  const { size, name } = unitFor(scale, most);
+  const units = scale.filter((unit) => unit.size > 0);
+  const { size, name } = unitFor(units, most);
   return {
     size,
     type: "value",
-    name: name && title ? `${title} (${name})` : title || name,
+    name: name && title ? `${title} (${name.trim()})` : title || name.trim(),
     nameLocation: "middle",
     nameGap: 26,
     nameTextStyle: { color: SOFT },
@@ -129,7 +130,7 @@ function barChart(bars, inWords) {
 // The parts of a whole, with their shares.
 function partsChart(parts, scale) {
   const sum = parts.reduce((total, [, value]) => total + value, 0);
-  const share = (value) => (value < sum / 1000 ? "<0.1%" : `${((100 * value) / sum).toFixed(1)}%`);
+  const share = (value) => shown(value / sum, SHARE);
   return barChart(parts, (value) => (scale === SHARE ? share(value) : `${shown(value, scale)}  ·  ${share(value)}`));
 }
 

@@ -11,34 +11,33 @@ function runLabels(runs) {
 
 // A row for each headline that some run has. A job that is in trouble is not ranked.
 function comparedFigures(runs) {
-  const row = (job, headline, figuresOf, inTrouble) => ({
-    ...headline,
-    job,
-    title: job ? `${job}: ${headline.label}` : headline.label,
-    values: runs.map((run) => at(figuresOf(run), headline.path)),
-    inTrouble: runs.map(inTrouble),
-  });
+  function rowsOf(job, figuresOf, inTrouble) {
+    const own = runs.map((run) => figuresOf(run)?.headlines ?? []);
+    const all = own.flat().sort((a, b) => a.place - b.place);
+    return grouped(all, ({ path }) => path)
+      .filter(([, [{ unless }]]) => !runs.every((run) => isNumber(figuresOf(run)?.[unless])))
+      .map(([path, [headline]]) => {
+        const found = own.map((headlines) => headlines.find((one) => one.path === path));
+        return {
+          ...headline,
+          job,
+          title: job ? `${job}: ${headline.title}` : headline.title,
+          values: found.map((one) => one?.value),
+          texts: found.map((one) => one?.text ?? "-"),
+          inTrouble: runs.map(inTrouble),
+        };
+      });
+  }
   const ofJobs = grouped(runs.flatMap(jobsOf), ([name]) => name)
     .slice(0, MOST_VERDICTS)
-    .flatMap(([name, [[, { kind }]]]) => {
+    .flatMap(([name]) => {
       const jobIn = (run) => new Map(jobsOf(run)).get(name);
-      const wanted = ({ unless }) => !runs.every((run) => isNumber(jobIn(run)?.[unless]));
-      return [...(JOB_HEADLINES.get(kind) ?? []), ...JOB_COST]
-        .filter(wanted)
-        .map((headline) => row(name, headline, jobIn, (run) => !jobIn(run) || faultsOf(jobIn(run)).length > 0));
+      return rowsOf(name, jobIn, (run) => !jobIn(run) || faultsOf(jobIn(run)).length > 0);
     });
-  const ofCluster = [...COST_HEADLINES, ...CLUSTER_HEADLINES].map((headline) =>
-    row(
-      "",
-      headline,
-      (run) => run.summary,
-      (run) => jobsOf(run).some(([, job]) => faultsOf(job).length > 0),
-    ),
-  );
+  const hasTrouble = (run) => jobsOf(run).some(([, job]) => faultsOf(job).length > 0);
+  const ofCluster = rowsOf("", (run) => run.summary, hasTrouble);
   const oneCurrency = unique(runs.map((run) => run.summary.cost?.currency).filter(Boolean)).length <= 1;
-  return [...ofJobs, ...ofCluster]
-    .filter(({ values }) => values.some(isNumber))
-    .map((compared) => ({ ...compared, comparable: oneCurrency || !compared.path.startsWith("cost") }));
+  return [...ofJobs, ...ofCluster].map((row) => ({ ...row, comparable: oneCurrency || SCALES.has(row.scale) }));
 }
 
 // The indices of the runs, best first.
@@ -55,10 +54,6 @@ function change(value, from) {
     : `${percent > 0 ? "+" : "−"}${Math.abs(percent).toFixed(Math.abs(percent) < 10 ? 1 : 0)}%`;
 }
 
-// What says how much a job has to do: in its summary, and in its settings, which only the runs with details have.
-const WORK_FIGURES = ["kind", "model", "parameters", "steps", "global_batch", "op", "size_bytes", "submitted"];
-const WORK_SETTINGS = ["seq_len", "requests", "slo", "repeat", "arrival", "mix"];
-
 // What makes the comparison one of workloads, or of nothing, and not of hardware.
 function unlikeWork(runs) {
   return grouped(runs.flatMap(jobsOf), ([name]) => name)
@@ -67,15 +62,16 @@ function unlikeWork(runs) {
       const jobs = named.map(([, job]) => job);
       const settings = runs.flatMap((run) => run.tables.settings ?? []).filter((row) => row.topic === `job ${name}`);
       const differ = (values) => unique(values.filter(Boolean)).length > 1;
-      const differing = [
-        ...WORK_FIGURES.filter((key) => differ(jobs.map((job) => job[key]))),
-        ...WORK_SETTINGS.filter((key) => differ(settings.map((row) => row.key === key && row.value))),
-      ];
+      // A key may be a figure, or a setting, which only the runs with details have.
+      const differing = Object.keys(jobs[0].verdict.work).filter(
+        (key) =>
+          differ(jobs.map((job) => job.verdict.work[key])) ||
+          differ(settings.map((row) => keyInWords(row.key) === keyInWords(key) && row.value)),
+      );
       return [
         jobs.length < runs.length && `${name} is not in every run.`,
-        differing.length > 0 &&
-          `${name} is not the same work in every run: it differs in ${differing.map(keyInWords).join(", ").toLowerCase()}.`,
-        jobs[0].kind === "fixed" && `${name} has a fixed duration, which is the same on any hardware.`,
+        differing.length > 0 && `${name} is not the same work in every run: it differs in ${differing.join(", ")}.`,
+        jobs[0].verdict.ignores_hardware && `${name} has a fixed duration, which is the same on any hardware.`,
       ].filter(Boolean);
     });
 }
@@ -83,8 +79,6 @@ function unlikeWork(runs) {
 function comparisonPage(runs) {
   const labels = runLabels(runs);
   const rows = comparedFigures(runs);
-  const scale = (row, i = row.values.findIndex(isNumber)) => scaleOf(row.path, runs[i].summary.cost?.currency);
-  const inWords = (row, i) => shown(row.values[i], scale(row, i));
   const firstOfJobs = grouped(
     rows.filter((row) => row.job && row.path !== "cost"),
     (row) => row.job,
@@ -99,13 +93,13 @@ function comparisonPage(runs) {
   function verdict(row) {
     const [best, next] = ranking(row);
     const ranked = new Set(ranking(row));
-    const against = next === undefined ? "" : `, against ${inWords(row, next)} for ${labels[next]}`;
+    const against = next === undefined ? "" : `, against ${row.texts[next]} for ${labels[next]}`;
     const words =
       best === undefined
         ? element("b.bad", "No run is free of trouble")
-        : next !== undefined && inWords(row, best) === inWords(row, next)
-          ? `${labels[best]} and ${labels[next]} are level, at ${inWords(row, best)}`
-          : [element("b", labels[best]), ` is best, at ${inWords(row, best)}${against}`];
+        : next !== undefined && row.texts[best] === row.texts[next]
+          ? `${labels[best]} and ${labels[next]} are level, at ${row.texts[best]}`
+          : [element("b", labels[best]), ` is best, at ${row.texts[best]}${against}`];
     const bars = labels.map((label, i) =>
       ranked.has(i) ? [label, row.values[i], colour(i)] : [`${label} (not ranked)`, row.values[i], UNRANKED],
     );
@@ -114,20 +108,18 @@ function comparisonPage(runs) {
       row.title,
       "",
       element("p.verdict", words, "."),
-      barChart(bars, (value) => shown(value, scale(row))),
+      barChart(bars, (value) => row.texts[row.values.indexOf(value)] ?? "-"),
     );
   }
 
   function cells(row) {
     const ranked = ranking(row);
     const isBest = (i) =>
-      ranked.includes(i) &&
-      inWords(row, i) === inWords(row, ranked[0]) &&
-      inWords(row, i) !== inWords(row, ranked.at(-1));
+      ranked.includes(i) && row.texts[i] === row.texts[ranked[0]] && row.texts[i] !== row.texts[ranked.at(-1)];
     return [
-      row.title,
+      withHelp(element("span", row.title), row.help),
       ...row.values.map((value, i) => [
-        element(isBest(i) ? "b.good" : "span", inWords(row, i)),
+        element(isBest(i) ? "b.good" : "span", row.texts[i]),
         element("small", row.comparable && change(value, row.values[0])),
       ]),
     ];
@@ -182,8 +174,8 @@ function comparisonPage(runs) {
                   main[0].values[i],
                   cost.inTrouble[i],
                 ]),
-                [cost.title, scale(cost)],
-                [main[0].title, scale(main[0])],
+                [cost.title, scaleOf(cost.scale)],
+                [main[0].title, scaleOf(main[0].scale)],
               ),
             ),
         ),

@@ -10,7 +10,10 @@ function element(kind, ...children) {
 }
 
 const note = (text) => text && element("p.note", text);
-const tile = (label, value) => element("div.tile", element("b", value), element("span", label));
+// `help` is Markdown, and becomes a tooltip without its marks.
+const withHelp = (made, help) => Object.assign(made, { title: help.replace(/\[(.*?)\]\(.*?\)|`/g, "$1") });
+const tile = ({ title, text, help }) => withHelp(element("div.tile", element("b", text), element("span", title)), help);
+const labelled = (label, text) => element("span", element("span.note", `${label} `), text);
 const folded = (title, text) => element("details", element("summary", title), element("pre", text));
 
 // None when there is nothing to put in it.

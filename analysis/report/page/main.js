@@ -8,7 +8,7 @@ function tableRows({ columns, texts, rows }) {
 }
 
 function buildPage() {
-  const files = JSON.parse(document.getElementById("data").textContent);
+  const { files } = DATA;
   for (const file of files) {
     file.tables = Object.fromEntries(Object.entries(file.tables).map(([name, packed]) => [name, tableRows(packed)]));
   }

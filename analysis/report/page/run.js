@@ -11,15 +11,9 @@ function breakdownSection(run) {
   const ofJob = ([name, job]) => {
     const [time, memory] = [partsOf(job.breakdown_s), partsOf(job.memory_bytes)];
     return [
-      time.length > 0 &&
-        figure("", `${name}: one step`, `${shown(job.step_time_s, TIME)} in all.`, partsChart(time, TIME)),
+      time.length > 0 && figure("", `${name}: one step`, `${job.words.step_time_s} in all.`, partsChart(time, TIME)),
       memory.length > 0 &&
-        figure(
-          "",
-          `${name}: memory`,
-          `${shown(job.memory_bytes.total, BYTES)} on the fullest GPU.`,
-          partsChart(memory, BYTES),
-        ),
+        figure("", `${name}: memory`, `${job.words.memory_bytes.total} on the fullest GPU.`, partsChart(memory, BYTES)),
     ];
   };
   return section("Where time and memory go", figures(jobsOf(run).slice(0, MOST_VERDICTS).map(ofJob)));
@@ -42,8 +36,8 @@ const GPU_TIME = new Map(
   }),
 );
 
-function gpuTimeFigures({ summary: { cluster }, tables }) {
-  const held = `Jobs held ${shown(cluster.allocation, SHARE)} of it.`;
+function gpuTimeFigures({ summary: { cluster, words }, tables }) {
+  const held = `Jobs held ${words.cluster.allocation} of it.`;
   const { "series/gpu_time": account, "series/utilization": use } = tables;
   if (!account?.length) {
     return (
@@ -95,13 +89,13 @@ function gpuTimeFigures({ summary: { cluster }, tables }) {
   ];
 }
 
-function queueFigures({ summary: { cluster }, tables: { "series/queue": queue } }) {
+function queueFigures({ summary: { cluster, words }, tables: { "series/queue": queue } }) {
   if (!queue?.some((row) => row.jobs > 0)) return null;
   const size = (most) => (most <= 2 ? counted(most, "GPU") : `${digits(most / 2 + 1)} to ${digits(most)} GPUs`);
-  const sizes = (cluster.queue?.by_size ?? []).map((group) => [
-    size(group.most_gpus),
-    shown(group.jobs),
-    ...["p50", "p90", "p99"].map((key) => shown(group.wait_s?.[key], TIME)),
+  const sizes = (words.cluster.queue?.by_size ?? []).map((group, i) => [
+    size(cluster.queue.by_size[i].most_gpus),
+    group.jobs,
+    ...["p50", "p90", "p99"].map((key) => group.wait_s[key] ?? "-"),
   ]);
   return [
     figure(
@@ -167,7 +161,7 @@ function detailSections(run) {
 
 function runPage(run) {
   return {
-    lead: `${hardwareInWords(run.summary)}, simulated for ${shown(run.summary.makespan_s, TIME)}`,
+    lead: `${hardwareInWords(run.summary)}, simulated for ${run.summary.words.makespan_s}`,
     sections: [answerSection(run), ...detailSections(run)],
   };
 }

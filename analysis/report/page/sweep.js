@@ -3,26 +3,15 @@
 const MOST_LINES = 10;
 
 // Each result as {name, title, scale, least, most, ...}. The headlines that vary come first.
-function sweepResults({ tables: { columns, kinds }, currency }) {
+function sweepResults({ tables: { columns } }) {
   function describe(column) {
-    const [, job, path] = column.name.match(/^(?:result\.)?(?:jobs\.("[^"]*"|[^.]*)\.)?(.*)$/);
-    const kind = kinds.find((row) => row.column.replace(/^result\./, "") === `jobs.${job}.kind`)?.kind;
-    const own = job ? (JOB_HEADLINES.get(kind) ?? []) : [CLUSTER_HEADLINES[0], ...COST_HEADLINES, ...CLUSTER_HEADLINES];
-    const headline = own.find((one) => one.path === path);
+    const { job, place } = column;
     const varies = column.most - column.least > 1e-9 * Math.abs(column.most);
-    const name = job?.replace(/^"|"$/g, "").replaceAll("%2F", "/").replaceAll("%25", "%");
-    // The first headline of each job, then the second, and so on; then the cluster's.
-    const place = headline ? own.indexOf(headline) + (job ? 0 : 100) : 500;
-    const title = `${job ? `${name}: ` : ""}${headline?.label ?? keyInWords(path)}`;
-    return {
-      ...column,
-      job,
-      headline,
-      varies,
-      title,
-      scale: scaleOf(path, currency),
-      rank: place + (varies ? 0 : 1000),
-    };
+    const name = job.replace(/^"|"$/g, "").replaceAll("%2F", "/").replaceAll("%25", "%");
+    const title = `${job ? `${name}: ` : ""}${place ? column.title : keyInWords(column.title)}`;
+    // The first headline of each job, then the second, and so on; then the cluster's, and last the jobs' costs.
+    const rank = (place ? place + (job ? 0 : 50) : 500) + (varies ? 0 : 1000);
+    return { ...column, varies, title, scale: scaleOf(column.scale), rank };
   }
   const results = columns.filter(({ role, name }) => role === "result" && !name.startsWith("accuracy."));
   return results.map(describe).sort((a, b) => a.rank - b.rank);
@@ -30,21 +19,13 @@ function sweepResults({ tables: { columns, kinds }, currency }) {
 
 // Each swept path as {name, title, inWords, values, ...}. The paths that cases set are left to `case`.
 function sweepSettings({ tables: { columns, points } }) {
-  const scales = new Map([
-    ["s", TIME],
-    ["B", BYTES],
-    ["B/s", BANDWIDTH],
-    ["W", POWER],
-    ["1", COUNT],
-    ["1/s", [[0, 1, "/s"]]],
-  ]);
   const swept = columns.filter(({ role }) => role === "grid" || role === "latin_hypercube");
   const lastKey = (name) => name.split(".").at(-1);
   return swept
-    .map(({ name, units, role }) => {
+    .map(({ name, scale: base, role }) => {
       const values = unique(points.map((point) => point[name]));
       const numeric = values.every(isNumber);
-      const scale = scales.get(units) ?? [[0, 1, units]];
+      const scale = scaleOf(base);
       const alone = swept.filter((other) => lastKey(other.name) === lastKey(name)).length === 1;
       return {
         name,
@@ -192,7 +173,7 @@ function sweepPage(sweep) {
   const results = sweepResults(sweep);
   const settings = sweepSettings(sweep).sort((a, b) => b.numeric - a.numeric || b.values.length - a.values.length);
   const varying = results.filter((result) => result.varies);
-  const leading = varying.filter((result) => result.headline);
+  const leading = varying.filter((result) => result.place);
   const main = (leading.length > 0 ? leading : varying.length > 0 ? varying : results)
     .filter((result, i, all) => !all.slice(0, i).some((earlier) => restates(result, earlier, points)))
     .slice(0, 6);
@@ -200,7 +181,10 @@ function sweepPage(sweep) {
   const runs = sweep.point_count * sweep.replications;
   const isSample = points.length < sweep.point_count;
   const isPlane = settings.length === 2 && settings.every((setting) => setting.isGrid) && !isSample;
-  const extreme = (value, label, result) => [element("b", shown(value, result.scale)), element("small", label)];
+  const extreme = (value, label, result, side) => [
+    element(result.varies && result.better === side ? "b.good" : "b", shown(value, result.scale)),
+    element("small", label),
+  ];
   const warned = points.filter((point) => point.warnings).length;
   const remark = (point) => [
     element("span.note.bad", point.reason),
@@ -225,8 +209,8 @@ function sweepPage(sweep) {
                   `known at ${digits(result.points)} of ${counted(sweep.point_count, "point")}`,
               ),
             ],
-            extreme(result.least, result.least_at, result),
-            extreme(result.most, result.most_at, result),
+            extreme(result.least, result.least_at, result, -1),
+            extreme(result.most, result.most_at, result, 1),
           ]),
         ),
         settings.length > 0 &&

@@ -74,7 +74,7 @@ function placementFigure({ summary, tables: { placements, spans } }) {
   const blocks = placements.map((row) => ({ ...row, top: row.gpu, height: row.gpus }));
   const isRaster = "share" in blocks[0];
   const gpus = Math.max(summary.cluster.gpus, largest(blocks.map((block) => block.gpu + block.gpus)));
-  const y = valueAxis("GPU", [[0, 1, ""]], gpus, { min: 0, max: gpus, minInterval: 1, splitLine: { show: false } });
+  const y = valueAxis("GPU", [COUNT[0]], gpus, { min: 0, max: gpus, minInterval: 1, splitLine: { show: false } });
   y.axisLabel.showMaxLabel = false;
   const shading = {
     legend: { show: false },

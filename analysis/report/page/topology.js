@@ -115,11 +115,11 @@ function topologyChart(tables, measure) {
 function networkSection({ summary, tables }) {
   if (!tables.bundles) return null;
   const isFolded = tables.devices.some((device) => device.count > 1);
-  const busiest = (summary.cluster.busiest_links ?? []).map((link) => [
+  const busiest = (summary.words.cluster.busiest_links ?? []).map((link) => [
     keyInWords(link.tier),
     `${link.from} → ${link.to}`,
-    shown(link.mean_load, SHARE),
-    shown(link.peak_load, SHARE),
+    link.mean_load,
+    link.peak_load,
   ]);
   const tiers = grouped(tables["series/link_load"] ?? [], (row) => row.line).filter(([, rows]) =>
     rows.some((row) => row.load > 0),
@@ -128,7 +128,7 @@ function networkSection({ summary, tables }) {
   const quiet = busiest.length === 0 ? " No job sent any traffic." : "";
   const thinned =
     oversubscription > 1
-      ? ` The fabric is ${digits(oversubscription)}:1 oversubscribed${uplinksUsed ? "" : ", but no traffic reached its uplinks"}.`
+      ? ` The fabric is ${summary.words.cluster.oversubscription}:1 oversubscribed${uplinksUsed ? "" : ", but no traffic reached its uplinks"}.`
       : "";
   return section(
     "The network",
