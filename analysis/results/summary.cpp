@@ -71,8 +71,8 @@ Figures listed_job(WorkloadPtr kind) {
 
 void attach_summary_metrics(Figures& summary, const Registry<JobKind>& kinds) {
   attach_metrics(summary, listed_summary());
-  const auto jobs = std::ranges::find(summary, "jobs", &Figure::key);
-  if (jobs == summary.end()) return;
+  Figure* jobs = find_figure(summary, "jobs");
+  if (jobs == nullptr) return;
   for (Figure& named : std::get<Figures>(jobs->value)) {
     auto& job = std::get<Figures>(named.value);
     attach_metrics(job, listed_job(blank_workload(kinds, shown(job, "kind"))));

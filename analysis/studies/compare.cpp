@@ -165,8 +165,7 @@ Figures comparison_of(const DesignRuns& own, const DesignRuns& first, bool calib
   for (const Reading& reading : own.readings.front()) {
     Figures estimate = estimate_against(own, first, reading, calibrated);
     if (estimate.empty()) continue;
-    Figures& into =
-        reading.job.empty() ? whole : std::get<Figures>(std::ranges::find(jobs, reading.job, &Figure::key)->value);
+    Figures& into = reading.job.empty() ? whole : std::get<Figures>(find_figure(jobs, reading.job)->value);
     into.push_back({reading.key, std::move(estimate), reading.metric});
   }
   whole.push_back({"jobs", std::move(jobs)});

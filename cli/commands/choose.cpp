@@ -118,7 +118,7 @@ StudyPage choose_page(const Figures& study) {
 }
 
 void write_designs(Choice& choice, const std::filesystem::path& directory) {
-  auto& designs = std::get<std::vector<Figures>>(std::ranges::find(choice.study, "designs", &Figure::key)->value);
+  auto& designs = std::get<std::vector<Figures>>(find_figure(choice.study, "designs")->value);
   for (std::size_t i = 0; i < designs.size(); ++i) {
     std::string name =
         fmt::format("{}-{}x-{}", i + 1, number_at(designs[i], "gpus"), shown(designs[i], "gpu").substr(0, 64));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 namespace clustersim {
 
@@ -11,6 +12,10 @@ const Figure* find_figure(const Figures& figures, std::string_view path) {
   const auto outer = std::ranges::find(figures, path.substr(0, dot), &Figure::key);
   const auto* inner = outer == figures.end() ? nullptr : std::get_if<Figures>(&outer->value);
   return inner == nullptr ? nullptr : find_figure(*inner, path.substr(dot + 1));
+}
+
+Figure* find_figure(Figures& figures, std::string_view path) {
+  return const_cast<Figure*>(find_figure(std::as_const(figures), path));
 }
 
 const Figure::Value& figure_at(const Figures& figures, std::string_view path) {

@@ -62,6 +62,7 @@ struct Figure {
 // The figure at a dotted path such as "ttft_s.p99", or null when there is none. A key that has dots itself, as a job's
 // name may, is found only at the end of a path.
 const Figure* find_figure(const Figures& figures, std::string_view path);
+Figure* find_figure(Figures& figures, std::string_view path);
 // The same for a figure that must be there. They throw std::out_of_range.
 const Figure::Value& figure_at(const Figures& figures, std::string_view path);
 double number_at(const Figures& figures, std::string_view path);

@@ -1,7 +1,5 @@
 #include "sim/results/metrics.h"
 
-#include <algorithm>
-
 namespace clustersim {
 namespace {
 
@@ -51,7 +49,7 @@ Metrics::Entry Metrics::Entry::if_false(std::string_view trouble) const {
 
 Metrics::Entry Metrics::Entry::part(std::string_view key) const {
   auto* parts = std::get_if<Figures>(&figure_->value);
-  return Entry(parts == nullptr ? nullptr : &*std::ranges::find(*parts, key, &Figure::key));
+  return Entry(parts == nullptr ? nullptr : find_figure(*parts, key));
 }
 
 Metrics::Entry Metrics::add(std::string_view key, const std::optional<Statistic>& statistic, Unit unit,
@@ -61,10 +59,7 @@ Metrics::Entry Metrics::add(std::string_view key, const std::optional<Statistic>
   return add(key, when(gives(statistic.has_value()), parts), help).in(unit);
 }
 
-Metrics::Entry Metrics::added(std::string_view key) {
-  const auto found = std::ranges::find(figures_, key, &Figure::key);
-  return Entry(found == figures_.end() ? nullptr : &*found);
-}
+Metrics::Entry Metrics::added(std::string_view key) { return Entry(find_figure(figures_, key)); }
 
 Metrics::Entry Metrics::append(Figure added, std::string_view help) {
   added.metric.help = help;
@@ -74,8 +69,8 @@ Metrics::Entry Metrics::append(Figure added, std::string_view help) {
 void attach_metrics(Figures& figures, const Figures& listing) {
   const bool named = listing.size() == 1 && listing.front().key == Metrics::any_name;
   for (Figure& own : figures) {
-    const auto declared = named ? listing.begin() : std::ranges::find(listing, own.key, &Figure::key);
-    if (declared == listing.end()) continue;
+    const Figure* declared = named ? listing.data() : find_figure(listing, own.key);
+    if (declared == nullptr) continue;
     own.metric = declared->metric;
     const auto* inner = std::get_if<Figures>(&declared->value);
     if (auto* parts = std::get_if<Figures>(&own.value); parts != nullptr && inner != nullptr)
