@@ -1,5 +1,3 @@
-#include "analysis/results/metrics_page.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>

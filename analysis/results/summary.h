@@ -19,4 +19,7 @@ void attach_summary_metrics(Figures& summary, const Registry<JobKind>& kinds);
 // What a job's kind says of it.
 JobBlock block_of(const Figures& job, const Registry<JobKind>& kinds = builtin_job_kinds());
 
+// docs/metrics.md: every figure of a summary, as it is declared.
+std::string metrics_page(const Registry<JobKind>& kinds);
+
 }  // namespace clustersim

@@ -1,5 +1,3 @@
-#include "analysis/sweep/intervals.h"
-
 #include <algorithm>
 #include <functional>
 

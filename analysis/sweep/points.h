@@ -14,6 +14,9 @@ namespace clustersim {
 // The columns of /points that say what was run: point, replication, seed, label, and one for each swept path.
 std::vector<DataColumn> design_columns(const Sweep& sweep, Shard shard);
 DataTable swept_table(const Sweep& sweep);
+// /intervals, from the whole of /points: for each point and numeric result, the mean over the replications and its
+// difference from point 0, with 95% confidence intervals by Student's t. It has no rows without replications.
+DataTable intervals_table(const DataTable& points, std::int64_t replications);
 
 // A run's numbers and words by their dotted paths, without what is not known. Lists are left out.
 Figures flat_results(const Figures& summary);

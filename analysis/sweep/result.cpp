@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <utility>
 
 #include "analysis/files/hdf5/file_writer.h"
-#include "analysis/sweep/intervals.h"
 #include "analysis/sweep/points.h"
 
 namespace clustersim {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <memory>
 
 #include "cli/commands/output_file.h"
 #include "cli/commands/scenario.h"

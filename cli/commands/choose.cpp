@@ -10,7 +10,6 @@
 #include "analysis/studies/typical_jobs.h"
 #include "cli/commands/output_file.h"
 #include "cli/commands/study.h"
-#include "cli/summary/summary.h"
 #include "scenarios/language/catalog.h"
 #include "scenarios/language/slot.h"
 

@@ -7,7 +7,6 @@
 #include <set>
 
 #include "cli/commands/study.h"
-#include "cli/summary/summary.h"
 #include "cli/terminal/terminal.h"
 
 namespace clustersim {

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <charconv>
-#include <memory>
 
 #include "analysis/files/export/csv.h"
 #include "analysis/files/export/perfetto.h"

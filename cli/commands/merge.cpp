@@ -1,5 +1,3 @@
-#include <memory>
-
 #include "cli/commands/sweep_output.h"
 
 namespace clustersim {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <filesystem>
-#include <memory>
 
 #include "cli/commands/command.h"
 #include "cli/commands/output_file.h"

@@ -1,5 +1,3 @@
-#include <memory>
-
 #include "analysis/files/hdf5/traced_run.h"
 #include "analysis/results/json.h"
 #include "cli/commands/output_file.h"

@@ -1,4 +1,4 @@
-#include "analysis/results/metrics_page.h"
+#include "analysis/results/summary.h"
 #include "cli/commands/command.h"
 #include "cli/terminal/terminal.h"
 #include "scenarios/keys/registries.h"

@@ -1,5 +1,3 @@
-#include <memory>
-
 #include "analysis/files/hdf5/stored_file.h"
 #include "cli/commands/command.h"
 #include "cli/commands/sweep_output.h"

@@ -8,7 +8,6 @@
 #include <cmath>
 #include <csignal>
 #include <filesystem>
-#include <memory>
 
 #include "analysis/sweep/runner.h"
 #include "cli/commands/output_file.h"
@@ -76,11 +75,8 @@ void sweep_scenario(const SweepOptions& options) {
   const SweepPlan plan = plan_sweep(ScenarioSource::from_file(options.scenario.path), overrides_of(options.scenario));
   print_warnings(plan.warnings);
   options.output.check(plan.inputs);
-  if (options.dry_run) {
-    if (options.scenario.json) print_json(identity_figures(plan.identity, shard));
-    if (!options.scenario.json) print(sweep_title(plan.identity, shard) + '\n');
-    return;
-  }
+  if (options.dry_run && options.scenario.json) return print_json(identity_figures(plan.identity, shard));
+  if (options.dry_run) return print(sweep_title(plan.identity, shard) + '\n');
 
   SweepRunner runner(plan, shard, trace_directory(options.traces));
   std::optional<Journal> journal;

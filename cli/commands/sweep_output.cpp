@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "analysis/files/export/csv.h"
+#include "analysis/results/json.h"
 #include "cli/commands/output_file.h"
 #include "cli/summary/sweep.h"
 #include "cli/terminal/terminal.h"
@@ -36,11 +37,7 @@ void SweepOutput::write(const SweepResult& result) const {
 
 void print_sweep(const SweepResult& result, bool json) {
   print_warnings(sweep_warnings(result));
-  if (json) {
-    print_json(sweep_summary(result));
-  } else {
-    print(sweep_text(result));
-  }
+  print(json ? json_text(sweep_summary(result)) : sweep_text(result));
 }
 
 }  // namespace clustersim

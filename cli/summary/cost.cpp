@@ -1,7 +1,6 @@
-#include "cli/summary/cost.h"
-
 #include <fmt/core.h>
 
+#include "cli/summary/sections.h"
 #include "cli/terminal/text.h"
 #include "workloads/operations/site/spec.h"
 

@@ -1,10 +1,9 @@
-#include "cli/summary/sharing.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <span>
 
+#include "cli/summary/sections.h"
 #include "cli/terminal/text.h"
 #include "sim/units.h"
 

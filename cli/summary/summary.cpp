@@ -6,8 +6,7 @@
 #include <map>
 #include <span>
 
-#include "cli/summary/cost.h"
-#include "cli/summary/sharing.h"
+#include "cli/summary/sections.h"
 #include "cli/terminal/text.h"
 
 namespace clustersim {

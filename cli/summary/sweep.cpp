@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
+#include "analysis/results/mean_estimate.h"
 #include "analysis/sweep/points.h"
 #include "cli/terminal/text.h"
 #include "sim/results/wording.h"
@@ -29,10 +29,6 @@ std::vector<const DataColumn*> headline_results(const DataTable& points) {
   return chosen;
 }
 
-std::string result_in_words(const DataColumn& column, double value) {
-  return std::isfinite(value) ? human(value, column.metric.unit) : "-";
-}
-
 // "jobs.chat.ttft_s.p99" is "chat" above "ttft p99".
 std::pair<std::string, std::string> result_heading(const DataColumn& column) {
   std::string_view name = column.name;
@@ -47,16 +43,9 @@ std::pair<std::string, std::string> result_heading(const DataColumn& column) {
   }
 }
 
-std::string mean_in_words(const DataTable& intervals, std::int64_t point, const DataColumn& column) {
-  const std::vector<std::int64_t>& points = intervals.integers("point");
-  const auto rows = std::ranges::equal_range(points, point);
-  for (auto row = rows.begin() - points.begin(); row < rows.end() - points.begin(); ++row) {
-    if (intervals.texts("result")[row] != column.name) continue;
-    const double half_width = intervals.reals("half_width")[row];
-    return result_in_words(column, intervals.reals("mean")[row]) +
-           (half_width > 0 ? " \u00b1 " + result_in_words(column, half_width) : "");
-  }
-  return "-";
+std::string mean_in_words(std::span<const double> samples, Unit unit) {
+  const auto [count, mean, half_width] = estimate_mean(samples);
+  return count == 0 ? "-" : human(mean, unit) + (half_width > 0 ? " \u00b1 " + human(half_width, unit) : "");
 }
 
 // Empty when all of these runs are ok, and so are their jobs.
@@ -81,12 +70,9 @@ std::string point_table(const SweepResult& result) {
   }
   const std::size_t count = points.rows() / runs;
   for (std::size_t first = 0; first < std::min(count, most_point_rows) * runs; first += runs) {
-    const std::int64_t point = points.integers("point")[first];
-    TextRow& row = rows.emplace_back(TextRow{whole(point), points.texts("label")[first]});
-    for (const DataColumn* column : results) {
-      row.push_back(runs > 1 ? mean_in_words(result.intervals, point, *column)
-                             : result_in_words(*column, points.reals(column->name)[first]));
-    }
+    TextRow& row = rows.emplace_back(TextRow{whole(points.integers("point")[first]), points.texts("label")[first]});
+    for (const DataColumn* column : results)
+      row.push_back(mean_in_words(std::span(points.reals(column->name)).subspan(first, runs), column->metric.unit));
     row.push_back(status_in_words(points, first, runs));
   }
   return text_table(rows, "rl" + std::string(results.size(), 'r') + 'l') +

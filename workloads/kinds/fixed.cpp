@@ -1,7 +1,5 @@
 #include "workloads/kinds/fixed.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 

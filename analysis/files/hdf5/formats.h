@@ -16,4 +16,6 @@ struct FileFormat {
 constexpr FileFormat trace_format{"clustersim-trace", {1, 0}};  // docs/trace.md
 constexpr FileFormat sweep_format{"clustersim-sweep", {1, 0}};  // docs/sweep-file.md
 
+constexpr std::size_t chunk_rows = 16'384;
+
 }  // namespace clustersim

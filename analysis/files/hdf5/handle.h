@@ -8,8 +8,6 @@
 
 namespace clustersim::hdf5 {
 
-constexpr hsize_t chunk_rows = 16'384;
-
 // A call failed. The message is the cause alone: "No space left on device".
 class Error : public std::runtime_error {
  public:

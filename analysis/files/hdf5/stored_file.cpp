@@ -10,7 +10,6 @@
 #include <map>
 #include <system_error>
 
-#include "analysis/files/hdf5/formats.h"
 #include "analysis/files/hdf5/reading.h"
 #include "analysis/results/json.h"
 #include "sim/error.h"
@@ -157,16 +156,12 @@ bool StoredFile::has(std::string_view table) const { return std::ranges::find(ta
 
 DataTable StoredFile::read(const std::string& table) const {
   DataTable whole;
-  read(table, std::numeric_limits<std::size_t>::max(), [&](DataTable& all) { whole = std::move(all); });
+  read(table, [&](DataTable& all) { whole = std::move(all); }, std::numeric_limits<std::size_t>::max());
   return whole;
 }
 
-void StoredFile::read(const std::string& table, const std::function<void(const DataTable&)>& take) const {
-  read(table, hdf5::chunk_rows, take);
-}
-
-void StoredFile::read(const std::string& table, std::size_t batch_rows,
-                      const std::function<void(DataTable&)>& take) const {
+void StoredFile::read(const std::string& table, const std::function<void(DataTable&)>& take,
+                      std::size_t batch_rows) const {
   if (!has(table)) throw InputError(fmt::format("'{}' has no table '{}'.{}", path_, table, suggest(table, tables_)));
   reading_from(*this, [&] {
     const hdf5::Handle group = hdf5::open_object(open_->file, table);

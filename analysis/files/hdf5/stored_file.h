@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/files/hdf5/formats.h"
 #include "analysis/results/data_table.h"
 #include "sim/results/figures.h"
 #include "sim/units.h"
@@ -50,8 +51,9 @@ class StoredFile {
   std::size_t rows(const std::string& table) const;
   // A column of codes comes as the text of its names, and the code -1 as "".
   DataTable read(const std::string& table) const;
-  // The same for a table that may be long: some thousands of rows at a time. An empty table gives one empty batch.
-  void read(const std::string& table, const std::function<void(const DataTable&)>& take) const;
+  // The same for a table that may be long: a batch of rows at a time. An empty table gives one empty batch.
+  void read(const std::string& table, const std::function<void(DataTable&)>& take,
+            std::size_t batch_rows = chunk_rows) const;
 
   [[noreturn]] void refuse_as_damaged(std::string_view cause) const;
 
@@ -59,7 +61,6 @@ class StoredFile {
   struct Open;
 
   void check_format();
-  void read(const std::string& table, std::size_t batch_rows, const std::function<void(DataTable&)>& take) const;
 
   std::string path_;
   std::unique_ptr<Open> open_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "analysis/files/hdf5/formats.h"
 #include "analysis/files/hdf5/objects.h"
 #include "analysis/results/utf8.h"
 
