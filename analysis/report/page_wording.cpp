@@ -67,13 +67,18 @@ Figures verdict_on(const Figures& job, const Registry<JobKind>& kinds) {
   const KindTraits kind = blank ? blank->kind() : KindTraits{};
   Figures lines;
   for (const auto& [label, text] : block.lines) lines.push_back({label, text});
+  std::vector<std::string> faults;
+  for (const auto& [key, value, metric] : job) {
+    if (!metric.fault.text.empty() && known(job, key) && is_true(job, key) == metric.fault.when)
+      faults.emplace_back(metric.fault.text);
+  }
   Figures work{{"kind", shown(job, "kind")}};
   for (const std::string_view key : kind.work_keys) {
     const Figure own = known(job, key) ? *find_figure(job, key) : Figure{};
     work.push_back({key_in_words(key, own.metric.unit), own.value});
   }
-  return {{"action", block.action}, {"faults", block.faults}, {"success", block.success},
-          {"lines", lines},         {"work", work},           {"ignores_hardware", kind.ignores_hardware}};
+  return {{"action", block.action}, {"faults", faults}, {"success", block.success},
+          {"lines", lines},         {"work", work},     {"ignores_hardware", kind.ignores_hardware}};
 }
 
 }  // namespace

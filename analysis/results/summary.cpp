@@ -23,23 +23,18 @@ Registry<std::vector<MeasuredError>> errors_by_kind(const Scenario& scenario) {
 Figures summary_from(Metrics metrics, const Scenario& scenario, const Result& result) {
   const auto report_error = [&](const MeasuredError& error) {
     metrics.add("meaning", error.meaning, "What the figure is the error of.");
-    metrics
-        .add("fitted", error.fitted, "The mean absolute error on the measurements that the constants were fitted to.")
-        .share();
-    metrics
-        .add("left_out", error.left_out,
-             "The same with each source predicted by a fit that did not see it. Judge by this one.")
-        .share();
+    metrics.add("fitted", error.fitted,
+                "The mean absolute error on the measurements that the constants were fitted to.", Unit::share);
+    metrics.add("left_out", error.left_out,
+                "The same with each source predicted by a fit that did not see it. Judge by this one.", Unit::share);
     metrics.add("rows", error.rows, "How many measurements.");
     metrics.add("sources", error.sources, "From how many sources.");
   };
   metrics.add("format", 1, "1. Keys may be [added](compatibility.md) without raising it.");
   metrics.add("name", scenario.name, "The scenario's name.");
   metrics.add("seed", scenario.seed, "Its seed.");
-  metrics.add("makespan_s", result.makespan, "From time 0 to the end of the last job, or to `simulation.until`.")
-      .less()
-      .headline({1, "Time until all is done"})
-      .sweep_rank(10);
+  metrics.add("makespan_s", result.makespan, "From time 0 to the end of the last job, or to `simulation.until`.",
+              Better::less, Headline{1, "Time until all is done"}, SweepRank{10});
   metrics.add("cluster", result.cluster, "Its use.");
   metrics.add("jobs", result.jobs,
               "Each job by name, in file order, with [the keys of every job](#every-job) and those of its kind.");

@@ -71,10 +71,10 @@ void read_compared(const Job& job, const Figures& listing, const Figures& figure
   for (const auto& [key, value, metric] : listing) {
     if (const auto* parts = std::get_if<Figures>(&value))
       read_compared(job, *parts, figures_under(figures, key), readings);
-    if (metric.label.empty()) continue;
-    readings.push_back({job.name, metric.compared_as.empty() ? key : std::string(metric.compared_as),
+    if (metric.compared.heading.empty()) continue;
+    readings.push_back({job.name, metric.compared.key.empty() ? key : std::string(metric.compared.key),
                         known(figures, key) ? number_at(figures, key) : not_known, metric,
-                        model_error_of(job, metric.evidence)});
+                        model_error_of(job, metric.compared.evidence)});
   }
 }
 

@@ -116,7 +116,8 @@ std::string_view without_prefix(std::string_view name) {
 // What this result of a job says against its other results, if anything.
 std::string_view trouble_in(const DataColumn& column, std::size_t row) {
   const Cell cell = column.cell(row);
-  if (const auto* number = std::get_if<double>(&cell)) return *number == 0 ? column.metric.if_false : "";
+  if (const auto* number = std::get_if<double>(&cell))
+    return *number == (column.metric.fault.when ? 1 : 0) ? column.metric.fault.brief : "";
   const auto* status = column.name.ends_with(".status") ? std::get_if<std::string_view>(&cell) : nullptr;
   if (status == nullptr || *status == "completed") return "";
   return *status == "running" ? "still running" : *status;

@@ -59,9 +59,9 @@ class ComparisonTables {
     for (const Figures& design : designs_) {
       auto next = columns.begin();
       for (const auto& [key, value, metric] : job_under(design, "comparison.jobs", job)) {
-        if (metric.label.empty()) continue;
+        if (metric.compared.heading.empty()) continue;
         const auto own = std::ranges::find(columns, key, &Columns::value_type::first);
-        next = (own != columns.end() ? own : columns.emplace(next, key, metric.label)) + 1;
+        next = (own != columns.end() ? own : columns.emplace(next, key, metric.compared.heading)) + 1;
       }
     }
     return columns;

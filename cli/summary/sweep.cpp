@@ -18,9 +18,9 @@ constexpr std::size_t most_remarks = 5;
 
 // Up to three results that say most about the kinds of job that ran.
 std::vector<const DataColumn*> headline_results(const DataTable& points) {
-  std::map<int, const DataColumn*> by_rank;  // of several jobs, the first
+  std::map<SweepRank, const DataColumn*> by_rank;  // of several jobs, the first
   for (const DataColumn& column : points.columns) {
-    if (column.metric.sweep_rank > 0) by_rank.emplace(column.metric.sweep_rank, &column);
+    if (column.metric.sweep_rank != SweepRank::none) by_rank.emplace(column.metric.sweep_rank, &column);
   }
   std::vector<const DataColumn*> chosen;
   for (const auto& [rank, column] : by_rank) {

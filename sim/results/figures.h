@@ -31,17 +31,32 @@ struct Headline {
   std::string_view scale;   // one of `display_scales`, in place of its unit's
 };
 
+// Marks a figure that `compare` sets side by side.
+struct Compared {
+  std::string_view heading;
+  std::string_view key;       // in the study's JSON, if not its own
+  std::string_view evidence;  // the measured error that differences are held against: the kind's main one, or "none"
+};
+
+// A sweep's table shows the three figures of lowest rank that it has. The built-in ranks run from 1 to 11.
+enum class SweepRank : std::uint8_t { none };
+
+// Marks a flag which, at this value, makes a job's other figures no answer.
+struct Fault {
+  bool when = false;
+  std::string_view text;   // follows the job's name in the report: "does not fit in GPU memory"
+  std::string_view brief;  // in a sweep's table; empty if the run's warning says it there
+};
+
 // What a figure means. `Metrics` declares it; the texts are literals.
 struct Metric {
   Unit unit = Unit::none;
   Better better = Better::neither;
   std::string_view help;
-  std::string_view label;  // its heading in a table, if it is one of those that designs are compared by
-  std::string_view compared_as;
-  std::string_view evidence;
-  Headline headline{};
-  int sweep_rank = 0;         // from 1, if a sweep's table may show it
-  std::string_view if_false;  // of a flag that must be true for a job's other figures to be an answer: "does not fit"
+  Headline headline;
+  Compared compared;
+  SweepRank sweep_rank = SweepRank::none;
+  Fault fault;
 };
 
 struct Figure;

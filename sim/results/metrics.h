@@ -5,6 +5,7 @@
 #include <limits>
 #include <optional>
 #include <ranges>
+#include <tuple>
 #include <utility>
 
 #include "sim/results/figures.h"
@@ -53,7 +54,7 @@ Figure figure(std::string_view key, const T& value) {
 
 // Where results are declared, as `Keys` is for inputs: each once, with its value, unit, direction and help.
 //
-//   metrics.add("step_time_s", step, "The mean over finished steps.").less();
+//   metrics.add("step_time_s", step, "The mean over finished steps.", Better::less);
 //
 // The same code gives the list of all metrics, for the manual and for stored files: when `listing`, it is called with
 // blank values, and every group, list and condition is entered once.
@@ -62,50 +63,41 @@ class Metrics {
   // Stands for any name in a listing.
   static constexpr std::string_view any_name = "NAME";
 
-  // Says more of the figure that was just added.
-  class Entry {
-   public:
-    explicit Entry(Figure* figure) : figure_(figure) {}
-
-    Entry in(Unit unit) const;
-    Entry share() const { return in(Unit::share); }
-    Entry less() const { return better(Better::less); }
-    Entry more() const { return better(Better::more); }
-    // `compare` shows it under this label, and with this key if its own is not the one. Differences are held against
-    // the measured error named `evidence`, or else the kind's main one; "none" is for a figure that no error bounds.
-    Entry compared(std::string_view label, std::string_view key = {}, std::string_view evidence = {}) const;
-    Entry headline(Headline headline) const;
-    // A sweep's table shows the three figures of lowest rank that it has. The built-in ranks run from 1 to 11.
-    Entry sweep_rank(int rank) const;
-    Entry if_false(std::string_view trouble) const;  // a sweep says this of the job
-    Entry part(std::string_view key) const;          // of a statistic
-
-   private:
-    Entry better(Better way) const;
-
-    Figure* figure_;  // null for one that is not there
-  };
-
   explicit Metrics(bool listing = false) : listing_(listing) {}
 
   // For a figure that only some results have: `if (metrics.gives(has_pools)) metrics.add(...)`.
   bool gives(bool applies) const { return applies || listing_; }
 
-  template <class T>
-  Entry add(std::string_view key, const T& value, std::string_view help) {
-    return append(figure(key, value), help);
+  // The `marks` are any of a Metric's members, by their types: a Unit, a Better, a Headline and so on.
+  void add(std::string_view key, const auto& value, std::string_view help, const auto&... marks) {
+    figures_.push_back(figure(key, value));
+    figures_.back().metric.help = help;
+    (set(figures_.back(), marks), ...);
   }
-  Entry add(std::string_view key, const std::optional<Statistic>& statistic, Unit unit, std::string_view help);
+  void add(std::string_view key, const std::optional<Statistic>& statistic, std::string_view help,
+           const auto&... marks) {
+    add(key, when(gives(statistic.has_value()), parts_of(statistic.value_or(Statistic{}))), help, marks...);
+  }
+  // For a figure that was added before, or a part such as "ttft_s.p99", if it is there.
+  void mark(std::string_view path, const auto&... marks) {
+    if (Figure* marked = find_figure(figures_, path)) (set(*marked, marks), ...);
+  }
 
-  // Holds what `declare` adds, or is null.
-  Entry group(std::string_view key, std::string_view help, std::invocable auto declare, bool known = true) {
-    return append({std::string(key), gives(known) ? Figure::Value(collect(declare)) : Figure::Value()}, help);
+  // Holds what `declare` adds.
+  void group(std::string_view key, std::string_view help, std::invocable auto declare, const auto&... marks) {
+    add(key, collect(declare), help, marks...);
+  }
+  // Holds what `declare` adds for the value, or is null.
+  template <class T>
+  void optional_group(std::string_view key, std::string_view help, const std::optional<T>& value,
+                      void (*declare)(Metrics&, const T&), const auto&... marks) {
+    add(key, when(gives(value.has_value()), collect([&] { declare(*this, value.value_or(T{})); })), help, marks...);
   }
   // A list, with what `declare` adds for each item.
   void rows(std::string_view key, std::string_view help, const auto& items, const auto& declare) {
     std::vector<Figures> list;
     each(items, [&](const auto& item) { list.push_back(collect([&] { declare(item); })); });
-    append({std::string(key), std::move(list)}, help);
+    add(key, list, help);
   }
   // The same for items that have a `name`, as a map.
   void by_name(std::string_view key, std::string_view help, const auto& items, const auto& declare) {
@@ -116,7 +108,6 @@ class Metrics {
   }
   void extend(const Figures& more) { figures_ = joined(std::move(figures_), more); }
 
-  Entry added(std::string_view key);  // to say more of an earlier figure
   bool has(std::string_view key) const { return find_figure(figures_, key) != nullptr; }
   // What `declare` adds, apart from the rest.
   Figures collect(std::invocable auto declare) {
@@ -127,7 +118,17 @@ class Metrics {
   Figures take() { return std::exchange(figures_, {}); }
 
  private:
-  Entry append(Figure added, std::string_view help);
+  static Figures parts_of(const Statistic& statistic);
+
+  // A unit or a direction holds for a figure's parts too.
+  template <class Mark>
+  static void set(Figure& marked, const Mark& mark) {
+    auto& [unit, better, help, headline, compared, sweep_rank, fault] = marked.metric;
+    std::get<Mark&>(std::tie(unit, better, headline, compared, sweep_rank, fault)) = mark;
+    auto* parts = std::get_if<Figures>(&marked.value);
+    if (parts == nullptr || !(std::same_as<Mark, Unit> || std::same_as<Mark, Better>)) return;
+    for (Figure& part : *parts) set(part, mark);
+  }
 
   template <class Items>
   void each(const Items& items, const auto& visit) const {

@@ -19,9 +19,8 @@ struct JobBlock {
   std::vector<Line> lines;
 
   // For the report's sentence, in which they follow the job's name.
-  std::string action;               // "trains llama-3.1-8b"
-  std::vector<std::string> faults;  // what makes its figures no answer: "is overloaded". Empty ones are left out.
-  std::string success;              // "meets its service-level objective"
+  std::string action;   // "trains llama-3.1-8b"
+  std::string success;  // "meets its service-level objective"
 
   // For the tables of studies.
   std::string layout;                        // in a few letters: "tp8 pp4 dp8"

@@ -70,10 +70,8 @@ struct Render : BurnIn {
   static constexpr double frames = 600;
 
   void report(Metrics& metrics, const Outcome& outcome) const override {
-    metrics.add("frame_time_s", outcome.held.seconds() / (frames * outcome.progress), "The mean time of a frame.")
-        .less()
-        .compared("Frame")
-        .headline({1, "Time of a frame"});
+    metrics.add("frame_time_s", outcome.held.seconds() / (frames * outcome.progress), "The mean time of a frame.",
+                Better::less, Compared{"Frame"}, Headline{1, "Time of a frame"});
   }
 
   Achievement achieved(const Job& job, const Outcome& outcome) const override {

@@ -12,11 +12,12 @@ const char* status_name(JobStatus status) {
 }
 
 void report_interruptions(Metrics& metrics, const Outcome& outcome) {
-  metrics.add("failures", outcome.failures, "How often a failure stopped it.").less();
-  metrics.add("preemptions", outcome.preemptions, "How often it was preempted.").less();
-  metrics.add("lost_s", outcome.lost, "The time spent restarting, or on work that was lost.").less();
-  metrics.add("requeued_s", outcome.elapsed - outcome.held, "The time without GPUs since its first start.").less();
-  metrics.add("mtbf_s", outcome.mtbf, "The mean time between failures of its hardware.").more();
+  metrics.add("failures", outcome.failures, "How often a failure stopped it.", Better::less);
+  metrics.add("preemptions", outcome.preemptions, "How often it was preempted.", Better::less);
+  metrics.add("lost_s", outcome.lost, "The time spent restarting, or on work that was lost.", Better::less);
+  metrics.add("requeued_s", outcome.elapsed - outcome.held, "The time without GPUs since its first start.",
+              Better::less);
+  metrics.add("mtbf_s", outcome.mtbf, "The mean time between failures of its hardware.", Better::more);
 }
 
 TableSchema jobs_schema() {
@@ -62,46 +63,40 @@ void report_job(Metrics& metrics, const Job& job, const Outcome& outcome, const 
               "What it is. A job that started also has the keys of its kind, as of its last restart.");
   metrics.add("status", status_name(outcome.status),
               "`completed` with all its work done; `timed-out` at its `time_limit`, counted from its latest start; "
-              "`failed`, if given up "
-              "after too many [failures](models/failures.md); or where `simulation.until` found it: `running`, "
-              "`waiting` or `not-submitted`.");
-  metrics.add("progress", outcome.progress, "The share of its work that was done.").share().more();
+              "`failed`, if given up after too many [failures](models/failures.md); or where `simulation.until` found "
+              "it: `running`, `waiting` or `not-submitted`.");
+  metrics.add("progress", outcome.progress, "The share of its work that was done.", Unit::share, Better::more);
   metrics.add("submit_s", outcome.submit, "When it joined the queue.");
   metrics.add("start_s", outcome.start, "When it first started.");
-  metrics.add("end_s", outcome.end, "When it ended.").less();
-  metrics.add("wait_s", outcome.wait(), "From submission to start.").less().compared("Wait", "", "none");
+  metrics.add("end_s", outcome.end, "When it ended.", Better::less);
+  metrics.add("wait_s", outcome.wait(), "From submission to start.", Better::less, Compared{"Wait", "", "none"});
   metrics.add("gpus", outcome.gpus, "How many it asked for. A job that never held any lacks the next four keys.");
   if (job.workload && metrics.gives(outcome.has_results)) job.workload->report(metrics, outcome);
   metrics.extend(outcome.figures);
   if (metrics.gives(outcome.gpus > 0 && outcome.start != Time::never())) {
     if (!metrics.has("goodput")) {
-      metrics
-          .add("goodput", outcome.goodput(),
-               "The share of the time from its first start to its end that went to work that was kept.")
-          .share()
-          .more();
+      metrics.add("goodput", outcome.goodput(),
+                  "The share of the time from its first start to its end that went to work that was kept.", Unit::share,
+                  Better::more);
     }
-    metrics
-        .add("neighbour_slowdown", outcome.neighbour_slowdown(),
-             "Its time over that on the same GPUs with the network and storage to itself. Null for `fixed` jobs and "
-             "services, and for a contending job with jitter.")
-        .less();
+    metrics.add("neighbour_slowdown", outcome.neighbour_slowdown(),
+                "Its time over that on the same GPUs with the network and storage to itself. Null for `fixed` jobs and "
+                "services, and for a contending job with jitter.",
+                Better::less);
     metrics.add("in_cloud", outcome.charges.cloud_jobs > 0,
                 "Whether it [ran on rented GPUs](models/cost.md#bursting-to-the-cloud).");
     metrics.group("interruptions", "What stopped it, and what that cost.",
                   [&] { report_interruptions(metrics, outcome); });
   }
-  metrics
-      .add("energy_j", bill.energy,
-           "Its GPUs' [share of their servers](models/cost.md#power) while it held them, without cooling.")
-      .less();
-  metrics.add("energy_per_token_j", bill.energy_per_token, "For each token that it learns from or generates.").less();
-  metrics
-      .add("cost", bill.cost,
-           "Its GPU-hours at the cost of owning, weighted by the price of its servers; or its bill from the cloud.")
-      .less()
-      .headline({99, "Cost of its work"});
-  metrics.add("cost_per_million_tokens", bill.cost_per_million_tokens, "For a million of those tokens.").less();
+  metrics.add("energy_j", bill.energy,
+              "Its GPUs' [share of their servers](models/cost.md#power) while it held them, without cooling.",
+              Better::less);
+  metrics.add("energy_per_token_j", bill.energy_per_token, "For each token that it learns from or generates.",
+              Better::less);
+  metrics.add("cost", bill.cost,
+              "Its GPU-hours at the cost of owning, weighted by the price of its servers; or its bill from the cloud.",
+              Better::less, Headline{99, "Cost of its work"});
+  metrics.add("cost_per_million_tokens", bill.cost_per_million_tokens, "For a million of those tokens.", Better::less);
 }
 
 JobTable::JobTable(Trace& trace) : trace_(trace), table_(trace.table(jobs_schema(), TraceLevel::summary)) {}

@@ -115,19 +115,13 @@ void CollectiveWorkload::report(Metrics& metrics, const Outcome& outcome) const 
   const auto report_size = [&](const TimedSize& timed) {
     metrics.add("size_bytes", timed.size, "As nccl-tests defines it.");
     metrics.add("completed", timed.totals.steps, "How many operations ended.");
-    metrics.add("time_s", when(timed.totals.steps > 0, timed.totals.step_time), "The mean time of one.")
-        .less()
-        .compared("Operation")
-        .headline({1, "Time of one operation"})
-        .sweep_rank(4);
-    metrics.add("algorithm_bandwidth_bytes_per_s", timed.bandwidth(1), "`size_bytes` over `time_s`.").more();
-    metrics
-        .add("bus_bandwidth_bytes_per_s", timed.bandwidth(bus_factor(op, gpus)),
-             "That times [the operation's factor](models/network.md#traffic), as in nccl-tests. Trees, NVLS and SHARP "
-             "can exceed the wire's rate.")
-        .more()
-        .headline({2, "Bus bandwidth"})
-        .sweep_rank(9);
+    metrics.add("time_s", when(timed.totals.steps > 0, timed.totals.step_time), "The mean time of one.", Better::less,
+                Compared{"Operation"}, Headline{1, "Time of one operation"}, SweepRank{4});
+    metrics.add("algorithm_bandwidth_bytes_per_s", timed.bandwidth(1), "`size_bytes` over `time_s`.", Better::more);
+    metrics.add("bus_bandwidth_bytes_per_s", timed.bandwidth(bus_factor(op, gpus)),
+                "That times [the operation's factor](models/network.md#traffic), as in nccl-tests. Trees, NVLS and "
+                "SHARP can exceed the wire's rate.",
+                Better::more, Headline{2, "Bus bandwidth"}, SweepRank{9});
     metrics.add("algorithm", timed.algorithm, "What ran.");
     metrics.add("protocol", timed.protocol, "`ll`, `ll128` or `simple`.");
   };

@@ -102,7 +102,7 @@ void FixedWorkload::report(Metrics& metrics, const Outcome& outcome) const {
   metrics.group("checkpoint", "If it takes any.", [&, plan = outcome.results<CheckpointPlan>()] {
     metrics.add("interval_s", plan.interval, "The work between two.");
     metrics.add("best_interval_s", plan.best_interval, "[Daly's optimum](models/failures.md#the-checkpoint-interval).");
-    metrics.add("stall_s", plan.stall, "For how long each holds up the work.").less();
+    metrics.add("stall_s", plan.stall, "For how long each holds up the work.", Better::less);
   });
 }
 

@@ -118,12 +118,11 @@ std::unique_ptr<Run> FlowsWorkload::start(const Allocation& allocation) const {
 void FlowsWorkload::report(Metrics& metrics, const Outcome& outcome) const {
   const auto& results = outcome.results<FlowsResults>();
   metrics.add("flows", results.flows, "How many the file has.");
-  metrics.add("completed", results.completed, "How many ended.").more();
-  metrics.add("bytes", results.delivered, "What was delivered.").more();
-  metrics.add("duration_s", results.duration, Unit::seconds, "From a flow's start to its end, over those that ended.")
-      .less()
-      .part("mean")
-      .compared("Mean flow", "duration_mean_s");
+  metrics.add("completed", results.completed, "How many ended.", Better::more);
+  metrics.add("bytes", results.delivered, "What was delivered.", Better::more);
+  metrics.add("duration_s", results.duration, "From a flow's start to its end, over those that ended.", Unit::seconds,
+              Better::less);
+  metrics.mark("duration_s.mean", Compared{"Mean flow", "duration_mean_s"});
 }
 
 JobBlock FlowsWorkload::describe(const Figures& job) const {

@@ -58,24 +58,20 @@ Figures SubmittingRun::stop() {
 void SubmittingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
   const auto& jobs = outcome.results<SubmittedJobs>();
   metrics.add("submitted", jobs.submitted, "Its jobs. The next five add up to it.");
-  metrics.add("completed", jobs.completed, "Those that did all their work.").more().headline({3, "Jobs completed"});
-  metrics.add("rejected", jobs.rejected, "Those that could never run.").less();
-  metrics.add("timed_out", jobs.timed_out, "Those that reached their `time_limit`.").less();
-  metrics.add("failed", jobs.failed, "Those that were given up.").less();
-  metrics
-      .add("unfinished", jobs.submitted - jobs.completed - jobs.rejected - jobs.timed_out - jobs.failed,
-           "Those left when the run or the stream was cut short.")
-      .less();
-  const auto wait = metrics
-                        .add("job_wait_s", jobs.wait, Unit::seconds,
-                             "From submission to the first start, over the jobs that started.")
-                        .less();
-  wait.part("mean").compared("Mean wait", "job_wait_mean_s").headline({1, "Mean wait"}).sweep_rank(3);
-  wait.part("p99").compared("Wait p99", "job_wait_p99_s").headline({2, "Wait, 99th percentile"});
-  metrics.add("job_run_s", jobs.run, Unit::seconds, "From the first start to the end, over those that ended.")
-      .less()
-      .part("mean")
-      .compared("Mean run", "job_run_mean_s");
+  metrics.add("completed", jobs.completed, "Those that did all their work.", Better::more,
+              Headline{3, "Jobs completed"});
+  metrics.add("rejected", jobs.rejected, "Those that could never run.", Better::less);
+  metrics.add("timed_out", jobs.timed_out, "Those that reached their `time_limit`.", Better::less);
+  metrics.add("failed", jobs.failed, "Those that were given up.", Better::less);
+  metrics.add("unfinished", jobs.submitted - jobs.completed - jobs.rejected - jobs.timed_out - jobs.failed,
+              "Those left when the run or the stream was cut short.", Better::less);
+  metrics.add("job_wait_s", jobs.wait, "From submission to the first start, over the jobs that started.", Unit::seconds,
+              Better::less);
+  metrics.mark("job_wait_s.mean", Compared{"Mean wait", "job_wait_mean_s"}, Headline{1, "Mean wait"}, SweepRank{3});
+  metrics.mark("job_wait_s.p99", Compared{"Wait p99", "job_wait_p99_s"}, Headline{2, "Wait, 99th percentile"});
+  metrics.add("job_run_s", jobs.run, "From the first start to the end, over those that ended.", Unit::seconds,
+              Better::less);
+  metrics.mark("job_run_s.mean", Compared{"Mean run", "job_run_mean_s"});
 }
 
 JobBlock SubmittingWorkload::describe(const Figures& job) const {

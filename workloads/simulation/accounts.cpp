@@ -4,6 +4,18 @@
 #include <numeric>
 
 namespace clustersim {
+namespace {
+
+void report_capital(Metrics& metrics, const CapitalParts& parts) {
+  metrics.add("servers", parts.servers, "With their GPUs.");
+  metrics.add("nics", parts.nics, "Those of the compute fabric.");
+  metrics.add("switches", parts.switches, "The fabric's.");
+  metrics.add("cables", parts.cables, "With their optics.");
+  metrics.add("storage", parts.storage, "The shared file system.");
+  metrics.add("facility", parts.facility, "`site.facility`.");
+}
+
+}  // namespace
 
 std::vector<GpuRates> gpu_rates(const Equipment& equipment) {
   std::vector<GpuRates> rates;
@@ -79,17 +91,15 @@ std::optional<CapitalParts> Accounts::capital_parts() const {
 }
 
 void Accounts::report_power(Metrics& metrics) const {
-  metrics.add("energy_j", energy_, "Of servers and network over the makespan, without cooling.")
-      .less()
-      .headline({9, "Energy of the equipment"});
-  metrics
-      .add("idle_energy_j", when(!std::isnan(energy_.value), idle_energy_),
-           "The part that no job is charged for: GPUs that are not held, and the network.")
-      .less();
-  metrics.add("mean_power_w", mean_power(), "The energy over the makespan.").less();
-  metrics.add("idle_power_w", idle_power_, "The draw with no GPU computing.").less();
-  metrics.add("peak_power_w", peak_power(), "The draw with every GPU computing.").less();
-  metrics.add("network_power_w", equipment_.network_power, "The part of both that switches and optics draw.").less();
+  metrics.add("energy_j", energy_, "Of servers and network over the makespan, without cooling.", Better::less,
+              Headline{9, "Energy of the equipment"});
+  metrics.add("idle_energy_j", when(!std::isnan(energy_.value), idle_energy_),
+              "The part that no job is charged for: GPUs that are not held, and the network.", Better::less);
+  metrics.add("mean_power_w", mean_power(), "The energy over the makespan.", Better::less);
+  metrics.add("idle_power_w", idle_power_, "The draw with no GPU computing.", Better::less);
+  metrics.add("peak_power_w", peak_power(), "The draw with every GPU computing.", Better::less);
+  metrics.add("network_power_w", equipment_.network_power, "The part of both that switches and optics draw.",
+              Better::less);
 }
 
 void Accounts::report_cost(Metrics& metrics) const {
@@ -100,14 +110,6 @@ void Accounts::report_cost(Metrics& metrics) const {
   const MoneyRate margin = renting - active_power_ * electricity_;
   std::vector<std::string> unpriced = equipment_.unpriced;
   if (std::isnan(electricity_.value)) unpriced.emplace_back("site.electricity");
-  const auto report_capital = [&, parts = capital_parts().value_or(CapitalParts{})] {
-    metrics.add("servers", parts.servers, "With their GPUs.");
-    metrics.add("nics", parts.nics, "Those of the compute fabric.");
-    metrics.add("switches", parts.switches, "The fabric's.");
-    metrics.add("cables", parts.cables, "With their optics.");
-    metrics.add("storage", parts.storage, "The shared file system.");
-    metrics.add("facility", parts.facility, "`site.facility`.");
-  };
   const auto report_running = [&] {
     metrics.add("electricity", power_bill(utilization_) * one_year, "With cooling.");
     metrics.add("maintenance", maintenance() * one_year, "By default 5% of the hardware's price.");
@@ -118,40 +120,35 @@ void Accounts::report_cost(Metrics& metrics) const {
   metrics.add("currency", currency_, "Of all money in the summary.");
   metrics.add("prices_as_of", when(currency_ == estimate_currency, estimate_dates),
               "The dates of the built-in prices.");
-  metrics.add("capital", capital(), "The purchase.").less().headline({2, "Purchase"});
-  metrics.group("capital_parts", "They add up to `capital`.", report_capital, capital_parts().has_value()).less();
-  metrics.add("running_per_year", (running(utilization_) + bursts()) * one_year, "The cost of running it for a year.")
-      .less()
-      .headline({3, "Running cost a year"});
-  metrics.group("running_parts", "They add up to `running_per_year`.", report_running).less();
+  metrics.add("capital", capital(), "The purchase.", Better::less, Headline{2, "Purchase"});
+  metrics.optional_group("capital_parts", "They add up to `capital`.", capital_parts(), report_capital, Better::less);
+  metrics.add("running_per_year", (running(utilization_) + bursts()) * one_year, "The cost of running it for a year.",
+              Better::less, Headline{3, "Running cost a year"});
+  metrics.group("running_parts", "They add up to `running_per_year`.", report_running, Better::less);
   metrics.add("life_s", life, "For how long it is owned.");
-  metrics.add("total", total(), "Capital, and running costs over its life.")
-      .less()
-      .headline({4, "Total cost of ownership"});
-  metrics
-      .add(
-          "utilization", utilization_,
-          "The share of GPU time that jobs are taken to hold: `site.utilization`, or else the run's after its warm-up.")
-      .share();
-  metrics.add("per_gpu_hour", total() / (life * used_gpus) * one_hour, "The total over the GPU-hours that jobs hold.")
-      .headline({5, "Cost of a used GPU-hour"});
+  metrics.add("total", total(), "Capital, and running costs over its life.", Better::less,
+              Headline{4, "Total cost of ownership"});
+  metrics.add(
+      "utilization", utilization_,
+      "The share of GPU time that jobs are taken to hold: `site.utilization`, or else the run's after its warm-up.",
+      Unit::share);
+  metrics.add("per_gpu_hour", total() / (life * used_gpus) * one_hour, "The total over the GPU-hours that jobs hold.",
+              Headline{5, "Cost of a used GPU-hour"});
   metrics.add("rent_per_gpu_hour", rent_ * one_hour, "The on-demand price of the GPUs that were used.");
   metrics.add("rent_total", (renting * utilization_ + bursts()) * life, "The same GPU-hours at that price.");
-  metrics
-      .add("break_even_s", when(saving.value > 0, capital() / saving),
-           "When the rent saved, less running costs, has paid for the capital; null if never.")
-      .headline({.place = 6, .title = "Breaks even with rent", .scale = "months"});
-  metrics
-      .add("break_even_utilization", when(margin.value > 0, owning(0) / margin),
-           "The use at which owning and renting cost the same over the life; over 1 if renting always wins.")
-      .share();
+  metrics.add("break_even_s", when(saving.value > 0, capital() / saving),
+              "When the rent saved, less running costs, has paid for the capital; null if never.",
+              Headline{.place = 6, .title = "Breaks even with rent", .scale = "months"});
+  metrics.add("break_even_utilization", when(margin.value > 0, owning(0) / margin),
+              "The use at which owning and renting cost the same over the life; over 1 if renting always wins.",
+              Unit::share);
   metrics.add("unpriced", unpriced, "The keys whose missing price makes a figure null.");
 }
 
 void Accounts::report_cloud(Metrics& metrics) const {
   metrics.add("jobs", all_.cloud_jobs, "How many left for the cloud.");
   metrics.add("gpu_time_s", all_.cloud_time, "The time billed, in seconds of whole GPUs.");
-  metrics.add("bill", all_.cloud_bill, "For the whole run, with its warm-up.").less();
+  metrics.add("bill", all_.cloud_bill, "For the whole run, with its warm-up.", Better::less);
 }
 
 }  // namespace clustersim

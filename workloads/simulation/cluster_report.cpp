@@ -61,26 +61,22 @@ ClusterUse cluster_use(const World& world, Time makespan) {
 }
 
 void ClusterUse::report(Metrics& metrics, const QueueReport& queue, const FailureCounts& failures) const {
-  metrics.add("gpus", gpus, "How many physical GPUs it has.").headline({8, "GPUs"});
+  metrics.add("gpus", gpus, "How many physical GPUs it has.", Headline{8, "GPUs"});
   metrics.add("nodes", nodes, "How many servers.");
   metrics.by_name("node_groups", "Each group of nodes.", groups, [&](const Group& group) {
     metrics.add("server", group.server, "The server's name.");
     metrics.add("gpu", group.gpu, "The GPU's name.");
     metrics.add("count", group.nodes, "How many servers.");
   });
-  metrics.add("allocation", allocation, "The share of all GPU time that jobs held.")
-      .share()
-      .headline({10, "GPU time held by jobs"})
-      .sweep_rank(11);
-  metrics
-      .add("compute_utilization", computing,
-           "The share of all GPU time spent computing. Unlike `gpu_time.computing`, it counts work that was later "
-           "lost, and what a time slice computes beyond its share.")
-      .share()
-      .headline({11, "GPU time spent computing"});
+  metrics.add("allocation", allocation, "The share of all GPU time that jobs held.", Unit::share,
+              Headline{10, "GPU time held by jobs"}, SweepRank{11});
+  metrics.add("compute_utilization", computing,
+              "The share of all GPU time spent computing. Unlike `gpu_time.computing`, it counts work that was later "
+              "lost, and what a time slice computes beyond its share.",
+              Unit::share, Headline{11, "GPU time spent computing"});
   metrics.group("gpu_time", "All GPU time, in shares that add up to 1. The trace has them over time.", [&] {
     for (std::size_t i = 0; i < gpu_time.size(); ++i)
-      metrics.add(gpu_time_parts[i].name, gpu_time[i], gpu_time_parts[i].help).share();
+      metrics.add(gpu_time_parts[i].name, gpu_time[i], gpu_time_parts[i].help, Unit::share);
   });
   metrics.group("queue", "How the jobs that ask for GPUs fared, with those of streams and replays.",
                 [&] { queue.report(metrics, gpus, queue_length, fragmentation); });
@@ -88,7 +84,7 @@ void ClusterUse::report(Metrics& metrics, const QueueReport& queue, const Failur
     metrics.add("gpu", failures.gpu, "Failures of GPUs.");
     metrics.add("node", failures.node, "Failures of nodes.");
     metrics.add("link", failures.link, "Failures of cables.");
-    metrics.add("interruptions", queue.interruptions(), "How often they stopped a job.").less();
+    metrics.add("interruptions", queue.interruptions(), "How often they stopped a job.", Better::less);
   });
   metrics.add("oversubscription", oversubscription, "The fabric's effective ratio.");
   metrics.add("uplinks_used", uplinks_used, "Whether any traffic reached the tier that oversubscription thins.");
@@ -99,12 +95,11 @@ void ClusterUse::report(Metrics& metrics, const QueueReport& queue, const Failur
                  metrics.add("tier", link.tier, "The link's tier.");
                  metrics.add("links", link.equals, "How many carried as much.");
                  metrics.add("bytes", link.load.bytes, "What it carried in the whole run.");
-                 metrics.add("mean_load", link.load.mean, "That over what its nominal rate would carry.").share();
-                 metrics
-                     .add("peak_load", link.load.peak,
-                          "Its highest rate over the nominal. For a link that cannot be filled, what its users draw "
-                          "when they all send at once.")
-                     .share();
+                 metrics.add("mean_load", link.load.mean, "That over what its nominal rate would carry.", Unit::share);
+                 metrics.add("peak_load", link.load.peak,
+                             "Its highest rate over the nominal. For a link that cannot be filled, what its users draw "
+                             "when they all send at once.",
+                             Unit::share);
                });
 }
 

@@ -100,7 +100,7 @@ static_assert(requires(const Workload& kind, Metrics& metrics, const Job& job, c
   other = kind.on_faster_hosts(0.5);
   achievement = kind.achieved(job, outcome);
   achievement.set_rate(outcome, outcome.progress, "");
-  metrics.add("", outcome.held, "").less().more().compared("");
+  metrics.add("", outcome.held, "", Better::less, Compared{""}, Headline{1, ""});
 });
 static_assert(requires(JobQueue& queue, Wiring& wiring, const Fabric& fabric, const Leaves& leaves) {
   queue.could_start(0);

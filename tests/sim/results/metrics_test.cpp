@@ -15,10 +15,11 @@ struct Pump {
 
 Figures pump_figures(const Pump& pump, bool listing) {
   Metrics metrics(listing);
-  metrics.add("lag", pump.lag, Unit::seconds, "Its lag.").less().part("p99").compared("Lag");
+  metrics.add("lag", pump.lag, "Its lag.", Unit::seconds, Better::less);
+  metrics.mark("lag.p99", Compared{"Lag"});
   if (metrics.gives(pump.motor.has_value())) metrics.add("motor", pump.motor, "Its motor.");
   metrics.by_name("pipes", "Its pipes.", pump.pipes,
-                  [&](const auto& pipe) { metrics.add("rate", pipe.value, "Its rate.").more(); });
+                  [&](const auto& pipe) { metrics.add("rate", pipe.value, "Its rate.", Better::more); });
   return metrics.take();
 }
 
@@ -46,7 +47,7 @@ TEST_CASE("a listing has every metric that a result may lack") {
 
   const Figures listing = pump_figures({}, true);
   CHECK(find_figure(listing, "motor")->metric.unit == Unit::watts);
-  CHECK(find_figure(listing, "lag.p99")->metric.label == "Lag");
+  CHECK(find_figure(listing, "lag.p99")->metric.compared.heading == "Lag");
   CHECK(find_figure(listing, "lag.mean")->metric.better == Better::less);
   CHECK(find_figure(listing, "pipes.NAME.rate")->metric.help == "Its rate.");
 }

@@ -23,104 +23,82 @@ void report_deployment(Metrics& metrics, const ServingWorkload& service, const S
 }
 
 void report_requests(Metrics& metrics, const ServiceResults& results) {
-  metrics.add("completed", results.completed, "Requests that were answered.").more();
-  metrics.add("rejected", results.rejected, "Requests that were refused. Those still there at the end are neither.")
-      .less();
-  metrics.add("requests_per_s", results.requests, "Completed requests, over the job's whole run.")
-      .more()
-      .headline({6, "Requests a second"})
-      .sweep_rank(8);
-  metrics.add("input_tokens_per_s", results.input_tokens, "Their prompts' tokens.").more();
-  metrics.add("output_tokens_per_s", results.output_tokens, "The tokens generated for them.")
-      .more()
-      .headline({5, "Output tokens a second"});
-  metrics
-      .add("ttft_s", results.ttft, Unit::seconds,
-           "From arrival to the first token; for a model that generates none, the latency.")
-      .less()
-      .part("p99")
-      .compared("TTFT p99", "ttft_p99_s", "ttft")
-      .headline({1, "First token, p99"})
-      .sweep_rank(2);
-  metrics.add("tpot_s", results.tpot, Unit::seconds, "A request's mean time between tokens after the first.")
-      .less()
-      .part("p99")
-      .compared("TPOT p99", "tpot_p99_s")
-      .headline({2, "Each further token, p99"});
-  metrics.add("latency_s", results.latency, Unit::seconds, "From arrival to the last token.")
-      .less()
-      .part("p99")
-      .compared("Latency p99", "latency_p99_s")
-      .headline({3, "Whole request, p99"})
-      .sweep_rank(7);
-  metrics
-      .add("queue_s", results.queue, Unit::seconds,
-           "The wait for a batch, in both pools if there are two; not waits after preemption.")
-      .less();
-  metrics
-      .add("slo_attainment", results.slo_attainment,
-           "The share of requests within every limit of the SLO; null without one. Rejected requests count against it, "
-           "and so do unfinished ones that are late already.")
-      .share()
-      .more()
-      .compared("In SLO", "", "none")
-      .headline({4, "Requests within the SLO"});
-  metrics.add("meets_slo", results.meets_slo, "Whether that reaches `attainment`.").if_false("misses its SLO");
-  metrics.add("goodput_requests_per_s", results.good_requests, "Requests within the SLO.").more();
+  metrics.add("completed", results.completed, "Requests that were answered.", Better::more);
+  metrics.add("rejected", results.rejected, "Requests that were refused. Those still there at the end are neither.",
+              Better::less);
+  metrics.add("requests_per_s", results.requests, "Completed requests, over the job's whole run.", Better::more,
+              Headline{6, "Requests a second"}, SweepRank{8});
+  metrics.add("input_tokens_per_s", results.input_tokens, "Their prompts' tokens.", Better::more);
+  metrics.add("output_tokens_per_s", results.output_tokens, "The tokens generated for them.", Better::more,
+              Headline{5, "Output tokens a second"});
+  metrics.add("ttft_s", results.ttft, "From arrival to the first token; for a model that generates none, the latency.",
+              Unit::seconds, Better::less);
+  metrics.mark("ttft_s.p99", Compared{"TTFT p99", "ttft_p99_s", "ttft"}, Headline{1, "First token, p99"}, SweepRank{2});
+  metrics.add("tpot_s", results.tpot, "A request's mean time between tokens after the first.", Unit::seconds,
+              Better::less);
+  metrics.mark("tpot_s.p99", Compared{"TPOT p99", "tpot_p99_s"}, Headline{2, "Each further token, p99"});
+  metrics.add("latency_s", results.latency, "From arrival to the last token.", Unit::seconds, Better::less);
+  metrics.mark("latency_s.p99", Compared{"Latency p99", "latency_p99_s"}, Headline{3, "Whole request, p99"},
+               SweepRank{7});
+  metrics.add("queue_s", results.queue,
+              "The wait for a batch, in both pools if there are two; not waits after preemption.", Unit::seconds,
+              Better::less);
+  metrics.add("slo_attainment", results.slo_attainment,
+              "The share of requests within every limit of the SLO; null without one. Rejected requests count against "
+              "it, and so do unfinished ones that are late already.",
+              Unit::share, Better::more, Compared{"In SLO", "", "none"}, Headline{4, "Requests within the SLO"});
+  metrics.add("meets_slo", results.meets_slo, "Whether that reaches `attainment`.",
+              Fault{false, "misses its service-level objective", "misses its SLO"});
+  metrics.add("goodput_requests_per_s", results.good_requests, "Requests within the SLO.", Better::more);
   metrics.add("mean_in_flight", results.in_flight, "Requests in the service, over time.");
   metrics.add("mean_batch_size", results.batch_size, "Sequences running on a replica that decodes, over time.");
-  metrics.add("kv_cache_use", results.kv_cache_use, "The share of its cache that requests hold, over time.").share();
-  metrics.add("preemptions", results.preemptions, "Evictions from the cache.").less();
-  metrics.add("prefix_hit_rate", results.prefix_hit_rate, "The share of prompt tokens found in the cache.")
-      .share()
-      .more();
-  metrics.add("retries", results.retries, "How often a request started again because its replica failed.").less();
+  metrics.add("kv_cache_use", results.kv_cache_use, "The share of its cache that requests hold, over time.",
+              Unit::share);
+  metrics.add("preemptions", results.preemptions, "Evictions from the cache.", Better::less);
+  metrics.add("prefix_hit_rate", results.prefix_hit_rate, "The share of prompt tokens found in the cache.", Unit::share,
+              Better::more);
+  metrics.add("retries", results.retries, "How often a request started again because its replica failed.",
+              Better::less);
 }
 
 void report_load(Metrics& metrics, const ServingWorkload& service, const ServiceResults& results) {
   const OfferedLoads& loads = results.loads;
-  metrics
-      .add("offered_load", loads.highest(),
-           "The arrivals' work over what its busiest part could do at full batches. Null for closed and at-once "
-           "arrivals.")
-      .share();
-  metrics
-      .add("peak_offered_load", loads.peak,
-           "The same at the highest rate of `daily` or `bursty` arrivals, else null. Above 1 it brings a warning.")
-      .share();
-  metrics.add("overloaded", loads.overloaded(), "Whether `offered_load` is above 1.");
+  metrics.add(
+      "offered_load", loads.highest(),
+      "The arrivals' work over what its busiest part could do at full batches. Null for closed and at-once arrivals.",
+      Unit::share);
+  metrics.add("peak_offered_load", loads.peak,
+              "The same at the highest rate of `daily` or `bursty` arrivals, else null. Above 1 it brings a warning.",
+              Unit::share);
+  metrics.add("overloaded", loads.overloaded(), "Whether `offered_load` is above 1.", Fault{true, "is overloaded"});
   if (!metrics.gives(service.prefill.has_value())) return;
-  const auto offered = [&](std::optional<double> load) { metrics.add("offered_load", load, "Its own.").share(); };
+  const auto offered = [&](std::optional<double> load) { metrics.add("offered_load", load, "Its own.", Unit::share); };
   metrics.group("prefill", "With separate pools: the one that prefills.", [&] {
     metrics.add("replicas", service.prefill ? service.prefill->replicas : 0, "How many.");
     offered(loads.prefill);
   });
   metrics.group("decode", "The one that decodes.", [&] { offered(loads.decode); });
   metrics.group("kv_transfer", "The busiest link between them.", [&] { offered(loads.network); });
-  metrics
-      .add("kv_transfer_s", results.kv_transfer, Unit::seconds,
-           "With separate pools: the time that a request's KV cache took to move.")
-      .less();
+  metrics.add("kv_transfer_s", results.kv_transfer,
+              "With separate pools: the time that a request's KV cache took to move.", Unit::seconds, Better::less);
 }
 
 void report_replica(Metrics& metrics, const ServiceResults& results) {
   const ReplicaMemory& memory = results.memory;
   metrics.add("max_batch", results.max_batch, "The most requests that a replica that decodes holds.");
-  metrics
-      .add("kv_cache_tokens",
-           std::isfinite(memory.kv_tokens) ? std::optional(static_cast<std::int64_t>(memory.kv_tokens)) : std::nullopt,
-           "The most tokens in its cache.")
-      .more();
-  metrics.add("fits", results.fits, "Whether the model fits on all replicas.").if_false("does not fit");
-  metrics
-      .group("memory_bytes", "What that replica's fullest GPU holds.",
-             [&] {
-               metrics.add("total", memory.weights + memory.workspace + memory.kv_cache, "The sum of the rest.");
-               metrics.add("weights", memory.weights, "Its share of the weights.");
-               metrics.add("workspace", memory.workspace, "Activations, and the runtime's own.");
-               metrics.add("kv_cache", memory.kv_cache, "The room for the KV cache.");
-             })
-      .in(Unit::bytes);
+  metrics.add(
+      "kv_cache_tokens",
+      std::isfinite(memory.kv_tokens) ? std::optional(static_cast<std::int64_t>(memory.kv_tokens)) : std::nullopt,
+      "The most tokens in its cache.", Better::more);
+  metrics.add("fits", results.fits, "Whether the model fits on all replicas.",
+              Fault{false, "does not fit in GPU memory", "does not fit"});
+  metrics.group("memory_bytes", "What that replica's fullest GPU holds.", [&] {
+    metrics.add("total", memory.weights + memory.workspace + memory.kv_cache, "The sum of the rest.");
+    metrics.add("weights", memory.weights, "Its share of the weights.");
+    metrics.add("workspace", memory.workspace, "Activations, and the runtime's own.");
+    metrics.add("kv_cache", memory.kv_cache, "The room for the KV cache.");
+  });
+  metrics.mark("memory_bytes", Unit::bytes);
 }
 
 }  // namespace
@@ -136,7 +114,7 @@ void ServingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
   report_load(metrics, *this, results);
   report_replica(metrics, results);
   if (metrics.gives(load_from.has_value()))
-    metrics.add("load_s", results.loading, "Reading the weights under `load_from`.").less();
+    metrics.add("load_s", results.loading, "Reading the weights under `load_from`.", Better::less);
 }
 
 Achievement ServingWorkload::achieved(const Job& job, const Outcome& outcome) const {

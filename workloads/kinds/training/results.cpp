@@ -38,7 +38,7 @@ void report_layout(Metrics& metrics, const TrainingWorkload& job, const Layout& 
 }
 
 void report_memory(Metrics& metrics, const TrainingMemory& memory) {
-  metrics.add("total", memory.total(), "The sum of the rest.").headline({8, "Memory, fullest GPU"});
+  metrics.add("total", memory.total(), "The sum of the rest.", Headline{8, "Memory, fullest GPU"});
   metrics.add("weights", memory.weights, "Its share of the weights.");
   metrics.add("gradients", memory.gradients, "Their gradients.");
   metrics.add("optimizer", memory.optimizer, "The optimizer's state.");
@@ -48,9 +48,9 @@ void report_memory(Metrics& metrics, const TrainingMemory& memory) {
 
 void report_input(Metrics& metrics, const InputTimes& input) {
   metrics.add("from", name_of(input.from), "The store.");
-  metrics.add("read_s", input.read, "Reading a batch.").less();
-  metrics.add("prepare_s", input.prepare, "Preparing it on the CPUs.").less();
-  metrics.add("copy_s", input.copy, "Copying it to the GPUs.").less();
+  metrics.add("read_s", input.read, "Reading a batch.", Better::less);
+  metrics.add("prepare_s", input.prepare, "Preparing it on the CPUs.", Better::less);
+  metrics.add("copy_s", input.copy, "Copying it to the GPUs.", Better::less);
 }
 
 void report_checkpoint(Metrics& metrics, const CheckpointResults& checkpoint) {
@@ -59,8 +59,8 @@ void report_checkpoint(Metrics& metrics, const CheckpointResults& checkpoint) {
   metrics.add("size_bytes", checkpoint.size, "What is written.");
   metrics.add("every_steps", checkpoint.every_steps, "The steps between two.");
   metrics.add("interval_s", checkpoint.interval, "The time that those steps take.");
-  metrics.add("stall_s", checkpoint.stall, "The mean time that the GPUs waited for one.").less();
-  metrics.add("write_s", checkpoint.write, "The mean time from its start until it was safe.").less();
+  metrics.add("stall_s", checkpoint.stall, "The mean time that the GPUs waited for one.", Better::less);
+  metrics.add("write_s", checkpoint.write, "The mean time from its start until it was safe.", Better::less);
 }
 
 }  // namespace
@@ -78,7 +78,7 @@ void TrainingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
   const TrainingResults results = training_results(outcome);
   const TrainingSpeed speed = results.speed.value_or(TrainingSpeed{});
   const auto timed = [&](auto value) { return when(results.speed.has_value(), value); };
-  metrics.added("end_s").headline({1, "Time to finish"});
+  metrics.mark("end_s", Headline{1, "Time to finish"});
   metrics.add("model", when(!model.name.empty(), model.name), "Its name.");
   metrics.add("parameters", parameters(model), "Its size, with every expert.");
   metrics.add("software", software.name, "The training stack.");
@@ -86,65 +86,43 @@ void TrainingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
   metrics.group("layout", "What ran.", [&] { report_layout(metrics, *this, results.layout); });
   metrics.add("global_batch", results.layout.global_batch, "The samples in a step.");
   metrics.add("steps", results.layout.steps, "The steps asked for.");
-  metrics.add("steps_done", results.steps_done, "Those finished. With none, the figures on speed are null.").more();
-  metrics.add("step_time_s", timed(speed.step_time), "The mean over finished steps.")
-      .less()
-      .compared("Step")
-      .headline({3, "Step time"})
-      .sweep_rank(1);
-  metrics
-      .add("time_to_train_s", results.time_to_train,
-           "`steps` times that, with checkpoints and loading. After a failure or a preemption, the time since the "
-           "first start over `progress`.")
-      .less()
-      .compared("To train")
-      .headline({2, "Time to train without stops", "end_s"});
-  metrics.add("samples_per_s", timed(speed.samples), "The global batch over the step time.")
-      .more()
-      .headline({5, "Samples a second", "tokens_per_s"});
-  metrics.add("tokens_per_s", speed.tokens, "The same in tokens, given a `seq_len`.")
-      .more()
-      .headline({4, "Tokens a second"})
-      .sweep_rank(5);
-  metrics
-      .add("mfu", timed(speed.mfu),
-           "[Model FLOPs](models/training.md#efficiency) over what the GPUs' dense peak allows.")
-      .share()
-      .more()
-      .headline({6, "Use of peak FLOPs"})
-      .sweep_rank(6);
-  metrics.add("goodput", results.goodput, "The share of its time that went to steps that were kept.")
-      .share()
-      .more()
-      .headline({7, "Goodput"});
-  metrics
-      .add("scaling_efficiency", timed(speed.scaling_efficiency),
-           "Its speed for each GPU, [against one GPU alone](models/training.md#efficiency).")
-      .share()
-      .more();
-  metrics.add("fits", results.fits, "Whether there is enough memory.").if_false("does not fit");
-  metrics
-      .group("memory_bytes", "[What the fullest GPU holds](models/training.md#memory).",
-             [&] { report_memory(metrics, results.memory); })
-      .in(Unit::bytes);
+  metrics.add("steps_done", results.steps_done, "Those finished. With none, the figures on speed are null.",
+              Better::more);
+  metrics.add("step_time_s", timed(speed.step_time), "The mean over finished steps.", Better::less, Compared{"Step"},
+              Headline{3, "Step time"}, SweepRank{1});
+  metrics.add("time_to_train_s", results.time_to_train,
+              "`steps` times that, with checkpoints and loading. After a failure or a preemption, the time since the "
+              "first start over `progress`.",
+              Better::less, Compared{"To train"}, Headline{2, "Time to train without stops", "end_s"});
+  metrics.add("samples_per_s", timed(speed.samples), "The global batch over the step time.", Better::more,
+              Headline{5, "Samples a second", "tokens_per_s"});
+  metrics.add("tokens_per_s", speed.tokens, "The same in tokens, given a `seq_len`.", Better::more,
+              Headline{4, "Tokens a second"}, SweepRank{5});
+  metrics.add("mfu", timed(speed.mfu),
+              "[Model FLOPs](models/training.md#efficiency) over what the GPUs' dense peak allows.", Unit::share,
+              Better::more, Headline{6, "Use of peak FLOPs"}, SweepRank{6});
+  metrics.add("goodput", results.goodput, "The share of its time that went to steps that were kept.", Unit::share,
+              Better::more, Headline{7, "Goodput"});
+  metrics.add("scaling_efficiency", timed(speed.scaling_efficiency),
+              "Its speed for each GPU, [against one GPU alone](models/training.md#efficiency).", Unit::share,
+              Better::more);
+  metrics.add("fits", results.fits, "Whether there is enough memory.",
+              Fault{false, "does not fit in GPU memory", "does not fit"});
+  metrics.group(
+      "memory_bytes", "[What the fullest GPU holds](models/training.md#memory).",
+      [&] { report_memory(metrics, results.memory); }, Unit::bytes);
   metrics.add("host_memory_bytes", results.host_memory, "What is offloaded to the fullest server.");
-  metrics.add("load_s", results.loading, "Reading the weights under `load_from`, or a checkpoint after a restart.")
-      .less();
-  metrics.group(
-      "input", "The time that [each stage](models/storage.md#input) would take alone.",
-      [&] { report_input(metrics, results.input.value_or(InputTimes{})); }, results.input.has_value());
-  metrics.group(
-      "checkpoint", "If it takes any.",
-      [&] { report_checkpoint(metrics, results.checkpoint.value_or(CheckpointResults{})); },
-      results.checkpoint.has_value());
-  metrics
-      .group("breakdown_s", "Where the mean GPU's step goes. The parts add up to `step_time_s`.",
-             [&] {
-               for (std::size_t i = 0; i < part_names.size(); ++i)
-                 metrics.add(part_names[i], timed(speed.breakdown[i]), part_help[i]);
-             })
-      .in(Unit::seconds)
-      .less();
+  metrics.add("load_s", results.loading, "Reading the weights under `load_from`, or a checkpoint after a restart.",
+              Better::less);
+  metrics.optional_group("input", "The time that [each stage](models/storage.md#input) would take alone.",
+                         results.input, report_input);
+  metrics.optional_group("checkpoint", "If it takes any.", results.checkpoint, report_checkpoint);
+  const auto report_parts = [&] {
+    for (std::size_t i = 0; i < part_names.size(); ++i)
+      metrics.add(part_names[i], timed(speed.breakdown[i]), part_help[i]);
+  };
+  metrics.group("breakdown_s", "Where the mean GPU's step goes. The parts add up to `step_time_s`.", report_parts,
+                Unit::seconds, Better::less);
 }
 
 Achievement TrainingWorkload::achieved(const Job& job, const Outcome& outcome) const {

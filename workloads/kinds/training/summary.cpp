@@ -78,7 +78,6 @@ JobBlock TrainingWorkload::describe(const Figures& job) const {
                 {"Loading", if_any(job, "{load_s}")},
                 {"Memory", training_memory_in_words(job)}},
       .action = known(job, "model") ? filled(job, "trains {model}") : "trains its model",
-      .faults = {is_true(job, "fits") ? "" : "does not fit in GPU memory"},
       .layout = short_layout(figures_under(job, "layout")),
       .time_heading = "To train",
       .time_path = "time_to_train_s"};

@@ -35,19 +35,15 @@ void QueueReport::Group::report(Metrics& metrics) const {
   metrics.add("jobs", jobs, "How many were submitted.");
   metrics.add("started", waits.count(), "How many of them started.");
   metrics.add("gpu_time_s", gpu_time, "The time that they held, in seconds of whole GPUs.");
-  metrics
-      .add("wait_s", waits.statistic(), Unit::seconds,
-           "From submission to the first start. Jobs that never started are left out, so an overloaded run that is cut "
-           "short understates it.")
-      .less();
-  metrics
-      .add("slowdown", slowdowns.statistic(), Unit::number,
-           "From submission to the end, over the run time without lost work, of jobs that completed or timed out.")
-      .less();
-  metrics
-      .add("mean_bounded_slowdown", bounded_slowdowns / static_cast<double>(slowdowns.count()),
-           "The same with a run time of at least 10 s, and at least 1.")
-      .less();
+  metrics.add("wait_s", waits.statistic(),
+              "From submission to the first start. Jobs that never started are left out, so an overloaded run that is "
+              "cut short understates it.",
+              Unit::seconds, Better::less);
+  metrics.add("slowdown", slowdowns.statistic(),
+              "From submission to the end, over the run time without lost work, of jobs that completed or timed out.",
+              Unit::number, Better::less);
+  metrics.add("mean_bounded_slowdown", bounded_slowdowns / static_cast<double>(slowdowns.count()),
+              "The same with a run time of at least 10 s, and at least 1.", Better::less);
 }
 
 void QueueReport::add(const Job& job, const Outcome& outcome) {
@@ -93,26 +89,23 @@ std::optional<double> QueueReport::fairness() const {
 }
 
 void QueueReport::report(Metrics& metrics, int gpus, double mean_length, double fragmentation) const {
-  metrics
-      .add("offered_load", offered_load(gpus),
-           "The GPU time that the jobs need, over the cluster's up to the last submission. Above 1 the queue keeps "
-           "growing.")
-      .share();
+  metrics.add(
+      "offered_load", offered_load(gpus),
+      "The GPU time that the jobs need, over the cluster's up to the last submission. Above 1 the queue keeps growing.",
+      Unit::share);
   all_.report(metrics);
-  metrics.add("neighbour_slowdown", neighbour_slowdowns_.statistic(), Unit::number, "Over the jobs that have one.")
-      .less();
-  metrics.add("mean_length", mean_length, "Jobs waiting, on average. `/series/queue` has them over time.").less();
-  metrics.add("max_length", longest_, "The most jobs that waited at once.").less();
-  metrics
-      .add("fragmentation", fragmentation,
-           "The share of idle GPU time that was on partly used nodes, or on slices that are in no MIG instance.")
-      .share()
-      .less();
-  metrics
-      .add("fairness", fairness(),
-           "Jain's index of the users' mean bounded slowdowns: 1 when they are equal, and 1/n at worst.")
-      .more();
-  metrics.add("preemptions", preemptions_, "How often a job was preempted.").less();
+  metrics.add("neighbour_slowdown", neighbour_slowdowns_.statistic(), "Over the jobs that have one.", Unit::number,
+              Better::less);
+  metrics.add("mean_length", mean_length, "Jobs waiting, on average. `/series/queue` has them over time.",
+              Better::less);
+  metrics.add("max_length", longest_, "The most jobs that waited at once.", Better::less);
+  metrics.add("fragmentation", fragmentation,
+              "The share of idle GPU time that was on partly used nodes, or on slices that are in no MIG instance.",
+              Unit::share, Better::less);
+  metrics.add("fairness", fairness(),
+              "Jain's index of the users' mean bounded slowdowns: 1 when they are equal, and 1/n at worst.",
+              Better::more);
+  metrics.add("preemptions", preemptions_, "How often a job was preempted.", Better::less);
   const auto rows_by = [&metrics](std::string_view key, std::string_view help) {
     return [&metrics, key, help](const auto& row) {
       metrics.add(key, row.first, help);

@@ -197,9 +197,8 @@ void Facility::report_group(Metrics& metrics, const Gpu& gpu, const Equipment::S
   const Power rack = servers.draw.peak * servers_per_rack(servers);
   metrics.add("gpu_idle_power_w", when(gpu_known, gpu_idle_power(gpu)), "What one idle GPU draws.");
   metrics.add("gpu_peak_power_w", when(gpu_known, gpu_peak_power(gpu)), "Its peak, under any cap.");
-  metrics
-      .add("gpu_clock", gpu.clock, "The share of its clock that [caps and heat](models/cost.md#caps-and-heat) leave.")
-      .share();
+  metrics.add("gpu_clock", gpu.clock,
+              "The share of its clock that [caps and heat](models/cost.md#caps-and-heat) leave.", Unit::share);
   metrics.add("server_idle_power_w", when(known, servers.draw.idle), "What one idle server draws.");
   metrics.add("server_peak_power_w", when(known, servers.draw.peak), "Its peak.");
   metrics.add("server_price", when(servers.price > Money{}, servers.price), "Its price, with its parts.");
@@ -219,12 +218,11 @@ void Facility::report(Metrics& metrics, const ClusterSpec& cluster, const Equipm
   for (const auto& [name, group] : cluster.nodes)
     groups.push_back({name, {group.server.gpu, equipment.groups[groups.size()]}});
   metrics.add("cooling", cooling_.name, "The kind of cooling.");
-  metrics.add("pue", pue(), "The site's power over the cluster's.").less();
-  metrics.add("energy_j", energy * pue(), "The cluster's, times `pue`.").less();
-  metrics.add("peak_power_w", equipment.peak_power().value_or(Power{not_known}) * pue(), "The cluster's, times `pue`.")
-      .less()
-      .headline({7, "Peak power, with cooling"});
-  metrics.add("racks", racks(equipment), "For servers and switches.").less();
+  metrics.add("pue", pue(), "The site's power over the cluster's.", Better::less);
+  metrics.add("energy_j", energy * pue(), "The cluster's, times `pue`.", Better::less);
+  metrics.add("peak_power_w", equipment.peak_power().value_or(Power{not_known}) * pue(), "The cluster's, times `pue`.",
+              Better::less, Headline{7, "Peak power, with cooling"});
+  metrics.add("racks", racks(equipment), "For servers and switches.", Better::less);
   metrics.add("volts", site_.circuit.volts, "The voltage of a rack's circuit.");
   metrics.add("phases", site_.circuit.phases, "Its phases.");
   metrics.by_name("groups", "Each node group.", groups,
