@@ -19,7 +19,7 @@ ORDER = {
     "workloads/operations": ["scheduling", "failures", "site", "."],
     "workloads/kinds": [".", "*"],
     "workloads/kinds/training": [".", "search"],
-    "workloads/kinds/serving": [".", "batching", "routing", "search"],
+    "workloads/kinds/serving": [".", "search"],
     "scenarios": ["text", "language", "importers", "keys", "."],
     "analysis": ["results", "files", "studies", "sweep", "calibrate", "import", "report"],
     "analysis/files": [".", "hdf5", "export"],

@@ -21,17 +21,21 @@ namespace {
   throw InputError(fmt::format("cannot read '{}': {}", path, reason));
 }
 
-// libunistring tells UTF-8 from Latin-1 without fail, but must be told of UTF-16. The detectors that also know UTF-16,
-// ICU's and uchardet, go by statistics, and misread short files and tables of numbers.
+// libunistring tells UTF-8 from Latin-1, but must be told of UTF-16. The detectors that also know UTF-16, ICU's and
+// uchardet, go by statistics, and misread short files and tables of numbers.
 std::string decode_text(const std::string& bytes, const std::string& name) {
-  const char* encoding = "autodetect_utf8";
-  if (bytes.starts_with("\xff\xfe") || bytes.find('\0') == 1) encoding = "UTF-16LE";
-  if (bytes.starts_with("\xfe\xff") || bytes.starts_with('\0')) encoding = "UTF-16BE";
+  const char* utf16 = nullptr;
+  if (bytes.starts_with("\xff\xfe") || bytes.find('\0') == 1) utf16 = "UTF-16LE";
+  if (bytes.starts_with("\xfe\xff") || bytes.starts_with('\0')) utf16 = "UTF-16BE";
+  // With the string's final NUL, or a last Latin-1 letter would pass for UTF-8 that was cut short, and be dropped.
+  const std::size_t nul = utf16 != nullptr ? 0 : 1;
   std::size_t size = 0;
   const std::unique_ptr<std::uint8_t, void (*)(void*)> text(
-      u8_conv_from_encoding(encoding, iconveh_question_mark, bytes.data(), bytes.size(), nullptr, nullptr, &size), std::free);
+      u8_conv_from_encoding(utf16 != nullptr ? utf16 : "autodetect_utf8", iconveh_question_mark, bytes.c_str(),
+                            bytes.size() + nul, nullptr, nullptr, &size),
+      std::free);
   if (!text) refuse_file(name, std::generic_category().message(errno));
-  return {text.get(), text.get() + size};
+  return {text.get(), text.get() + size - nul};
 }
 
 // A tool's output that was captured from a terminal has colours and underlining, such as ESC [ 4 m.

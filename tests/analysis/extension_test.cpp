@@ -1,20 +1,12 @@
 // The examples of docs/architecture.md, which must stay the same as these.
 
+#include <clustersim/extend.h>
 #include <unistd.h>
 
 #include <filesystem>
 
-#include "analysis/files/hdf5/traced_run.h"
-#include "analysis/report/report.h"
 #include "analysis/results/json.h"
-#include "analysis/studies/compare.h"
-#include "analysis/studies/explain.h"
-#include "scenarios/keys/registries.h"
-#include "scenarios/load.h"
 #include "tests/support/catch.h"
-#include "topology/wiring.h"
-#include "workloads/job/outcome.h"
-#include "workloads/job/world.h"
 
 namespace clustersim {
 namespace {

@@ -65,7 +65,7 @@ struct Achievement {
   void set_rate(const Outcome& outcome, double work, std::string_view work_unit);
 
   std::optional<double> rate;     // of its work, a second
-  std::string_view unit;          // "tokens/s"
+  std::string unit;               // "tokens/s"
   bool follows_arrivals = false;  // the rate is that of the demand, so the model's error does not bear on it
   // How long its user waits for a piece of work. Only its ratio between two runs means anything.
   std::optional<Seconds> user_time;

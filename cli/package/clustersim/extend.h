@@ -5,6 +5,8 @@
 
 #include <clustersim/clustersim.h>
 
+#include "analysis/files/hdf5/traced_run.h"
+#include "analysis/report/report.h"
 #include "analysis/studies/compare.h"
 #include "analysis/studies/explain.h"
 #include "scenarios/keys/registries.h"

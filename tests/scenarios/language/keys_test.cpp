@@ -207,6 +207,7 @@ TEST_CASE("one accent reads the same in a short file, in prose and in a table of
   const std::string rest = GENERATE_COPY(std::string(), std::string(" is the name of the user of the job\n"), rows);
   CHECK(input_from_bytes("M\u00fcller" + rest, "saved").text == "M\u00fcller" + rest);
   CHECK(input_from_bytes("M\xfcller" + rest, "saved").text == "M\u00fcller" + rest);
+  CHECK(input_from_bytes(rest + "Jos\xe9", "saved").text == rest + "Jos\u00e9");
 }
 
 TEST_CASE("a merge key gives way to the map's own keys, then to earlier maps") {

@@ -15,8 +15,8 @@ Power gpu_idle_power(const Gpu& gpu);
 Power gpu_peak_power(const Gpu& gpu);  // under its cap
 // Its clock under its cap, as a share of that at its power limit.
 double capped_clock(const Gpu& gpu);
-// The share of the power between idle and its peak that it draws in kernels that wait for memory, but for this share of
-// their time that the arithmetic would take.
+// What it draws in memory-bound kernels, as a share of the power between idle and its peak. `arithmetic` is the share
+// of their time for which its cores are busy.
 double draw_while_streaming(const Gpu& gpu, double arithmetic);
 
 // The cap that brings the server's peak down to `peak`.
