@@ -7,13 +7,19 @@ namespace {
 
 double share_of(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
+struct BusiestLink {
+  std::string from, to, tier;
+  LinkLoad load;
+  std::int64_t equals = 0;
+};
+
 // The busiest link of each tier that carried anything, busiest first.
-std::vector<ClusterUse::BusiestLink> busiest_links(const World& world, Time makespan) {
+std::vector<BusiestLink> busiest_links(const World& world, Time makespan) {
   const Cluster& cluster = world.cluster;
-  std::vector<ClusterUse::BusiestLink> tiers(Cluster::tier_names().size());
+  std::vector<BusiestLink> tiers(Cluster::tier_names().size());
   for (const Link& link : cluster.links()) {
     const LinkLoad load = load_of(world, link, makespan);
-    ClusterUse::BusiestLink& busiest = tiers[link.tier];
+    BusiestLink& busiest = tiers[link.tier];
     if (load.mean > busiest.load.mean * (1 + 1e-6)) {
       busiest = {cluster.device_name(link.from), cluster.device_name(link.to), Cluster::tier_names()[link.tier], load};
     }
@@ -34,62 +40,45 @@ LinkLoad load_of(const World& world, const Link& link, Time makespan) {
   return {bytes, mean, std::max(mean, world.traffic.peaks()[link.trunk] / width / link.nominal)};
 }
 
-ClusterUse cluster_use(const World& world, Time makespan) {
+void report_cluster(Metrics& metrics, const World& world, Time makespan, const QueueReport& queue,
+                    const Failures& failures) {
   const Cluster& cluster = world.cluster;
   const Usage& usage = world.usage;
-  ClusterUse use{.gpus = cluster.physical_gpu_count(), .nodes = std::ssize(cluster.nodes())};
-  for (const auto& [name, group] : cluster.spec().nodes) {
-    const auto nodes = std::ranges::count(cluster.nodes(), static_cast<int>(use.groups.size()), &Node::group);
-    use.groups.push_back({name, group.server.name, group.server.gpu.name, nodes});
-  }
+  const int gpus = cluster.physical_gpu_count();
   const auto share_of_gpu_time = [&](const Tally& used) {
     const Seconds measured = makespan.seconds() - world.settings.warm_up;
-    return std::min(1.0, share_of(used.counted(), measured.value * use.gpus));
+    return std::min(1.0, share_of(used.counted(), measured.value * gpus));
   };
-  use.allocation = share_of_gpu_time(usage.held_over_time);
-  use.computing = share_of_gpu_time(usage.computing_over_time);
-  std::ranges::transform(usage.account, use.gpu_time.begin(), share_of_gpu_time);
-  use.queue_length = usage.queued_jobs.counted() / (makespan - Time::nearest(world.settings.warm_up)).seconds().value;
-  const double idle = usage.of(GpuTime::idle).counted() + usage.of(GpuTime::idle_with_jobs_waiting).counted();
-  use.fragmentation = idle > 0 ? usage.stranded.counted() / idle : not_known;
-  use.oversubscription = cluster.oversubscription();
-  use.uplinks_used = std::ranges::any_of(cluster.links(), [&](const Link& link) {
+  const bool uplinks_used = std::ranges::any_of(cluster.links(), [&](const Link& link) {
     return link.tier == Cluster::uplink_tier() && load_of(world, link, makespan).bytes > Bytes{};
   });
-  use.busiest_links = busiest_links(world, makespan);
-  return use;
-}
-
-void ClusterUse::report(Metrics& metrics, const QueueReport& queue, const FailureCounts& failures) const {
   metrics.add("gpus", gpus, "How many physical GPUs it has.", Headline{8, "GPUs"});
-  metrics.add("nodes", nodes, "How many servers.");
-  metrics.by_name("node_groups", "Each group of nodes.", groups, [&](const Group& group) {
-    metrics.add("server", group.server, "The server's name.");
-    metrics.add("gpu", group.gpu, "The GPU's name.");
-    metrics.add("count", group.nodes, "How many servers.");
+  metrics.add("nodes", cluster.nodes().size(), "How many servers.");
+  metrics.by_name("node_groups", "Each group of nodes.", cluster.spec().nodes, [&](const Named<NodeGroup>& group) {
+    metrics.add("server", group.value.server.name, "The server's name.");
+    metrics.add("gpu", group.value.server.gpu.name, "The GPU's name.");
+    metrics.add("count", group.value.count, "How many servers.");
   });
-  metrics.add("allocation", allocation, "The share of all GPU time that jobs held.", Unit::share,
-              Headline{10, "GPU time held by jobs"}, SweepRank{11});
-  metrics.add("compute_utilization", computing,
+  metrics.add("allocation", share_of_gpu_time(usage.held_over_time), "The share of all GPU time that jobs held.",
+              Unit::share, Headline{10, "GPU time held by jobs"}, SweepRank{11});
+  metrics.add("compute_utilization", share_of_gpu_time(usage.computing_over_time),
               "The share of all GPU time spent computing. Unlike `gpu_time.computing`, it counts work that was later "
               "lost, and what a time slice computes beyond its share.",
               Unit::share, Headline{11, "GPU time spent computing"});
   metrics.group("gpu_time", "All GPU time, in shares that add up to 1. The trace has them over time.", [&] {
-    for (std::size_t i = 0; i < gpu_time.size(); ++i)
-      metrics.add(gpu_time_parts[i].name, gpu_time[i], gpu_time_parts[i].help, Unit::share);
+    for (std::size_t i = 0; i < gpu_time_parts.size(); ++i)
+      metrics.add(gpu_time_parts[i].name, share_of_gpu_time(usage.account[i]), gpu_time_parts[i].help, Unit::share);
   });
   metrics.group("queue", "How the jobs that ask for GPUs fared, with those of streams and replays.",
-                [&] { queue.report(metrics, gpus, queue_length, fragmentation); });
+                [&] { queue.report(metrics, usage, makespan); });
   metrics.group("failures", "What broke.", [&] {
-    metrics.add("gpu", failures.gpu, "Failures of GPUs.");
-    metrics.add("node", failures.node, "Failures of nodes.");
-    metrics.add("link", failures.link, "Failures of cables.");
+    failures.report(metrics);
     metrics.add("interruptions", queue.interruptions(), "How often they stopped a job.", Better::less);
   });
-  metrics.add("oversubscription", oversubscription, "The fabric's effective ratio.");
+  metrics.add("oversubscription", cluster.oversubscription(), "The fabric's effective ratio.");
   metrics.add("uplinks_used", uplinks_used, "Whether any traffic reached the tier that oversubscription thins.");
   metrics.rows("busiest_links", "For each tier that carried traffic, the link that carried most for its rate.",
-               busiest_links, [&](const BusiestLink& link) {
+               busiest_links(world, makespan), [&](const BusiestLink& link) {
                  metrics.add("from", link.from, "The device that sends.");
                  metrics.add("to", link.to, "The device that receives.");
                  metrics.add("tier", link.tier, "The link's tier.");

@@ -13,28 +13,6 @@
 namespace clustersim {
 namespace {
 
-// What a Result's figures are made from, beside its accounts.
-struct RunReport {
-  void add_to(Result& result, bool listing) const {
-    Metrics metrics(listing);
-    result.cluster = metrics.collect([&] {
-      use.report(metrics, queue, failures);
-      result.accounts.report_power(metrics);
-    });
-    result.site = metrics.collect([&] { facility.report(metrics, cluster, equipment, result.accounts.energy()); });
-    result.cost = metrics.collect([&] { result.accounts.report_cost(metrics); });
-    if (metrics.gives(may_burst)) result.cloud = metrics.collect([&] { result.accounts.report_cloud(metrics); });
-  }
-
-  const Facility& facility;
-  const ClusterSpec& cluster;
-  const Equipment& equipment;
-  const QueueReport& queue;
-  ClusterUse use;
-  FailureCounts failures;
-  bool may_burst = false;
-};
-
 class Simulation : NonCopyable {
  public:
   Simulation(const Scenario& scenario, Recorder& recorder)
@@ -85,36 +63,35 @@ class Simulation : NonCopyable {
           fmt::format("the last job ends at {}, so the warm-up leaves nothing to measure", human(makespan.seconds())),
           {"simulation", "warm_up"});
     }
-    return result_at(makespan);
+    return result_at(makespan, Metrics());
   }
 
- private:
-  Result result_at(Time makespan) {
+  Result result_at(Time makespan, Metrics metrics) {
     Result result{.makespan = makespan.seconds(),
                   .warnings = std::move(warnings_),
                   .by_job = std::move(jobs_),
                   .accounts = {scenario_, facility_, equipment_, usage_, scheduler_.charges(), makespan.seconds()}};
-    Metrics jobs;
     for (std::size_t i = 0; i < result.by_job.size(); ++i) {
       const Job& job = scenario_.jobs[i];
       JobResult& own = result.by_job[i];
       own.outcome.charges = scheduler_.charges()[i];
       own.achieved = job.workload->achieved(job, own.outcome);
       own.bill = result.accounts.bill(own.outcome.charges, own.achieved.tokens);
-      jobs.group(job.name, "", [&] { report_job(jobs, job, own.outcome, own.bill); });
+      metrics.group(job.name, "", [&] { report_job(metrics, job, own.outcome, own.bill); });
     }
-    result.jobs = jobs.take();
-    RunReport{facility_,
-              cluster_.spec(),
-              equipment_,
-              scheduler_.report(),
-              cluster_use(world_, makespan),
-              failures_->counts(),
-              scenario_.cloud.burst_after.has_value()}
-        .add_to(result, false);
+    result.jobs = metrics.take();
+    report_cluster(metrics, world_, makespan, scheduler_.report(), *failures_);
+    result.accounts.report_power(metrics);
+    result.cluster = metrics.take();
+    result.site =
+        metrics.collect([&] { facility_.report(metrics, cluster_.spec(), equipment_, result.accounts.energy()); });
+    result.cost = metrics.collect([&] { result.accounts.report_cost(metrics); });
+    if (metrics.gives(scenario_.cloud.burst_after.has_value()))
+      result.cloud = metrics.collect([&] { result.accounts.report_cloud(metrics); });
     return result;
   }
 
+ private:
   void submit(const Job& job) {
     const auto ended = [this, index = jobs_.size()](const Outcome& outcome) { jobs_[index].outcome = outcome; };
     jobs_.push_back({job.name});
@@ -166,10 +143,9 @@ Result simulate(const Scenario& scenario) {
 }
 
 Result listed_result() {
-  const Scenario blank;
-  Result result;
-  RunReport{Facility(blank.site, blank.cluster), blank.cluster, {}, QueueReport(Time())}.add_to(result, true);
-  return result;
+  const Scenario one_idle_node{.cluster = {.nodes = {{"", NodeGroup{}}}}};
+  Recorder none;
+  return Simulation(one_idle_node, none).result_at(Time(), Metrics(true));
 }
 
 }  // namespace clustersim

@@ -73,6 +73,11 @@ Failures::Failures(World& world, Scheduler& scheduler, const FailureSpec& spec, 
   for (const Component component : {Component::gpu, Component::node, Component::link}) plan_next(component);
 }
 
+void Failures::report(Metrics& metrics) const {
+  constexpr std::array help{"Failures of GPUs.", "Failures of nodes.", "Failures of cables."};
+  for (std::size_t i = 0; i < sources_.size(); ++i) metrics.add(component_names[i], sources_[i].count, help[i]);
+}
+
 // Failures come in the `decide` phase, so that a job that ends at that instant completes.
 void Failures::plan_event(const FailureEvent& event) {
   const Cluster& cluster = world_.cluster;

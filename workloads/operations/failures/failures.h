@@ -13,17 +13,13 @@ namespace clustersim {
 
 Recovery recovery_of(const FailureSpec& spec, const Cluster& cluster);
 
-struct FailureCounts {
-  std::int64_t gpu = 0, node = 0, link = 0;
-};
-
 // Breaks and repairs GPUs, nodes and cables, whatever runs on them.
 class Failures : NonCopyable {
  public:
   // Throws InputError with a path below `failures`.
   Failures(World& world, Scheduler& scheduler, const FailureSpec& spec, std::uint64_t seed);
 
-  FailureCounts counts() const { return {sources_[0].count, sources_[1].count, sources_[2].count}; }
+  void report(Metrics& metrics) const;
 
  private:
   enum class Component : std::uint8_t { gpu, node, link };

@@ -88,9 +88,11 @@ std::optional<double> QueueReport::fairness() const {
   return when(users > 1, sum * sum / (users * squares));
 }
 
-void QueueReport::report(Metrics& metrics, int gpus, double mean_length, double fragmentation) const {
+void QueueReport::report(Metrics& metrics, const Usage& usage, Time makespan) const {
+  const double mean_length = usage.queued_jobs.counted() / (makespan - warm_up_).seconds().value;
+  const double idle = usage.of(GpuTime::idle).counted() + usage.of(GpuTime::idle_with_jobs_waiting).counted();
   metrics.add(
-      "offered_load", offered_load(gpus),
+      "offered_load", offered_load(usage.cluster.physical_gpu_count()),
       "The GPU time that the jobs need, over the cluster's up to the last submission. Above 1 the queue keeps growing.",
       Unit::share);
   all_.report(metrics);
@@ -99,7 +101,7 @@ void QueueReport::report(Metrics& metrics, int gpus, double mean_length, double 
   metrics.add("mean_length", mean_length, "Jobs waiting, on average. `/series/queue` has them over time.",
               Better::less);
   metrics.add("max_length", longest_, "The most jobs that waited at once.", Better::less);
-  metrics.add("fragmentation", fragmentation,
+  metrics.add("fragmentation", when(idle > 0, usage.stranded.counted() / idle),
               "The share of idle GPU time that was on partly used nodes, or on slices that are in no MIG instance.",
               Unit::share, Better::less);
   metrics.add("fairness", fairness(),

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "workloads/job/outcome.h"
+#include "workloads/job/usage.h"
 
 namespace clustersim {
 
@@ -18,7 +19,7 @@ class QueueReport {
   void count_interruption(Time now, bool failure);
 
   std::int64_t interruptions() const { return interruptions_; }
-  void report(Metrics& metrics, int gpus, double mean_length, double fragmentation) const;
+  void report(Metrics& metrics, const Usage& usage, Time makespan) const;
 
  private:
   struct Group {
