@@ -63,7 +63,7 @@ void Accounts::count_gpus(const Usage& usage, const CloudSpec& cloud) {
     idle_energy_ += servers.draw.idle * std::max(Seconds{}, makespan_ * servers.count - held[group] / servers.gpus);
     // The mean rent is over the GPUs that were used, or over all when none was.
     const double share = all_.gpu_time > Seconds{} ? held[group] / all_.gpu_time : servers.count / gpus_ * servers.gpus;
-    const MoneyRate price = cloud.price_of(cluster.spec().nodes[group].value.server.gpu);
+    const MoneyRate price = cloud.price_of(servers.gpu);
     if (share > 0) rent_ += (price > MoneyRate{} ? price : MoneyRate{not_known}) * share;
   }
 }
@@ -78,16 +78,6 @@ JobBill Accounts::bill(const Charges& charges, std::optional<double> tokens) con
   const Energy energy = std::isnan(energy_.value) ? energy_ : charges.energy;
   const double count = tokens.value_or(not_known);
   return {energy, energy > Energy{} ? energy / count : Energy{not_known}, cost, cost / count * 1e6};
-}
-
-std::optional<CapitalParts> Accounts::capital_parts() const {
-  CapitalParts parts{
-      {}, {}, equipment_.switch_prices, equipment_.cable_prices, equipment_.storage_price, equipment_.facility_price};
-  for (const Equipment::Servers& group : equipment_.groups) {
-    parts.servers += (group.price - group.nics) * group.count;
-    parts.nics += group.nics * group.count;
-  }
-  return when(equipment_.capital().has_value(), parts);
 }
 
 void Accounts::report_power(Metrics& metrics) const {

@@ -10,10 +10,6 @@ namespace clustersim {
 // What one GPU of each node group is charged.
 std::vector<GpuRates> gpu_rates(const Equipment& equipment);
 
-struct CapitalParts {
-  Money servers, nics, switches, cables, storage, facility;
-};
-
 // The energy and the money of a run. What is not known is NaN.
 class Accounts {
  public:
@@ -28,7 +24,7 @@ class Accounts {
   Power peak_power_with_cooling() const { return peak_power() * pue_; }
   double racks() const { return racks_; }
   Money capital() const { return equipment_.capital().value_or(Money{not_known}); }
-  std::optional<CapitalParts> capital_parts() const;
+  std::optional<CapitalParts> capital_parts() const { return when(equipment_.unpriced.empty(), equipment_.prices); }
   Money total() const { return (owning(utilization_) + bursts()) * site_.life; }
   bool used_cloud() const { return all_.cloud_jobs > 0; }
   JobBill bill(const Charges& charges, std::optional<double> tokens) const;

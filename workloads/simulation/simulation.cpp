@@ -83,8 +83,7 @@ class Simulation : NonCopyable {
     report_cluster(metrics, world_, makespan, scheduler_.report(), *failures_);
     result.accounts.report_power(metrics);
     result.cluster = metrics.take();
-    result.site =
-        metrics.collect([&] { facility_.report(metrics, cluster_.spec(), equipment_, result.accounts.energy()); });
+    result.site = metrics.collect([&] { facility_.report(metrics, equipment_, result.accounts.energy()); });
     result.cost = metrics.collect([&] { result.accounts.report_cost(metrics); });
     if (metrics.gives(scenario_.cloud.burst_after.has_value()))
       result.cloud = metrics.collect([&] { result.accounts.report_cloud(metrics); });

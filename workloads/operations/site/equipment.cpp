@@ -35,9 +35,11 @@ class BillOfMaterials {
     const Money from_parts =
         server.gpu.price > Money{} ? server.gpu.price * server.gpus + nics + estimated_host_price(server) : Money{};
     const Money price = needed(server.price, from_parts, "cluster.nodes." + group.name + ".server.price");
-    equipment.groups.push_back({group.value.count, server.gpus,
+    equipment.groups.push_back({group.name, server.gpu, group.value.count, server.gpus,
                                 server.rack_units > 0 ? server.rack_units : estimated_rack_units(server),
-                                server_draw(server), price, std::min(nics, price)});
+                                server_draw(server), price});
+    equipment.prices.servers += (price - std::min(nics, price)) * group.value.count;
+    equipment.prices.nics += std::min(nics, price) * group.value.count;
   }
 
   void add_network(const Cluster& cluster) {
@@ -57,7 +59,7 @@ class BillOfMaterials {
       cabled = {cabled.ports + 1, std::max(cabled.rate, link.nominal)};
     }
     for (const auto& [rate, count] : cables) {
-      equipment.cable_prices +=
+      equipment.prices.cables +=
           needed(fabric.cable.price, price_at_rate(1240, rate), "cluster.fabric.cable.price") * count;
       equipment.network_power += fabric.cable.power.value_or(estimated_port_power(rate) * (17.0 / 25)) * count;
     }
@@ -65,7 +67,7 @@ class BillOfMaterials {
     for (const auto& [device, cabled] : switches) {
       const int ports = std::max(fabric.ports(), cabled.ports);
       const Bandwidth rate = std::max(model.rate, cabled.rate);
-      equipment.switch_prices +=
+      equipment.prices.switches +=
           needed(model.price, price_at_rate(36000.0 / 64, rate) * ports, "cluster.fabric.switch.price");
       equipment.network_power += model.power > Power{} ? model.power : estimated_port_power(rate) * (0.47 * ports);
       equipment.switch_rack_units = std::max(equipment.switch_rack_units, (ports + 63) / 64);
@@ -76,7 +78,7 @@ class BillOfMaterials {
   void add_storage(const FileSystem& storage) {
     const Money estimate =
         Money{300} * (storage.capacity / Bytes{1e12}) + Money{1000} * (storage.bandwidth / Bandwidth{1e9});
-    equipment.storage_price = needed(storage.price, estimate, "cluster.storage.price");
+    equipment.prices.storage = needed(storage.price, estimate, "cluster.storage.price");
   }
 
   Equipment equipment;
@@ -107,7 +109,7 @@ std::optional<Power> total_draw(const Equipment& equipment, Power ServerDraw::* 
 
 std::optional<Money> Equipment::capital() const {
   if (!unpriced.empty()) return std::nullopt;
-  Money sum = switch_prices + cable_prices + storage_price + facility_price;
+  Money sum = prices.switches + prices.cables + prices.storage + prices.facility;
   for (const Servers& servers : groups) sum += servers.price * servers.count;
   return sum;
 }
@@ -126,7 +128,7 @@ Equipment equipment_of(const Cluster& cluster, const SiteSpec& site, std::string
     bill.add_network(Cluster({spec.nodes, spec.fabric, {}}, 0));
   }
   if (spec.storage) bill.add_storage(*spec.storage);
-  bill.equipment.facility_price = site.facility;
+  bill.equipment.prices.facility = site.facility;
   return std::move(bill.equipment);
 }
 

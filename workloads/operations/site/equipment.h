@@ -16,15 +16,21 @@ namespace clustersim {
 inline constexpr std::string_view estimate_currency = "USD";
 inline constexpr std::string_view estimate_dates = "2024 to 2026";
 
+struct CapitalParts {
+  Money servers, nics, switches, cables, storage, facility;
+};
+
 // What is bought and plugged in, with an estimate wherever the hardware states no price or power. A price of 0 is not
 // known.
 struct Equipment {
   struct Servers {
+    std::string name;  // of their node group
+    Gpu gpu;
     int count = 1;
     int gpus = 1;  // these and the rest are of one server
     int rack_units = 1;
     ServerDraw draw;
-    Money price, nics;  // the price includes the NICs
+    Money price;  // with the NICs
   };
 
   // Each is none when a part of it is not known. Power is that of the computers and the network, without cooling.
@@ -36,7 +42,7 @@ struct Equipment {
   std::int64_t switches = 0;
   int switch_rack_units = 0;  // of one
   Power network_power;        // switches and optics, which draw the same at any load
-  Money switch_prices, cable_prices, storage_price, facility_price;
+  CapitalParts prices;
   std::vector<std::string> unpriced;  // the keys that would give the prices that are missing
 };
 

@@ -144,11 +144,11 @@ std::int64_t Facility::racks(const Equipment& equipment) const {
   return racks + static_cast<std::int64_t>(whole_up(std::max(0.0, switches) / std::max(1.0, room(0, {}))));
 }
 
-void Facility::warn_of_rack(const std::string& group, const Equipment::Servers& servers,
-                            std::vector<std::string>& out) const {
+void Facility::warn_of_rack(const Equipment::Servers& servers, std::vector<std::string>& out) const {
   const int count = servers_per_rack(servers);
   const Power draw = servers.draw.peak * count;
-  const std::string rack = fmt::format("node group '{}': a rack of {} server{}", group, count, count == 1 ? "" : "s");
+  const std::string rack =
+      fmt::format("node group '{}': a rack of {} server{}", servers.name, count, count == 1 ? "" : "s");
   if (const std::optional<Power> feed = feed_limit(); feed && exceeds(draw, *feed)) {
     out.push_back(fmt::format("{} draws up to {}, and its feed gives {}", rack, human(draw), human(*feed)));
   }
@@ -168,7 +168,7 @@ std::vector<std::string> Facility::warnings(const ClusterSpec& cluster, const Eq
   std::vector<std::string> out = throttling_;
   for (std::size_t group = 0; group < cluster.nodes.size(); ++group) {
     warn_of_host(cluster.nodes[group], out);
-    warn_of_rack(cluster.nodes[group].name, equipment.groups[group], out);
+    warn_of_rack(equipment.groups[group], out);
   }
   const std::optional<Power> peak = equipment.peak_power();
   const std::optional<Power> limit = site_.power_limit;
@@ -186,7 +186,8 @@ std::vector<std::string> Facility::warnings(const ClusterSpec& cluster, const Eq
   return out;
 }
 
-void Facility::report_group(Metrics& metrics, const Gpu& gpu, const Equipment::Servers& servers) const {
+void Facility::report_group(Metrics& metrics, const Equipment::Servers& servers) const {
+  const Gpu& gpu = servers.gpu;
   const bool gpu_known = gpu.power_limit > Power{};
   const bool known = servers.draw.peak > Power{};
   const Supplies& supplies = site_.supplies;
@@ -212,11 +213,7 @@ void Facility::report_group(Metrics& metrics, const Gpu& gpu, const Equipment::S
   metrics.add("breaker_amps", when(known, amps(rack) / continuous_load), "The rating of which that is 80%.");
 }
 
-void Facility::report(Metrics& metrics, const ClusterSpec& cluster, const Equipment& equipment, Energy energy) const {
-  std::vector<Named<std::pair<Gpu, Equipment::Servers>>> groups;
-  groups.reserve(cluster.nodes.size());
-  for (const auto& [name, group] : cluster.nodes)
-    groups.push_back({name, {group.server.gpu, equipment.groups[groups.size()]}});
+void Facility::report(Metrics& metrics, const Equipment& equipment, Energy energy) const {
   metrics.add("cooling", cooling_.name, "The kind of cooling.");
   metrics.add("pue", pue(), "The site's power over the cluster's.", Better::less);
   metrics.add("energy_j", energy * pue(), "The cluster's, times `pue`.", Better::less);
@@ -225,8 +222,8 @@ void Facility::report(Metrics& metrics, const ClusterSpec& cluster, const Equipm
   metrics.add("racks", racks(equipment), "For servers and switches.", Better::less);
   metrics.add("volts", site_.circuit.volts, "The voltage of a rack's circuit.");
   metrics.add("phases", site_.circuit.phases, "Its phases.");
-  metrics.by_name("groups", "Each node group.", groups,
-                  [&](const auto& group) { report_group(metrics, group.value.first, group.value.second); });
+  metrics.by_name("groups", "Each node group.", equipment.groups,
+                  [&](const auto& group) { report_group(metrics, group); });
 }
 
 }  // namespace clustersim

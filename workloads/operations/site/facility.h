@@ -23,7 +23,7 @@ class Facility {
   // Where the design exceeds the site, and where its servers are short of something.
   std::vector<std::string> warnings(const ClusterSpec& cluster, const Equipment& equipment) const;
   // The summary's `site`, for a run in which the equipment used `energy`.
-  void report(Metrics& metrics, const ClusterSpec& cluster, const Equipment& equipment, Energy energy) const;
+  void report(Metrics& metrics, const Equipment& equipment, Energy energy) const;
 
  private:
   Power cooling_limit() const { return site_.rack.cooling_limit.value_or(cooling_.value.rack_limit); }
@@ -35,8 +35,8 @@ class Facility {
   void throttle(Named<NodeGroup>& group, Power cap, const std::string& cause);
   void throttle_for_heat(Named<NodeGroup>& group);
   void cap_to_limit(ClusterSpec& cluster, std::uint64_t seed);
-  void warn_of_rack(const std::string& group, const Equipment::Servers& servers, std::vector<std::string>& out) const;
-  void report_group(Metrics& metrics, const Gpu& gpu, const Equipment::Servers& servers) const;
+  void warn_of_rack(const Equipment::Servers& servers, std::vector<std::string>& out) const;
+  void report_group(Metrics& metrics, const Equipment::Servers& servers) const;
 
   const SiteSpec& site_;
   Named<Cooling> cooling_;
