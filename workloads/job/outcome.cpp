@@ -71,8 +71,8 @@ void report_job(Metrics& metrics, const Job& job, const Outcome& outcome, const 
   metrics.add("end_s", outcome.end, "When it ended.", Better::less);
   metrics.add("wait_s", outcome.wait(), "From submission to start.", Better::less, Compared{"Wait", "", "none"});
   metrics.add("gpus", outcome.gpus, "How many it asked for. A job that never held any lacks the next four keys.");
-  if (job.workload && metrics.gives(outcome.has_results)) job.workload->report(metrics, outcome);
-  metrics.extend(outcome.figures);
+  if (job.workload && metrics.gives(outcome.figures.has_value())) job.workload->report(metrics, outcome);
+  if (outcome.figures) metrics.extend(*outcome.figures);
   if (metrics.gives(outcome.gpus > 0 && outcome.start != Time::never())) {
     if (!metrics.has("goodput")) {
       metrics.add("goodput", outcome.goodput(),
@@ -116,7 +116,7 @@ void JobTable::add(std::int64_t id, std::int64_t parent, const Job& job, const O
               time_cell(outcome.end),
               outcome.wait().value_or(Seconds{not_known}).value,
               outcome.progress,
-              outcome.gpu_time.value,
+              outcome.charges.gpu_time.value,
               outcome.failures,
               outcome.preemptions,
               outcome.lost.value,

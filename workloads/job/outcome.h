@@ -39,13 +39,11 @@ struct Outcome {
   Time held;         // the part of that for which it had GPUs
   Seconds lost;      // restarting, or on work that was not saved
   Seconds useful;
-  Seconds gpu_time;
   std::optional<Seconds> neighbour_delay;
   std::optional<Seconds> mtbf;
   Charges charges;
-  bool has_results = false;  // a Run has stopped, and left the next two
   std::any kept;
-  Figures figures;  // from its last Run's `stop`
+  std::optional<Figures> figures;  // from its last Run's `stop`; none until a Run has stopped
 };
 
 // What a job is charged. NaN where a price, a power or the number of tokens is not known.

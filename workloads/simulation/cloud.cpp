@@ -96,8 +96,7 @@ void Cloud::release(std::int64_t id) {
   outcome.progress = lease.at_finish.progress;
   if (now < lease.finish) {
     outcome.progress *= outcome.held.seconds() / (lease.finish - lease.start).seconds();
-  } else if (lease.at_finish.has_results) {
-    outcome.has_results = true;
+  } else if (lease.at_finish.figures) {
     outcome.useful = lease.at_finish.useful;
     outcome.kept = std::move(lease.at_finish.kept);
     outcome.figures = std::move(lease.at_finish.figures);

@@ -23,9 +23,9 @@ void Attempt::at(Time time, EventQueue::Action action, Phase phase) {
   events_.push_back(allocation_.world.events.at(time, std::move(action), phase));
 }
 
-void Attempt::begin_work(double resume_from, EventQueue::Action completed) {
+void Attempt::begin_work(EventQueue::Action completed) {
   completed_ = std::move(completed);
-  allocation_.resume_from = resume_from;
+  allocation_.resume_from = ledger_.saved = outcome_.progress;
   allocation_.restarts = outcome_.failures + outcome_.preemptions;
   allocation_.mtbf = outcome_.mtbf;
   allocation_.finish = [this] {
@@ -64,8 +64,7 @@ void Attempt::end(std::optional<GpuTime> loss) {
   const std::vector<GpuId>& gpus = allocation_.gpus;
   if (run_) {
     outcome_.figures = run_->stop();
-    outcome_.has_results = true;
-    outcome_.progress = run_->progress();
+    outcome_.progress = loss ? ledger_.saved : run_->progress();
     run_.reset();
   }
   if (gpus.empty()) return;
@@ -83,7 +82,6 @@ void Attempt::end(std::optional<GpuTime> loss) {
   if (loss) lose(*loss, kept_until, now);
   outcome_.useful += book_work(kept_until, whole_gpus, computing);
   outcome_.held += now - start_;
-  outcome_.gpu_time += (now - start_).seconds() * whole_gpus;
   if (ledger_.neighbour_delay)
     outcome_.neighbour_delay = outcome_.neighbour_delay.value_or(Seconds{}) + *ledger_.neighbour_delay;
   world.trace.placement(allocation_.id, gpus, start_, now);

@@ -20,8 +20,8 @@ class Attempt : NonCopyable {
 
   // Schedules an event that is cancelled when the attempt ends.
   void at(Time time, EventQueue::Action action, Phase phase = Phase::happen);
-  // `completed` is called from an event of its own.
-  void begin_work(double resume_from, EventQueue::Action completed);
+  // From the outcome's progress. `completed` is called from an event of its own.
+  void begin_work(EventQueue::Action completed);
   // Tells the Run which of its GPUs have failed or been repaired, and returns whether it survives.
   bool goes_on_with(const Allocator& allocator);
   // With a `loss`, that is where the time since the last checkpoint goes.
@@ -29,8 +29,8 @@ class Attempt : NonCopyable {
 
   Time start() const { return start_; }
   bool finished() const { return finished_; }
-  const Ledger& ledger() const { return ledger_; }
-  std::optional<double> progress() const { return run_ ? std::optional(run_->progress()) : std::nullopt; }
+  bool took_checkpoint() const { return ledger_.checkpoints > 0; }
+  double progress() const { return run_ ? run_->progress() : outcome_.progress; }
 
  private:
   void count_down_time();

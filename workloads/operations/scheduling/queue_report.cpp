@@ -22,7 +22,7 @@ std::optional<Seconds> demand_of(const Job& job, const Outcome& outcome) {
 
 void QueueReport::Group::add(const Outcome& outcome) {
   ++jobs;
-  gpu_time += outcome.gpu_time;
+  gpu_time += outcome.charges.gpu_time;
   if (const std::optional<Seconds> wait = outcome.wait()) waits.add(wait->value);
   const Seconds run = outcome.held.seconds() - outcome.lost;
   if (outcome.end == Time::never() || outcome.status == JobStatus::failed || run <= Seconds{}) return;

@@ -114,18 +114,14 @@ void Scheduler::start(Entry& entry, std::vector<GpuId> gpus) {
 void Scheduler::begin_work(Entry& entry) {
   entry.after_failure = false;
   const auto completed = [this, id = entry.record.key.id] { end(id, JobStatus::completed); };
-  run_under(entry.path, [&] { entry.attempt->begin_work(entry.saved, completed); });
+  run_under(entry.path, [&] { entry.attempt->begin_work(completed); });
 }
 
 void Scheduler::end_attempt(Entry& entry, std::optional<GpuTime> loss) {
   count_time();
   const std::unique_ptr<Attempt> attempt = std::move(entry.attempt);
   attempt->end(loss);
-  if (attempt->ledger().checkpoints > 0) {
-    entry.saved = attempt->ledger().saved;
-    entry.failures_in_a_row = 0;
-  }
-  if (loss) entry.outcome.progress = entry.saved;
+  if (attempt->took_checkpoint()) entry.failures_in_a_row = 0;
   if (entry.record.footprint == nullptr) return;
   dispatcher_.release(entry.record, attempt->start(), world_.events.now());
   plan_pass();
@@ -153,8 +149,8 @@ bool Scheduler::interrupt(Entry& entry, GpuTime loss) {
   entry.after_failure = entry.after_failure || failed;
   if (failed && recovery_.spares > 0) record.footprint = admission_.admit(entry.job, true).footprint;
   if (const std::optional<Seconds> whole = entry.job.workload->run_time(); whole && !entry.job.time_limit) {
-    record.length =
-        Time().plus_or_never(*whole * (1 - entry.saved) + (entry.after_failure ? recovery_.restart : Seconds{}));
+    record.length = Time().plus_or_never(*whole * (1 - entry.outcome.progress) +
+                                         (entry.after_failure ? recovery_.restart : Seconds{}));
   }
   enqueue(entry);
   return true;
@@ -232,7 +228,7 @@ void Scheduler::count_time() {
 double Scheduler::progress(std::int64_t job) const {
   const auto entry = jobs_.find(job);
   if (entry == jobs_.end()) return 1;
-  return entry->second.attempt ? entry->second.attempt->progress().value_or(entry->second.saved) : entry->second.saved;
+  return entry->second.attempt ? entry->second.attempt->progress() : entry->second.outcome.progress;
 }
 
 // From the last, so that a stream hears of its jobs before it ends itself.

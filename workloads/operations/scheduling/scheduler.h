@@ -52,7 +52,6 @@ class Scheduler : public Host {
     JobRecord record;
     Outcome outcome;
     std::unique_ptr<Attempt> attempt;
-    double saved = 0;
     int failures_in_a_row = 0;  // with no checkpoint between them
     bool after_failure = false;
   };
