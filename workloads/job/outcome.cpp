@@ -6,11 +6,6 @@
 namespace clustersim {
 namespace {
 
-const char* status_name(JobStatus status) {
-  constexpr std::array names = {"not-submitted", "waiting", "running", "completed", "timed-out", "failed"};
-  return names[static_cast<std::size_t>(status)];
-}
-
 void report_interruptions(Metrics& metrics, const Outcome& outcome) {
   metrics.add("failures", outcome.failures, "How often a failure stopped it.", Better::less);
   metrics.add("preemptions", outcome.preemptions, "How often it was preempted.", Better::less);
@@ -20,33 +15,12 @@ void report_interruptions(Metrics& metrics, const Outcome& outcome) {
   metrics.add("mtbf_s", outcome.mtbf, "The mean time between failures of its hardware.", Better::more);
 }
 
-TableSchema jobs_schema() {
-  return {"jobs",
-          "One job, in the order in which they ended",
-          {id_column("job", "The job's id: the scenario's jobs from 0 in file order, then those of streams"),
-           id_column("parent", "The stream that submitted it, or -1"),
-           code_column("name", "job"),
-           code_column("kind", "kind"),
-           code_column("user", "user"),
-           code_column("status", "status"),
-           id_column("priority", "Higher goes first"),
-           id_column("gpus", "How many GPUs it asked for"),
-           seconds_column("submit_s", "Submitted; NaN if never"),
-           seconds_column("start_s", "Started; NaN if never"),
-           seconds_column("end_s", "Ended; NaN if never"),
-           seconds_column("wait_s", "From submission to start; NaN if it never started"),
-           number_column("progress", "The share of its work that was done"),
-           seconds_column("gpu_time_s", "Time held, in seconds of whole GPUs"),
-           id_column("failures", "How often a failure interrupted it"),
-           id_column("preemptions", "How often it was preempted"),
-           seconds_column("lost_s", "Time spent restarting, or on work that was lost"),
-           number_column("goodput", "The share of the time since its start that went to work that was kept"),
-           number_column("neighbour_slowdown", "Its time over its time alone; NaN if not known"),
-           number_column("energy_j", "Of its share of the cluster's servers; 0 if their power is not known", "J"),
-           number_column("cloud_bill", "What the cloud billed for it, in the scenario's currency")}};
-}
-
 }  // namespace
+
+const char* name_of(JobStatus status) {
+  constexpr std::array names = {"not-submitted", "waiting", "running", "completed", "timed-out", "failed"};
+  return names[static_cast<std::size_t>(status)];
+}
 
 std::optional<double> Outcome::goodput() const {
   if (gpus == 0 || elapsed == Time()) return std::nullopt;
@@ -61,7 +35,7 @@ std::optional<double> Outcome::neighbour_slowdown() const {
 void report_job(Metrics& metrics, const Job& job, const Outcome& outcome, const JobBill& bill) {
   metrics.add("kind", job.kind,
               "What it is. A job that started also has the keys of its kind, as of its last restart.");
-  metrics.add("status", status_name(outcome.status),
+  metrics.add("status", name_of(outcome.status),
               "`completed` with all its work done; `timed-out` at its `time_limit`, counted from its latest start; "
               "`failed`, if given up after too many [failures](models/failures.md); or where `simulation.until` found "
               "it: `running`, `waiting` or `not-submitted`.");
@@ -97,33 +71,6 @@ void report_job(Metrics& metrics, const Job& job, const Outcome& outcome, const 
               "Its GPU-hours at the cost of owning, weighted by the price of its servers; or its bill from the cloud.",
               Better::less, Headline{99, "Cost of its work"});
   metrics.add("cost_per_million_tokens", bill.cost_per_million_tokens, "For a million of those tokens.", Better::less);
-}
-
-JobTable::JobTable(Trace& trace) : trace_(trace), table_(trace.table(jobs_schema(), TraceLevel::summary)) {}
-
-void JobTable::add(std::int64_t id, std::int64_t parent, const Job& job, const Outcome& outcome) {
-  if (!table_) return;
-  table_.add({id,
-              parent,
-              trace_.code("job", job.name),
-              trace_.code("kind", job.kind),
-              trace_.code("user", job.user),
-              trace_.code("status", status_name(outcome.status)),
-              job.priority,
-              outcome.gpus,
-              time_cell(outcome.submit),
-              time_cell(outcome.start),
-              time_cell(outcome.end),
-              outcome.wait().value_or(Seconds{not_known}).value,
-              outcome.progress,
-              outcome.charges.gpu_time.value,
-              outcome.failures,
-              outcome.preemptions,
-              outcome.lost.value,
-              outcome.goodput().value_or(not_known),
-              outcome.neighbour_slowdown().value_or(not_known),
-              outcome.charges.energy.value,
-              outcome.charges.cloud_bill.value});
 }
 
 }  // namespace clustersim

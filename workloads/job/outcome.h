@@ -4,12 +4,12 @@
 
 #include "workloads/job/charges.h"
 #include "workloads/job/job.h"
-#include "workloads/job/trace.h"
 
 namespace clustersim {
 
 // The first three are for jobs that `simulation.until` cut short.
 enum class JobStatus : std::uint8_t { not_submitted, waiting, running, completed, timed_out, failed };
+const char* name_of(JobStatus status);
 
 // What became of a job.
 struct Outcome {
@@ -54,16 +54,5 @@ struct JobBill {
 
 // The summary of one job, with the results of its kind. Without a workload, the keys that all kinds have.
 void report_job(Metrics& metrics, const Job& job, const Outcome& outcome, const JobBill& bill);
-
-// The trace's /jobs.
-class JobTable {
- public:
-  explicit JobTable(Trace& trace);
-  void add(std::int64_t id, std::int64_t parent, const Job& job, const Outcome& outcome);
-
- private:
-  Trace& trace_;
-  Table table_;
-};
 
 }  // namespace clustersim

@@ -10,6 +10,32 @@ constexpr std::int64_t steps_with_spans = 3;
 
 Column rank_class_column() { return id_column("rank_class", "The job's class of ranks in lockstep"); }
 
+TableSchema jobs_schema() {
+  return {"jobs",
+          "One job, in the order in which they ended",
+          {id_column("job", "The job's id: the scenario's jobs from 0 in file order, then those of streams"),
+           id_column("parent", "The stream that submitted it, or -1"),
+           code_column("name", "job"),
+           code_column("kind", "kind"),
+           code_column("user", "user"),
+           code_column("status", "status"),
+           id_column("priority", "Higher goes first"),
+           id_column("gpus", "How many GPUs it asked for"),
+           seconds_column("submit_s", "Submitted; NaN if never"),
+           seconds_column("start_s", "Started; NaN if never"),
+           seconds_column("end_s", "Ended; NaN if never"),
+           seconds_column("wait_s", "From submission to start; NaN if it never started"),
+           number_column("progress", "The share of its work that was done"),
+           seconds_column("gpu_time_s", "Time held, in seconds of whole GPUs"),
+           id_column("failures", "How often a failure interrupted it"),
+           id_column("preemptions", "How often it was preempted"),
+           seconds_column("lost_s", "Time spent restarting, or on work that was lost"),
+           number_column("goodput", "The share of the time since its start that went to work that was kept"),
+           number_column("neighbour_slowdown", "Its time over its time alone; NaN if not known"),
+           number_column("energy_j", "Of its share of the cluster's servers; 0 if their power is not known", "J"),
+           number_column("cloud_bill", "What the cloud billed for it, in the scenario's currency")}};
+}
+
 TableSchema steps_schema() {
   return {"steps",
           "One simulated step, or a stretch of skipped ones",
@@ -93,6 +119,7 @@ Trace::Trace(Recorder& recorder, const TraceSettings& settings, int gpus)
       flows_(table(flows_schema())) {
   names("stream");
   names("activity");
+  jobs_ = table(jobs_schema(), TraceLevel::summary);
 }
 
 Table Trace::table(const TableSchema& schema, TraceLevel from) {
@@ -126,6 +153,31 @@ void Trace::placement(std::int64_t job, std::span<const GpuId> gpus, Time start,
     placements_.add({gpus[rank], job, rank, class_of_gpu_[gpus[rank]], time_cell(start), time_cell(end)});
   }
   assign_class(gpus, 0);
+}
+
+void Trace::job(std::int64_t id, std::int64_t parent, const Job& job, const Outcome& outcome) {
+  if (!jobs_) return;
+  jobs_.add({id,
+             parent,
+             code("job", job.name),
+             code("kind", job.kind),
+             code("user", job.user),
+             code("status", name_of(outcome.status)),
+             job.priority,
+             outcome.gpus,
+             time_cell(outcome.submit),
+             time_cell(outcome.start),
+             time_cell(outcome.end),
+             outcome.wait().value_or(Seconds{not_known}).value,
+             outcome.progress,
+             outcome.charges.gpu_time.value,
+             outcome.failures,
+             outcome.preemptions,
+             outcome.lost.value,
+             outcome.goodput().value_or(not_known),
+             outcome.neighbour_slowdown().value_or(not_known),
+             outcome.charges.energy.value,
+             outcome.charges.cloud_bill.value});
 }
 
 void Trace::steps(std::int64_t job, std::int64_t first, std::int64_t count, bool skipped, Time start, Time end) {

@@ -12,6 +12,7 @@
 #include "sim/results/series.h"
 #include "sim/time.h"
 #include "topology/cluster.h"
+#include "workloads/job/outcome.h"
 #include "workloads/job/settings.h"
 
 namespace clustersim {
@@ -63,6 +64,7 @@ class Trace {
   void assign_class(std::span<const GpuId> gpus, int rank_class);
   void placement(std::int64_t job, std::span<const GpuId> gpus, Time start, Time end);
 
+  void job(std::int64_t id, std::int64_t parent, const Job& job, const Outcome& outcome);
   void steps(std::int64_t job, std::int64_t first, std::int64_t count, bool skipped, Time start, Time end);
 
   // Whether to record the spans of a job's `step`th simulated step or iteration, counted from 0.
@@ -87,7 +89,7 @@ class Trace {
   std::map<std::string, Table> tables_;
   std::map<std::string, Names, std::less<>> names_;
   std::vector<int> class_of_gpu_;
-  Table steps_, spans_, placements_, flows_;
+  Table steps_, spans_, placements_, flows_, jobs_;
 };
 
 }  // namespace clustersim

@@ -17,7 +17,6 @@ Scheduler::Scheduler(World& world, const SchedulerSpec& spec, Recovery recovery,
                   {[this](std::int64_t id, const Assignment& assignment) { start(jobs_.at(id), assignment.gpus); },
                    [this](std::int64_t id) { interrupt(jobs_.at(id), GpuTime::lost_to_preemption); }}),
       admission_(world.cluster, world.settings, dispatcher_.allocator()),
-      table_(world.trace),
       report_(Time::nearest(world.settings.warm_up)) {}
 
 void Scheduler::submit(Submission submission) {
@@ -172,7 +171,7 @@ void Scheduler::end(std::int64_t id, JobStatus status) {
   if (status >= JobStatus::completed) outcome.end = now;
   if (status == JobStatus::completed) outcome.progress = 1;
   if (outcome.start != Time::never()) outcome.elapsed = now - outcome.start;
-  table_.add(id, entry.parent, entry.job, outcome);
+  world_.trace.job(id, entry.parent, entry.job, outcome);
   if (outcome.gpus > 0) report_.add(entry.job, outcome);
   entry.ended(outcome);
 }

@@ -73,7 +73,6 @@ class Scheduler : public Host {
   Overflow& overflow_;
   Dispatcher dispatcher_;
   Admission admission_;
-  JobTable table_;
   QueueReport report_;
   std::map<std::int64_t, Entry> jobs_;  // that have not ended
   std::vector<Charges> charges_;
