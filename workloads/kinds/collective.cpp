@@ -12,9 +12,8 @@ namespace {
 
 struct TimedSize {
   Bytes size;
+  CollectivePlan plan;
   StepTotals totals;
-  std::string algorithm;
-  std::string_view protocol;
 
   std::optional<Bandwidth> bandwidth(double factor) const {
     return when(totals.step_time > Seconds{}, size * factor / totals.step_time);
@@ -29,29 +28,26 @@ struct CollectiveResults {
 class CollectiveRun : public Run {
  public:
   CollectiveRun(const Allocation& allocation, const CollectiveWorkload& workload)
-      : allocation_(allocation), workload_(workload), totals_(workload.sizes.size()) {
+      : allocation_(allocation), workload_(workload) {
     Communicator communicator(allocation.world.cluster, allocation.world.collectives, allocation.gpus);
-    for (const Bytes size : workload.sizes) plans_.push_back(communicator.plan(workload.op, size, workload.algorithm));
+    for (const Bytes size : workload.sizes)
+      sizes_.push_back({size, communicator.plan(workload.op, size, workload.algorithm)});
     begin_size();
   }
   ~CollectiveRun() override { allocation_.world.events.cancel(next_size_); }
 
   Figures stop() override {
-    totals_[current_] = stepper_->stop();
+    sizes_[current_].totals = stepper_->stop();
     // The size at which a job was cut short may have no result yet.
-    const std::size_t last = current_ > 0 && totals_[current_].steps == 0 ? current_ - 1 : current_;
+    const std::size_t last = current_ > 0 && sizes_[current_].totals.steps == 0 ? current_ - 1 : current_;
     auto& results = allocation_.results<CollectiveResults>();
-    if (totals_[last].steps == 0 && results.last.totals.steps > 0) return {};  // keep an earlier Run's results
-    results.sizes.clear();
-    for (std::size_t i = 0; i < plans_.size(); ++i) {
-      results.sizes.push_back({workload_.sizes[i], totals_[i], plans_[i].algorithm, plans_[i].protocol});
-    }
-    results.last = results.sizes[last];
+    // An earlier Run's results are kept until this one has any.
+    if (sizes_[last].totals.steps > 0 || results.last.totals.steps == 0) results = {sizes_, sizes_[last]};
     return {};
   }
 
   double progress() const override {
-    return (static_cast<double>(current_) + stepper_->progress()) / static_cast<double>(plans_.size());
+    return (static_cast<double>(current_) + stepper_->progress()) / static_cast<double>(sizes_.size());
   }
 
  private:
@@ -61,26 +57,25 @@ class CollectiveRun : public Run {
     program.add_op(program.add_task({.activity = name_of(workload_.op),
                                      .part = Part::collective,
                                      .streams = {stream},
-                                     .transfer = plans_[current_].transfer}));
+                                     .transfer = sizes_[current_].plan.transfer}));
     stepper_.emplace(allocation_, std::move(program)).run_to(workload_.repeat, [this] { end_size(); });
   }
 
   // The stepper that calls this can be replaced only from a later event.
   void end_size() {
-    if (current_ + 1 == plans_.size()) {
+    if (current_ + 1 == sizes_.size()) {
       allocation_.finish();
       return;
     }
     next_size_ = allocation_.world.events.after({}, [this] {
-      totals_[current_++] = stepper_->stop();
+      sizes_[current_++].totals = stepper_->stop();
       begin_size();
     });
   }
 
   const Allocation& allocation_;
   const CollectiveWorkload& workload_;
-  std::vector<CollectivePlan> plans_;  // by size
-  std::vector<StepTotals> totals_;     // by size
+  std::vector<TimedSize> sizes_;
   std::size_t current_ = 0;
   std::optional<Stepper> stepper_;
   EventId next_size_;
@@ -122,8 +117,8 @@ void CollectiveWorkload::report(Metrics& metrics, const Outcome& outcome) const 
                 "That times [the operation's factor](models/network.md#traffic), as in nccl-tests. Trees, NVLS and "
                 "SHARP can exceed the wire's rate.",
                 Better::more, Headline{2, "Bus bandwidth"}, SweepRank{9});
-    metrics.add("algorithm", timed.algorithm, "What ran.");
-    metrics.add("protocol", timed.protocol, "`ll`, `ll128` or `simple`.");
+    metrics.add("algorithm", timed.plan.algorithm, "What ran.");
+    metrics.add("protocol", timed.plan.protocol, "`ll`, `ll128` or `simple`.");
   };
   const auto& results = outcome.results<CollectiveResults>();
   metrics.add("op", name_of(op), "The operation.");

@@ -1,4 +1,3 @@
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -31,7 +30,8 @@ class Service : public Run {
         allocation_(allocation),
         world_(allocation.world),
         sender_(world_.traffic, allocation.id),
-        meter_(allocation, service),
+        results_(allocation.results<ServiceResults>()),
+        meter_(allocation, service, results_),
         router_(service.routing.value),
         source_(service.requests, allocation.random),
         load_(load_of(service.requests)),
@@ -41,6 +41,7 @@ class Service : public Run {
         arrivals_(
             world_.events, load_, allocation.random.branch("arrival"), [this](std::int64_t id) { arrive(id); },
             allocation.finish) {
+    results_ = {};  // an earlier Run's do not count
     for (std::string& warning : warnings(service.model)) world_.warn(std::move(warning));
     place_replicas();
   }
@@ -66,19 +67,16 @@ class Service : public Run {
       meter_.leave(request, RequestOutcome::unfinished);
       unserved += request.admitted ? 0.5 : 1;
     }
-    ServiceResults& results = allocation_.results<ServiceResults>() = meter_.stop();
-    results.retries = retries_;
-    results.loads = offered_loads(results, unserved);
-    if (transfers_) results.kv_transfer = transfers_->times().statistic();
-    results.gpu_types = gpu_types();
-    results.max_batch = designs_.back().limits.max_batch;
-    results.memory = designs_.back().memory;
-    results.fits = std::ranges::all_of(designs_, [](const auto& design) { return design.memory.shortfall <= Bytes{}; });
-    results.loading = allocation_.ledger.loading;
-    warn_of_overload(results.loads);
-    if (results.rejected > 0) {
+    meter_.stop();
+    results_.loads = offered_loads(unserved);
+    if (transfers_) results_.kv_transfer = transfers_->times().statistic();
+    results_.max_batch = designs_.back().limits.max_batch;
+    results_.memory = designs_.back().memory;
+    results_.loading = allocation_.ledger.loading;
+    warn_of_overload(results_.loads);
+    if (results_.rejected > 0) {
       world_.warn(fmt::format("job '{}' rejected {} of its requests, each longer than a replica's whole KV cache",
-                              allocation_.job.name, results.rejected));
+                              allocation_.job.name, results_.rejected));
     }
     return {};
   }
@@ -102,6 +100,8 @@ class Service : public Run {
     designs_.push_back({pool, &gpu, batch_limits(service_, layout, gpu),
                         replica_memory(service_, layout, gpu, world_.settings.usable(gpu.memory)),
                         transformer ? transformer_time(service_, layout, gpu) : layer_list_time(service_, gpu)});
+    if (std::ranges::count(results_.gpu_types, gpu.name) == 0) results_.gpu_types.push_back(gpu.name);
+    if (designs_.back().memory.shortfall > Bytes{}) results_.fits = false;
     return designs_.back();
   }
 
@@ -181,7 +181,7 @@ class Service : public Run {
         transfers_->hand_over(*request);
         continue;
       }
-      if (started) ++retries_;
+      if (started) ++results_.retries;
       request->replica = -1;
       request->generated = request->prefilled = 0;
       request->first_token = Time::never();
@@ -207,14 +207,6 @@ class Service : public Run {
     arrivals_.depart();
   }
 
-  std::vector<std::string> gpu_types() const {
-    std::vector<std::string> names;
-    for (const ReplicaDesign& design : designs_) {
-      if (std::ranges::count(names, design.gpu->name) == 0) names.push_back(design.gpu->name);
-    }
-    return names;
-  }
-
   // The time in which the arrivals came. A steady rate says it without the noise of their gaps.
   Seconds arrival_span(Frequency rate, bool all_served) const {
     const Seconds elapsed = (world_.events.now() - start_).seconds();
@@ -238,15 +230,15 @@ class Service : public Run {
     return up > span * rounding ? std::optional(needed / up) : std::nullopt;
   }
 
-  OfferedLoads offered_loads(const ServiceResults& results, double unserved) const {
+  OfferedLoads offered_loads(double unserved) const {
     const std::optional<Frequency> rate = load_.arrival->mean_rate();
-    if (!rate || results.completed == 0) return {};
+    if (!rate || results_.completed == 0) return {};
     const Seconds span = arrival_span(*rate, unserved == 0);
     OfferedLoads loads;
     loads.prefill = pool_load(prefill_replicas_, span);
     loads.decode = pool_load(replicas_, span);
     if (transfers_) loads.network = transfers_->time_needed() / span;
-    const auto accepted = static_cast<double>(arrivals_.arrived() - results.rejected);
+    const auto accepted = static_cast<double>(arrivals_.arrived() - results_.rejected);
     for (std::optional<double>* load : {&loads.prefill, &loads.decode, &loads.network}) {
       if (*load) **load *= accepted / (accepted - unserved);
     }
@@ -273,6 +265,7 @@ class Service : public Run {
   const Allocation& allocation_;
   World& world_;
   Sender sender_;
+  ServiceResults& results_;
   ServiceMeter meter_;
   std::deque<ReplicaDesign> designs_;
   std::deque<Replica> prefill_replicas_, replicas_;
@@ -284,7 +277,6 @@ class Service : public Run {
   Time start_, last_arrival_;
   Time request_overhead_;
   bool generates_tokens_;
-  std::int64_t retries_ = 0;
   std::deque<Request> requests_;
   std::vector<Request*> unused_;
   Arrivals arrivals_;

@@ -7,9 +7,10 @@
 
 namespace clustersim {
 
-ServiceMeter::ServiceMeter(const Allocation& allocation, const ServingWorkload& service)
+ServiceMeter::ServiceMeter(const Allocation& allocation, const ServingWorkload& service, ServiceResults& results)
     : allocation_(allocation),
       service_(service),
+      results_(results),
       requests_(allocation.world.trace.table(requests_schema())),
       series_(allocation.world.trace.table(serving_series_schema())),
       generates_tokens_(generates_tokens(service.model)),
@@ -34,8 +35,6 @@ void ServiceMeter::count_in_flight(int change) {
   present_ += change;
 }
 
-void ServiceMeter::arrive() { count_in_flight(1); }
-
 void ServiceMeter::observe(double sequences, double kv_use, Time start, Time end) {
   add(batch_size_, sequences / service_.replicas, start, end);
   add(kv_use_, kv_use / service_.replicas, start, end);
@@ -55,14 +54,14 @@ void ServiceMeter::leave(const Request& request, RequestOutcome outcome) {
   const Time now = allocation_.world.events.now();
   count_in_flight(-1);
   if (requests_) write_request(request, outcome, now);
-  preemptions_ += request.preemptions;
-  if (outcome == RequestOutcome::rejected) ++rejected_;
+  results_.preemptions += request.preemptions;
+  if (outcome == RequestOutcome::rejected) ++results_.rejected;
   const bool judged = request.arrival >= warm_;
   const bool late = outcome == RequestOutcome::rejected || !within_slo(request);
   if (judged && late) ++late_;
   if (outcome != RequestOutcome::completed) return;
 
-  ++completed_;
+  ++results_.completed;
   input_tokens_ += static_cast<double>(request.input_tokens);
   output_tokens_ += static_cast<double>(request.output_tokens);
   cached_tokens_ += static_cast<double>(request.cached_tokens);
@@ -92,33 +91,28 @@ void ServiceMeter::write_series() const {
            write);
 }
 
-ServiceResults ServiceMeter::stop() {
+void ServiceMeter::stop() {
   if (series_) write_series();
   const Time now = allocation_.world.events.now();
   const Seconds length = (now - start_).seconds();
   const auto over_time = [length](auto amount, bool applies = true) {
     return when(applies && length > Seconds{}, amount / length);
   };
-  ServiceResults results{
-      .completed = completed_,
-      .rejected = rejected_,
-      .preemptions = preemptions_,
-      .requests = over_time(static_cast<double>(completed_)),
-      .input_tokens = over_time(input_tokens_, service_.requests.input_tokens || generates_tokens_),
-      .output_tokens = over_time(output_tokens_, generates_tokens_),
-      .ttft = ttft_.statistic(),
-      .tpot = tpot_.statistic(),
-      .latency = latency_.statistic(),
-      .queue = queue_.statistic(),
-      .in_flight = over_time(in_flight_.integral),
-      .batch_size = over_time(batch_size_.integral),
-      .kv_cache_use = over_time(kv_use_.integral, generates_tokens_),
-      .prefix_hit_rate = when(generates_tokens_ && input_tokens_ > 0, cached_tokens_ / input_tokens_)};
-  if (!service_.slo.any() || on_time_ + late_ == 0) return results;
-  results.slo_attainment = static_cast<double>(on_time_) / static_cast<double>(on_time_ + late_);
-  results.meets_slo = results.slo_attainment >= service_.slo.attainment;
-  results.good_requests = when(now > warm_, static_cast<double>(on_time_) / (now - warm_).seconds());
-  return results;
+  results_.requests = over_time(static_cast<double>(results_.completed));
+  results_.input_tokens = over_time(input_tokens_, service_.requests.input_tokens || generates_tokens_);
+  results_.output_tokens = over_time(output_tokens_, generates_tokens_);
+  results_.ttft = ttft_.statistic();
+  results_.tpot = tpot_.statistic();
+  results_.latency = latency_.statistic();
+  results_.queue = queue_.statistic();
+  results_.in_flight = over_time(in_flight_.integral);
+  results_.batch_size = over_time(batch_size_.integral);
+  results_.kv_cache_use = over_time(kv_use_.integral, generates_tokens_);
+  results_.prefix_hit_rate = when(generates_tokens_ && input_tokens_ > 0, cached_tokens_ / input_tokens_);
+  if (!service_.slo.any() || on_time_ + late_ == 0) return;
+  results_.slo_attainment = static_cast<double>(on_time_) / static_cast<double>(on_time_ + late_);
+  results_.meets_slo = results_.slo_attainment >= service_.slo.attainment;
+  results_.good_requests = when(now > warm_, static_cast<double>(on_time_) / (now - warm_).seconds());
 }
 
 TableSchema requests_schema() {

@@ -18,15 +18,15 @@ TableSchema serving_series_schema();
 // What a service's requests went through, for its results and its tables.
 class ServiceMeter {
  public:
-  ServiceMeter(const Allocation& allocation, const ServingWorkload& service);
+  ServiceMeter(const Allocation& allocation, const ServingWorkload& service, ServiceResults& results);
 
-  void arrive();
+  void arrive() { count_in_flight(1); }
   void leave(const Request& request, RequestOutcome outcome);
   // The mean levels of one of the replicas that decode.
   void observe(double sequences, double kv_use, Time start, Time end);
 
-  // Writes the series, and gives the results on requests.
-  ServiceResults stop();
+  // Writes the series, and completes the results on requests.
+  void stop();
 
  private:
   struct Level {
@@ -44,6 +44,7 @@ class ServiceMeter {
 
   const Allocation& allocation_;
   const ServingWorkload& service_;
+  ServiceResults& results_;
   Table requests_, series_;
   bool generates_tokens_;
   Time start_, last_change_;
@@ -51,7 +52,7 @@ class ServiceMeter {
   std::int64_t present_ = 0;
   Level in_flight_, batch_size_, kv_use_;
 
-  std::int64_t completed_ = 0, rejected_ = 0, on_time_ = 0, late_ = 0, preemptions_ = 0;
+  std::int64_t on_time_ = 0, late_ = 0;
   double input_tokens_ = 0, output_tokens_ = 0, cached_tokens_ = 0;
   Samples ttft_, tpot_, latency_, queue_;
 };
