@@ -76,11 +76,11 @@ TrainingMemory stage_memory(const TrainingWorkload& job, const Layout& layout, c
   return memory;
 }
 
-TrainingMemory memory_of(const TrainingWorkload& job, const Gpu& gpu) {
+TrainingMemory memory_of(const TrainingWorkload& job, const Gpu& gpu, Bytes enough) {
   const Layout layout = layout_of(job);
   const Blocks blocks = blocks_of(job, layout, gpu);
   TrainingMemory fullest;
-  for (int stage = 0; stage < layout.pipeline.stages; ++stage) {
+  for (int stage = 0; stage < layout.pipeline.stages && fullest.total() <= enough; ++stage) {
     const TrainingMemory memory = stage_memory(job, layout, blocks, stage);
     if (stage == 0 || memory.total() > fullest.total()) fullest = memory;
   }

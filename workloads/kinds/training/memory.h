@@ -14,8 +14,9 @@ struct TrainingMemory {
 
 TrainingMemory stage_memory(const TrainingWorkload& job, const Layout& layout, const Blocks& blocks, int stage);
 
-// Of the fullest GPU. Throws InputError as `layout_of` and `blocks_of` do.
-TrainingMemory memory_of(const TrainingWorkload& job, const Gpu& gpu);
+// Of the fullest GPU, unless an earlier stage already needs more than `enough`. Throws InputError as `layout_of` and
+// `blocks_of` do.
+TrainingMemory memory_of(const TrainingWorkload& job, const Gpu& gpu, Bytes enough = Bytes{INFINITY});
 
 // The parameters that a GPU of this stage updates.
 double updated_parameters(const Layout& layout, const Blocks& blocks, int stage);

@@ -94,24 +94,12 @@ class LayoutSearcher {
     }
   }
 
-  // Of the fullest GPU, unless an earlier stage already needs more than `enough`.
-  Bytes memory_needed(const LayoutChoice& choice, Bytes enough) const {
-    const TrainingWorkload job = space_.job_with(choice);
-    const Layout layout = layout_of(job);
-    const Blocks blocks = blocks_of(job, layout, gpu_);
-    Bytes most;
-    for (int stage = 0; stage < choice.pipeline && most <= enough; ++stage) {
-      most = std::max(most, stage_memory(job, layout, blocks, stage).total());
-    }
-    return most;
-  }
-
   void open_family(const LayoutChoice& family) {
     // ZeRO's buffers can outweigh what it saves.
     LayoutChoice unsharded = space_.leanest(family);
     unsharded.zero = family.zero;
     for (const LayoutChoice& lean : {space_.leanest(family), unsharded}) {
-      const Bytes need = memory_needed(lean, std::max(usable_, least_need_));
+      const Bytes need = memory_of(space_.job_with(lean), gpu_, std::max(usable_, least_need_)).total();
       if (need < least_need_) std::tie(leanest_, least_need_) = std::pair(lean, need);
       if (need > usable_) continue;
       for (const LayoutChoice& member : space_.members(family)) enqueue(member, false);
@@ -131,7 +119,7 @@ class LayoutSearcher {
       if (rival != best_.end() && rival->time <= next.bound) continue;
       if (next.is_family) {
         open_family(next.choice);
-      } else if (memory_needed(next.choice, usable_) <= usable_) {
+      } else if (memory_of(space_.job_with(next.choice), gpu_, usable_).total() <= usable_) {
         return next;
       } else if (space_.recompute_more(next.choice)) {
         enqueue(next.choice, false);
