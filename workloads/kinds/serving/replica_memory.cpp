@@ -168,12 +168,13 @@ ReplicaMemory replica_memory(const ServingWorkload& service, const ServingLayout
   return fullest;
 }
 
-std::optional<std::string> replica_shortfall(const ServingWorkload& service, const ServingLayout& layout,
-                                             const Gpu& gpu, Bytes usable) {
-  const ReplicaMemory memory = replica_memory(service, layout, gpu, usable);
+std::optional<std::string> ServingWorkload::memory_shortfall(const Gpu& gpu, Bytes usable, int pool) const {
+  run_under({"precision", "weights"}, [&] { peak_rate(gpu, weights); });
+  const ServingLayout layout = pools()[pool].parallel;
+  const ReplicaMemory memory = replica_memory(*this, layout, gpu, usable);
   if (memory.shortfall <= Bytes{}) return std::nullopt;
   const Bytes needed = memory.weights + memory.workspace + memory.kv_cache;
-  const std::vector<std::string> remedies = serving_remedies(service, layout, gpu, usable);
+  const std::vector<std::string> remedies = serving_remedies(*this, layout, gpu, usable);
   return fmt::format(
       "a replica needs {} on each GPU (weights {}, workspace {}, KV cache at least {}), {} more than the {} it may use "
       "of {}. {}",

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "workloads/kinds/serving/serving.h"
 
 namespace clustersim {
@@ -21,9 +18,5 @@ struct ReplicaMemory {
 };
 
 ReplicaMemory replica_memory(const ServingWorkload& service, const ServingLayout& layout, const Gpu& gpu, Bytes usable);
-
-// By how much a replica does not fit, and what would help.
-std::optional<std::string> replica_shortfall(const ServingWorkload& service, const ServingLayout& layout,
-                                             const Gpu& gpu, Bytes usable);
 
 }  // namespace clustersim

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "sim/error.h"
-#include "workloads/kinds/serving/replica_memory.h"
 #include "workloads/kinds/serving/service_meter.h"
 
 namespace clustersim {
@@ -137,11 +136,6 @@ GpuRequest ServingWorkload::request() const {
     request.gpus += request.pools.back().gpus;
   }
   return request;
-}
-
-std::optional<std::string> ServingWorkload::memory_shortfall(const Gpu& gpu, Bytes usable, int pool) const {
-  run_under({"precision", "weights"}, [&] { peak_rate(gpu, weights); });
-  return replica_shortfall(*this, pools()[pool].parallel, gpu, usable);
 }
 
 KindTraits ServingWorkload::kind() const {
