@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "workloads/job/arrival.h"
@@ -37,5 +38,11 @@ struct DailyArrival : RatedArrival<DailyArrival> {
 
 // Arrivals at the times of a log, which are in order and count from the job's start.
 Load logged_load(std::vector<Seconds> times);
+template <class Row>
+Load logged_load(const std::vector<Row>& rows, Seconds Row::* time) {
+  std::vector<Seconds> times(rows.size());
+  std::ranges::transform(rows, times.begin(), time);
+  return logged_load(std::move(times));
+}
 
 }  // namespace clustersim

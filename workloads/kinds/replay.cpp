@@ -25,13 +25,6 @@ constexpr std::array<SkipLabel, 6> skip_labels{{{"step", "for a step of a job"},
                                                 {"no_run_time", "with no run time"},
                                                 {"no_gpus", "with no GPU"}}};
 
-Load submissions_in(const JobLog& log) {
-  std::vector<Seconds> times;
-  times.reserve(log.jobs.size());
-  for (const LoggedJob& job : log.jobs) times.push_back(job.submit);
-  return logged_load(std::move(times));
-}
-
 Job job_of(const LoggedJob& logged) {
   auto fixed = std::make_shared<FixedWorkload>();
   fixed->gpus = static_cast<int>(std::ceil(logged.gpus));
@@ -43,7 +36,7 @@ Job job_of(const LoggedJob& logged) {
 class ReplayRun : public SubmittingRun {
  public:
   ReplayRun(const Allocation& allocation, const JobLog& log)
-      : SubmittingRun(allocation, submissions_in(log), allocation.random), log_(log) {}
+      : SubmittingRun(allocation, logged_load(log.jobs, &LoggedJob::submit), allocation.random), log_(log) {}
 
   Figures stop() override {
     const std::int64_t skipped = log_.rows - std::ssize(log_.jobs);

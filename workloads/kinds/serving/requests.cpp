@@ -1,18 +1,13 @@
 #include "workloads/kinds/serving/requests.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "workloads/job/arrival_patterns.h"
 
 namespace clustersim {
 
 Load load_of(const Requests& requests) {
-  if (!requests.log) return requests.load;
-  std::vector<Seconds> times;
-  times.reserve(requests.log->requests.size());
-  for (const LoggedRequest& logged : requests.log->requests) times.push_back(logged.arrival);
-  return logged_load(std::move(times));
+  return requests.log ? logged_load(requests.log->requests, &LoggedRequest::arrival) : requests.load;
 }
 
 std::int64_t prefix_block_tokens(const Requests& requests) {
