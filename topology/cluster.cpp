@@ -30,7 +30,6 @@ int Cluster::gpu_count() const { return static_cast<int>(parts_->gpus.size()); }
 int Cluster::physical_gpu_count() const { return parts_->physical_gpus; }
 std::span<const Node> Cluster::nodes() const { return parts_->nodes; }
 NodeId Cluster::node_of(GpuId gpu) const { return parts_->gpus[gpu].node; }
-const Server& Cluster::server(NodeId node) const { return spec().nodes[nodes()[node].group].value.server; }
 
 const Gpu& Cluster::gpu(GpuId gpu) const {
   const GpuSharing& sharing = parts_->groups[nodes()[node_of(gpu)].group].sharing;

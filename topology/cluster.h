@@ -68,14 +68,16 @@ class Cluster {
   std::span<const Node> nodes() const;
   NodeId node_of(GpuId gpu) const;
   int domain_of(GpuId gpu) const { return nodes()[node_of(gpu)].domain; }
-  const Server& server(NodeId node) const;
+  const Named<NodeGroup>& group_of(NodeId node) const { return spec().nodes[nodes()[node].group]; }
+  const Server& server(NodeId node) const { return group_of(node).value.server; }
   const Gpu& gpu(GpuId gpu) const;    // the same address for all like GPUs of a group
   double gpu_share(GpuId gpu) const;  // of a physical GPU
   // For a time slice, a trunk of capacity 1 and tier -1 that carries its tenants' seconds of computing. Otherwise -1.
   LinkId shared_compute(GpuId gpu) const;
   std::shared_ptr<const Demand> compute_demand(std::span<const GpuId> gpus) const;  // on those trunks; null for none
 
-  // NICs that are cabled to the fabric and work. One server or one NVLink domain has none.
+  bool has_fabric() const { return nodes().back().domain > 0; }  // one server or one NVLink domain has none
+  // NICs that are cabled to the fabric and work.
   std::vector<NicId> working_nics(NodeId node) const;
   std::vector<NicId> nics_near(GpuId gpu) const;  // its own: several, or one that it shares
   GpuId gpu_near(NicId nic) const;

@@ -13,8 +13,6 @@ using Parts = Cluster::Parts;
 
 constexpr std::int64_t most_gpus_or_nics = 1 << 20;
 
-bool spans_servers(const NodeGroup& group) { return group.nvlink_domain > group.server.gpus; }
-
 void check_nvlink_domain(const NodeGroup& group) {
   const Server& server = group.server;
   if (group.nvlink_domain % server.gpus != 0) {
@@ -22,7 +20,7 @@ void check_nvlink_domain(const NodeGroup& group) {
         fmt::format("An NVLink domain holds whole servers, so it must be a multiple of {} GPUs.", server.gpus),
         {"nvlink_domain"});
   }
-  if (spans_servers(group) && server.interconnect != Interconnect::nvswitch) {
+  if (group.domain_spans_servers() && server.interconnect != Interconnect::nvswitch) {
     throw InputError("An NVLink domain that spans servers needs interconnect: nvswitch.", {"nvlink_domain"});
   }
 }
@@ -33,8 +31,6 @@ bool lacks_its_rack(const NodeGroup& group) {
   return group.count > 1 && group.nvlink_domain == 0 && server.interconnect == Interconnect::nvswitch &&
          server.gpu.coherent_link.rate.value > 0;
 }
-
-bool gpus_have_p2p(const NodeGroup& group) { return group.server.has_p2p() && group.mig.empty(); }
 
 void add_groups(Parts& parts) {
   if (parts.spec.nodes.empty()) throw InputError("A cluster needs at least one group of nodes.", {"nodes"});
@@ -49,7 +45,7 @@ void add_groups(Parts& parts) {
                          {"count"});
       }
       check_nvlink_domain(group);
-      auto layout = run_under({"server"}, [&] { return ServerLayout(group.server, spans_servers(group)); });
+      auto layout = run_under({"server"}, [&] { return ServerLayout(group.server, group.domain_spans_servers()); });
       parts.groups.push_back({std::move(layout), GpuSharing(group), {}});
     });
     for (const std::string& warning : parts.groups.back().layout.warnings) {
@@ -70,7 +66,7 @@ void add_nodes(Parts& parts) {
   for (int number = 0; number < std::ssize(parts.groups); ++number) {
     const NodeGroup& group = parts.spec.nodes[number].value;
     const ServerLayout& layout = parts.groups[number].layout;
-    const int nodes_per_domain = gpus_have_p2p(group) ? std::max(1, group.nvlink_domain / layout.gpus) : 1;
+    const int nodes_per_domain = group.has_p2p() ? std::max(1, group.nvlink_domain / layout.gpus) : 1;
     const bool switched = layout.cables.back().b == layout.nvswitch();
     const auto per_gpu = static_cast<int>(parts.groups[number].sharing.parts.size());
     for (int i = 0; i < group.count; ++i) {
@@ -205,7 +201,7 @@ void add_server_routes(Parts& parts, const std::vector<Cable>& cables) {
     const NodeGroup& spec = parts.spec.nodes[node.group].value;
     const Server& server = spec.server;
     const ServerRoutes::Abilities abilities{
-        gpus_have_p2p(spec), server.gpu.p2p && server.nics.gpudirect && parts.spec.fabric.technology.rdma};
+        spec.has_p2p(), server.gpu.p2p && server.nics.gpudirect && parts.spec.fabric.technology.rdma};
     parts.internals[id].routes =
         &group.routes.try_emplace(failures, server, group.layout, abilities, failures).first->second;
   }

@@ -149,6 +149,8 @@ struct NodeGroup {
 
   // How many GPUs jobs see in one node: an instance or a slice counts as one.
   int gpus_per_node() const { return server.gpus * (mig.empty() ? 1 : static_cast<int>(mig.size())) * time_slices; }
+  bool domain_spans_servers() const { return nvlink_domain > server.gpus; }
+  bool has_p2p() const { return server.has_p2p() && mig.empty(); }
 };
 
 // Cables that run below their rate, or not at all.

@@ -114,7 +114,7 @@ void add_storage(Cluster::Parts& parts) {
 void Cluster::route_from_store(Store store, std::span<const StoreUser> readers, bool to_gpus,
                                std::vector<LinkWeight>& trunks) const {
   const bool shared = store == Store::shared;
-  const bool over_fabric = shared && spec().storage->network == StorageNetwork::compute && nodes().back().domain > 0;
+  const bool over_fabric = shared && spec().storage->network == StorageNetwork::compute && has_fabric();
   std::map<int, double> weight_of_leaf;
   for (const StoreUser& reader : readers) {
     if (store == Store::memory) {

@@ -179,8 +179,7 @@ std::string fabric_subgraph(const Cluster& cluster) {
   for (const Link& link : cluster.links()) {
     const NodeId node = element_of[link.from];
     if (node < 0 || element_of[link.to] >= 0) continue;
-    spans_nodes[link.to] =
-        cluster.spec().nodes[cluster.nodes()[node].group].value.nvlink_domain > cluster.server(node).gpus;
+    spans_nodes[link.to] = cluster.group_of(node).value.domain_spans_servers();
   }
   for (int device = 0; device < cluster.device_count(); ++device) {
     const DeviceKind kind = cluster.device_kind(device);
@@ -191,7 +190,7 @@ std::string fabric_subgraph(const Cluster& cluster) {
   add_wires(picture, cluster, element_of);
   const Fabric& fabric = cluster.spec().fabric;
   const std::string network =
-      cluster.nodes().back().domain > 0 ? fabric.technology.name + " " + fabric.kind.name : "one NVLink domain";
+      cluster.has_fabric() ? fabric.technology.name + " " + fabric.kind.name : "one NVLink domain";
   return subgraph(
       picture, 0,
       fmt::format("{} GPUs in {} nodes: {}", cluster.physical_gpu_count(), cluster.nodes().size(), network));

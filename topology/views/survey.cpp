@@ -16,8 +16,6 @@ namespace {
 constexpr int most_gpus_in_a_matrix = 72;
 constexpr std::size_t most_surveyed_leaves = 512;  // hop counts to more leaves than this are sampled
 
-bool has_fabric(const Cluster& cluster) { return cluster.nodes().back().domain > 0; }
-
 // The devices of each half are merged into one vertex, and only links of the tiers from `lowest` to `highest` count.
 Bandwidth flow_between_halves(const Cluster& cluster, const std::vector<int>& devices, std::size_t first_half,
                               Tier lowest, Tier highest) {
@@ -104,8 +102,8 @@ Figures group_figures(const Named<NodeGroup>& named) {
           {"nodes", group.count},
           {"gpus_per_node", server.gpus},
           {"schedulable_gpus_per_node", group.gpus_per_node()},
-          figure("nvlink_domain", when(group.nvlink_domain > server.gpus, group.nvlink_domain)),
-          {"p2p", server.has_p2p() && group.mig.empty()},
+          figure("nvlink_domain", when(group.domain_spans_servers(), group.nvlink_domain)),
+          {"p2p", group.has_p2p()},
           {"nics_per_node", server.nics.count},
           spec_figure("nic_bytes_per_s", server.nics.rate),
           {"pcie_generation", server.pcie_generation()},
@@ -156,7 +154,7 @@ std::map<Tier, std::int64_t> installed_cables(const Cluster& cluster) {
 }
 
 Figure::Value fabric_figures(const Cluster& cluster) {
-  if (!has_fabric(cluster)) return {};
+  if (!cluster.has_fabric()) return {};
   const Fabric& fabric = cluster.spec().fabric;
   const Registry<Routing> routings = routing_names();
   const auto routing = std::ranges::find(routings, fabric.routing_used(), &Named<Routing>::value);
@@ -179,7 +177,7 @@ Figure::Value file_system_figures(const std::optional<FileSystem>& storage) {
 Bandwidth bisection_bandwidth(const Cluster& cluster) {
   const std::span<const Node> nodes = cluster.nodes();
   std::vector<int> devices;
-  if (has_fabric(cluster)) {
+  if (cluster.has_fabric()) {
     for (NicId nic = 0; nic < nodes.back().first_nic + nodes.back().nics; ++nic)
       devices.push_back(cluster.device_of_nic(nic));
     return flow_between_halves(cluster, devices, nodes[nodes.size() / 2].first_nic, Tier::nic, Tier::core);

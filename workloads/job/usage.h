@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/event_queue.h"
 #include "sim/results/series.h"
 #include "topology/cluster.h"
 #include "workloads/job/charges.h"
@@ -106,11 +107,9 @@ struct Usage {
 };
 
 // Counts the computing of GPUs that work in lockstep, at a cost that does not grow with their number.
-class ComputeMeter {
+class ComputeMeter : NonCopyable {
  public:
   ComputeMeter(Usage& usage, std::vector<GpuId> gpus);
-  ComputeMeter(const ComputeMeter&) = delete;
-  ComputeMeter& operator=(const ComputeMeter&) = delete;
   ~ComputeMeter();
 
   // Each GPU computed for `busy`, some time between `start` and `end`, and drew this share of its power above idle.

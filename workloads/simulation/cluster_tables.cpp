@@ -19,7 +19,7 @@ void trace_gpus(const World& world, Time makespan) {
   const Cluster& cluster = world.cluster;
   for (GpuId gpu = 0; table && gpu < cluster.gpu_count(); ++gpu) {
     const NodeId node = cluster.node_of(gpu);
-    table.add({gpu, node, world.trace.code("node_group", cluster.spec().nodes[cluster.nodes()[node].group].name),
+    table.add({gpu, node, world.trace.code("node_group", cluster.group_of(node).name),
                world.trace.code("gpu_type", cluster.gpu(gpu).name), world.usage.held[gpu].value,
                world.usage.busy[gpu].computing.value,
                world.usage.energy_of(gpu, makespan.seconds(), world.usage.busy[gpu]).value});

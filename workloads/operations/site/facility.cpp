@@ -14,8 +14,8 @@ constexpr double rounding_slack = 1e-9;
 
 Named<Cooling> cooling_for(const SiteSpec& site, const ClusterSpec& cluster) {
   if (site.cooling) return *site.cooling;
-  const bool rack_scale = std::ranges::any_of(
-      cluster.nodes, [](const auto& group) { return group.value.nvlink_domain > group.value.server.gpus; });
+  const bool rack_scale =
+      std::ranges::any_of(cluster.nodes, [](const auto& group) { return group.value.domain_spans_servers(); });
   const Registry<Cooling> kinds = cooling_kinds();
   return *std::ranges::find(kinds, rack_scale ? "direct-liquid" : "air", &Named<Cooling>::name);
 }
