@@ -33,10 +33,10 @@ constexpr Unit unit_of(Money /*amount*/) { return Unit::money; }
 // A figure whose unit follows from its value's type. It is null for an empty optional, a NaN and a Time that never
 // came.
 template <class T>
-Figure figure(std::string_view key, const T& value) {
+Figure figure(std::string_view key, T value) {
   if constexpr (requires { value.has_value(); }) {
-    Figure known = figure(key, value.value_or(typename T::value_type{}));
-    return value ? known : Figure{known.key, {}, known.metric};
+    if (value) return figure(key, std::move(*value));
+    return {std::string(key), {}, figure(key, typename T::value_type{}).metric};
   } else if constexpr (std::same_as<T, Time>) {
     return figure(key, when(value != Time::never(), value.seconds()));
   } else if constexpr (requires { unit_of(value); }) {
@@ -46,9 +46,9 @@ Figure figure(std::string_view key, const T& value) {
   } else if constexpr (std::integral<T> && !std::same_as<T, bool>) {
     return {std::string(key), static_cast<std::int64_t>(value), {Unit::number}};
   } else if constexpr (std::convertible_to<T, std::string_view>) {
-    return {std::string(key), std::string(value)};
+    return {std::string(key), std::string(std::move(value))};
   } else {
-    return {std::string(key), value};
+    return {std::string(key), std::move(value)};
   }
 }
 
@@ -69,8 +69,8 @@ class Metrics {
   bool gives(bool applies) const { return applies || listing_; }
 
   // The `marks` are any of a Metric's members, by their types: a Unit, a Better, a Headline and so on.
-  void add(std::string_view key, const auto& value, std::string_view help, const auto&... marks) {
-    figures_.push_back(figure(key, value));
+  void add(std::string_view key, auto value, std::string_view help, const auto&... marks) {
+    figures_.push_back(figure(key, std::move(value)));
     figures_.back().metric.help = help;
     (set(figures_.back(), marks), ...);
   }
@@ -97,7 +97,7 @@ class Metrics {
   void rows(std::string_view key, std::string_view help, const auto& items, const auto& declare) {
     std::vector<Figures> list;
     each(items, [&](const auto& item) { list.push_back(collect([&] { declare(item); })); });
-    add(key, list, help);
+    add(key, std::move(list), help);
   }
   // The same for items that have a `name`, as a map.
   void by_name(std::string_view key, std::string_view help, const auto& items, const auto& declare) {
