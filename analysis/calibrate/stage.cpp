@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "sim/cores.h"
+#include "sim/event_queue.h"
 
 namespace clustersim {
 namespace {
@@ -20,7 +21,7 @@ namespace {
 constexpr int calibration_folds = 3;
 
 // Trial constants reach the simulation as the user's will: in a file.
-class TrialCalibration {
+class TrialCalibration : NonCopyable {
  public:
   explicit TrialCalibration(const Tree& calibration)
       : path_(std::filesystem::temp_directory_path() / "clustersim-trial-XXXXXX") {
@@ -31,8 +32,6 @@ class TrialCalibration {
     unlink(path_.c_str());
     throw std::runtime_error("Cannot write " + path_);
   }
-  TrialCalibration(const TrialCalibration&) = delete;
-  TrialCalibration& operator=(const TrialCalibration&) = delete;
   ~TrialCalibration() { unlink(path_.c_str()); }
 
   const std::string& path() const { return path_; }

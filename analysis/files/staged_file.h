@@ -3,18 +3,18 @@
 #include <string>
 #include <string_view>
 
+#include "sim/event_queue.h"
+
 namespace clustersim {
 
 // A file that appears whole or not at all. It is written under a temporary name beside its destination, which keeps
 // what it held until `commit`. A symbolic link at the destination is followed, and stays.
-class StagedFile {
+class StagedFile : NonCopyable {
  public:
   // Creates the temporary file, empty. Throws InputError when the path cannot name a regular file, and
   // std::system_error when the system refuses.
   // With a `temporary_name`, it takes over what a killed program left under that name.
   explicit StagedFile(std::string destination, const std::string& temporary_name = "");
-  StagedFile(const StagedFile&) = delete;
-  StagedFile& operator=(const StagedFile&) = delete;
   ~StagedFile();
 
   const std::string& destination() const { return destination_; }

@@ -4,18 +4,17 @@
 #include <functional>
 #include <string>
 
+#include "sim/event_queue.h"
 #include "sim/results/figures.h"
 
 namespace clustersim {
 
 // The outcomes of an unfinished sweep, in a file that survives the program: a heading, then a line of JSON for each
 // run. It is locked while it is open.
-class Journal {
+class Journal : NonCopyable {
  public:
   // Opens or creates it. Throws InputError when another program has it, and std::system_error when the system refuses.
   explicit Journal(std::string path);
-  Journal(const Journal&) = delete;
-  Journal& operator=(const Journal&) = delete;
   ~Journal();
 
   // Hands over the outcomes that it has, by row. A line that was cut short is dropped. Throws InputError when it was

@@ -27,15 +27,13 @@ extern "C" void remove_unfinished_file(int signal) {
 }
 
 // Puts signals off while the file and `unfinished_file` disagree.
-class SignalsHeld {
+class SignalsHeld : NonCopyable {
  public:
   SignalsHeld() {
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before_);
   }
-  SignalsHeld(const SignalsHeld&) = delete;
-  SignalsHeld& operator=(const SignalsHeld&) = delete;
   ~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
 
  private:

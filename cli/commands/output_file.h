@@ -9,12 +9,10 @@
 namespace clustersim {
 
 // A StagedFile that is also cleaned up when a signal ends the program. There is one at a time.
-class OutputFile {
+class OutputFile : NonCopyable {
  public:
   // Refuses a path that is one of the `inputs`, or standard input or output.
   OutputFile(const std::string& path, const std::vector<std::string>& inputs);
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
   StagedFile& staged() { return *staged_; }

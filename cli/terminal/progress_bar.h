@@ -3,15 +3,15 @@
 #include <chrono>
 #include <string_view>
 
+#include "sim/event_queue.h"
+
 namespace clustersim {
 
 // A line on standard error that shows how far the work has come. It appears only on a terminal and after half a
 // second, and is erased at the end.
-class ProgressBar {
+class ProgressBar : NonCopyable {
  public:
   ProgressBar();
-  ProgressBar(const ProgressBar&) = delete;
-  ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
   // `done` runs from 0 to 1. The note is in ASCII.

@@ -10,6 +10,7 @@
 
 #include "analysis/files/hdf5/formats.h"
 #include "analysis/results/data_table.h"
+#include "sim/event_queue.h"
 #include "sim/results/figures.h"
 #include "sim/units.h"
 
@@ -17,11 +18,9 @@ namespace clustersim {
 
 // A trace or a sweep, open for reading by one thread. Every function throws InputError, naming the file, when it is
 // absent, foreign, truncated, damaged or of a newer major version, or lacks what is asked for.
-class StoredFile {
+class StoredFile : NonCopyable {
  public:
   explicit StoredFile(std::string path);
-  StoredFile(const StoredFile&) = delete;
-  StoredFile& operator=(const StoredFile&) = delete;
   ~StoredFile();
 
   const std::string& path() const { return path_; }
