@@ -273,12 +273,9 @@ LoadedScenario load_workload(const ScenarioSource& workload, const Overrides& ov
 Choice choose(const ScenarioSource& workload, Overrides overrides, const Choosing& choosing,
               const StudyProgress& progress) {
   const LoadedScenario loaded = load_workload(workload, overrides);
-  Job lead = loaded.scenario.jobs.front();
-  try {
-    if (!choosing.job.empty()) lead = job_to_study(loaded.scenario, choosing.job, "");
-  } catch (const InputError& error) {
-    throw loaded.locate(error);
-  }
+  const Job lead = run_at(*loaded.written, [&] {
+    return choosing.job.empty() ? loaded.scenario.jobs.front() : job_to_study(loaded.scenario, choosing.job, "");
+  });
   const bool growing = open_up(loaded, overrides) || choosing.smallest;
   const std::vector<Design> designs = designs_in(choosing.space, growing);
   if (designs.empty()) throw InputError("No server has as few GPUs as --max-gpus.");

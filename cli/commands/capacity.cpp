@@ -42,7 +42,7 @@ void run_capacity(const CapacityOptions& options) {
   std::optional<Frequency> rate;
   if (!options.rate.empty()) rate = Frequency{positive_quantity(options.rate, dimension_of(Frequency{}), "--rate")};
   const LoadedScenario loaded = load_for_study(options.study);
-  const Figures study = locating_errors(loaded, [&] {
+  const Figures study = run_at(*loaded.written, [&] {
     return capacity(loaded.scenario, job_to_study(loaded.scenario, options.study.job, "serving"), rate, progress_bar());
   });
   print_study(options.study, study, capacity_page);

@@ -9,7 +9,7 @@ Command check_command() {
   return {"check", "Validate a scenario, and print it with every default filled in", scenario_arguments(*options),
           [options] {
             const LoadedScenario loaded = load_scenario(*options);
-            print_warnings(locating_errors(loaded, [&] { return check(loaded.scenario); }));
+            print_warnings(run_at(*loaded.written, [&] { return check(loaded.scenario); }));
             print(options->json ? to_json(*parse_yaml({.text = loaded.resolved})) : loaded.resolved);
           }};
 }

@@ -180,7 +180,7 @@ void run_compare(const CompareOptions& options) {
   const std::vector<ComparedDesign> designs =
       load_designs(options.files, options.workload, overrides_of(options.study.scenario));
   for (const ComparedDesign& design : designs) print_warnings(design.loaded.warnings);
-  const Figures study = locating_errors(designs.front().loaded, [&] {
+  const Figures study = run_at(*designs.front().loaded.written, [&] {
     return compare(designs, options.study.job, options.replications, progress_bar());
   });
   print_study(options.study, study, compare_page);

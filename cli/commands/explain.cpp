@@ -67,7 +67,7 @@ void run_explain(const ExplainOptions& options) {
   const LoadedScenario loaded = load_for_study(options.study);
   const std::map<std::string, Money> prices = upgrade_prices(options.prices, loaded.currency);
   const Figures study =
-      locating_errors(loaded, [&] { return explain(loaded.scenario, options.study.job, prices, progress_bar()); });
+      run_at(*loaded.written, [&] { return explain(loaded.scenario, options.study.job, prices, progress_bar()); });
   print_study(options.study, study, explain_page);
 }
 

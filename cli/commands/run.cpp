@@ -17,7 +17,7 @@ struct RunOptions {
 Figures simulate_to_summary(const LoadedScenario& loaded, const std::string& trace) {
   std::optional<OutputFile> file;
   if (!trace.empty() && trace != "/dev/null") file.emplace(trace, loaded.inputs);
-  return locating_errors(loaded, [&] {
+  return run_at(*loaded.written, [&] {
     ProgressBar bar;
     return run_to_summary(loaded, file ? &file->staged() : nullptr,
                           [&](Time now, double done) { bar.show(done, human(now.seconds()) + " simulated"); });

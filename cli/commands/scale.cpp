@@ -49,7 +49,7 @@ void run_scale(const ScaleOptions& options) {
   const Scaling scaling{counts_in(options.gpus, "--gpus"), options.strong || !options.weak,
                         options.weak || !options.strong};
   const LoadedScenario loaded = load_for_study(options.study);
-  const Figures study = locating_errors(loaded, [&] {
+  const Figures study = run_at(*loaded.written, [&] {
     return scale(loaded.scenario, job_to_study(loaded.scenario, options.study.job, "training"), scaling,
                  progress_bar());
   });

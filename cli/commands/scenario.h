@@ -2,6 +2,7 @@
 
 #include "cli/commands/command.h"
 #include "cli/terminal/terminal.h"
+#include "scenarios/language/layers.h"
 #include "scenarios/load.h"
 
 namespace clustersim {
@@ -15,17 +16,6 @@ inline LoadedScenario load_scenario(const ScenarioOptions& options, Overrides ov
   LoadedScenario loaded = load_scenario(options.path, overrides);
   print_warnings(loaded.warnings);
   return loaded;
-}
-
-// Returns `work()`. An InputError from it gets the file, line and column of its path in the scenario.
-auto locating_errors(const LoadedScenario& loaded, const auto& work) {
-  try {
-    return work();
-  } catch (const LocatedError&) {
-    throw;
-  } catch (const InputError& error) {
-    throw loaded.locate(error);
-  }
 }
 
 }  // namespace clustersim

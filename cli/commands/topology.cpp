@@ -136,7 +136,7 @@ void show_topology(const TopologyOptions& options) {
   const LoadedScenario loaded = load_scenario(options.scenario, {.jobs_optional = true});
   const Scenario& scenario = loaded.scenario;
   Facility facility(scenario.site, scenario.cluster);
-  const Cluster cluster = locating_errors(loaded, [&] {
+  const Cluster cluster = run_at(*loaded.written, [&] {
     return run_under({"cluster"}, [&] { return facility.install(scenario.cluster, scenario.seed); });
   });
   print_warnings(cluster.warnings());

@@ -67,7 +67,7 @@ void run_tune(const TuneOptions& options) {
   if (search.top < 1 || search.trials.value_or(1) < 1) throw InputError("--top and --trials must be at least 1.");
   const LoadedScenario loaded = load_for_tuning(options);
   print_warnings(loaded.warnings);
-  const Figures study = locating_errors(loaded, [&] {
+  const Figures study = run_at(*loaded.written, [&] {
     return tune(loaded.scenario, job_to_study(loaded.scenario, options.study.job, "training"), search);
   });
   print_study(options.study, study, tune_page);
