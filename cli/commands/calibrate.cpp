@@ -14,8 +14,7 @@
 namespace clustersim {
 namespace {
 
-struct CalibrateOptions {
-  ScenarioOptions scenario;
+struct CalibrateOptions : ScenarioOptions {
   std::vector<std::string> measurements;
   std::string output;
   std::string op;
@@ -79,10 +78,10 @@ std::string calibration_text(const Figures& result, const std::string& output) {
 
 void run_calibrate(const CalibrateOptions& options) {
   std::vector<std::string> inputs = options.measurements;
-  inputs.push_back(options.scenario.path);
+  inputs.push_back(options.path);
   if (std::ranges::count(inputs, "-") > 1) throw InputError("Only one file can be standard input.");
   const LogOptions logs = log_options_of(options);
-  const ScenarioSource scenario = ScenarioSource::from_file(options.scenario.path);
+  const ScenarioSource scenario = ScenarioSource::from_file(options.path);
   std::optional<OutputFile> output;
 
   std::vector<std::string> warnings;
@@ -90,7 +89,7 @@ void run_calibrate(const CalibrateOptions& options) {
   try {
     std::vector<Experiment> experiments;
     for (const std::string& path : options.measurements) {
-      std::ranges::move(read_experiments(path, scenario, overrides_of(options.scenario), logs, warnings),
+      std::ranges::move(read_experiments(path, scenario, overrides_of(options), logs, warnings),
                         std::back_inserter(experiments));
     }
     if (experiments.empty()) throw InputError("No measurement is left to fit.");
@@ -108,7 +107,7 @@ void run_calibrate(const CalibrateOptions& options) {
     output->staged().append(result.file);
     output->staged().commit();
   }
-  if (options.scenario.json) {
+  if (options.json) {
     result.figures.push_back({"warnings", warnings});
     print_json(result.figures);
   } else {
@@ -132,7 +131,7 @@ Command calibrate_command() {
       {"--group", "The node group that the logs ran on", &options->logs.group, "NAME"},
   };
   return {"calibrate", "Fit constants to nccl-tests logs, step times or serving rates of your cluster",
-          scenario_arguments(options->scenario, own), [options] { run_calibrate(*options); }};
+          scenario_arguments(*options, own), [options] { run_calibrate(*options); }};
 }
 
 }  // namespace clustersim

@@ -6,8 +6,7 @@
 namespace clustersim {
 namespace {
 
-struct CapacityOptions {
-  StudyOptions study;
+struct CapacityOptions : StudyOptions {
   std::string rate;
 };
 
@@ -41,11 +40,11 @@ StudyPage capacity_page(const Figures& study) {
 void run_capacity(const CapacityOptions& options) {
   std::optional<Frequency> rate;
   if (!options.rate.empty()) rate = Frequency{positive_quantity(options.rate, dimension_of(Frequency{}), "--rate")};
-  const LoadedScenario loaded = load_for_study(options.study);
+  const LoadedScenario loaded = load_for_study(options);
   const Figures study = run_at(*loaded.written, [&] {
-    return capacity(loaded.scenario, job_to_study(loaded.scenario, options.study.job, "serving"), rate, progress_bar());
+    return capacity(loaded.scenario, job_to_study(loaded.scenario, options.job, "serving"), rate, progress_bar());
   });
-  print_study(options.study, study, capacity_page);
+  print_study(options, study, capacity_page);
 }
 
 }  // namespace
@@ -53,7 +52,7 @@ void run_capacity(const CapacityOptions& options) {
 Command capacity_command() {
   const auto options = std::make_shared<CapacityOptions>();
   return {"capacity", "Find a service's highest rate, and the fewest replicas for a rate",
-          study_arguments(options->study, "The serving job, if there are several",
+          study_arguments(*options, "The serving job, if there are several",
                           {{"--rate", "The rate to find replicas for, such as 200/s; by default the job's",
                             &options->rate, "RATE"}}),
           [options] { run_capacity(*options); }};

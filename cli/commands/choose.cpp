@@ -16,8 +16,7 @@
 namespace clustersim {
 namespace {
 
-struct ChooseOptions {
-  StudyOptions study;
+struct ChooseOptions : StudyOptions {
   std::string serve, finetune, method, precision;
   std::vector<std::string> servers, gpus, fabrics, nodes;
   std::optional<int> most_gpus;
@@ -130,15 +129,13 @@ void write_designs(Choice& choice, const std::filesystem::path& directory) {
 
 Overrides choosing_overrides(const ChooseOptions& options) {
   const bool serves = !options.serve.empty();
-  if (static_cast<int>(serves) + static_cast<int>(!options.finetune.empty()) +
-          static_cast<int>(!options.study.scenario.path.empty()) !=
-      1) {
+  if (std::ranges::count(std::array{serves, !options.finetune.empty(), !options.path.empty()}, true) != 1) {
     throw InputError("Give one workload: a SCENARIO, --serve MODEL or --finetune MODEL.");
   }
   if (!options.method.empty() && options.finetune.empty()) throw InputError("--method goes with --finetune.");
   if (!options.precision.empty() && !options.names_a_model())
     throw InputError("--precision goes with --serve or --finetune.");
-  Overrides overrides = overrides_of(options.study.scenario);
+  Overrides overrides = overrides_of(options);
   const auto set = [&](const char* path, const std::string& value) {
     if (!value.empty()) overrides.sets.push_back(fmt::format("{}={}", path, value));
   };
@@ -153,7 +150,7 @@ Choosing choosing_of(const ChooseOptions& options, const std::string& currency) 
   Choosing choosing{
       .space = {split_at_commas(options.servers), split_at_commas(options.gpus), split_at_commas(options.fabrics),
                 counts_in(options.nodes, "--nodes"), options.most_gpus.value_or(smallest ? 64 : 1024)},
-      .job = options.study.job,
+      .job = options.job,
       .exhaustive = options.exhaustive,
       .smallest = smallest};
   DesignSpace& space = choosing.space;
@@ -178,11 +175,11 @@ Choosing choosing_of(const ChooseOptions& options, const std::string& currency) 
 }
 
 void run_choose(const ChooseOptions& options) {
-  options.study.check_format();
+  options.check_format();
   const Overrides overrides = choosing_overrides(options);
   const ModelUse use = options.serve.empty() ? ModelUse::finetune : ModelUse::serve;
   const ScenarioSource workload = options.names_a_model() ? typical_workload(options.serve + options.finetune, use)
-                                                          : ScenarioSource::from_file(options.study.scenario.path);
+                                                          : ScenarioSource::from_file(options.path);
   const LoadedScenario loaded = load_workload(workload, overrides);
   const Choosing choosing = choosing_of(options, loaded.currency);
   if (!options.directory.empty()) make_directory(options.directory);
@@ -190,7 +187,7 @@ void run_choose(const ChooseOptions& options) {
   if (options.names_a_model())
     choice.study.push_back({"workload", workload_in_words(loaded.scenario.jobs.front(), use)});
   if (!options.directory.empty()) write_designs(choice, options.directory);
-  print_study(options.study, choice.study, choose_page);
+  print_study(options, choice.study, choose_page);
 }
 
 }  // namespace
@@ -198,7 +195,7 @@ void run_choose(const ChooseOptions& options) {
 Command choose_command() {
   const auto o = std::make_shared<ChooseOptions>();
   std::vector<Argument> arguments = study_arguments(
-      o->study, "The job whose speed counts; by default all",
+      *o, "The job whose speed counts; by default all",
       {{"--serve", "In place of a scenario: which GPUs can serve this model", &o->serve, "MODEL"},
        {"--finetune", "In place of a scenario: which GPUs can fine-tune this model", &o->finetune, "MODEL"},
        {"--method", "With --finetune: full (the default), lora or qlora", &o->method, "METHOD"},

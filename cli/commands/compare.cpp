@@ -12,8 +12,7 @@
 namespace clustersim {
 namespace {
 
-struct CompareOptions {
-  StudyOptions study;
+struct CompareOptions : StudyOptions {
   std::vector<std::string> files;
   std::string workload;
   int replications = 1;
@@ -172,18 +171,16 @@ StudyPage compare_page(const Figures& study) {
 
 void run_compare(const CompareOptions& options) {
   constexpr int most_replications = 10'000;
-  options.study.check_format();
+  options.check_format();
   if (options.files.size() < 2) throw InputError("Give at least two scenarios to compare.");
   if (options.replications < 1 || options.replications > most_replications) {
     throw InputError(fmt::format("--replications must be from 1 to {}.", whole(most_replications)));
   }
-  const std::vector<ComparedDesign> designs =
-      load_designs(options.files, options.workload, overrides_of(options.study.scenario));
+  const std::vector<ComparedDesign> designs = load_designs(options.files, options.workload, overrides_of(options));
   for (const ComparedDesign& design : designs) print_warnings(design.loaded.warnings);
-  const Figures study = run_at(*designs.front().loaded.written, [&] {
-    return compare(designs, options.study.job, options.replications, progress_bar());
-  });
-  print_study(options.study, study, compare_page);
+  const Figures study = run_at(*designs.front().loaded.written,
+                               [&] { return compare(designs, options.job, options.replications, progress_bar()); });
+  print_study(options, study, compare_page);
 }
 
 }  // namespace
@@ -191,7 +188,7 @@ void run_compare(const CompareOptions& options) {
 Command compare_command() {
   const auto options = std::make_shared<CompareOptions>();
   std::vector<Argument> arguments = study_arguments(
-      options->study, "The job whose performance is set against cost and power; by default the first",
+      *options, "The job whose performance is set against cost and power; by default the first",
       {{"--workload", "A file with the jobs, for designs that have none", &options->workload, "FILE"},
        {"--replications", "Runs of each design, for confidence intervals", &options->replications, "N"}});
   arguments.front() = {"SCENARIO", "The designs. Differences are from the first", &options->files, "", true};

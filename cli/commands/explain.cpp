@@ -11,8 +11,7 @@
 namespace clustersim {
 namespace {
 
-struct ExplainOptions {
-  StudyOptions study;
+struct ExplainOptions : StudyOptions {
   std::vector<std::string> prices;
 };
 
@@ -64,11 +63,11 @@ std::map<std::string, Money> upgrade_prices(const std::vector<std::string>& text
 }
 
 void run_explain(const ExplainOptions& options) {
-  const LoadedScenario loaded = load_for_study(options.study);
+  const LoadedScenario loaded = load_for_study(options);
   const std::map<std::string, Money> prices = upgrade_prices(options.prices, loaded.currency);
   const Figures study =
-      run_at(*loaded.written, [&] { return explain(loaded.scenario, options.study.job, prices, progress_bar()); });
-  print_study(options.study, study, explain_page);
+      run_at(*loaded.written, [&] { return explain(loaded.scenario, options.job, prices, progress_bar()); });
+  print_study(options, study, explain_page);
 }
 
 }  // namespace
@@ -76,7 +75,7 @@ void run_explain(const ExplainOptions& options) {
 Command explain_command() {
   const auto options = std::make_shared<ExplainOptions>();
   return {"explain", "Name the bottleneck, and rank upgrades by gain and by value",
-          study_arguments(options->study, "The job whose gain counts; by default all",
+          study_arguments(*options, "The job whose gain counts; by default all",
                           {{"--price", "What an upgrade costs, such as 'nic=50000 USD'. May be repeated",
                             &options->prices, "RESOURCE=AMOUNT"}}),
           [options] { run_explain(*options); }};

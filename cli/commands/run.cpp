@@ -9,8 +9,7 @@
 namespace clustersim {
 namespace {
 
-struct RunOptions {
-  ScenarioOptions scenario;
+struct RunOptions : ScenarioOptions {
   std::string trace;
 };
 
@@ -25,9 +24,9 @@ Figures simulate_to_summary(const LoadedScenario& loaded, const std::string& tra
 }
 
 void run_scenario(const RunOptions& options) {
-  const Figures summary = simulate_to_summary(load_scenario(options.scenario), options.trace);
+  const Figures summary = simulate_to_summary(load_scenario(options), options.trace);
   print_warnings(texts_at(summary, "warnings"));
-  print(options.scenario.json ? json_text(summary) : summary_text(summary));
+  print(options.json ? json_text(summary) : summary_text(summary));
 }
 
 }  // namespace
@@ -35,7 +34,7 @@ void run_scenario(const RunOptions& options) {
 Command run_command() {
   const auto options = std::make_shared<RunOptions>();
   return {"run", "Simulate a scenario and print a summary",
-          scenario_arguments(options->scenario, {{"-o,--output", "Write an HDF5 trace", &options->trace, "TRACE.h5"}}),
+          scenario_arguments(*options, {{"-o,--output", "Write an HDF5 trace", &options->trace, "TRACE.h5"}}),
           [options] { run_scenario(*options); }};
 }
 

@@ -5,8 +5,7 @@
 namespace clustersim {
 namespace {
 
-struct ScaleOptions {
-  StudyOptions study;
+struct ScaleOptions : StudyOptions {
   std::vector<std::string> gpus;
   bool strong = false, weak = false;
 };
@@ -48,12 +47,11 @@ StudyPage scale_page(const Figures& study) {
 void run_scale(const ScaleOptions& options) {
   const Scaling scaling{counts_in(options.gpus, "--gpus"), options.strong || !options.weak,
                         options.weak || !options.strong};
-  const LoadedScenario loaded = load_for_study(options.study);
+  const LoadedScenario loaded = load_for_study(options);
   const Figures study = run_at(*loaded.written, [&] {
-    return scale(loaded.scenario, job_to_study(loaded.scenario, options.study.job, "training"), scaling,
-                 progress_bar());
+    return scale(loaded.scenario, job_to_study(loaded.scenario, options.job, "training"), scaling, progress_bar());
   });
-  print_study(options.study, study, scale_page);
+  print_study(options, study, scale_page);
 }
 
 }  // namespace
@@ -62,7 +60,7 @@ Command scale_command() {
   const auto options = std::make_shared<ScaleOptions>();
   return {
       "scale", "Show how a training job scales over counts of GPUs",
-      study_arguments(options->study, "The training job, if there are several",
+      study_arguments(*options, "The training job, if there are several",
                       {{"--gpus", "The counts; by default from 1/8 of the job's to 8 times", &options->gpus, "N,..."},
                        {"--strong", "Only strong scaling: the same batch", &options->strong},
                        {"--weak", "Only weak scaling: the same batch for each GPU", &options->weak}}),

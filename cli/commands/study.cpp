@@ -85,18 +85,18 @@ void StudyOptions::check_format() const {
   if (std::ranges::count(formats, format) == 0) {
     throw InputError(fmt::format("Unknown --format '{}'.{}", format, suggest(format, formats)));
   }
-  if (scenario.json && format != "table" && format != "json") throw InputError("Give --json or --format, not both.");
+  if (json && format != "table" && format != "json") throw InputError("Give --json or --format, not both.");
 }
 
 std::vector<Argument> study_arguments(StudyOptions& options, const std::string& job_help, std::vector<Argument> own) {
-  if (!job_help.empty()) own.insert(own.begin(), {"--job", job_help, &options.job, "NAME"});
-  own.insert(own.begin(), {"--format", "table, markdown, csv or json", &options.format, "FORMAT"});
-  return scenario_arguments(options.scenario, own);
+  own.insert(own.begin(), {{"--format", "table, markdown, csv or json", &options.format, "FORMAT"},
+                           {"--job", job_help, &options.job, "NAME"}});
+  return scenario_arguments(options, own);
 }
 
 LoadedScenario load_for_study(const StudyOptions& options) {
   options.check_format();
-  return load_scenario(options.scenario, {.sizing = false});
+  return load_scenario(options, {.sizing = false});
 }
 
 StudyProgress progress_bar() {
@@ -105,7 +105,7 @@ StudyProgress progress_bar() {
 
 void print_study(const StudyOptions& options, const Figures& study, StudyPage (*page_of)(const Figures&)) {
   print_warnings(texts_at(study, "warnings"));
-  if (options.scenario.json || options.format == "json") {
+  if (options.json || options.format == "json") {
     print_json(study);
   } else if (options.format == "csv") {
     print_document(page_as_csv(page_of(study)));

@@ -27,8 +27,7 @@ struct StudyPage {
   void say(std::string text) { sections.push_back({std::move(text)}); }
 };
 
-struct StudyOptions {
-  ScenarioOptions scenario;
+struct StudyOptions : ScenarioOptions {
   std::string job;
   std::string format = "table";
 
@@ -36,9 +35,8 @@ struct StudyOptions {
   void check_format() const;
 };
 
-// Those of `scenario_arguments`, --format, and --job unless it has no help, then the command's `own`.
-std::vector<Argument> study_arguments(StudyOptions& options, const std::string& job_help,
-                                      std::vector<Argument> own = {});
+// Those of `scenario_arguments`, --format and --job, then the command's `own`.
+std::vector<Argument> study_arguments(StudyOptions& options, const std::string& job_help, std::vector<Argument> own);
 
 // With every `auto` left open.
 LoadedScenario load_for_study(const StudyOptions& options);

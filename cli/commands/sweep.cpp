@@ -20,8 +20,7 @@
 namespace clustersim {
 namespace {
 
-struct SweepOptions {
-  ScenarioOptions scenario;
+struct SweepOptions : ScenarioOptions {
   SweepOutput output;
   std::string traces;
   std::string shard = "0/1";
@@ -72,10 +71,10 @@ void sweep_scenario(const SweepOptions& options) {
   const Shard shard = shard_option(options.shard);
   const int threads = options.threads.value_or(0);
   if (options.threads && (threads < 1 || threads > 4096)) throw InputError("--jobs needs a number from 1 to 4096.");
-  const SweepPlan plan = plan_sweep(ScenarioSource::from_file(options.scenario.path), overrides_of(options.scenario));
+  const SweepPlan plan = plan_sweep(ScenarioSource::from_file(options.path), overrides_of(options));
   print_warnings(plan.warnings);
   options.output.check(plan.inputs);
-  if (options.dry_run && options.scenario.json) return print_json(identity_figures(plan.identity, shard));
+  if (options.dry_run && options.json) return print_json(identity_figures(plan.identity, shard));
   if (options.dry_run) return print(sweep_title(plan.identity, shard) + '\n');
 
   SweepRunner runner(plan, shard, trace_directory(options.traces));
@@ -91,7 +90,7 @@ void sweep_scenario(const SweepOptions& options) {
   const SweepResult result = run_with_progress(std::move(runner), threads);
   options.output.write(result);
   if (journal) journal->remove();
-  print_sweep(result, options.scenario.json);
+  print_sweep(result, options.json);
 }
 
 }  // namespace
@@ -104,7 +103,7 @@ Command sweep_command() {
                          {"--shard", "Run only part I of N, from 0, for merge", &options->shard, "I/N"},
                          {"--restart", "Discard the runs of an unfinished sweep", &options->restart},
                          {"--dry-run", "Check the sweep and count its runs", &options->dry_run}});
-  return {"sweep", "Run a scenario at every point of its sweep", scenario_arguments(options->scenario, own),
+  return {"sweep", "Run a scenario at every point of its sweep", scenario_arguments(*options, own),
           [options] { sweep_scenario(*options); }};
 }
 

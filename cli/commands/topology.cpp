@@ -17,8 +17,7 @@
 namespace clustersim {
 namespace {
 
-struct TopologyOptions {
-  ScenarioOptions scenario;
+struct TopologyOptions : ScenarioOptions {
   bool dot = false;
 };
 
@@ -132,8 +131,8 @@ std::string survey_text(const Figures& figures, const Cluster& cluster) {
 }
 
 void show_topology(const TopologyOptions& options) {
-  if (options.dot && options.scenario.json) throw InputError("--dot and --json are two formats. Choose one.");
-  const LoadedScenario loaded = load_scenario(options.scenario, {.jobs_optional = true});
+  if (options.dot && options.json) throw InputError("--dot and --json are two formats. Choose one.");
+  const LoadedScenario loaded = load_scenario(options, {.jobs_optional = true});
   const Scenario& scenario = loaded.scenario;
   Facility facility(scenario.site, scenario.cluster);
   const Cluster cluster = run_at(*loaded.written, [&] {
@@ -148,7 +147,7 @@ void show_topology(const TopologyOptions& options) {
                        {"racks", facility.racks(equipment)},
                        {"currency", loaded.currency}};
   const Figures figures = joined(joined({{"format", 1}}, survey(cluster)), totals);
-  print(options.scenario.json ? json_text(figures) : survey_text(figures, cluster));
+  print(options.json ? json_text(figures) : survey_text(figures, cluster));
 }
 
 }  // namespace
@@ -156,7 +155,7 @@ void show_topology(const TopologyOptions& options) {
 Command topology_command() {
   const auto options = std::make_shared<TopologyOptions>();
   return {"topology", "Show a cluster's parts, bisection bandwidth and paths, or draw it",
-          scenario_arguments(options->scenario, {{"--dot", "Print a drawing for Graphviz", &options->dot}}),
+          scenario_arguments(*options, {{"--dot", "Print a drawing for Graphviz", &options->dot}}),
           [options] { show_topology(*options); }};
 }
 

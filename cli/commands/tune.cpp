@@ -11,8 +11,7 @@
 namespace clustersim {
 namespace {
 
-struct TuneOptions {
-  StudyOptions study;
+struct TuneOptions : StudyOptions {
   std::vector<std::string> kept;
   int top = 5;
   std::optional<int> trials;
@@ -44,9 +43,9 @@ StudyPage tune_page(const Figures& study) {
 
 // A job need not have a valid layout to be given one.
 LoadedScenario load_for_tuning(const TuneOptions& options) {
-  options.study.check_format();
-  const ScenarioSource source = ScenarioSource::from_file(options.study.scenario.path);
-  Overrides overrides = overrides_of(options.study.scenario);
+  options.check_format();
+  const ScenarioSource source = ScenarioSource::from_file(options.path);
+  Overrides overrides = overrides_of(options);
   overrides.sizing = false;
   try {
     return source.load(overrides);
@@ -68,9 +67,9 @@ void run_tune(const TuneOptions& options) {
   const LoadedScenario loaded = load_for_tuning(options);
   print_warnings(loaded.warnings);
   const Figures study = run_at(*loaded.written, [&] {
-    return tune(loaded.scenario, job_to_study(loaded.scenario, options.study.job, "training"), search);
+    return tune(loaded.scenario, job_to_study(loaded.scenario, options.job, "training"), search);
   });
-  print_study(options.study, study, tune_page);
+  print_study(options, study, tune_page);
 }
 
 }  // namespace
@@ -78,7 +77,7 @@ void run_tune(const TuneOptions& options) {
 Command tune_command() {
   const auto options = std::make_shared<TuneOptions>();
   return {"tune", "Find the fastest layouts of a training job that fit",
-          study_arguments(options->study, "The training job, if there are several",
+          study_arguments(*options, "The training job, if there are several",
                           {{"--top", "How many layouts to print", &options->top, "N"},
                            {"--keep", fmt::format("Leave these as the job has them: {}", fmt::join(layout_keys, ", ")),
                             &options->kept, "KEY,..."},
