@@ -13,7 +13,6 @@
 #include "scenarios/language/catalog.h"
 #include "scenarios/load.h"
 #include "scenarios/text/input_file.h"
-#include "scenarios/text/quantity.h"
 
 namespace clustersim {
 namespace {
@@ -27,18 +26,6 @@ T catalog_entry_for(std::string_view flag, std::string_view kind, const std::str
     throw InputError(fmt::format("{}: the catalog has no {}.{}", flag, in_quotes(name), suggest(name, names)));
   }
   return read_catalog<T>(kind, name);
-}
-
-Bandwidth nic_rate_option(const std::string& text) {
-  if (text.empty()) return {};
-  try {
-    std::string currency;
-    const Bandwidth rate{parse_quantity(text, dimension_of(Bandwidth{}), currency)};
-    if (rate <= Bandwidth{}) throw InputError("it must be above 0");
-    return rate;
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("--nic-rate: {}", error.what()));
-  }
 }
 
 // Like hosts, which are written as one node group.
@@ -65,8 +52,7 @@ std::vector<HostGroup> host_groups(const FoundFabric& fabric) {
 
 class ClusterImporter {
  public:
-  ClusterImporter(const std::vector<InputFile>& files, const ImportOptions& options)
-      : options_(options), nic_rate_(nic_rate_option(options.nic_rate)) {
+  ClusterImporter(const std::vector<InputFile>& files, const ImportOptions& options) : options_(options) {
     for (const InputFile& file : files) recognise(file);
     check_options();
     if (fabric_file_ != nullptr) read_fabric();
@@ -131,7 +117,7 @@ class ClusterImporter {
               "--nodes: the file lists the nodes. Choose among them with --hosts.");
     refuse_if(fabric_file_ == nullptr && !options_.hosts.empty(),
               "--hosts needs a topology.conf or ibnetdiscover's output.");
-    refuse_if(cabled && (options_.nics || options_.oversubscription || nic_rate_ > Bandwidth{}),
+    refuse_if(cabled && (options_.nics || options_.oversubscription || options_.nic_rate > Bandwidth{}),
               "ibnetdiscover lists every cable. Leave out --nics, --nic-rate and --oversubscription.");
     refuse_if(options_.nodes.value_or(1) < 1, "--nodes must be at least 1.");
     refuse_if(options_.nics.value_or(1) < 1 || options_.nics > 1024, "--nics must be from 1 to 1024.");
@@ -171,7 +157,7 @@ class ClusterImporter {
   int nic_count() const {
     if (options_.nics) return *options_.nics;
     if (!server_) return std::max(1, named_server().nics.count);
-    const bool needed = fabric_file_ != nullptr || options_.nodes > 1 || nic_rate_ > Bandwidth{};
+    const bool needed = fabric_file_ != nullptr || options_.nodes > 1 || options_.nic_rate > Bandwidth{};
     return server_->nics == 0 && needed ? server_->gpus : server_->nics;
   }
 
@@ -201,7 +187,7 @@ class ClusterImporter {
       if (!gpu.empty()) text += line(4, "gpu", gpu);
     }
     if (group.nics == 0) return text;
-    const Bandwidth stated = nic_rate_ > Bandwidth{} || !server_ ? nic_rate_ : server_->nic_rate;
+    const Bandwidth stated = options_.nic_rate > Bandwidth{} || !server_ ? options_.nic_rate : server_->nic_rate;
     const Bandwidth known = group.rate > Bandwidth{} ? group.rate : stated;
     // 100 Gb/s fills a slot of PCIe 3, and each generation doubles it. NICs that outnumber the GPUs share that.
     const double slots = std::min(1.0, static_cast<double>(server.gpus) / group.nics);
@@ -284,7 +270,6 @@ class ClusterImporter {
   }
 
   const ImportOptions& options_;
-  Bandwidth nic_rate_;
   std::string catalog_server_ = options_.server.empty() ? "dgx-h100" : options_.server;
   const InputFile* server_file_ = nullptr;
   const InputFile* fabric_file_ = nullptr;

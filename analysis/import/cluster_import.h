@@ -5,12 +5,14 @@
 #include <vector>
 
 #include "scenarios/text/tree.h"
+#include "sim/units.h"
 
 namespace clustersim {
 
 // What the files cannot tell. Each is the flag of its name, and is assumed when it is left out.
 struct ImportOptions {
-  std::string gpu, server, nic_rate, hosts;
+  std::string gpu, server, hosts;
+  Bandwidth nic_rate;
   std::optional<int> nodes, nics;
   std::optional<double> oversubscription;
   bool no_job = false;

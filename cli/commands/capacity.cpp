@@ -1,7 +1,6 @@
 #include "analysis/studies/capacity.h"
 
 #include "cli/commands/study.h"
-#include "scenarios/language/slot.h"
 
 namespace clustersim {
 namespace {
@@ -39,7 +38,7 @@ StudyPage capacity_page(const Figures& study) {
 
 void run_capacity(const CapacityOptions& options) {
   std::optional<Frequency> rate;
-  if (!options.rate.empty()) rate = Frequency{positive_quantity(options.rate, dimension_of(Frequency{}), "--rate")};
+  if (!options.rate.empty()) rate = positive_option<Frequency>("--rate", options.rate);
   const LoadedScenario loaded = load_for_study(options);
   const Figures study = run_at(*loaded.written, [&] {
     return capacity(loaded.scenario, job_to_study(loaded.scenario, options.job, "serving"), rate, progress_bar());

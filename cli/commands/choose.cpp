@@ -11,7 +11,6 @@
 #include "cli/commands/output_file.h"
 #include "cli/commands/study.h"
 #include "scenarios/language/catalog.h"
-#include "scenarios/language/slot.h"
 
 namespace clustersim {
 namespace {
@@ -165,12 +164,9 @@ Choosing choosing_of(const ChooseOptions& options, const std::string& currency) 
   limits.ecc = options.ecc;
   if (options.days.value_or(1) <= 0) throw InputError("--days must be above 0.");
   if (options.days) limits.training_time = Seconds{*options.days * 86400};
-  if (!options.wait.empty())
-    limits.wait = Seconds{positive_quantity(options.wait, dimension_of(Seconds{}), "--max-wait")};
-  if (!options.power.empty())
-    limits.power = Power{positive_quantity(options.power, dimension_of(Power{}), "--max-power")};
-  if (!options.budget.empty())
-    limits.budget = Money{positive_quantity(options.budget, dimension_of(Money{}), "--budget", currency)};
+  if (!options.wait.empty()) limits.wait = positive_option<Seconds>("--max-wait", options.wait);
+  if (!options.power.empty()) limits.power = positive_option<Power>("--max-power", options.power);
+  if (!options.budget.empty()) limits.budget = positive_option<Money>("--budget", options.budget, currency);
   return choosing;
 }
 

@@ -7,7 +7,6 @@
 #include <type_traits>
 
 #include "cli/terminal/text.h"
-#include "sim/error.h"
 
 namespace clustersim {
 namespace {
@@ -49,6 +48,14 @@ std::string long_name(const Argument& argument) { return argument.name.substr(ar
 
 void assign(const Argument& argument, const std::string& text) {
   std::visit(Assignment{argument, text}, argument.variable);
+}
+
+double quantity_option(const std::string& option, const std::string& text, Dimension dimension, std::string currency) {
+  try {
+    return parse_quantity(text, dimension, currency);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", option, error.what()));
+  }
 }
 
 std::string usage(const std::vector<Command>& all) {

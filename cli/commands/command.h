@@ -8,6 +8,9 @@
 #include <variant>
 #include <vector>
 
+#include "scenarios/text/quantity.h"
+#include "sim/error.h"
+
 namespace clustersim {
 
 // A positional, an option or a flag, and the variable that receives it. A bool makes a flag, and a vector may be given
@@ -26,6 +29,16 @@ struct Argument {
 std::string long_name(const Argument& argument);  // "--output"
 // Stores a value from the command line. Throws InputError when it does not suit the variable.
 void assign(const Argument& argument, const std::string& text);
+
+// The value of an option with a unit. They throw InputError, naming the option.
+double quantity_option(const std::string& option, const std::string& text, Dimension dimension,
+                       std::string currency = "");
+template <class Amount>
+Amount positive_option(const std::string& option, const std::string& text, const std::string& currency = "") {
+  const Amount amount{quantity_option(option, text, dimension_of(Amount{}), currency)};
+  if (amount <= Amount{}) throw InputError(option + ": it must be above 0");
+  return amount;
+}
 
 // One command of the program. The action owns the variables that the arguments point to:
 //

@@ -6,7 +6,6 @@
 
 #include "analysis/studies/upgrades.h"
 #include "cli/commands/study.h"
-#include "scenarios/language/slot.h"
 
 namespace clustersim {
 namespace {
@@ -57,7 +56,7 @@ std::map<std::string, Money> upgrade_prices(const std::vector<std::string>& text
     if (std::ranges::count(resources, resource) == 0) {
       throw InputError(fmt::format("--price: no resource '{}'.{}", resource, suggest(resource, resources)));
     }
-    prices[resource] = Money{positive_quantity(text.substr(equals + 1), dimension_of(Money{}), "--price", currency)};
+    prices[resource] = positive_option<Money>("--price", text.substr(equals + 1), currency);
   }
   return prices;
 }

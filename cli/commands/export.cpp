@@ -8,7 +8,6 @@
 #include "cli/commands/output_file.h"
 #include "cli/terminal/terminal.h"
 #include "scenarios/text/input_file.h"
-#include "scenarios/text/quantity.h"
 
 namespace clustersim {
 namespace {
@@ -20,16 +19,10 @@ struct ExportOptions {
   std::string from, to, gpus;
 };
 
-Seconds time_option(std::string_view option, const std::string& text, Seconds fallback) {
-  if (text.empty()) return fallback;
-  try {
-    std::string currency;
-    const Seconds time{parse_quantity(text, dimension_of(Seconds{}), currency)};
-    if (time < Seconds{}) throw InputError("a time is 0 or more");
-    return time;
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", option, error.what()));
-  }
+Seconds time_option(const std::string& option, const std::string& text, Seconds fallback) {
+  const Seconds time = text.empty() ? fallback : Seconds{quantity_option(option, text, dimension_of(fallback))};
+  if (time < Seconds{}) throw InputError(option + ": a time is 0 or more");
+  return time;
 }
 
 std::vector<TimelineFilter::GpuRange> gpus_option(const std::string& text, std::int64_t count) {

@@ -10,7 +10,7 @@ namespace {
 struct ImportCommandOptions {
   std::vector<std::string> paths;
   ImportOptions import;
-  std::string output;
+  std::string nic_rate, output;
   bool json = false;
 };
 
@@ -19,7 +19,9 @@ void import_files(const ImportCommandOptions& options) {
   std::vector<InputFile> files;
   files.reserve(options.paths.size());
   for (const std::string& path : options.paths) files.push_back(read_input_file(path, most_bytes));
-  const ImportedCluster imported = import_cluster(std::move(files), options.import);
+  ImportOptions import = options.import;
+  if (!options.nic_rate.empty()) import.nic_rate = positive_option<Bandwidth>("--nic-rate", options.nic_rate);
+  const ImportedCluster imported = import_cluster(std::move(files), import);
   print_warnings(imported.warnings);
   if (!options.output.empty()) write_output(options.output, options.paths, imported.yaml);
   if (options.json) {
@@ -47,7 +49,7 @@ Command import_command() {
            {"--nodes", "How many servers, when no file lists them", &import.nodes, "N"},
            {"--hosts", "Keep only the hosts whose names hold this", &import.hosts, "TEXT"},
            {"--nics", "Each server's NICs on the compute fabric", &import.nics, "N"},
-           {"--nic-rate", "Of each NIC, such as 400Gb/s", &import.nic_rate, "RATE"},
+           {"--nic-rate", "Of each NIC, such as 400Gb/s", &options->nic_rate, "RATE"},
            {"--oversubscription", "Of the leaves: 3 for 3:1", &import.oversubscription, "RATIO"},
            {"--no-job", "Write only the cluster, to use as a base", &import.no_job},
            json_flag(options->json)},

@@ -9,7 +9,6 @@
 #include "analysis/sweep/points.h"
 #include "cli/terminal/progress_bar.h"
 #include "cli/terminal/terminal.h"
-#include "scenarios/text/quantity.h"
 #include "workloads/kinds/training/training.h"
 
 namespace clustersim {
@@ -141,17 +140,6 @@ std::vector<int> counts_in(const std::vector<std::string>& texts, std::string_vi
     }
   }
   return counts;
-}
-
-double positive_quantity(const std::string& text, std::array<int, 5> dimension, std::string_view option,
-                         std::string currency) {
-  try {
-    const double value = parse_quantity(text, dimension, currency);
-    if (value <= 0) throw InputError("it must be above 0");
-    return value;
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", option, error.what()));
-  }
 }
 
 std::string signed_percent(double share) {

@@ -47,11 +47,9 @@ StudyProgress progress_bar();
 // Prints the study's warnings, and then the study as JSON or its page in the chosen format.
 void print_study(const StudyOptions& options, const Figures& study, StudyPage (*page_of)(const Figures&));
 
-// Options that may be repeated or hold commas, and one with a unit. They throw InputError.
+// Options that may be repeated or hold commas. They throw InputError.
 std::vector<std::string> split_at_commas(const std::vector<std::string>& texts);
 std::vector<int> counts_in(const std::vector<std::string>& texts, std::string_view option);
-double positive_quantity(const std::string& text, std::array<int, 5> dimension, std::string_view option,
-                         std::string currency = "");
 
 inline constexpr std::string_view price_caveat = "The catalog's prices are dated estimates: put in your own quotes.";
 
