@@ -101,8 +101,8 @@ class TimeCharts {
 
   std::vector<ChartTable> make() && {
     if (!(makespan_ > 0)) return {};
-    each_row("jobs", [&](const DataTable& jobs, std::size_t i) {
-      name_of_job_[jobs.integers("job")[i]] = &*names_.insert(jobs.texts("name")[i]).first;
+    trace_.each_row("jobs", [&](const DataRow& row) {
+      name_of_job_[row.integer("job")] = &*names_.insert(row.text("name")).first;
     });
     choose_span_jobs();
     add_placements();
@@ -134,13 +134,6 @@ class TimeCharts {
     double end = std::numeric_limits<double>::infinity();
   };
 
-  void each_row(const std::string& table, const std::function<void(const DataTable&, std::size_t)>& take) const {
-    if (!trace_.has(table)) return;
-    trace_.read(table, [&](const DataTable& batch) {
-      for (std::size_t i = 0; i < batch.rows(); ++i) take(batch, i);
-    });
-  }
-
   const std::string& job_name(std::int64_t job) const {
     const auto found = name_of_job_.find(job);
     if (found == name_of_job_.end()) trace_.refuse_as_damaged("a job is not in /jobs");
@@ -150,10 +143,10 @@ class TimeCharts {
   // The first job of each name, in the scenario's order.
   void choose_span_jobs() {
     std::map<std::int64_t, SpanJob> jobs;
-    each_row("spans", [&](const DataTable& spans, std::size_t i) {
-      SpanJob& job = jobs[spans.integers("job")[i]];
-      job.classes[spans.integers("rank_class")[i]];
-      job.start = std::fmin(job.start, spans.reals("start_s")[i]);
+    trace_.each_row("spans", [&](const DataRow& row) {
+      SpanJob& job = jobs[row.integer("job")];
+      job.classes[row.integer("rank_class")];
+      job.start = std::fmin(job.start, row.real("start_s"));
     });
     std::set<std::string> taken;
     for (auto& [job, own] : jobs) {
@@ -163,10 +156,10 @@ class TimeCharts {
       for (auto& [number, rank_class] : own.classes) rank_class.shown = index++ % stride == 0;
       span_jobs_[job] = std::move(own);
     }
-    each_row("steps", [&](const DataTable& steps, std::size_t i) {
-      const auto job = span_jobs_.find(steps.integers("job")[i]);
-      const double start = steps.reals("start_s")[i];
-      if (job == span_jobs_.end() || steps.integers("skipped")[i] == 0 || start <= job->second.start) return;
+    trace_.each_row("steps", [&](const DataRow& row) {
+      const auto job = span_jobs_.find(row.integer("job"));
+      const double start = row.real("start_s");
+      if (job == span_jobs_.end() || row.integer("skipped") == 0 || start <= job->second.start) return;
       job->second.end = std::min(job->second.end, start);
     });
   }
@@ -183,16 +176,16 @@ class TimeCharts {
       raster.add(block);
       if (++blocks <= most_blocks) table.add({job_name(block.job), block.gpu, block.gpus, block.start, block.end});
     };
-    each_row("placements", [&](const DataTable& rows, std::size_t i) {
-      const HeldBlock next{rows.integers("job")[i], rows.integers("gpu")[i], 1, rows.reals("start_s")[i],
-                           std::fmin(rows.reals("end_s")[i], makespan_)};
+    trace_.each_row("placements", [&](const DataRow& row) {
+      const HeldBlock next{row.integer("job"), row.integer("gpu"), 1, row.real("start_s"),
+                           std::fmin(row.real("end_s"), makespan_)};
       if (next.gpu < 0 || next.gpu >= gpus || !(next.start >= 0 && next.start <= makespan_)) {
         trace_.refuse_as_damaged("a placement lies outside the cluster or the run");
       }
       // A job that restarts may have other GPUs.
       const auto job = span_jobs_.find(next.job);
       if (job != span_jobs_.end() && next.start <= job->second.start && job->second.start < next.end) {
-        job->second.classes[rows.integers("rank_class")[i]].gpus.insert(next.gpu);
+        job->second.classes[row.integer("rank_class")].gpus.insert(next.gpu);
       }
       if (next.job == block.job && next.gpu == block.gpu + block.gpus && next.start == block.start &&
           next.end == block.end) {
@@ -207,13 +200,13 @@ class TimeCharts {
   }
 
   void add_spans() {
-    each_row("spans", [&](const DataTable& rows, std::size_t i) {
-      const auto job = span_jobs_.find(rows.integers("job")[i]);
-      const std::int64_t rank_class = rows.integers("rank_class")[i];
-      const double start = rows.reals("start_s")[i];
+    trace_.each_row("spans", [&](const DataRow& row) {
+      const auto job = span_jobs_.find(row.integer("job"));
+      const std::int64_t rank_class = row.integer("rank_class");
+      const double start = row.real("start_s");
       if (job == span_jobs_.end() || !job->second.classes[rank_class].shown || !(start < job->second.end)) return;
-      job->second.spans.push_back({rank_class, &*names_.insert(rows.texts("stream")[i]).first,
-                                   &*names_.insert(rows.texts("activity")[i]).first, start, rows.reals("end_s")[i]});
+      job->second.spans.push_back({rank_class, &*names_.insert(row.text("stream")).first,
+                                   &*names_.insert(row.text("activity")).first, start, row.real("end_s")});
     });
     ChartTable jobs("span_jobs", {"job", "start_s", "classes", "compute_only", "cut"});
     ChartTable table("spans",
@@ -251,20 +244,20 @@ class TimeCharts {
       Measures* measures = std::isfinite(value) ? entry_within(jobs, job, most_charted_jobs) : nullptr;
       if (measures != nullptr) (*measures)[measure].push_back(value);
     };
-    each_row("requests", [&](const DataTable& requests, std::size_t i) {
-      const double arrival = requests.reals("arrival_s")[i];
-      if (requests.texts("outcome")[i] != "completed" || arrival < warm_up_) return;
-      const std::int64_t job = requests.integers("job")[i];
-      const double first_token = requests.reals("first_token_s")[i];
-      const double end = requests.reals("end_s")[i];
-      const std::int64_t tokens = requests.integers("output_tokens")[i];
+    trace_.each_row("requests", [&](const DataRow& row) {
+      const double arrival = row.real("arrival_s");
+      if (row.text("outcome") != "completed" || arrival < warm_up_) return;
+      const std::int64_t job = row.integer("job");
+      const double first_token = row.real("first_token_s");
+      const double end = row.real("end_s");
+      const std::int64_t tokens = row.integer("output_tokens");
       add(job, "latency_s", end - arrival);
       if (tokens > 0) add(job, "ttft_s", first_token - arrival);
       if (tokens > 1) add(job, "tpot_s", (end - first_token) / static_cast<double>(tokens - 1));
     });
-    each_row("jobs", [&](const DataTable& rows, std::size_t i) {
-      const std::int64_t parent = rows.integers("parent")[i];
-      if (parent >= 0 && rows.reals("submit_s")[i] >= warm_up_) add(parent, "job_wait_s", rows.reals("wait_s")[i]);
+    trace_.each_row("jobs", [&](const DataRow& row) {
+      const std::int64_t parent = row.integer("parent");
+      if (parent >= 0 && row.real("submit_s") >= warm_up_) add(parent, "job_wait_s", row.real("wait_s"));
     });
 
     ChartTable table("quantiles", {"job", "measure", "share", "value"});

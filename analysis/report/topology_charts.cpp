@@ -57,16 +57,13 @@ class DeviceGroups {
 
   // A switch is of the lowest tier that it is cabled to.
   void find_kinds() {
-    trace_.read("links", [&](const DataTable& links) {
-      const std::vector<std::string>& ends = links.texts("from");
-      const std::vector<std::string>& tiers = links.texts("tier");
-      for (std::size_t i = 0; i < links.rows(); ++i) {
-        std::string& kind = device(ends[i]).kind;
-        if (kind.empty()) kind = kind_outside_fabric(ends[i], tiers[i]);
-        if (kind.empty()) kind = "core";
-        if (kind == "core" && tiers[i] == "uplink") kind = "spine";
-        if ((kind == "core" || kind == "spine") && tiers[i] == "nic") kind = "leaf";
-      }
+    trace_.each_row("links", [&](const DataRow& link) {
+      const std::string& tier = link.text("tier");
+      std::string& kind = device(link.text("from")).kind;
+      if (kind.empty()) kind = kind_outside_fabric(link.text("from"), tier);
+      if (kind.empty()) kind = "core";
+      if (kind == "core" && tier == "uplink") kind = "spine";
+      if ((kind == "core" || kind == "spine") && tier == "nic") kind = "leaf";
     });
   }
 
@@ -89,16 +86,14 @@ std::vector<ChartTable> topology_charts(const StoredFile& trace, std::size_t mos
   if (!trace.has("links") || trace.rows("links") == 0) return {};
   DeviceGroups groups(trace, most_groups);
   std::map<std::tuple<std::int64_t, std::int64_t, std::string>, LinkBundle> bundles;
-  trace.read("links", [&](const DataTable& links) {
-    for (std::size_t i = 0; i < links.rows(); ++i) {
-      const std::int64_t from = groups.group_of(links.texts("from")[i]);
-      const std::int64_t to = groups.group_of(links.texts("to")[i]);
-      LinkBundle& bundle = bundles[{std::min(from, to), std::max(from, to), links.texts("tier")[i]}];
-      ++bundle.links;
-      bundle.capacity += links.reals("capacity_bytes_per_s")[i];
-      bundle.mean_load = std::max(bundle.mean_load, links.reals("mean_load")[i]);
-      bundle.peak_load = std::max(bundle.peak_load, links.reals("peak_load")[i]);
-    }
+  trace.each_row("links", [&](const DataRow& link) {
+    const std::int64_t from = groups.group_of(link.text("from"));
+    const std::int64_t to = groups.group_of(link.text("to"));
+    LinkBundle& bundle = bundles[{std::min(from, to), std::max(from, to), link.text("tier")}];
+    ++bundle.links;
+    bundle.capacity += link.real("capacity_bytes_per_s");
+    bundle.mean_load = std::max(bundle.mean_load, link.real("mean_load"));
+    bundle.peak_load = std::max(bundle.peak_load, link.real("peak_load"));
   });
   ChartTable table("bundles", {"from", "to", "tier", "links", "capacity_bytes_per_s", "mean_load", "peak_load"});
   for (const auto& [key, bundle] : bundles) {

@@ -23,6 +23,16 @@ Cell DataColumn::cell(std::size_t row) const {
   return std::visit([&](const auto& all) { return Cell(all.at(row)); }, values);
 }
 
+void DataTable::add_row(std::initializer_list<Cell> row) {
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    const auto append = [&]<class T>(std::vector<T>& values) {
+      using InCell = std::conditional_t<std::is_arithmetic_v<T>, T, std::string_view>;
+      values.emplace_back(std::get<InCell>(std::data(row)[i]));
+    };
+    std::visit(append, columns.at(i).values);
+  }
+}
+
 std::size_t DataTable::rows() const {
   return columns.empty() ? 0 : std::visit([](const auto& all) { return all.size(); }, columns.front().values);
 }

@@ -30,6 +30,7 @@ struct DataTable {
   std::string description;
   std::vector<DataColumn> columns;
 
+  void add_row(std::initializer_list<Cell> row);  // a cell of each column's type
   std::size_t rows() const;
   const DataColumn* find(std::string_view name) const;  // null when there is none
 
@@ -37,6 +38,15 @@ struct DataTable {
   const std::vector<std::int64_t>& integers(std::string_view name) const;
   const std::vector<double>& reals(std::string_view name) const;
   const std::vector<std::string>& texts(std::string_view name) const;
+};
+
+struct DataRow {
+  const DataTable& table;
+  std::size_t index;
+
+  std::int64_t integer(std::string_view column) const { return table.integers(column)[index]; }
+  double real(std::string_view column) const { return table.reals(column)[index]; }
+  const std::string& text(std::string_view column) const { return table.texts(column)[index]; }
 };
 
 }  // namespace clustersim

@@ -127,48 +127,39 @@ std::string_view trouble_in(const DataColumn& column, std::size_t row) {
 
 std::vector<DataColumn> design_columns(const Sweep& sweep, Shard shard) {
   const std::int64_t rows = shard.size(sweep.points() * sweep.replications);
-  std::vector<std::int64_t> points;
-  std::vector<std::int64_t> replications;
-  std::vector<std::int64_t> seeds;
-  std::vector<std::string> labels;
-  std::vector<std::string> cases;
+  DataTable design{.columns = {{"point", "1", "The point, from 0", std::vector<std::int64_t>{}},
+                               {"replication", "1", "The replication, from 0", std::vector<std::int64_t>{}},
+                               {"seed", "1", "The run's seed", std::vector<std::int64_t>{}},
+                               {"label", "1", "The point's case and values, in words", std::vector<std::string>{}},
+                               {"case", "1", "The case's label", std::vector<std::string>{}}}};
   std::vector<std::vector<TreePtr>> values(sweep.paths.size(), std::vector<TreePtr>(rows));
   for (std::int64_t row = 0; row < rows; ++row) {
-    const std::int64_t point = points.emplace_back(shard.run(row) / sweep.replications);
-    const std::int64_t replication = replications.emplace_back(shard.run(row) % sweep.replications);
-    seeds.push_back(static_cast<std::int64_t>(sweep.seed_of(point, replication)));
+    const std::int64_t point = shard.run(row) / sweep.replications;
+    const std::int64_t replication = shard.run(row) % sweep.replications;
     const Sweep::Step step = sweep.at(point);
-    std::string& label = labels.emplace_back(cases.emplace_back(step.label));
+    std::string label = step.label;
     for (const auto& [path, value, place] : step.settings) {
       values[path][row] = value;
       if (sweep.paths[path].design == "cases") continue;
       label += fmt::format("{}{}={}", label.empty() ? "" : ", ", short_path(sweep, sweep.paths[path]),
                            value_in_words(*value));
     }
+    design.add_row(
+        {point, replication, static_cast<std::int64_t>(sweep.seed_of(point, replication)), label, step.label});
   }
-
-  std::vector<DataColumn> columns{{"point", "1", "The point, from 0", std::move(points)},
-                                  {"replication", "1", "The replication, from 0", std::move(replications)},
-                                  {"seed", "1", "The run's seed", std::move(seeds)},
-                                  {"label", "1", "The point's case and values, in words", std::move(labels)}};
-  if (sweep.has_cases()) columns.push_back({"case", "1", "The case's label", std::move(cases)});
+  if (!sweep.has_cases()) design.columns.pop_back();
   for (std::size_t path = 0; path < sweep.paths.size(); ++path) {
-    if (sweep.paths[path].name != "seed") columns.push_back(swept_column(sweep, path, values[path]));
+    if (sweep.paths[path].name != "seed") design.columns.push_back(swept_column(sweep, path, values[path]));
   }
-  return columns;
+  return std::move(design.columns);
 }
 
 DataTable swept_table(const Sweep& sweep) {
-  std::vector<std::string> columns;
-  std::vector<std::string> designs;
-  for (const Sweep::Path& path : sweep.paths) {
-    columns.push_back(path.name);
-    designs.push_back(path.design);
-  }
-  return {"swept",
-          "One path that the sweep varies",
-          {{"column", "1", "Its column in /points", std::move(columns)},
-           {"design", "1", "cases, grid or latin_hypercube", std::move(designs)}}};
+  DataTable table{"swept", "One path that the sweep varies"};
+  table.columns = {{"column", "1", "Its column in /points", std::vector<std::string>{}},
+                   {"design", "1", "cases, grid or latin_hypercube", std::vector<std::string>{}}};
+  for (const Sweep::Path& path : sweep.paths) table.add_row({path.name, path.design});
+  return table;
 }
 
 Figures flat_results(const Figures& summary) {

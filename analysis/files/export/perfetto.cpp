@@ -61,15 +61,6 @@ class PerfettoExport {
  private:
   static constexpr std::int64_t cluster_process = 1;
 
-  struct Row {
-    const DataTable& table;
-    std::size_t index;
-
-    std::int64_t integer(std::string_view column) const { return table.integers(column)[index]; }
-    double real(std::string_view column) const { return table.reals(column)[index]; }
-    const std::string& text(std::string_view column) const { return table.texts(column)[index]; }
-  };
-
   struct Interval {
     std::int64_t start_ns, end_ns;
   };
@@ -80,7 +71,7 @@ class PerfettoExport {
     bool announced = false;
   };
 
-  void for_rows(const std::string& table, void (PerfettoExport::*add)(const Row&)) {
+  void for_rows(const std::string& table, void (PerfettoExport::*add)(const DataRow&)) {
     if (!trace_.has(table)) return;
     trace_.read(table, [&](const DataTable& batch) {
       for (std::size_t i = 0; i < batch.rows(); ++i) (this->*add)({batch, i});
@@ -90,7 +81,7 @@ class PerfettoExport {
   }
 
   // The part within the filter's time. What never ended lasts to the end of the run.
-  std::optional<Interval> shown_part(const Row& row, std::string_view from = "start_s",
+  std::optional<Interval> shown_part(const DataRow& row, std::string_view from = "start_s",
                                      std::string_view to = "end_s") const {
     const double start = row.real(from);
     const double end = std::isnan(row.real(to)) ? makespan_ : row.real(to);
@@ -105,9 +96,11 @@ class PerfettoExport {
            });
   }
 
-  bool wants_job(const Row& row) { return filter_.gpus.empty() || !jobs_[row.integer("job")].gpus_of_class.empty(); }
+  bool wants_job(const DataRow& row) {
+    return filter_.gpus.empty() || !jobs_[row.integer("job")].gpus_of_class.empty();
+  }
 
-  std::int64_t process_of(const Row& row) {
+  std::int64_t process_of(const DataRow& row) {
     const std::int64_t process = row.integer("job") + 2;
     JobTracks& job = jobs_[row.integer("job")];
     if (!std::exchange(job.announced, true)) {
@@ -141,12 +134,12 @@ class PerfettoExport {
                          microseconds(when.start_ns), json_line(arguments), microseconds(when.end_ns));
   }
 
-  void learn_job(const Row& row) {
+  void learn_job(const DataRow& row) {
     const std::string number = row.integer("parent") < 0 ? "" : fmt::format(" #{}", row.integer("job"));
     jobs_[row.integer("job")].name = row.text("name") + number;
   }
 
-  void add_placement(const Row& row) {
+  void add_placement(const DataRow& row) {
     const std::int64_t gpu = row.integer("gpu");
     if (!wants_gpu(gpu)) return;
     JobTracks& job = jobs_[row.integer("job")];
@@ -157,7 +150,7 @@ class PerfettoExport {
     }
   }
 
-  void add_job(const Row& row) {
+  void add_job(const DataRow& row) {
     if (!wants_job(row)) return;
     const Figures job{{"job", jobs_[row.integer("job")].name},
                       {"kind", row.text("kind")},
@@ -168,7 +161,7 @@ class PerfettoExport {
     if (const auto running = shown_part(row)) add_overlapping(cluster_process, "running job", *running, job);
   }
 
-  void add_steps(const Row& row) {
+  void add_steps(const DataRow& row) {
     const auto when = shown_part(row);
     if (!when || !wants_job(row)) return;
     const std::int64_t first = row.integer("step");
@@ -179,7 +172,7 @@ class PerfettoExport {
               row.integer("skipped") != 0 ? name + " (extrapolated)" : name, *when);
   }
 
-  void add_span(const Row& row) {
+  void add_span(const DataRow& row) {
     const auto when = shown_part(row);
     const std::int64_t rank_class = row.integer("rank_class");
     const auto& classes = jobs_[row.integer("job")].gpus_of_class;
@@ -191,7 +184,7 @@ class PerfettoExport {
     add_slice(process, thread_of(process, rank_class, stream, title), row.text("activity"), *when);
   }
 
-  void add_request(const Row& row) {
+  void add_request(const DataRow& row) {
     const auto when = shown_part(row, "arrival_s");
     if (!when || !wants_job(row)) return;
     Figures request{{"outcome", row.text("outcome")}, {"ttft_s", row.real("first_token_s") - row.real("arrival_s")}};
@@ -201,7 +194,7 @@ class PerfettoExport {
     add_overlapping(process_of(row), "request", *when, request);
   }
 
-  void add_flow(const Row& row) {
+  void add_flow(const DataRow& row) {
     const auto when = shown_part(row);
     const std::int64_t src = row.integer("src");
     const std::int64_t dst = row.integer("dst");
@@ -210,7 +203,7 @@ class PerfettoExport {
                     {{"src", src}, {"dst", dst}, {"bytes", row.real("bytes")}});
   }
 
-  void add_counters(const Row& row) {
+  void add_counters(const DataRow& row) {
     const auto when = shown_part(row);
     const bool of_job = row.table.find("job") != nullptr;
     if (!when || (of_job && !wants_job(row))) return;

@@ -190,4 +190,11 @@ void StoredFile::read(const std::string& table, const std::function<void(DataTab
   });
 }
 
+void StoredFile::each_row(const std::string& table, const std::function<void(const DataRow&)>& take) const {
+  if (!has(table)) return;
+  read(table, [&](const DataTable& batch) {
+    for (std::size_t i = 0; i < batch.rows(); ++i) take({batch, i});
+  });
+}
+
 }  // namespace clustersim
