@@ -21,13 +21,9 @@ std::string layout_yaml(const TrainingWorkload& job, const TrainingWorkload& giv
   if (p.sequence != job.software.sequence) degrees += fmt::format(", sequence: {}", p.sequence);
   if (p.schedule == PipelineSchedule::gpipe) degrees += ", schedule: gpipe";
   if (!p.stage_layers.empty()) degrees += fmt::format(", stage_layers: [{}]", fmt::join(p.stage_layers, ", "));
-  if (!p.order.empty()) {
-    constexpr std::array axis_names{"tensor", "context", "expert", "data", "pipeline"};
-    std::vector<std::string_view> order;
-    order.reserve(p.order.size());
-    for (const Axis axis : p.order) order.emplace_back(axis_names[static_cast<std::size_t>(axis)]);
-    degrees += fmt::format(", order: [{}]", fmt::join(order, ", "));
-  }
+  constexpr std::array axis_names{"tensor", "context", "expert", "data", "pipeline"};
+  const std::string order = listed(p.order, [&](Axis axis) { return axis_names[static_cast<std::size_t>(axis)]; });
+  if (!order.empty()) degrees += fmt::format(", order: [{}]", order);
   std::string yaml = job.gpus == given.gpus ? "" : fmt::format("gpus: {}\n", job.gpus);
   yaml += fmt::format("parallel: {{{}}}\nmicro_batch: {}\nzero: {}\n", degrees, job.micro_batch, job.zero);
   if (job.shard_group) yaml += fmt::format("shard_group: {}\n", *job.shard_group);

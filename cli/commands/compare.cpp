@@ -69,11 +69,8 @@ class ComparisonTables {
   std::string footnotes() const {
     std::string notes = noisy_ ? " ? marks a difference whose interval includes 0." : "";
     if (errors_.empty()) return notes;
-    std::vector<std::string> errors;
-    errors.reserve(errors_.size());
-    for (const double error : errors_) errors.push_back(percent(error));
-    return notes +
-           fmt::format(" ~ marks a difference that is smaller than the model's measured error ({}).", listed(errors));
+    return notes + fmt::format(" ~ marks a difference that is smaller than the model's measured error ({}).",
+                               listed(errors_, percent));
   }
 
  private:

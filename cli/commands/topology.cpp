@@ -23,11 +23,10 @@ struct TopologyOptions : ScenarioOptions {
 
 // The figures of a map that are not 0, as "32 leaf, 16 spine".
 std::string counts_text(const Figures& figures, std::string_view path) {
-  std::vector<std::string> phrases;
-  for (const auto& [key, value, metric] : figures_under(figures, path)) {
-    if (const auto count = std::get<std::int64_t>(value); count > 0) phrases.push_back(whole(count) + " " + key);
-  }
-  return listed(phrases);
+  return listed(figures_under(figures, path), [](const Figure& part) {
+    const auto count = std::get<std::int64_t>(part.value);
+    return count > 0 ? whole(count) + " " + part.key : "";
+  });
 }
 
 std::string hops_text(const Figures& figures) {

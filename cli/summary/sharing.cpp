@@ -21,12 +21,9 @@ std::string size_in_words(const Figures& group) {
 
 std::string gpu_time_in_words(const Figures& cluster) {
   const Figures& parts = figures_under(cluster, "gpu_time");
-  std::vector<std::string> phrases;
-  for (const Figure& part : parts) {
-    if (number_or_zero(parts, part.key) >= 0.0005)
-      phrases.push_back(shown(parts, part.key) + " " + key_in_words(part.key));
-  }
-  return listed(phrases);
+  return listed(parts, [&](const Figure& part) {
+    return number_or_zero(parts, part.key) >= 0.0005 ? shown(parts, part.key) + " " + key_in_words(part.key) : "";
+  });
 }
 
 std::string failures_in_words(const Figures& cluster) {

@@ -32,13 +32,12 @@ std::string summary_headline(const Figures& summary) {
   std::map<std::string, int> unfinished;
   for (const Figure& job : jobs) ++unfinished[shown(std::get<Figures>(job.value), "status")];
   unfinished.erase("completed");
-  std::vector<std::string> counts;
-  counts.reserve(unfinished.size());
-  for (const auto& [status, count] : unfinished) counts.push_back(fmt::format("{} {}", whole(count), status));
+  const std::string counts =
+      listed(unfinished, [](const auto& status) { return whole(status.second) + ' ' + status.first; });
 
   const std::string name = shown(summary, "name");
   return titled_section(fmt::format("{}{}{} {}", name.empty() ? "" : name + ": ", counted(std::ssize(jobs), "job"),
-                                    counts.empty() ? "" : " (" + listed(counts) + ")",
+                                    counts.empty() ? "" : " (" + counts + ")",
                                     filled(summary, "on {cluster.gpus:GPU}, {makespan_s} of simulated time")));
 }
 
@@ -118,13 +117,11 @@ std::string busiest_link_table(const std::vector<Figures>& links) {
 }
 
 std::string accuracy_section(const Figures& kinds) {
+  const auto in_words = [](const Figure& error) {
+    return filled(std::get<Figures>(error.value), "{left_out} in {meaning}");
+  };
   std::vector<JobBlock::Line> lines;
-  for (const auto& [kind, errors, metric] : kinds) {
-    std::vector<std::string> phrases;
-    for (const Figure& error : std::get<Figures>(errors))
-      phrases.push_back(filled(std::get<Figures>(error.value), "{left_out} in {meaning}"));
-    lines.push_back({kind, listed(phrases)});
-  }
+  for (const auto& [kind, errors, metric] : kinds) lines.push_back({kind, listed(std::get<Figures>(errors), in_words)});
   return titled_section("Mean error of the built-in constants, on published runs left out of their fit", lines);
 }
 

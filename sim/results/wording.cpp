@@ -64,10 +64,7 @@ struct InWords {
 
   template <class T>
   std::string operator()(const std::vector<T>& list) const {
-    std::vector<std::string> phrases;
-    phrases.reserve(list.size());
-    for (const T& item : list) phrases.push_back((*this)(item));
-    return listed(phrases);
+    return listed(list, *this);
   }
 };
 
@@ -127,12 +124,9 @@ std::string shown_parts(const Figures& figures, std::string_view path) {
   }
   std::ranges::stable_sort(parts, [](const auto& a, const auto& b) { return a.first > b.first; });
 
-  std::vector<std::string> phrases;
-  phrases.reserve(parts.size());
-  for (const auto& [amount, part] : parts) {
-    phrases.push_back(fmt::format("{} ({})", InWords{}(*part), percent(amount / sum)));
-  }
-  return listed(phrases);
+  return listed(parts, [&](const auto& part) {
+    return fmt::format("{} ({})", InWords{}(*part.second), percent(part.first / sum));
+  });
 }
 
 const Figures& figures_under(const Figures& figures, std::string_view path) {
