@@ -8,9 +8,6 @@
 
 namespace clustersim {
 
-ChartTable::ChartTable(std::string name, std::vector<std::string> columns)
-    : name_(std::move(name)), columns_(std::move(columns)) {}
-
 std::string ChartTable::field(const Cell& cell) {
   constexpr std::size_t longest_text = 400;
   if (const auto* whole = std::get_if<std::int64_t>(&cell)) return std::to_string(*whole);

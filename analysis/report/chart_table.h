@@ -12,7 +12,8 @@ namespace clustersim {
 // digits, or is null. A string in a row is an index into `texts`, which are cut short if they are very long.
 class ChartTable {
  public:
-  ChartTable(std::string name, std::vector<std::string> columns);
+  ChartTable(std::string name, std::vector<std::string> columns)
+      : name_(std::move(name)), columns_(std::move(columns)) {}
 
   void add(const std::vector<Cell>& row);
   const std::string& name() const { return name_; }

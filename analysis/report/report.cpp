@@ -66,23 +66,16 @@ std::vector<ChartTable> trace_tables(const StoredFile& trace, std::size_t sharin
   return tables;
 }
 
-// Returns how many jobs it had.
-std::int64_t shorten_summary(Figures& summary, std::size_t most_jobs) {
-  std::int64_t job_count = 0;
+void shorten_summary(Figures& summary, std::size_t most_jobs) {
   for (auto& [key, value, metric] : summary) {
-    if (auto* jobs = std::get_if<Figures>(&value); jobs != nullptr && key == "jobs") {
-      job_count = std::ssize(*jobs);
-      jobs->resize(std::min(jobs->size(), most_jobs));
-    }
-    if (auto* lines = std::get_if<std::vector<std::string>>(&value);
-        lines != nullptr && lines->size() > most_reported_warnings) {
-      const std::string rest =
-          fmt::format("{} more, which 'clustersim show' prints", lines->size() - most_reported_warnings);
-      lines->resize(most_reported_warnings);
-      lines->push_back(rest);
-    }
+    auto* jobs = key == "jobs" ? std::get_if<Figures>(&value) : nullptr;
+    if (jobs != nullptr && jobs->size() > most_jobs) jobs->resize(most_jobs);
+    auto* lines = std::get_if<std::vector<std::string>>(&value);
+    if (lines == nullptr || lines->size() <= most_reported_warnings) continue;
+    const std::size_t rest = lines->size() - most_reported_warnings;
+    lines->resize(most_reported_warnings);
+    lines->push_back(fmt::format("{} more, which 'clustersim show' prints", rest));
   }
-  return job_count;
 }
 
 }  // namespace
@@ -90,7 +83,8 @@ std::int64_t shorten_summary(Figures& summary, std::size_t most_jobs) {
 void Report::add_trace(const StoredFile& trace, const std::string& text) {
   std::int64_t job_count = 0;
   Figures summary = trace.with_summary([&](Figures stored) {
-    job_count = shorten_summary(stored, most_reported_jobs / files_);
+    job_count = std::ssize(figures_under(stored, "jobs"));
+    shorten_summary(stored, most_reported_jobs / files_);
     return with_wording(std::move(stored), kinds_);
   });
   if (title_.empty()) title_ = files_ > 1 ? fmt::format("{} runs compared", files_) : if_known(summary, "{name}");

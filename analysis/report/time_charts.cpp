@@ -67,32 +67,29 @@ class HeldRaster {
   std::vector<double> held_;  // GPU-seconds
 };
 
-// Time-weighted means of the neighbouring bins of one line of a series.
-struct SeriesLine {
-  std::vector<std::size_t> rows;
+bool is_measure(const DataColumn& column) {
+  return std::holds_alternative<std::vector<double>>(column.values) && column.name != "start_s" &&
+         column.name != "end_s";
+}
 
-  void add_to(ChartTable& table, const DataTable& series, const Cell& line, std::size_t most_bins) const {
-    const std::vector<double>& starts = series.reals("start_s");
-    const std::vector<double>& ends = series.reals("end_s");
-    const std::size_t merged = (rows.size() + most_bins - 1) / most_bins;
-    for (std::size_t first = 0; first < rows.size(); first += merged) {
-      const auto bins = std::span(rows).subspan(first, std::min(merged, rows.size() - first));
-      std::vector<Cell> cells{line, starts[bins.front()], ends[bins.back()]};
-      for (const DataColumn& column : series.columns) {
-        if (!is_measure(column)) continue;
-        double sum = 0;
-        for (const std::size_t row : bins) sum += std::get<double>(column.cell(row)) * (ends[row] - starts[row]);
-        cells.emplace_back(sum / (ends[bins.back()] - starts[bins.front()]));
-      }
-      table.add(cells);
+// Time-weighted means of the neighbouring bins of one line of a series, which has these `rows`.
+void add_series_line(ChartTable& table, const DataTable& series, const Cell& line, const std::vector<std::size_t>& rows,
+                     std::size_t most_bins) {
+  const std::vector<double>& starts = series.reals("start_s");
+  const std::vector<double>& ends = series.reals("end_s");
+  const std::size_t merged = (rows.size() + most_bins - 1) / most_bins;
+  for (std::size_t first = 0; first < rows.size(); first += merged) {
+    const auto bins = std::span(rows).subspan(first, std::min(merged, rows.size() - first));
+    std::vector<Cell> cells{line, starts[bins.front()], ends[bins.back()]};
+    for (const DataColumn& column : series.columns) {
+      if (!is_measure(column)) continue;
+      double sum = 0;
+      for (const std::size_t row : bins) sum += std::get<double>(column.cell(row)) * (ends[row] - starts[row]);
+      cells.emplace_back(sum / (ends[bins.back()] - starts[bins.front()]));
     }
+    table.add(cells);
   }
-
-  static bool is_measure(const DataColumn& column) {
-    return std::holds_alternative<std::vector<double>>(column.values) && column.name != "start_s" &&
-           column.name != "end_s";
-  }
-};
+}
 
 class TimeCharts {
  public:
@@ -278,19 +275,18 @@ class TimeCharts {
     std::vector<std::string> columns{"line", "start_s", "end_s"};
     const DataColumn* key = nullptr;
     for (const DataColumn& column : series.columns) {
-      if (SeriesLine::is_measure(column)) columns.push_back(column.name);
+      if (is_measure(column)) columns.push_back(column.name);
       if (!std::holds_alternative<std::vector<double>>(column.values)) key = &column;
     }
-    std::map<Cell, SeriesLine> lines;
+    std::map<Cell, std::vector<std::size_t>> lines;  // the rows of each
     for (std::size_t row = 0; row < series.rows(); ++row) {
-      SeriesLine* line =
-          entry_within(lines, key != nullptr ? key->cell(row) : Cell(std::string_view()), most_series_lines);
-      if (line != nullptr) line->rows.push_back(row);
+      auto* line = entry_within(lines, key != nullptr ? key->cell(row) : Cell(std::string_view()), most_series_lines);
+      if (line != nullptr) line->push_back(row);
     }
     ChartTable& table = tables_.emplace_back(series.path, std::move(columns));
-    for (const auto& [name, line] : lines) {
+    for (const auto& [name, rows] : lines) {
       const auto* job = key != nullptr && key->name == "job" ? std::get_if<std::int64_t>(&name) : nullptr;
-      line.add_to(table, series, job != nullptr ? Cell(job_name(*job)) : name, most_rows_ / 120);
+      add_series_line(table, series, job != nullptr ? Cell(job_name(*job)) : name, rows, most_rows_ / 120);
     }
   }
 

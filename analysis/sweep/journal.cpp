@@ -13,11 +13,6 @@
 #include "sim/error.h"
 
 namespace clustersim {
-namespace {
-
-constexpr std::string_view journal_mark = "clustersim-sweep-journal ";
-
-}  // namespace
 
 Journal::Journal(std::string path)
     : path_(std::move(path)), descriptor_(open(path_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
@@ -33,6 +28,7 @@ Journal::~Journal() { close(descriptor_); }
 
 void Journal::resume(const Figures& heading, bool restart,
                      const std::function<void(std::int64_t, const Figures&)>& take) {
+  constexpr std::string_view journal_mark = "clustersim-sweep-journal ";
   std::ifstream file(path_);
   std::string line;
   const auto next_whole_line = [&] { return std::getline(file, line).good(); };

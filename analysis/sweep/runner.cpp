@@ -11,14 +11,6 @@
 #include "sim/cores.h"
 
 namespace clustersim {
-namespace {
-
-Figures finished_outcome(const Figures& summary) {
-  const std::string warnings = fmt::to_string(fmt::join(texts_at(summary, "warnings"), "\n"));
-  return joined(flat_results(summary), {{"status", "ok"}, {"warnings", warnings}});
-}
-
-}  // namespace
 
 SweepRunner::SweepRunner(const SweepPlan& plan, Shard shard, std::string traces)
     : plan_(plan),
@@ -57,7 +49,9 @@ Figures SweepRunner::outcome_of(std::int64_t run, const Progress& progress) cons
   };
   // A full disk or a lack of memory says nothing about the point, and ends the sweep.
   try {
-    return finished_outcome(run_to_summary(plan_.load(point, replication), trace ? &*trace : nullptr, progress));
+    const Figures summary = run_to_summary(plan_.load(point, replication), trace ? &*trace : nullptr, progress);
+    const std::string warnings = fmt::to_string(fmt::join(texts_at(summary, "warnings"), "\n"));
+    return joined(flat_results(summary), {{"status", "ok"}, {"warnings", warnings}});
   } catch (const LocatedError& error) {
     return without_result("invalid", error.problem());
   } catch (const InputError& error) {

@@ -13,18 +13,15 @@ struct RunOptions : ScenarioOptions {
   std::string trace;
 };
 
-Figures simulate_to_summary(const LoadedScenario& loaded, const std::string& trace) {
+void run_scenario(const RunOptions& options) {
+  const LoadedScenario loaded = load_scenario(options);
   std::optional<OutputFile> file;
-  if (!trace.empty() && trace != "/dev/null") file.emplace(trace, loaded.inputs);
-  return run_at(*loaded.written, [&] {
+  if (!options.trace.empty() && options.trace != "/dev/null") file.emplace(options.trace, loaded.inputs);
+  const Figures summary = run_at(*loaded.written, [&] {
     ProgressBar bar;
     return run_to_summary(loaded, file ? &file->staged() : nullptr,
                           [&](Time now, double done) { bar.show(done, human(now.seconds()) + " simulated"); });
   });
-}
-
-void run_scenario(const RunOptions& options) {
-  const Figures summary = simulate_to_summary(load_scenario(options), options.trace);
   print_warnings(texts_at(summary, "warnings"));
   print(options.json ? json_text(summary) : summary_text(summary));
 }

@@ -3,7 +3,6 @@
 #include "cli/commands/sweep_output.h"
 #include "cli/summary/summary.h"
 #include "cli/terminal/terminal.h"
-#include "sim/error.h"
 
 namespace clustersim {
 namespace {
@@ -14,12 +13,6 @@ struct ShowOptions {
   bool scenario = false;
 };
 
-void show_trace(const StoredFile& trace, bool json) {
-  const StoredSummary summary = stored_summary(trace);
-  print_warnings(summary.warnings);
-  print(json ? trace.text("summary") : summary.text);
-}
-
 void show_file(const ShowOptions& options) {
   if (options.json && options.scenario) throw InputError("Give --json or --scenario, not both.");
   const StoredFile file(options.path);
@@ -28,7 +21,9 @@ void show_file(const ShowOptions& options) {
   } else if (file.is_sweep()) {
     print_sweep(read_sweep_result(file), options.json);
   } else {
-    show_trace(file, options.json);
+    const StoredSummary summary = stored_summary(file);
+    print_warnings(summary.warnings);
+    print(options.json ? file.text("summary") : summary.text);
   }
 }
 

@@ -18,8 +18,7 @@ std::string page_as_text(const StudyPage& page) {
   std::string all;
   for (const auto& [text, table, align, code] : page.sections) {
     if (!all.empty()) all += '\n';
-    for (const std::string& line : text.empty() ? std::vector<std::string>{} : wrapped(text, line_width))
-      all += line + '\n';
+    for (const std::string& line : wrapped(text, line_width)) all += line + '\n';
     if (!table.empty()) all += text_table(table, align, 2);
     if (!code.empty()) all += '\n' + printable_lines(code);
   }

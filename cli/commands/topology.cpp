@@ -114,10 +114,8 @@ std::string group_text(const std::string& name, const Figures& group) {
               filled(group, "PCIe {pcie_generation}"), if_known(group, "{cpu_cores} cores"),
               if_known(group, "{memory_bytes} of memory"), if_known(group, "{storage_bytes} of storage"),
               if_known(group, "storage read at {storage_bytes_per_s}")});
-  std::string text;
-  for (const std::string& line : wrapped(fmt::format("Each node of {}: {}", name, contents), line_width))
-    text += line + "\n";
-  return text + matrix_text(figures_under(group, "matrix"));
+  return text_table({{fmt::format("Each node of {}: {}", name, contents)}}) +
+         matrix_text(figures_under(group, "matrix"));
 }
 
 std::string survey_text(const Figures& figures, const Cluster& cluster) {
