@@ -35,22 +35,17 @@ constexpr std::size_t job_name_column = measured_columns.size();  // and then co
 
 // A key's path, and what people's own tables call it.
 std::vector<std::string> spellings_of_key(const std::string& path) {
-  constexpr std::array<std::pair<std::string_view, const char*>, 11> others{{{"parallel.tensor", "tp"},
-                                                                             {"parallel.pipeline", "pp"},
-                                                                             {"parallel.data", "dp"},
-                                                                             {"parallel.context", "cp"},
-                                                                             {"parallel.expert", "ep"},
-                                                                             {"global_batch", "gbs"},
-                                                                             {"global_batch", "global_batch_size"},
-                                                                             {"micro_batch", "mbs"},
-                                                                             {"micro_batch", "micro_batch_size"},
-                                                                             {"seq_len", "seq_length"},
-                                                                             {"gpus", "num_gpus"}}};
-  std::vector<std::string> names{path};
-  for (const auto& [key, name] : others) {
-    if (key == path) names.emplace_back(name);
-  }
-  return names;
+  static const std::vector<std::vector<std::string>> spellings{{"parallel.tensor", "tp"},
+                                                               {"parallel.pipeline", "pp"},
+                                                               {"parallel.data", "dp"},
+                                                               {"parallel.context", "cp"},
+                                                               {"parallel.expert", "ep"},
+                                                               {"global_batch", "gbs", "global_batch_size"},
+                                                               {"micro_batch", "mbs", "micro_batch_size"},
+                                                               {"seq_len", "seq_length"},
+                                                               {"gpus", "num_gpus"}};
+  const auto own = std::ranges::find_if(spellings, [&](const auto& names) { return names.front() == path; });
+  return own != spellings.end() ? *own : std::vector{path};
 }
 
 void add_key_columns(std::vector<CsvColumn>& columns, const std::vector<Shape::Field>& fields,

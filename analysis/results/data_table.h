@@ -30,7 +30,7 @@ struct DataTable {
   std::string description;
   std::vector<DataColumn> columns;
 
-  void add_row(std::initializer_list<Cell> row);  // a cell of each column's type
+  void add_row(std::initializer_list<Cell> row);  // a cell for each column, of its type
   std::size_t rows() const;
   const DataColumn* find(std::string_view name) const;  // null when there is none
 

@@ -229,7 +229,7 @@ Figures candidate_row(const Candidate& candidate, const Job& lead) {
                                             figure("capital", Money{candidate.capital})});
   if (!candidate.result) return row;
   const Accounts& accounts = candidate.result->accounts;
-  const Achievement& achieved = result_of(*candidate.result, lead.name).achieved;
+  const Achievement& achieved = std::ranges::find(candidate.result->by_job, lead.name, &JobResult::name)->achieved;
   return joined(std::move(row), {figure("total_cost", accounts.total()), figure("peak_power_w", accounts.peak_power()),
                                  figure("performance", achieved.rate), figure("performance_unit", achieved.unit)});
 }

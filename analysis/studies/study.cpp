@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "scenarios/keys/registries.h"
@@ -63,10 +62,6 @@ Figures picked_figures(const Workload& workload, const Outcome& outcome, std::in
 
 Figures infeasible_row(Figures identity, const std::string& reason) {
   return joined(std::move(identity), {{"status", "infeasible"}, {"reason", reason}});
-}
-
-const JobResult& result_of(const Result& result, const std::string& job) {
-  return *std::ranges::find(result.by_job, job, &JobResult::name);
 }
 
 std::optional<double> user_time(const Result& result, const std::string& job) {

@@ -32,7 +32,6 @@ Figures picked_figures(const Workload& workload, const Outcome& outcome, std::in
 // The row of a case that cannot run.
 Figures infeasible_row(Figures identity, const std::string& reason);
 
-const JobResult& result_of(const Result& result, const std::string& job);
 // The named job's `user_time`, or the geometric mean of all jobs'. Nothing when one got nothing done.
 std::optional<double> user_time(const Result& result, const std::string& job);
 

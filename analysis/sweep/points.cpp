@@ -144,8 +144,8 @@ std::vector<DataColumn> design_columns(const Sweep& sweep, Shard shard) {
       label += fmt::format("{}{}={}", label.empty() ? "" : ", ", short_path(sweep, sweep.paths[path]),
                            value_in_words(*value));
     }
-    design.add_row(
-        {point, replication, static_cast<std::int64_t>(sweep.seed_of(point, replication)), label, step.label});
+    const auto seed = static_cast<std::int64_t>(sweep.seed_of(point, replication));
+    design.add_row({point, replication, seed, label, step.label});
   }
   if (!sweep.has_cases()) design.columns.pop_back();
   for (std::size_t path = 0; path < sweep.paths.size(); ++path) {

@@ -32,8 +32,8 @@ std::string summary_headline(const Figures& summary) {
   std::map<std::string, int> unfinished;
   for (const Figure& job : jobs) ++unfinished[shown(std::get<Figures>(job.value), "status")];
   unfinished.erase("completed");
-  const std::string counts =
-      listed(unfinished, [](const auto& status) { return whole(status.second) + ' ' + status.first; });
+  const auto in_words = [](const auto& with_status) { return whole(with_status.second) + ' ' + with_status.first; };
+  const std::string counts = listed(unfinished, in_words);
 
   const std::string name = shown(summary, "name");
   return titled_section(fmt::format("{}{}{} {}", name.empty() ? "" : name + ": ", counted(std::ssize(jobs), "job"),

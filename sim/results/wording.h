@@ -56,6 +56,7 @@ const std::vector<std::string>& texts_at(const Figures& figures, std::string_vie
 std::string key_in_words(std::string_view key, Unit unit = Unit::none);  // "step_time_s" in seconds is "step time"
 // The phrases that are not empty, with ", " between them.
 std::string listed(const std::vector<std::string>& phrases);
+// The same with a phrase for each item.
 std::string listed(const auto& items, const auto& phrase_of) {
   std::vector<std::string> phrases;
   phrases.reserve(items.size());

@@ -53,7 +53,7 @@ class StoredFile : NonCopyable {
   // The same for a table that may be long: a batch of rows at a time. An empty table gives one empty batch.
   void read(const std::string& table, const std::function<void(DataTable&)>& take,
             std::size_t batch_rows = chunk_rows) const;
-  // A row at a time. A table that the file lacks has none.
+  // The same, a row at a time. It does nothing when the file has no such table.
   void each_row(const std::string& table, const std::function<void(const DataRow&)>& take) const;
 
   [[noreturn]] void refuse_as_damaged(std::string_view cause) const;
