@@ -21,6 +21,7 @@ class InputError : public std::runtime_error {
   explicit InputError(const std::string& message, KeyPath path = {})
       : std::runtime_error(message), path_(std::move(path)) {}
 
+  virtual const char* problem() const { return what(); }  // without a place in a file
   const KeyPath& path() const { return path_; }
   InputError under(KeyPath parent) const;
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "sim/non_copyable.h"
 #include "sim/time.h"
 
 namespace clustersim {
@@ -16,13 +17,6 @@ enum class Phase : std::uint8_t { happen, decide, settle };
 struct EventId {
   std::uint32_t slot = 0;
   std::uint64_t order = 0;
-};
-
-// The base of an object that events or callbacks point at, and that therefore may be neither copied nor moved.
-struct NonCopyable {
-  NonCopyable() = default;
-  NonCopyable(const NonCopyable&) = delete;
-  NonCopyable& operator=(const NonCopyable&) = delete;
 };
 
 // Runs actions in one total order: by time, then phase, then the order in which they were scheduled.

@@ -13,9 +13,8 @@ namespace {
 std::string as_yaml_text(const std::string& text) { return std::string(trimmed(to_yaml(*make_text(text)))); }
 
 [[noreturn]] void refuse_experiment(const Experiment& experiment, const InputError& error) {
-  const auto* located = dynamic_cast<const LocatedError*>(&error);
-  throw InputError(fmt::format("{}: the scenario cannot run this {}: {}", experiment.place, experiment.title,
-                               located != nullptr ? located->problem() : error.what()));
+  throw InputError(
+      fmt::format("{}: the scenario cannot run this {}: {}", experiment.place, experiment.title, error.problem()));
 }
 
 // NCCL_ALGO applies to the operations that have that algorithm. Lists and exclusions leave NCCL a choice.

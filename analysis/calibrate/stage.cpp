@@ -11,7 +11,7 @@
 #include <system_error>
 
 #include "sim/cores.h"
-#include "sim/event_queue.h"
+#include "sim/non_copyable.h"
 
 namespace clustersim {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "sim/event_queue.h"
+#include "sim/non_copyable.h"
 
 namespace clustersim {
 

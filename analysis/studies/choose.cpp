@@ -140,10 +140,8 @@ class Chooser {
   static void guarded(Candidate& candidate, const std::function<void()>& work) {
     try {
       work();
-    } catch (const LocatedError& error) {
-      candidate.decide("infeasible", error.problem());
     } catch (const InputError& error) {
-      candidate.decide("infeasible", error.what());
+      candidate.decide("infeasible", error.problem());
     }
   }
 

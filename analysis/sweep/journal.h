@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "sim/event_queue.h"
+#include "sim/non_copyable.h"
 #include "sim/results/figures.h"
 
 namespace clustersim {

@@ -52,10 +52,8 @@ Figures SweepRunner::outcome_of(std::int64_t run, const Progress& progress) cons
     const Figures summary = run_to_summary(plan_.load(point, replication), trace ? &*trace : nullptr, progress);
     const std::string warnings = fmt::to_string(fmt::join(texts_at(summary, "warnings"), "\n"));
     return joined(flat_results(summary), {{"status", "ok"}, {"warnings", warnings}});
-  } catch (const LocatedError& error) {
-    return without_result("invalid", error.problem());
   } catch (const InputError& error) {
-    return without_result("invalid", error.what());
+    return without_result("invalid", error.problem());
   } catch (const std::logic_error& error) {
     return without_result("failed", error.what());
   } catch (const std::overflow_error& error) {

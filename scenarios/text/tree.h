@@ -33,7 +33,7 @@ class LocatedError : public InputError {
   LocatedError(const Place& place, const std::string& problem);
   LocatedError(const InputFile& file, std::size_t offset, const std::string& problem);
 
-  const char* problem() const { return problem_.what(); }
+  const char* problem() const override { return problem_.what(); }
   bool is_built_in() const { return built_in_; }
 
  private:

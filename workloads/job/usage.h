@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/event_queue.h"
+#include "sim/non_copyable.h"
 #include "sim/results/series.h"
 #include "topology/cluster.h"
 #include "workloads/job/charges.h"

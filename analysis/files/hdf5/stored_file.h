@@ -10,7 +10,7 @@
 
 #include "analysis/files/hdf5/formats.h"
 #include "analysis/results/data_table.h"
-#include "sim/event_queue.h"
+#include "sim/non_copyable.h"
 #include "sim/results/figures.h"
 #include "sim/units.h"
 
