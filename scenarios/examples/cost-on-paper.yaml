@@ -1,4 +1,4 @@
-# Round numbers, so that every figure can be checked by hand. docs/cost.md works it through.
+# Round numbers, so that every figure can be checked by hand. docs/models/cost.md works it through.
 cluster:
   nodes:
     compute:
