@@ -41,7 +41,6 @@ std::string point_warning(const DataTable& points, std::size_t first, std::size_
 
 // The job, as the column spells it, and the path below it. A result of the whole run has no job.
 std::pair<std::string_view, std::string_view> job_and_path(std::string_view column) {
-  if (column.starts_with("result.")) column.remove_prefix(column.find('.') + 1);
   if (!column.starts_with("jobs.")) return {"", column};
   column.remove_prefix(column.find('.') + 1);
   const std::size_t dot = column.find('.', column.starts_with('"') ? column.rfind('"') : 0);
@@ -75,7 +74,7 @@ void describe_result(ChartTable& columns, const ChartedResult& result, const Dat
     return points.texts("label")[point * result.replications] + (warned(point) ? " (has a warning)" : "");
   };
   const auto& [name, units, description, values, metric] = *result.column;
-  const auto [job, path] = job_and_path(name);
+  const auto [job, path] = job_and_path(result_path(name));
   const std::string_view currency =
       points.find("cost.currency") != nullptr ? first_remark(points, "cost.currency", 0, points.rows()) : "";
   // An extreme with a warning is not called the best.

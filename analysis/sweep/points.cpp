@@ -109,10 +109,6 @@ const Figure* listed_as(const Figures& listing, std::string_view column) {
   return nullptr;
 }
 
-std::string_view without_prefix(std::string_view name) {
-  return name.starts_with(result_prefix) ? name.substr(result_prefix.size()) : name;
-}
-
 // What this result of a job says against its other results, if anything.
 std::string_view trouble_in(const DataColumn& column, std::size_t row) {
   const Cell cell = column.cell(row);
@@ -172,11 +168,15 @@ Figures flat_results(const Figures& summary) {
   return flat;
 }
 
+std::string_view result_path(std::string_view name) {
+  return name.starts_with(result_prefix) ? name.substr(result_prefix.size()) : name;
+}
+
 void attach_result_metrics(DataTable& points, const Registry<JobKind>& kinds) {
   constexpr std::string_view ending = ".kind";
   Figures listing = listed_summary();
   for (const DataColumn& column : points.columns) {
-    const std::string_view name = without_prefix(column.name);
+    const std::string_view name = result_path(column.name);
     const auto* texts = std::get_if<std::vector<std::string>>(&column.values);
     if (texts == nullptr || !name.starts_with("jobs.") || !name.ends_with(ending)) continue;
     // A job may be of another kind in each case.
@@ -185,8 +185,7 @@ void attach_result_metrics(DataTable& points, const Registry<JobKind>& kinds) {
           {std::string(name.substr(0, name.size() - ending.size())), listed_job(blank_workload(kinds, kind))});
   }
   for (DataColumn& column : points.columns) {
-    const Figure* declared =
-        OutcomeColumns::is_result(column) ? listed_as(listing, without_prefix(column.name)) : nullptr;
+    const Figure* declared = OutcomeColumns::is_result(column) ? listed_as(listing, result_path(column.name)) : nullptr;
     if (declared == nullptr) continue;
     column.metric = declared->metric;
     column.units = symbol_of(column.metric.unit);
@@ -218,7 +217,7 @@ void OutcomeColumns::set(std::size_t row, const std::string& name, const Cell& c
   const auto* number = std::get_if<double>(&cell);
   const auto* text = std::get_if<std::string_view>(&cell);
   if ((number == nullptr || std::isnan(*number)) && (text == nullptr || text->empty())) return;
-  Cells& cells = columns_[std::string(without_prefix(name))];
+  Cells& cells = columns_[std::string(result_path(name))];
   if (number != nullptr) {
     cells.numbers.resize(rows_, not_known);
     cells.numbers.at(row) = *number;
@@ -238,7 +237,7 @@ void OutcomeColumns::set(std::size_t row, const Figures& outcome) {
 void OutcomeColumns::set(Shard shard, const DataColumn& column) {
   const auto rows = static_cast<std::int64_t>(rows_);
   for (std::int64_t row = 0; row < shard.size(rows); ++row) set(shard.run(row), column.name, column.cell(row));
-  columns_[std::string(without_prefix(column.name))].units = column.units;
+  columns_[std::string(result_path(column.name))].units = column.units;
 }
 
 // A result that is text in any run is text in all.

@@ -20,6 +20,8 @@ DataTable intervals_table(const DataTable& points, std::int64_t replications);
 
 // A run's numbers and words by their dotted paths, without what is not known. Lists are left out.
 Figures flat_results(const Figures& summary);
+// The dotted path of a result's column, whose name has a prefix if a swept path is called the same.
+std::string_view result_path(std::string_view name);
 
 // Gives the results in /points their declared metrics and units. Those of other kinds of job stay as they are.
 void attach_result_metrics(DataTable& points, const Registry<JobKind>& kinds);
