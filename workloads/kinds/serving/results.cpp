@@ -92,13 +92,13 @@ void report_replica(Metrics& metrics, const ServiceResults& results) {
       "The most tokens in its cache.", Better::more);
   metrics.add("fits", results.fits, "Whether the model fits on all replicas.",
               Fault{false, "does not fit in GPU memory", "does not fit"});
-  metrics.group("memory_bytes", "What that replica's fullest GPU holds.", [&] {
+  const auto report_memory = [&] {
     metrics.add("total", memory.weights + memory.workspace + memory.kv_cache, "The sum of the rest.");
     metrics.add("weights", memory.weights, "Its share of the weights.");
     metrics.add("workspace", memory.workspace, "Activations, and the runtime's own.");
     metrics.add("kv_cache", memory.kv_cache, "The room for the KV cache.");
-  });
-  metrics.mark("memory_bytes", Unit::bytes);
+  };
+  metrics.group("memory_bytes", "What that replica's fullest GPU holds.", report_memory, Unit::bytes);
 }
 
 }  // namespace
