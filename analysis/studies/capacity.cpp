@@ -21,7 +21,7 @@ struct RateTrial {
     return joined(
         joined({figure("rate_per_s", rate)}, joined(more, {{"sustained", results().serves_well()}})),
         picked_figures(service, outcome,
-                       {"completed", "rejected", "requests_per_s", "output_tokens_per_s", "ttft_s", "tpot_s",
+                       {"completed", "rejected", "requests_per_s", "output_tokens_per_s", "ttft_s", "tpot_s", "itl_s",
                         "latency_s", "slo_attainment", "goodput_requests_per_s", "offered_load", "overloaded"}));
   }
 

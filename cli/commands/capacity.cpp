@@ -25,14 +25,15 @@ StudyPage capacity_page(const Figures& study) {
   page.say(filled(fewest, known(fewest, "rate_per_s") ? "For {rate_per_s} requests/s" : "For its own traffic") +
            filled(fewest, is_ok(fewest) ? " it needs {replicas:replica} ({gpus:GPU})." : ", {reason}."));
 
-  std::vector<TextRow> table{
-      {"Offered/s", "Served/s", "Tokens/s", "TTFT p50", "TTFT p99", "TPOT p99", "Latency p99", "In SLO", ""}};
+  std::vector<TextRow> table{{"Offered/s", "Served/s", "Tokens/s", "TTFT p50", "TTFT p99", "TPOT p99", "ITL p99",
+                              "Latency p99", "In SLO", ""}};
   for (const Figures& point : page.records) {
     table.push_back({shown(point, "rate_per_s"), shown(point, "requests_per_s"), shown(point, "output_tokens_per_s"),
                      shown(point, "ttft_s.p50"), shown(point, "ttft_s.p99"), shown(point, "tpot_s.p99"),
-                     shown(point, "latency_s.p99"), shown(point, "slo_attainment"), verdict_on_rate(point)});
+                     shown(point, "itl_s.p99"), shown(point, "latency_s.p99"), shown(point, "slo_attainment"),
+                     verdict_on_rate(point)});
   }
-  page.sections.push_back({"Latency against throughput:", std::move(table), "rrrrrrrrl"});
+  page.sections.push_back({"Latency against throughput:", std::move(table), "rrrrrrrrrl"});
   return page;
 }
 

@@ -87,6 +87,7 @@ void declare(Keys& keys, Speculation& speculation) {
 void declare(Keys& keys, Slo& slo) {
   keys.optional("ttft", slo.ttft, "The longest time to the first token.").positive();
   keys.optional("tpot", slo.tpot, "The longest mean time between a request's later tokens.").positive();
+  keys.optional("itl", slo.itl, "The longest gap between any two tokens of a request.").positive();
   keys.optional("latency", slo.latency, "The longest time to the last token.").positive();
   keys.optional("attainment", slo.attainment, "The share of requests that must keep to all of these.")
       .positive()

@@ -77,6 +77,18 @@ TEST_CASE("percentiles are nearest-rank, and close once samples are binned") {
   CHECK_THAT(statistic.p99, WithinRel(0.99 * count, tolerance));
 }
 
+TEST_CASE("a histogram takes evenly spaced values at once, rising or falling") {
+  Histogram histogram;
+  CHECK_FALSE(histogram.statistic());
+  histogram.add_evenly(1, 1, 50'000, 3);
+  histogram.add_evenly(100'000, -1, 50'000, 3);
+  histogram.add(1e9, 0);
+  const Statistic statistic = *histogram.statistic();
+  CHECK_THAT(statistic.mean, WithinRel(50'000.5, 1e-12));
+  CHECK_THAT(statistic.p90, WithinRel(90'000, 5e-4));
+  CHECK(statistic.max == 100'000);
+}
+
 TEST_CASE("a series spreads amounts over its bins, and widens them to stay bounded") {
   Series series(Time::from_ns(10));
   series.add(6, Time::from_ns(5), Time::from_ns(35));

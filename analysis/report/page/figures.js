@@ -52,6 +52,7 @@ const WORDS = new Map([
   ["c2c", "C2C"],
   ["ttft", "TTFT"],
   ["tpot", "TPOT"],
+  ["itl", "ITL"],
   ["slo", "SLO"],
   ["mfu", "MFU"],
   ["pue", "PUE"],

@@ -29,9 +29,10 @@ std::int64_t prefill_limit(const ServingWorkload& service, const BatchScheduler:
 
 }  // namespace
 
-BatchScheduler::BatchScheduler(const ServingWorkload& service, Setup setup, const RandomStream& random)
+BatchScheduler::BatchScheduler(const ServingWorkload& service, Setup setup, const RandomStream& random, TokenGaps& gaps)
     : service_(service),
       setup_(std::move(setup)),
+      gaps_(gaps),
       acceptances_(random.branch("speculative")),
       grows_(service.software.kv_admission == KvAdmission::preempt),
       mixes_(service.software.mixed_batches && !service.batching.value.whole_batches),
@@ -39,7 +40,7 @@ BatchScheduler::BatchScheduler(const ServingWorkload& service, Setup setup, cons
       prefill_limit_(prefill_limit(service, setup_)),
       max_wait_(Time::nearest(service.max_wait)),
       cache_(setup_.kv_tokens, prefix_block_tokens(service.requests)),
-      batches_(setup_.layout.pipeline) {}
+      batches_(setup_.layout.pipeline, Batch(gaps)) {}
 
 KvCache::Blocks BatchScheduler::prefix(const Request& request) const {
   const bool caches = service_.software.prefix_caching && setup_.role != ReplicaRole::decode;
@@ -91,6 +92,11 @@ Time BatchScheduler::next_intake(int batch) const {
   if (!between_chunks_.empty() && own.size() < fair_size()) return between_chunks_.front()->ready;
   const Time joins = !received_.empty() && own.size() < fair_size() ? received_.front()->ready : Time::never();
   return !waiting_.empty() && has_room(own, *waiting_.front()) ? std::min(joins, opens(own)) : joins;
+}
+
+void BatchScheduler::receive(Request& request) {
+  if (!down_) gaps_.deliver(request, request.ready);
+  received_.push_back(&request);
 }
 
 void BatchScheduler::release(const Request& request) {
@@ -219,7 +225,7 @@ std::vector<Request*> BatchScheduler::evacuate() {
       const auto [request, context] = batch.decoding.take_newest();
       evict(*request, context);
     }
-    batch = {};
+    batch = Batch(gaps_);
   }
   waiting_.clear();
   received_.clear();
@@ -229,7 +235,7 @@ std::vector<Request*> BatchScheduler::evacuate() {
   return requests;
 }
 
-void BatchScheduler::complete(int batch, std::int64_t iterations, Time now, std::vector<Request*>& leaving) {
+void BatchScheduler::complete(int batch, const Deliveries& ends, std::vector<Request*>& leaving) {
   Batch& own = batches_[batch];
   const auto leave = [&](Request& request) {
     if (request.generated == request.output_tokens) release(request);
@@ -237,13 +243,15 @@ void BatchScheduler::complete(int batch, std::int64_t iterations, Time now, std:
     --running_;
   };
   if (std::exchange(own.decodes, false)) {
-    cache_.grow(cache_growth(own) * static_cast<double>(iterations - 1));
-    own.decoding.advance(iterations);
+    cache_.grow(cache_growth(own) * static_cast<double>(ends.count - 1));
+    own.decoding.deliver(ends);
+    own.decoding.advance(ends.count);
     while (own.decoding.has_finished()) leave(*own.decoding.take_finished().request);
   }
   for (; own.prefills_ending > 0; --own.prefills_ending, own.prefilling.pop_front()) {
     Request& request = *own.prefilling.front();
-    if (request.generated++ == 0) request.first_token = now;
+    if (request.generated++ == 0) request.first_token = ends.last;
+    if (setup_.role != ReplicaRole::prefill) gaps_.deliver(request, ends.last);
     if (request.generated == request.output_tokens || setup_.role == ReplicaRole::prefill) {
       leave(request);
     } else {

@@ -24,7 +24,7 @@ class BatchScheduler {
     std::function<void(Request&)> fetch;  // a request prefilled elsewhere has room here: bring its KV cache
   };
 
-  BatchScheduler(const ServingWorkload& service, Setup setup, const RandomStream& random);
+  BatchScheduler(const ServingWorkload& service, Setup setup, const RandomStream& random, TokenGaps& gaps);
 
   std::int64_t load() const { return running_ + std::ssize(waiting_); }
   std::int64_t cached_tokens(const Request& request) const { return cache_.cached_tokens(prefix(request)); }
@@ -35,8 +35,8 @@ class BatchScheduler {
   double room_for(const BatchShape& shape, double kv_tokens) const;
 
   void enqueue(Request& request) { waiting_.push_back(&request); }
-  void receive(Request& request) { received_.push_back(&request); }  // its KV cache has come
-  void release(const Request& request);                              // its KV cache has gone to a decoding replica
+  void receive(Request& request);        // its KV cache has come, and with it its first token
+  void release(const Request& request);  // its KV cache has gone to a decoding replica
 
   // The batch's next iteration, which may be empty. It takes in requests that were ready by `seen`.
   BatchShape plan(int batch, Time now, Time seen);
@@ -48,8 +48,10 @@ class BatchScheduler {
   Time next_intake(int batch) const;
   // Whether a limit kept a request out when the batch last took some in.
   bool full(int batch) const { return batches_[batch].full; }
-  // The planned iteration has run so many times. Appends the requests that have nothing more to do here.
-  void complete(int batch, std::int64_t iterations, Time now, std::vector<Request*>& leaving);
+  // The planned iteration has ended at these times. Appends the requests that have nothing more to do here.
+  void complete(int batch, const Deliveries& ends, std::vector<Request*>& leaving);
+  // The same for a run of iterations that is cut short, after which only `evacuate` may follow.
+  void deliver(int batch, const Deliveries& ends) { batches_[batch].decoding.deliver(ends); }
 
   // While its GPUs are down, requests only wait.
   bool down() const { return down_; }
@@ -59,6 +61,8 @@ class BatchScheduler {
 
  private:
   struct Batch {
+    explicit Batch(TokenGaps& gaps) : decoding(gaps) {}
+
     std::deque<Request*> prefilling;
     DecodeSet decoding;
     std::int64_t prefills_ending = 0;  // in the planned iteration
@@ -82,6 +86,7 @@ class BatchScheduler {
 
   const ServingWorkload& service_;
   Setup setup_;
+  TokenGaps& gaps_;
   RandomStream acceptances_;
   bool grows_;  // a request's share of the cache grows with its output, and is not reserved
   bool mixes_;

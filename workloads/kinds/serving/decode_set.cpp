@@ -13,6 +13,7 @@ double DecodeSet::Member::tokens_in(std::int64_t iterations) const {
 void DecodeSet::add(Request& request, std::int64_t iterations) {
   members_.push_back(
       {.finishes = iteration_ + iterations, .id = request.id, .joined = iteration_, .request = &request});
+  gaps_.join(request);
   context_ += static_cast<double>(request.context());
   growth_ += members_.back().tokens_in(1);
   std::ranges::push_heap(members_, std::greater{});
@@ -38,6 +39,7 @@ DecodeSet::Removed DecodeSet::take_newest() {
 DecodeSet::Removed DecodeSet::take_last() {
   const Member member = members_.back();
   members_.pop_back();
+  gaps_.leave(*member.request);
   const double made = member.tokens_in(iteration_ - member.joined);
   const double context = static_cast<double>(member.request->context()) + made;
   context_ = empty() ? 0 : context_ - context;

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "workloads/kinds/serving/request.h"
+#include "workloads/kinds/serving/token_gaps.h"
 
 namespace clustersim {
 
@@ -16,6 +16,8 @@ class DecodeSet {
     double context;  // fractional under speculation, which advances by its mean
   };
 
+  explicit DecodeSet(TokenGaps& gaps) : gaps_(gaps) {}
+
   std::int64_t size() const { return std::ssize(members_); }
   bool empty() const { return members_.empty(); }
   double context() const { return context_; }
@@ -24,6 +26,7 @@ class DecodeSet {
 
   // The request makes the rest of its tokens in so many iterations.
   void add(Request& request, std::int64_t iterations);
+  void deliver(const Deliveries& deliveries) { gaps_.deliver(deliveries); }
   void advance(std::int64_t iterations);
 
   bool has_finished() const { return !empty() && iterations_to_finish() == 0; }
@@ -44,6 +47,7 @@ class DecodeSet {
   Removed take_last();
 
   std::vector<Member> members_;  // a heap with the first to finish on top
+  BatchGaps gaps_;
   std::int64_t iteration_ = 0;
   double context_ = 0;
   double growth_ = 0;

@@ -14,12 +14,12 @@ BatchShape mean_of_run(BatchShape first, double growth, std::int64_t iterations)
 }  // namespace
 
 Replica::Replica(const Allocation& allocation, const ServingWorkload& service, ModelTime& model, Sender& sender,
-                 Setup setup)
+                 TokenGaps& gaps, Setup setup)
     : events_(allocation.world.events),
       fast_forward_(allocation.world.settings.fast_forward),
       schedules_ahead_(service.software.schedules_ahead && !service.batching.value.whole_batches),
       setup_(std::move(setup)),
-      scheduler_(service, setup_.scheduler, allocation.random),
+      scheduler_(service, setup_.scheduler, allocation.random, gaps),
       workers_(allocation, service, {setup_.scheduler.layout, setup_.gpus}, model, sender, setup_.first_class),
       batches_(setup_.scheduler.layout.pipeline),
       observed_(events_.now()) {}
@@ -120,7 +120,7 @@ void Replica::start(int index) {
   batch.running = true;
   batch.start = batch.last_start = now;
   if (!workers_.undisturbed()) {
-    workers_.run(batch.shape, [this, index] { complete(index, 1); });
+    workers_.run(batch.shape, [this, index] { complete(index, {.first = events_.now(), .last = events_.now()}); });
     return;
   }
   if (batch.shape.prefills > 0) {
@@ -152,26 +152,29 @@ void Replica::schedule_end() {
   run_end_ = events_.at(boundary(run_->iterations), [this] { end_run(); });
 }
 
-void Replica::record_run(std::int64_t iterations, Time end) {
+// The first iterations of the run are over. Returns their ends.
+Deliveries Replica::record_run(std::int64_t iterations) {
   const Batch& batch = batches_.front();
   const BatchShape mean = mean_of_run(batch.shape, scheduler_.growth(0), iterations);
+  const Time end = boundary(iterations);
   workers_.record(0, mean, iterations, run_->of_first(iterations).computing, batch.start, end);
+  return {boundary(1), end, iterations, run_->first.total + run_->step.total, run_->step.total};
 }
 
 void Replica::end_run() {
   Batch& batch = batches_.front();
   const std::int64_t iterations = run_->iterations;
-  record_run(iterations, events_.now());
+  const Deliveries ends = record_run(iterations);
   if (schedules_ahead_) batch.last_start = boundary(iterations - 1);
   unrounded_ += run_->of_first(iterations).total - (events_.now() - batch.start).seconds();
   run_.reset();
-  complete(0, iterations);
+  complete(0, ends);
 }
 
-void Replica::complete(int index, std::int64_t iterations) {
+void Replica::complete(int index, const Deliveries& ends) {
   const Time now = events_.now();
   Batch& batch = batches_[index];
-  const auto count = static_cast<double>(iterations);
+  const auto count = static_cast<double>(ends.count);
   const double kv_tokens = scheduler_.cache().held() + scheduler_.cache_growth(index) * (count - 1) / 2;
   observe(kv_tokens);
   const Seconds time = (now - batch.start).seconds();
@@ -180,7 +183,7 @@ void Replica::complete(int index, std::int64_t iterations) {
     full_time_ += time / static_cast<double>(std::ranges::count_if(batches_, &Batch::running));
   } else {
     Slack& slack = batch.shape.prefills > 0 && scheduler_.prefills_first() ? prefill_slack_ : slack_;
-    slack.shapes = slack.shapes + mean_of_run(batch.shape, scheduler_.growth(index), iterations) * count;
+    slack.shapes = slack.shapes + mean_of_run(batch.shape, scheduler_.growth(index), ends.count) * count;
     slack.iterations += count;
     slack.kv_tokens += kv_tokens * count;
     slack.time += time;
@@ -189,7 +192,7 @@ void Replica::complete(int index, std::int64_t iterations) {
   batch.running = false;
   batch.end = now;
   leaving_.clear();
-  scheduler_.complete(index, iterations, now, leaving_);
+  scheduler_.complete(index, ends, leaving_);
   for (Request* request : leaving_) setup_.leave(*request);
   if (events_.next_time() > now) {
     start_batches();
@@ -210,7 +213,7 @@ void Replica::stop() {
   observe(scheduler_.cache().held());
   if (!run_) return;
   const std::int64_t ended = run_->iterations_in((events_.now() - batches_.front().start).seconds()) - 1;
-  if (ended > 0) record_run(ended, boundary(ended));
+  if (ended > 0) scheduler_.deliver(0, record_run(ended));
 }
 
 double Replica::room_in(const Slack& slack) const {

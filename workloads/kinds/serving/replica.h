@@ -22,7 +22,8 @@ class Replica : NonCopyable {
     std::function<void(double sequences, double kv_use, Time start, Time end)> observe;
   };
 
-  Replica(const Allocation& allocation, const ServingWorkload& service, ModelTime& model, Sender& sender, Setup setup);
+  Replica(const Allocation& allocation, const ServingWorkload& service, ModelTime& model, Sender& sender,
+          TokenGaps& gaps, Setup setup);
   ~Replica();
 
   const BatchScheduler& scheduler() const { return scheduler_; }
@@ -73,9 +74,9 @@ class Replica : NonCopyable {
   Time boundary(std::int64_t iterations) const;
   std::int64_t iterations_until_intake() const;
   void schedule_end();
-  void record_run(std::int64_t iterations, Time end);
+  Deliveries record_run(std::int64_t iterations);
   void end_run();
-  void complete(int index, std::int64_t iterations);
+  void complete(int index, const Deliveries& ends);
   void observe(double kv_tokens);
 
   EventQueue& events_;

@@ -21,6 +21,11 @@ struct Request {
   bool admitted = false;
   bool present = true;  // in the service
 
+  // While it is in a batch, `BatchGaps` holds the news of these two.
+  Time last_token = Time::never();
+  Time longest_gap;                    // between two tokens
+  std::int64_t first_shared_gap = -1;  // the number of the first gap that it had in common with that batch
+
   int replica = -1;
   int prefill_replica = -1;
   std::int64_t generated = 0;      // as of when it last joined or left a batch

@@ -37,6 +37,10 @@ void report_requests(Metrics& metrics, const ServiceResults& results) {
   metrics.add("tpot_s", results.tpot, "A request's mean time between tokens after the first.", Unit::seconds,
               Better::less);
   metrics.mark("tpot_s.p99", Compared{"TPOT p99", "tpot_p99_s"}, Headline{2, "Each further token, p99"});
+  metrics.add("itl_s", results.itl,
+              "Every gap between two tokens of a request. Tokens that speculation delivers together count as one.",
+              Unit::seconds, Better::less);
+  metrics.mark("itl_s.p99", Compared{"ITL p99", "itl_p99_s"});
   metrics.add("latency_s", results.latency, "From arrival to the last token.", Unit::seconds, Better::less);
   metrics.mark("latency_s.p99", Compared{"Latency p99", "latency_p99_s"}, Headline{3, "Whole request, p99"},
                SweepRank{7});

@@ -27,7 +27,7 @@ struct ServiceResults {
 
   std::int64_t completed = 0, rejected = 0, preemptions = 0, retries = 0;
   std::optional<Frequency> requests, input_tokens, output_tokens, good_requests;
-  std::optional<Statistic> ttft, tpot, latency, queue, kv_transfer;
+  std::optional<Statistic> ttft, tpot, itl, latency, queue, kv_transfer;
   std::optional<double> slo_attainment, in_flight, batch_size, kv_cache_use, prefix_hit_rate;
   std::optional<bool> meets_slo;
   OfferedLoads loads;

@@ -60,7 +60,10 @@ class Service : public Run {
   }
 
   Figures stop() override {
-    for_each_replica([](Replica& replica) { replica.stop(); });
+    for_each_replica([](Replica& replica) {
+      replica.stop();
+      replica.evacuate();  // which brings its requests up to date
+    });
     double unserved = 0;
     for (const Request& request : requests_) {
       if (!request.present) continue;
@@ -125,7 +128,7 @@ class Service : public Run {
         const Replica::Setup setup{scheduler, gpus, rank_class, [this](Request& request) { pass_on(request); },
                                    observe};
         const Replica& replica = (decodes ? replicas_ : prefill_replicas_)
-                                     .emplace_back(allocation_, service_, *design.model, sender_, setup);
+                                     .emplace_back(allocation_, service_, *design.model, sender_, meter_.gaps(), setup);
         if (pool == 0) router_.add(replica.scheduler());
         if (decodes) token_bytes.push_back(design.memory.token_bytes);
         free = free.subspan(gpus.size());

@@ -45,8 +45,10 @@ bool ServiceMeter::within_slo(const Request& request) const {
   const Slo& slo = service_.slo;
   const Time now = allocation_.world.events.now();
   const Time first_token = std::min(request.first_token, now);
+  const Time longest_gap = std::max(request.longest_gap, now - std::min(request.last_token, now));
   return (!slo.ttft || (first_token - request.arrival).seconds() <= *slo.ttft) &&
          (!slo.tpot || (now - first_token).seconds() <= *slo.tpot * static_cast<double>(request.output_tokens - 1)) &&
+         (!slo.itl || longest_gap.seconds() <= *slo.itl) &&
          (!slo.latency || (now - request.arrival).seconds() <= *slo.latency);
 }
 
@@ -103,6 +105,7 @@ void ServiceMeter::stop() {
   results_.output_tokens = over_time(output_tokens_, generates_tokens_);
   results_.ttft = ttft_.statistic();
   results_.tpot = tpot_.statistic();
+  results_.itl = gaps_.statistic();
   results_.latency = latency_.statistic();
   results_.queue = queue_.statistic();
   results_.in_flight = over_time(in_flight_.integral);

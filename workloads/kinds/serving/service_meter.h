@@ -3,8 +3,8 @@
 #include <cstdint>
 
 #include "workloads/job/trace.h"
-#include "workloads/kinds/serving/request.h"
 #include "workloads/kinds/serving/results.h"
+#include "workloads/kinds/serving/token_gaps.h"
 
 namespace clustersim {
 
@@ -22,6 +22,7 @@ class ServiceMeter {
 
   void arrive() { count_in_flight(1); }
   void leave(const Request& request, RequestOutcome outcome);
+  TokenGaps& gaps() { return gaps_; }
   // The mean levels of one of the replicas that decode.
   void observe(double sequences, double kv_use, Time start, Time end);
 
@@ -55,6 +56,7 @@ class ServiceMeter {
   std::int64_t on_time_ = 0, late_ = 0;
   double input_tokens_ = 0, output_tokens_ = 0, cached_tokens_ = 0;
   Samples ttft_, tpot_, latency_, queue_;
+  TokenGaps gaps_{warm_};
 };
 
 }  // namespace clustersim

@@ -97,6 +97,7 @@ void check_token_features(const ServingWorkload& service) {
   refuse(service.speculative.has_value(), {"speculative"});
   refuse(service.kv_cache_memory.has_value(), {"kv_cache_memory"});
   refuse(service.slo.tpot.has_value(), {"slo", "tpot"});
+  refuse(service.slo.itl.has_value(), {"slo", "itl"});
   if (service.speculative && service.speculative->draft_model && !generates_tokens(*service.speculative->draft_model)) {
     throw InputError("a draft model must generate tokens", {"speculative", "draft_model"});
   }

@@ -40,10 +40,10 @@ struct Speculation {
 };
 
 struct Slo {
-  std::optional<Seconds> ttft, tpot, latency;
+  std::optional<Seconds> ttft, tpot, itl, latency;
   double attainment = 0.99;
 
-  bool any() const { return ttft || tpot || latency; }
+  bool any() const { return ttft || tpot || itl || latency; }
 };
 
 // An inference service: replicas of a model behind a router.

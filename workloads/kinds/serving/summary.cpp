@@ -59,6 +59,7 @@ JobBlock ServingWorkload::describe(const Figures& job) const {
                                          if_known(job, "{output_tokens_per_s} output tokens/s")})},
                     {"TTFT", tokens ? if_known(job, "{ttft_s}") : ""},
                     {"TPOT", if_known(job, "{tpot_s}")},
+                    {"ITL", if_known(job, "{itl_s}")},
                     {"Latency", if_known(job, "{latency_s}")},
                     {"Queueing", if_known(job, "{queue_s}")},
                     {"KV transfer", if_known(job, "{kv_transfer_s}")},

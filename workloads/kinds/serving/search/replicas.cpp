@@ -133,6 +133,7 @@ class ReplicaSearcher {
                                             {"latency", slo.latency, results.latency}}) {
       if (limit && time) times += fmt::format(", p99 {} {}", name, human(Seconds{time->p99}));
     }
+    if (slo.itl && results.itl) times += fmt::format(", longest itl {}", human(Seconds{results.itl->max}));
     return fmt::format(
         "even {}, only {:.1f}% of requests meet the SLO ({} rejected{}). Relax it, or use faster GPUs or more of them "
         "for each replica",
