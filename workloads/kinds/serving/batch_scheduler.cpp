@@ -1,6 +1,7 @@
 #include "workloads/kinds/serving/batch_scheduler.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace clustersim {
@@ -47,6 +48,12 @@ KvCache::Blocks BatchScheduler::prefix(const Request& request) const {
   return caches ? request.prefix_blocks : KvCache::Blocks{};
 }
 
+std::int64_t BatchScheduler::cached_tokens(const Request& request) const {
+  if (!setup_.prefix_hits) return cache_.cached_tokens(prefix(request));
+  const std::int64_t tokens = std::ssize(prefix(request)) * prefix_block_tokens(service_.requests);
+  return std::llround(*setup_.prefix_hits * static_cast<double>(tokens));
+}
+
 // A sequence's last page is half empty on average.
 double BatchScheduler::footprint(const Request& request, double context) const {
   const double waste = (service_.software.page_tokens - 1) / 2.0;
@@ -57,16 +64,6 @@ double BatchScheduler::footprint(const Request& request, double context) const {
 bool BatchScheduler::could_hold(const Request& request) const {
   const auto longest = static_cast<double>(request.input_tokens + request.output_tokens);
   return footprint(request, longest) <= cache_.capacity() / setup_.layout.data;
-}
-
-double BatchScheduler::room_for(const BatchShape& shape, double kv_tokens) const {
-  const auto [max_batch, max_tokens] = setup_.limits;
-  const double sequences = static_cast<double>(max_batch) / setup_.layout.pipeline;
-  const double tokens = shape.prefill_tokens + shape.decodes * (1 + service_.speculated_tokens());
-  double by_tokens = static_cast<double>(max_tokens) / tokens;
-  if (!chunks_ && shape.prefills > 0)
-    by_tokens = std::max(by_tokens, 1 / shape.prefills);  // a whole prompt always runs
-  return std::max(1.0, std::min({sequences / shape.sequences(), by_tokens, cache_.capacity() / kv_tokens}));
 }
 
 std::int64_t BatchScheduler::fair_size() const {
@@ -140,8 +137,7 @@ void BatchScheduler::admit(Batch& batch, Time now) {
 void BatchScheduler::plan_prefills(Batch& batch, BatchShape& shape, Time now, Time seen, bool may_admit) {
   const auto is_ready = [&] { return may_admit && !waiting_.empty() && waiting_.front()->ready <= seen; };
   const auto admits = [&] { return is_ready() && has_room(batch, *waiting_.front()); };
-  const bool whole_batches = service_.batching.value.whole_batches;
-  while (whole_batches && admits()) admit(batch, now);
+  while (service_.batching.value.whole_batches && admits()) admit(batch, now);
 
   std::int64_t budget = setup_.limits.max_batch_tokens;
   if (mixes_) budget -= batch.decoding.size() * (1 + service_.speculated_tokens());
@@ -166,7 +162,6 @@ void BatchScheduler::plan_prefills(Batch& batch, BatchShape& shape, Time now, Ti
     budget -= piece;
     if (piece == left) ++batch.prefills_ending;
   }
-  if (may_admit || !whole_batches) batch.full = !waiting_.empty() && waiting_.front()->ready <= seen;
 }
 
 BatchShape BatchScheduler::plan(int batch, Time now, Time seen) {

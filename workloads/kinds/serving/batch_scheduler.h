@@ -22,17 +22,16 @@ class BatchScheduler {
     BatchLimits limits;
     double kv_tokens = 0;
     std::function<void(Request&)> fetch;  // a request prefilled elsewhere has room here: bring its KV cache
+    std::optional<double> prefix_hits;    // the share of every prefix that counts as cached, whatever the cache holds
   };
 
   BatchScheduler(const ServingWorkload& service, Setup setup, const RandomStream& random, TokenGaps& gaps);
 
   std::int64_t load() const { return running_ + std::ssize(waiting_); }
-  std::int64_t cached_tokens(const Request& request) const { return cache_.cached_tokens(prefix(request)); }
+  std::int64_t running() const { return running_; }
+  std::int64_t cached_tokens(const Request& request) const;
   bool could_hold(const Request& request) const;
   const KvCache& cache() const { return cache_; }
-  bool prefills_first() const { return !mixes_ && !service_.batching.value.whole_batches; }
-  // The factor by which a mean batch could grow before it met the limit on sequences, tokens or KV cache.
-  double room_for(const BatchShape& shape, double kv_tokens) const;
 
   void enqueue(Request& request) { waiting_.push_back(&request); }
   void receive(Request& request);        // its KV cache has come, and with it its first token
@@ -46,8 +45,6 @@ class BatchScheduler {
   double cache_growth(int batch) const { return cache_growth(batches_[batch]); }
   // The earliest time at which the batch would take in a request, if nothing else changed.
   Time next_intake(int batch) const;
-  // Whether a limit kept a request out when the batch last took some in.
-  bool full(int batch) const { return batches_[batch].full; }
   // The planned iteration has ended at these times. Appends the requests that have nothing more to do here.
   void complete(int batch, const Deliveries& ends, std::vector<Request*>& leaving);
   // The same for a run of iterations that is cut short, after which only `evacuate` may follow.
@@ -67,7 +64,6 @@ class BatchScheduler {
     DecodeSet decoding;
     std::int64_t prefills_ending = 0;  // in the planned iteration
     bool decodes = false;              // in the planned iteration
-    bool full = false;
 
     std::int64_t size() const { return std::ssize(prefilling) + decoding.size(); }
   };

@@ -19,6 +19,7 @@ Replica::Replica(const Allocation& allocation, const ServingWorkload& service, M
       fast_forward_(allocation.world.settings.fast_forward),
       schedules_ahead_(service.software.schedules_ahead && !service.batching.value.whole_batches),
       setup_(std::move(setup)),
+      model_(model),
       scheduler_(service, setup_.scheduler, allocation.random, gaps),
       workers_(allocation, service, {setup_.scheduler.layout, setup_.gpus}, model, sender, setup_.first_class),
       batches_(setup_.scheduler.layout.pipeline),
@@ -175,19 +176,9 @@ void Replica::complete(int index, const Deliveries& ends) {
   const Time now = events_.now();
   Batch& batch = batches_[index];
   const auto count = static_cast<double>(ends.count);
-  const double kv_tokens = scheduler_.cache().held() + scheduler_.cache_growth(index) * (count - 1) / 2;
-  observe(kv_tokens);
-  const Seconds time = (now - batch.start).seconds();
-  if (scheduler_.full(index)) {
-    // While a limit keeps requests out, a pipeline's idle batches are no spare capacity.
-    full_time_ += time / static_cast<double>(std::ranges::count_if(batches_, &Batch::running));
-  } else {
-    Slack& slack = batch.shape.prefills > 0 && scheduler_.prefills_first() ? prefill_slack_ : slack_;
-    slack.shapes = slack.shapes + mean_of_run(batch.shape, scheduler_.growth(index), ends.count) * count;
-    slack.iterations += count;
-    slack.kv_tokens += kv_tokens * count;
-    slack.time += time;
-  }
+  observe(scheduler_.cache().held() + scheduler_.cache_growth(index) * (count - 1) / 2);
+  shapes_ = shapes_ + mean_of_run(batch.shape, scheduler_.growth(index), ends.count) * count;
+  iterations_ += count;
 
   batch.running = false;
   batch.end = now;
@@ -214,28 +205,6 @@ void Replica::stop() {
   if (!run_) return;
   const std::int64_t ended = run_->iterations_in((events_.now() - batches_.front().start).seconds()) - 1;
   if (ended > 0) scheduler_.deliver(0, record_run(ended));
-}
-
-double Replica::room_in(const Slack& slack) const {
-  if (slack.iterations == 0) return 1;
-  return scheduler_.room_for(slack.shapes * (1 / slack.iterations), slack.kv_tokens / slack.iterations);
-}
-
-Seconds Replica::time_needed(const Slack& slack, double room) const {
-  if (slack.iterations == 0) return {};
-  const auto stages = static_cast<double>(batches_.size());
-  const double batches = std::min(stages, static_cast<double>(setup_.scheduler.limits.max_batch));
-  const Seconds pace = workers_.pace(slack.shapes * (room / slack.iterations)) * stages / batches;
-  return std::min(slack.time / batches, pace * slack.iterations / room);
-}
-
-Seconds Replica::time_needed() const {
-  const double room = room_in(slack_);
-  double prefill_room = room_in(prefill_slack_);
-  // At full load, a prefill iteration takes only as many prompts as have finished in one decoding iteration.
-  if (slack_.iterations > 0)
-    prefill_room = std::clamp(prefill_slack_.iterations * room / slack_.iterations, 1.0, prefill_room);
-  return full_time_ + time_needed(slack_, room) + time_needed(prefill_slack_, prefill_room);
 }
 
 Seconds Replica::time_down_before(Time end) const {

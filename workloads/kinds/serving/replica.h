@@ -27,6 +27,8 @@ class Replica : NonCopyable {
   ~Replica();
 
   const BatchScheduler& scheduler() const { return scheduler_; }
+  const Setup& setup() const { return setup_; }
+  ModelTime& model() const { return model_; }
   std::span<const GpuId> gpus() const { return setup_.gpus; }
 
   void enqueue(Request& request);
@@ -40,8 +42,8 @@ class Replica : NonCopyable {
 
   // Records the finished iterations of the run that is under way.
   void stop();
-  // How long all its work would have taken with every batch as full as the limits allow.
-  Seconds time_needed() const;
+  BatchShape mean_batch() const { return shapes_ * (1 / iterations_); }
+  Seconds pace(const BatchShape& mean) const { return workers_.pace(mean); }
   Seconds time_down_before(Time end) const;
 
  private:
@@ -57,15 +59,6 @@ class Replica : NonCopyable {
     Time start, end;
   };
 
-  // Sums over the iterations that were not full, from which `time_needed` estimates the spare capacity.
-  struct Slack {
-    BatchShape shapes;
-    double iterations = 0, kv_tokens = 0;
-    Seconds time;
-  };
-
-  double room_in(const Slack& slack) const;
-  Seconds time_needed(const Slack& slack, double room) const;
   std::int64_t own_among(std::span<const GpuId> gpus) const;
   void reconsider();
   void wake_at(Time time);
@@ -83,6 +76,7 @@ class Replica : NonCopyable {
   bool fast_forward_;
   bool schedules_ahead_;
   Setup setup_;
+  ModelTime& model_;
   BatchScheduler scheduler_;
   Workers workers_;
   DecodeTimes decode_times_{workers_};
@@ -97,8 +91,8 @@ class Replica : NonCopyable {
   std::int64_t failed_gpus_ = 0;
   std::vector<Outage> outages_;
 
-  Slack slack_, prefill_slack_;  // the second for an engine that prefills first
-  Seconds full_time_;            // of the iterations that were full
+  BatchShape shapes_;  // summed over the iterations
+  double iterations_ = 0;
 };
 
 }  // namespace clustersim

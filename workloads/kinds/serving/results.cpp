@@ -67,10 +67,9 @@ void report_requests(Metrics& metrics, const ServiceResults& results) {
 
 void report_load(Metrics& metrics, const ServingWorkload& service, const ServiceResults& results) {
   const OfferedLoads& loads = results.loads;
-  metrics.add(
-      "offered_load", loads.highest(),
-      "The arrivals' work over what its busiest part could do at full batches. Null for closed and at-once arrivals.",
-      Unit::share);
+  metrics.add("offered_load", loads.highest(),
+              "The arrival rate over the most that its busiest part could serve. Null for closed and at-once arrivals.",
+              Unit::share);
   metrics.add("peak_offered_load", loads.peak,
               "The same at the highest rate of `daily` or `bursty` arrivals, else null. Above 1 it brings a warning.",
               Unit::share);

@@ -7,6 +7,7 @@
 
 #include "workloads/kinds/serving/kv_transfers.h"
 #include "workloads/kinds/serving/replica_memory.h"
+#include "workloads/kinds/serving/saturation.h"
 #include "workloads/kinds/serving/service_meter.h"
 #include "workloads/steps/storage/loader.h"
 #include "workloads/steps/storage/store_access.h"
@@ -221,33 +222,34 @@ class Service : public Run {
     return all_served ? duration : std::min(duration, elapsed);
   }
 
-  // The time that a pool's work so far needs at full batches, over that for which its replicas were up in the span.
-  std::optional<double> pool_load(const std::deque<Replica>& pool, Seconds span) const {
-    Seconds needed;
-    Seconds up;
-    for (const Replica& replica : pool) {
-      needed += replica.time_needed();
-      up += span - replica.time_down_before(start_.plus_or_never(span));
+  // The requests over those that the pool's replicas could serve while they were up in the span.
+  std::optional<double> pool_load(const std::deque<Replica>& pool, double requests, Seconds span) const {
+    const std::vector<Frequency> rates =
+        saturated_rates(allocation_, service_, pool, {arrivals_.arrived(), meter_.prefix_hits()});
+    double capacity = 0;
+    for (std::size_t index = 0; index < pool.size(); ++index) {
+      constexpr double rounding = 1e-6;
+      const Seconds up = span - pool[index].time_down_before(start_.plus_or_never(span));
+      if (up > span * rounding) capacity += rates[index] * up;
     }
-    constexpr double rounding = 1e-6;
-    return up > span * rounding ? std::optional(needed / up) : std::nullopt;
+    return when(capacity > 0, requests / capacity);
   }
 
   OfferedLoads offered_loads(double unserved) const {
     const std::optional<Frequency> rate = load_.arrival->mean_rate();
     if (!rate || results_.completed == 0) return {};
     const Seconds span = arrival_span(*rate, unserved == 0);
+    const std::optional<Frequency> peak_rate = load_.arrival->peak_rate(span);
+    const auto arrived = static_cast<double>(arrivals_.arrived());
+    const double accepted = arrived - static_cast<double>(results_.rejected);
+    const double expected = peak_rate || service_.requests.log ? arrived : *rate * span;
+    const double offered = expected * accepted / arrived;
     OfferedLoads loads;
-    loads.prefill = pool_load(prefill_replicas_, span);
-    loads.decode = pool_load(replicas_, span);
-    if (transfers_) loads.network = transfers_->time_needed() / span;
-    const auto accepted = static_cast<double>(arrivals_.arrived() - results_.rejected);
-    for (std::optional<double>* load : {&loads.prefill, &loads.decode, &loads.network}) {
-      if (*load) **load *= accepted / (accepted - unserved);
-    }
-    const std::optional<double> highest = loads.highest();
-    if (const std::optional<Frequency> peak_rate = load_.arrival->peak_rate(span); peak_rate && highest) {
-      loads.peak = *highest * std::max(1.0, *peak_rate * span / static_cast<double>(arrivals_.arrived()));
+    loads.prefill = pool_load(prefill_replicas_, offered, span);
+    loads.decode = pool_load(replicas_, offered, span);
+    if (transfers_) loads.network = transfers_->time_needed() / span * offered / (accepted - unserved);
+    if (const std::optional<double> highest = loads.highest(); peak_rate && highest) {
+      loads.peak = *highest * std::max(1.0, *peak_rate * span / arrived);
     }
     return loads;
   }

@@ -66,6 +66,7 @@ void ServiceMeter::leave(const Request& request, RequestOutcome outcome) {
   ++results_.completed;
   input_tokens_ += static_cast<double>(request.input_tokens);
   output_tokens_ += static_cast<double>(request.output_tokens);
+  prefix_tokens_ += static_cast<double>(std::ssize(request.prefix_blocks) * prefix_block_tokens(service_.requests));
   cached_tokens_ += static_cast<double>(request.cached_tokens);
   if (!judged) return;
   if (!late) ++on_time_;

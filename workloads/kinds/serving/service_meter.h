@@ -26,6 +26,9 @@ class ServiceMeter {
   // The mean levels of one of the replicas that decode.
   void observe(double sequences, double kv_use, Time start, Time end);
 
+  // The share of the completed requests' prefixes that was cached.
+  double prefix_hits() const { return prefix_tokens_ > 0 ? cached_tokens_ / prefix_tokens_ : 0; }
+
   // Writes the series, and completes the results on requests.
   void stop();
 
@@ -54,7 +57,7 @@ class ServiceMeter {
   Level in_flight_, batch_size_, kv_use_;
 
   std::int64_t on_time_ = 0, late_ = 0;
-  double input_tokens_ = 0, output_tokens_ = 0, cached_tokens_ = 0;
+  double input_tokens_ = 0, output_tokens_ = 0, prefix_tokens_ = 0, cached_tokens_ = 0;
   Samples ttft_, tpot_, latency_, queue_;
   TokenGaps gaps_{warm_};
 };

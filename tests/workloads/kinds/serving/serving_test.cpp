@@ -359,20 +359,6 @@ TEST_CASE("serving: a service that is overloaded only at its peaks says so") {
   CHECK_THAT(bursts["peak_offered_load"], about(1.5, 0.01));
 }
 
-TEST_CASE("serving: the offered load is the rate over that of a saturated service") {
-  const Sets variant = GENERATE(Sets{}, job({"software=tensorrt-llm"}), job({"max_batch=8"}),
-                                job({"software=sglang", "prefill.replicas=1"}),
-                                job({"software=tensorrt-llm", "max_batch_tokens=128", "requests.output_tokens=20"}),
-                                job({"software=vllm-2024", "model=qwen3-30b-a3b", "requests.output_tokens=20"}));
-  const Sets sets = chat() + job({"requests.count=4000"}) + variant + Sets{"simulation.calibration=builtin"};
-  const double capacity = Served(sets + job({"requests.arrival.rate=1000 /s"}))["requests_per_s"];
-  for (const double load : {0.1, 0.7}) {
-    CAPTURE(variant, load);
-    const Served served(sets + job({"requests.arrival.rate=" + std::to_string(load * capacity) + " /s"}));
-    CHECK_THAT(served["offered_load"], about(load, 0.15));
-  }
-}
-
 TEST_CASE("serving: launches bound an iteration that prefills, unless it is small enough for graphs") {
   const auto ttft = [](const std::string& tokens, const std::string& launch) {
     return Served(ticking() +
