@@ -293,6 +293,21 @@ void Sender::cancel_all() {
   free_slots_.clear();
 }
 
+void Sender::withdraw(int stream) {
+  for (std::size_t slot = 0; slot < in_flight_.size(); ++slot) {
+    if (in_flight_[slot].route < 0 || routes_[in_flight_[slot].route].stream != stream) continue;
+    traffic_.network_.cancel(std::exchange(in_flight_[slot], {}).transfer);
+    free_slots_.push_back(slot);
+  }
+  for (Route& route : routes_) {
+    if (route.stream != stream) continue;
+    route.declared = std::make_shared<const Demand>();
+    resolve(route);
+  }
+  claimed_ = false;
+  traffic_.changed(*this);
+}
+
 void Sender::count(RouteId route, Bytes bytes, Time start, Time end) {
   routes_[route].counted += bytes;
   for (const auto& [tier, weight] : routes_[route].tier_weights) {

@@ -108,6 +108,8 @@ class Sender : NonCopyable {
   // Moves bytes, with no latency, and calls `done` from an event. It does not count them.
   void send(RouteId route, Bytes bytes, Bandwidth limit, std::function<void()> done);
   void cancel_all();
+  // Cancels the transfers of a stream, and gives up its routes.
+  void withdraw(int stream);
 
   // Adds bytes per connection, sent or only timed, to the links' totals. Its cost does not grow with the links.
   void count(RouteId route, Bytes bytes, Time start, Time end);

@@ -41,6 +41,7 @@ struct Ledger {
   Seconds saving;            // for which finished checkpoints held up the work
   Seconds saving_cut_short;  // the same, of the checkpoint that was under way at the end
   Seconds loading;           // of the model or a checkpoint, before the work
+  Seconds restarting;        // of blocks that have moved after a failure
   // How much sooner it would have got this far with the network and storage to itself. None when that is not known.
   std::optional<Seconds> neighbour_delay;
   double saved = 0;
@@ -75,6 +76,12 @@ struct Allocation {
   std::vector<GpuId> saved_by;  // the GPUs that wrote the checkpoint to resume from, if their nodes keep it
 };
 
+// The ranks of one block of a pool in the job's GpuRequest, such as a replica.
+struct RankBlock {
+  int pool = 0;
+  int first = 0, count = 0;
+};
+
 // A workload in progress. Its destructor cancels its events.
 class Run {
  public:
@@ -88,6 +95,13 @@ class Run {
   // Some of its GPUs have failed. A Run that returns true goes on without them, and is told when they work again.
   virtual bool survives(std::span<const GpuId> /*failed*/) { return false; }
   virtual void regain(std::span<const GpuId> /*repaired*/) {}
+
+  // Those of its blocks that have a GPU down, and could start again on other GPUs of the same type. When the scheduler
+  // has found some, it calls `vacate`, which destroys the block's meters, changes `Allocation::gpus`, and calls
+  // `restart`. No more is heard of the old GPUs.
+  virtual std::vector<RankBlock> broken_blocks() const { return {}; }
+  virtual void vacate(const RankBlock& /*block*/) {}
+  virtual void restart(const RankBlock& /*block*/, Seconds /*delay*/) {}
 };
 
 }  // namespace clustersim

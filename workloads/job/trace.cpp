@@ -148,9 +148,9 @@ void Trace::assign_class(std::span<const GpuId> gpus, int rank_class) {
   for (const GpuId gpu : gpus) class_of_gpu_[gpu] = rank_class;
 }
 
-void Trace::placement(std::int64_t job, std::span<const GpuId> gpus, Time start, Time end) {
-  for (std::int64_t rank = 0; placements_ && rank < std::ssize(gpus); ++rank) {
-    placements_.add({gpus[rank], job, rank, class_of_gpu_[gpus[rank]], time_cell(start), time_cell(end)});
+void Trace::placement(std::int64_t job, std::span<const GpuId> gpus, int first_rank, Time start, Time end) {
+  for (std::int64_t i = 0; placements_ && i < std::ssize(gpus); ++i) {
+    placements_.add({gpus[i], job, first_rank + i, class_of_gpu_[gpus[i]], time_cell(start), time_cell(end)});
   }
   assign_class(gpus, 0);
 }

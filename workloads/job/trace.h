@@ -60,9 +60,9 @@ class Trace {
   // For a category that its owner numbers.
   Table names_table(std::string_view category) { return names(category).table; }
 
-  // Adds rows to /placements when the job ends. A job that names no classes has one, numbered 0.
+  // Adds rows to /placements when the job gives GPUs back. A job that names no classes has one, numbered 0.
   void assign_class(std::span<const GpuId> gpus, int rank_class);
-  void placement(std::int64_t job, std::span<const GpuId> gpus, Time start, Time end);
+  void placement(std::int64_t job, std::span<const GpuId> gpus, int first_rank, Time start, Time end);
 
   void job(std::int64_t id, std::int64_t parent, const Job& job, const Outcome& outcome);
   void steps(std::int64_t job, std::int64_t first, std::int64_t count, bool skipped, Time start, Time end);

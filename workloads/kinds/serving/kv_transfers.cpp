@@ -6,25 +6,44 @@
 namespace clustersim {
 
 KvTransfers::KvTransfers(const Allocation& allocation, const ServingWorkload& service, Sender& sender,
-                         std::deque<Replica>& prefill, std::deque<Replica>& decode,
-                         const std::vector<Bytes>& token_bytes, std::function<void(Replica&)> evacuate)
-    : allocation_(allocation), sender_(sender), prefill_(prefill), decode_(decode), evacuate_(std::move(evacuate)) {
+                         std::deque<Replica>& prefill, std::deque<Replica>& decode, std::vector<Bytes> token_bytes,
+                         std::function<void(Replica&)> evacuate)
+    : allocation_(allocation),
+      sender_(sender),
+      prefill_(prefill),
+      decode_(decode),
+      token_bytes_(std::move(token_bytes)),
+      typical_tokens_(mean_tokens(service.requests)),
+      evacuate_(std::move(evacuate)) {
   // Enough to balance the load, and few enough that the routes do not grow with the square of the replicas.
   constexpr std::int64_t least_partners = 32;
   const std::int64_t prefills = std::ssize(prefill);
   const std::int64_t decodes = std::ssize(decode);
   const std::int64_t partners = std::min(decodes, std::max(least_partners, 4 * (decodes / prefills + 1)));
-  const double tokens = mean_tokens(service.requests);  // a typical size, for the protocol and its latency
   for (std::int64_t from = 0; from < prefills; ++from) {
     partners_.push_back({static_cast<int>(from * decodes / prefills), RequestRouter(service.routing.value), {}});
     Partners& own = partners_.back();
     for (std::int64_t partner = 0; partner < partners; ++partner) {
       const std::int64_t to = (own.first + partner) % decodes;
-      Transfer token =
-          send_between(allocation.world, prefill[from].gpus(), decode[to].gpus(), token_bytes[to] * tokens);
-      token.bytes *= 1 / tokens;
       own.router.add(decode[to].scheduler());
-      own.connections.push_back({sender.declare(token.demand, Sender::no_stream), token, {}, 0, {}, {}});
+      connect(own.connections.emplace_back(), from, to);
+    }
+  }
+}
+
+void KvTransfers::connect(Connection& connection, std::size_t from, std::size_t to) {
+  connection.token =
+      send_between(allocation_.world, prefill_[from].gpus(), decode_[to].gpus(), token_bytes_[to] * typical_tokens_);
+  connection.token.bytes *= 1 / typical_tokens_;
+  connection.route = sender_.declare(connection.token.demand, Sender::no_stream);
+}
+
+void KvTransfers::reconnect(const Replica& moved) {
+  for (std::size_t from = 0; from < partners_.size(); ++from) {
+    Partners& own = partners_[from];
+    for (std::size_t partner = 0; partner < own.connections.size(); ++partner) {
+      const std::size_t to = (own.first + partner) % decode_.size();
+      if (&prefill_[from] == &moved || &decode_[to] == &moved) connect(own.connections[partner], from, to);
     }
   }
 }
@@ -59,11 +78,12 @@ void KvTransfers::fetch(Request& request) {
     latencies_.erase(request.id);
     const Bytes bytes = connection.token.bytes * static_cast<double>(request.input_tokens);
     connection.count_sending(1, allocation_.world.events.now());
-    sender_.send(connection.route, bytes, connection.token.limit, [this, &request, &connection, bytes, start] {
+    const Sender::RouteId route = connection.route;
+    sender_.send(route, bytes, connection.token.limit, [this, &request, &connection, route, bytes, start] {
       World& world = allocation_.world;
       connection.count_sending(-1, world.events.now());
       connection.sent += bytes;
-      sender_.count(connection.route, bytes, start, world.events.now());
+      sender_.count(route, bytes, start, world.events.now());
       world.trace.transfer(allocation_.id, "kv cache", bytes, start, world.events.now());
       arrive(request, start);
     });

@@ -16,7 +16,7 @@ class KvTransfers : NonCopyable {
  public:
   // `token_bytes` are by decoding replica. `evacuate` is called when a cache has come to a replica that is down.
   KvTransfers(const Allocation& allocation, const ServingWorkload& service, Sender& sender,
-              std::deque<Replica>& prefill, std::deque<Replica>& decode, const std::vector<Bytes>& token_bytes,
+              std::deque<Replica>& prefill, std::deque<Replica>& decode, std::vector<Bytes> token_bytes,
               std::function<void(Replica&)> evacuate);
   ~KvTransfers();
 
@@ -24,6 +24,8 @@ class KvTransfers : NonCopyable {
   void hand_over(Request& request);
   void fetch(Request& request);
   void refresh_routers();
+  // The replica has other GPUs. Transfers under way keep their old routes.
+  void reconnect(const Replica& moved);
 
   const Samples& times() const { return times_; }
   // How long the network needs for the caches so far, at its bottleneck.
@@ -31,7 +33,7 @@ class KvTransfers : NonCopyable {
 
  private:
   struct Connection {
-    Sender::RouteId route;
+    Sender::RouteId route = 0;
     Transfer token;
     Bytes sent;
     int sending = 0;
@@ -48,12 +50,15 @@ class KvTransfers : NonCopyable {
     std::vector<Connection> connections;
   };
 
+  void connect(Connection& connection, std::size_t from, std::size_t to);
   void arrive(Request& request, Time start);
 
   const Allocation& allocation_;
   Sender& sender_;
   std::deque<Replica>& prefill_;
   std::deque<Replica>& decode_;
+  std::vector<Bytes> token_bytes_;
+  double typical_tokens_;  // of a transfer, for the protocol and its latency
   std::function<void(Replica&)> evacuate_;
   std::vector<Partners> partners_;
   std::map<std::int64_t, EventId> latencies_;  // by request

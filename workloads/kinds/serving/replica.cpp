@@ -15,19 +15,29 @@ BatchShape mean_of_run(BatchShape first, double growth, std::int64_t iterations)
 
 Replica::Replica(const Allocation& allocation, const ServingWorkload& service, ModelTime& model, Sender& sender,
                  TokenGaps& gaps, Setup setup)
-    : events_(allocation.world.events),
+    : allocation_(allocation),
+      service_(service),
+      sender_(sender),
+      events_(allocation.world.events),
       fast_forward_(allocation.world.settings.fast_forward),
       schedules_ahead_(service.software.schedules_ahead && !service.batching.value.whole_batches),
       setup_(std::move(setup)),
       model_(model),
       scheduler_(service, setup_.scheduler, allocation.random, gaps),
-      workers_(allocation, service, {setup_.scheduler.layout, setup_.gpus}, model, sender, setup_.first_class),
       batches_(setup_.scheduler.layout.pipeline),
-      observed_(events_.now()) {}
+      observed_(events_.now()) {
+  start_workers();
+}
 
 Replica::~Replica() {
   events_.cancel(run_end_);
   events_.cancel(wake_);
+}
+
+void Replica::start_workers() {
+  const ReplicaGpus replica{setup_.scheduler.layout, gpus()};
+  workers_ = std::make_unique<Workers>(allocation_, service_, replica, model_, sender_, setup_.first_class);
+  decode_times_ = std::make_unique<DecodeTimes>(*workers_);
 }
 
 void Replica::enqueue(Request& request) {
@@ -47,19 +57,20 @@ void Replica::release(const Request& request) {
   reconsider();
 }
 
-std::int64_t Replica::own_among(std::span<const GpuId> gpus) const {
-  return std::ranges::count_if(gpus, [&](GpuId gpu) { return std::ranges::count(setup_.gpus, gpu) > 0; });
+std::int64_t Replica::own_among(std::span<const GpuId> some) const {
+  return std::ranges::count_if(some, [&](GpuId gpu) { return std::ranges::count(gpus(), gpu) > 0; });
 }
 
 void Replica::fail(std::span<const GpuId> failed) {
   failed_gpus_ += own_among(failed);
-  if (failed_gpus_ == 0 || scheduler_.down()) return;
+  if (failed_gpus_ == 0) return;
   stop();
+  if (scheduler_.down()) return;
   run_.reset();
   events_.cancel(run_end_);
   events_.cancel(wake_);
   wake_time_ = Time::never();
-  workers_.abort();
+  workers_->abort();
   std::ranges::fill(batches_, Batch{});
   scheduler_.set_down(true);
   outages_.push_back({events_.now(), Time::never()});
@@ -68,6 +79,27 @@ void Replica::fail(std::span<const GpuId> failed) {
 void Replica::repair(std::span<const GpuId> repaired) {
   failed_gpus_ -= own_among(repaired);
   if (failed_gpus_ > 0 || !scheduler_.down()) return;
+  restart_ && !restart_->done() ? restart_->start() : resume();
+}
+
+void Replica::vacate() {
+  for (int stage = 0; stage < setup_.scheduler.layout.pipeline; ++stage) sender_.withdraw(setup_.first_class + stage);
+  decode_times_.reset();
+  workers_.reset();
+  failed_gpus_ = 0;
+}
+
+void Replica::restart(Seconds delay, std::function<void()> ready) {
+  start_workers();
+  const auto come_up = [this, ready = std::move(ready)] {
+    resume();
+    ready();
+  };
+  restart_ = std::make_unique<ReplicaRestart>(allocation_, service_, gpus(), setup_.weights, delay, come_up);
+  restart_->start();
+}
+
+void Replica::resume() {
   scheduler_.set_down(false);
   outages_.back().end = events_.now();
   reconsider();
@@ -120,14 +152,14 @@ void Replica::start(int index) {
   if (batch.shape.sequences() == 0) return;
   batch.running = true;
   batch.start = batch.last_start = now;
-  if (!workers_.undisturbed()) {
-    workers_.run(batch.shape, [this, index] { complete(index, {.first = events_.now(), .last = events_.now()}); });
+  if (!workers_->undisturbed()) {
+    workers_->run(batch.shape, [this, index] { complete(index, {.first = events_.now(), .last = events_.now()}); });
     return;
   }
   if (batch.shape.prefills > 0) {
-    run_ = {.first = workers_.time_alone(batch.shape), .step = {}};
+    run_ = {.first = workers_->time_alone(batch.shape), .step = {}};
   } else {
-    run_ = decode_times_.run(batch.shape, scheduler_.growth(index), fast_forward_ ? scheduler_.repeats(index) : 1);
+    run_ = decode_times_->run(batch.shape, scheduler_.growth(index), fast_forward_ ? scheduler_.repeats(index) : 1);
     if (run_->iterations > 1) run_->iterations = iterations_until_intake();
   }
   schedule_end();
@@ -158,7 +190,7 @@ Deliveries Replica::record_run(std::int64_t iterations) {
   const Batch& batch = batches_.front();
   const BatchShape mean = mean_of_run(batch.shape, scheduler_.growth(0), iterations);
   const Time end = boundary(iterations);
-  workers_.record(0, mean, iterations, run_->of_first(iterations).computing, batch.start, end);
+  workers_->record(0, mean, iterations, run_->of_first(iterations).computing, batch.start, end);
   return {boundary(1), end, iterations, run_->first.total + run_->step.total, run_->step.total};
 }
 
@@ -202,6 +234,7 @@ void Replica::observe(double kv_tokens) {
 
 void Replica::stop() {
   observe(scheduler_.cache().held());
+  if (restart_) restart_->stop();
   if (!run_) return;
   const std::int64_t ended = run_->iterations_in((events_.now() - batches_.front().start).seconds()) - 1;
   if (ended > 0) scheduler_.deliver(0, record_run(ended));

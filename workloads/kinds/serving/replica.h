@@ -1,11 +1,13 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "workloads/kinds/serving/batch_scheduler.h"
 #include "workloads/kinds/serving/decode_run.h"
+#include "workloads/kinds/serving/replica_restart.h"
 #include "workloads/kinds/serving/workers.h"
 
 namespace clustersim {
@@ -15,8 +17,9 @@ class Replica : NonCopyable {
  public:
   struct Setup {
     BatchScheduler::Setup scheduler;
-    std::span<const GpuId> gpus;
+    RankBlock ranks;
     int first_class = 0;
+    Bytes weights;                        // on each GPU
     std::function<void(Request&)> leave;  // done, or prefilled for another pool
     // Mean levels since the last call.
     std::function<void(double sequences, double kv_use, Time start, Time end)> observe;
@@ -29,21 +32,28 @@ class Replica : NonCopyable {
   const BatchScheduler& scheduler() const { return scheduler_; }
   const Setup& setup() const { return setup_; }
   ModelTime& model() const { return model_; }
-  std::span<const GpuId> gpus() const { return setup_.gpus; }
+  std::span<const GpuId> gpus() const {
+    return std::span(allocation_.gpus).subspan(setup_.ranks.first, setup_.ranks.count);
+  }
 
   void enqueue(Request& request);
   void receive(Request& request);
   void release(const Request& request);
 
-  // It is down from when one of its GPUs fails until all are repaired. Then take its requests with `evacuate`.
+  // It is down from when one of its GPUs fails until all are repaired, or it has restarted on others. Take its
+  // requests with `evacuate`.
   void fail(std::span<const GpuId> failed);
   void repair(std::span<const GpuId> repaired);
   std::vector<Request*> evacuate() { return scheduler_.evacuate(); }
+  bool has_gpus_down() const { return failed_gpus_ > 0; }
+  // Before and after its ranks get other GPUs. `ready` is called once it is up again.
+  void vacate();
+  void restart(Seconds delay, std::function<void()> ready);
 
-  // Records the finished iterations of the run that is under way.
+  // Records the finished iterations of the run that is under way, and the time of its restart.
   void stop();
   BatchShape mean_batch() const { return shapes_ * (1 / iterations_); }
-  Seconds pace(const BatchShape& mean) const { return workers_.pace(mean); }
+  Seconds pace(const BatchShape& mean) const { return workers_->pace(mean); }
   Seconds time_down_before(Time end) const;
 
  private:
@@ -59,7 +69,9 @@ class Replica : NonCopyable {
     Time start, end;
   };
 
-  std::int64_t own_among(std::span<const GpuId> gpus) const;
+  void start_workers();
+  void resume();
+  std::int64_t own_among(std::span<const GpuId> some) const;
   void reconsider();
   void wake_at(Time time);
   void start_batches();
@@ -72,14 +84,17 @@ class Replica : NonCopyable {
   void complete(int index, const Deliveries& ends);
   void observe(double kv_tokens);
 
+  const Allocation& allocation_;
+  const ServingWorkload& service_;
+  Sender& sender_;
   EventQueue& events_;
   bool fast_forward_;
   bool schedules_ahead_;
   Setup setup_;
   ModelTime& model_;
   BatchScheduler scheduler_;
-  Workers workers_;
-  DecodeTimes decode_times_{workers_};
+  std::unique_ptr<Workers> workers_;
+  std::unique_ptr<DecodeTimes> decode_times_;
   std::vector<Batch> batches_;
   std::vector<Request*> leaving_;
 
@@ -90,6 +105,7 @@ class Replica : NonCopyable {
   Time observed_;
   std::int64_t failed_gpus_ = 0;
   std::vector<Outage> outages_;
+  std::unique_ptr<ReplicaRestart> restart_;  // the last
 
   BatchShape shapes_;  // summed over the iterations
   double iterations_ = 0;

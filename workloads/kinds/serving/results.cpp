@@ -63,6 +63,8 @@ void report_requests(Metrics& metrics, const ServiceResults& results) {
               Better::more);
   metrics.add("retries", results.retries, "How often a request started again because its replica failed.",
               Better::less);
+  metrics.add("replica_restarts", results.restarts, "How often a replica that had failed moved to other GPUs.",
+              Better::less);
 }
 
 void report_load(Metrics& metrics, const ServingWorkload& service, const ServiceResults& results) {
@@ -117,7 +119,7 @@ void ServingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
   report_load(metrics, *this, results);
   report_replica(metrics, results);
   if (metrics.gives(load_from.has_value()))
-    metrics.add("load_s", results.loading, "Reading the weights under `load_from`.", Better::less);
+    metrics.add("load_s", results.loading, "Reading the weights under `load_from`, at the start.", Better::less);
 }
 
 Achievement ServingWorkload::achieved(const Job& job, const Outcome& outcome) const {

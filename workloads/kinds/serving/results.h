@@ -25,7 +25,7 @@ struct ServiceResults {
   // It is not overloaded, and meets its SLO. Without one, it rejects nothing and keeps up with its peaks.
   bool serves_well() const;
 
-  std::int64_t completed = 0, rejected = 0, preemptions = 0, retries = 0;
+  std::int64_t completed = 0, rejected = 0, preemptions = 0, retries = 0, restarts = 0;
   std::optional<Frequency> requests, input_tokens, output_tokens, good_requests;
   std::optional<Statistic> ttft, tpot, itl, latency, queue, kv_transfer;
   std::optional<double> slo_attainment, in_flight, batch_size, kv_cache_use, prefix_hit_rate;

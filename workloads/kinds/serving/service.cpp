@@ -60,6 +60,25 @@ class Service : public Run {
     reroute();
   }
 
+  std::vector<RankBlock> broken_blocks() const override {
+    std::vector<RankBlock> blocks;
+    for (const std::deque<Replica>* pool : {&prefill_replicas_, &replicas_}) {
+      for (const Replica& replica : *pool) {
+        if (replica.has_gpus_down()) blocks.push_back(replica.setup().ranks);
+      }
+    }
+    return blocks;
+  }
+
+  void vacate(const RankBlock& block) override { replica_on(block).vacate(); }
+
+  void restart(const RankBlock& block, Seconds delay) override {
+    Replica& replica = replica_on(block);
+    replica.restart(delay, [this] { reroute(); });
+    if (transfers_) transfers_->reconnect(replica);
+    ++results_.restarts;
+  }
+
   Figures stop() override {
     for_each_replica([](Replica& replica) {
       replica.stop();
@@ -76,7 +95,6 @@ class Service : public Run {
     if (transfers_) results_.kv_transfer = transfers_->times().statistic();
     results_.max_batch = designs_.back().limits.max_batch;
     results_.memory = designs_.back().memory;
-    results_.loading = allocation_.ledger.loading;
     warn_of_overload(results_.loads);
     if (results_.rejected > 0) {
       world_.warn(fmt::format("job '{}' rejected {} of its requests, each longer than a replica's whole KV cache",
@@ -90,6 +108,11 @@ class Service : public Run {
   void for_each_replica(const Visit& visit) {
     for (Replica& replica : prefill_replicas_) visit(replica);
     for (Replica& replica : replicas_) visit(replica);
+  }
+
+  Replica& replica_on(const RankBlock& block) {
+    std::deque<Replica>& pool = service_.role(block.pool) == ReplicaRole::prefill ? prefill_replicas_ : replicas_;
+    return pool[(block.first - pool.front().setup().ranks.first) / block.count];
   }
 
   // A replica on unlike GPUs goes at the pace of the slowest, within the memory of the smallest.
@@ -111,8 +134,8 @@ class Service : public Run {
 
   void place_replicas() {
     const std::vector<ReplicaPool> pools = service_.pools();
-    std::span<const GpuId> free = allocation_.gpus;
     std::vector<Bytes> token_bytes;
+    int rank = 0;
     int rank_class = 0;
     for (int pool = 0; pool < std::ssize(pools); ++pool) {
       const ServingLayout& layout = pools[pool].parallel;
@@ -122,17 +145,18 @@ class Service : public Run {
         if (decodes) meter_.observe(sequences, kv_use, start, end);
       };
       for (int index = 0; index < pools[pool].replicas; ++index) {
-        const std::span<const GpuId> gpus = free.first(layout.gpus());
-        const ReplicaDesign& design = design_for(pool, layout, gpus);
+        const RankBlock ranks{pool, rank, layout.gpus()};
+        const ReplicaDesign& design = design_for(pool, layout, std::span(allocation_.gpus).subspan(rank, ranks.count));
         const BatchScheduler::Setup scheduler{role, layout, design.limits, design.memory.kv_tokens,
                                               [this](Request& request) { transfers_->fetch(request); }};
-        const Replica::Setup setup{scheduler, gpus, rank_class, [this](Request& request) { pass_on(request); },
-                                   observe};
+        const Replica::Setup setup{
+            scheduler, ranks, rank_class, design.memory.weights, [this](Request& request) { pass_on(request); },
+            observe};
         const Replica& replica = (decodes ? replicas_ : prefill_replicas_)
                                      .emplace_back(allocation_, service_, *design.model, sender_, meter_.gaps(), setup);
         if (pool == 0) router_.add(replica.scheduler());
         if (decodes) token_bytes.push_back(design.memory.token_bytes);
-        free = free.subspan(gpus.size());
+        rank += ranks.count;
         rank_class += layout.pipeline;
       }
     }
@@ -291,19 +315,25 @@ class Service : public Run {
 class LoadingService : public Run {
  public:
   LoadingService(const ServingWorkload& service, const Allocation& allocation, Transfer read)
-      : start_([&, this] { service_.emplace(service, allocation); }), loader_(allocation, {std::move(read)}, start_) {}
+      : allocation_(allocation),
+        start_([&, this] { service_.emplace(service, allocation); }),
+        loader_(allocation, {std::move(read)}, start_) {}
 
   Figures stop() override {
     if (!service_) start_();  // for its results
-    loader_.stop();
+    allocation_.results<ServiceResults>().loading = loader_.stop();
     return service_->stop();
   }
 
   double progress() const override { return service_ ? service_->progress() : 0; }
   bool survives(std::span<const GpuId> failed) override { return service_ && service_->survives(failed); }
   void regain(std::span<const GpuId> repaired) override { service_->regain(repaired); }
+  std::vector<RankBlock> broken_blocks() const override { return service_->broken_blocks(); }
+  void vacate(const RankBlock& block) override { service_->vacate(block); }
+  void restart(const RankBlock& block, Seconds delay) override { service_->restart(block, delay); }
 
  private:
+  const Allocation& allocation_;
   std::function<void()> start_;
   std::optional<Service> service_;
   Loader loader_;

@@ -28,7 +28,7 @@ std::string serving_load(const Figures& job) {
                  if_any(job, "{peak_offered_load} at the peak"), if_known(job, "mean batch {mean_batch_size}"),
                  if_any(job, "{kv_cache_use} of the KV cache in use"),
                  if_any(job, "{prefix_hit_rate} of prompt tokens cached"), if_any(job, "{preemptions:preemption}"),
-                 if_any(job, "{retries} retried after failures")});
+                 if_any(job, "{retries} retried after failures"), if_any(job, "{replica_restarts:replica restart}")});
 }
 
 std::string serving_slo(const Figures& job) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 #include <set>
+#include <tuple>
 
 #include "sim/error.h"
 
@@ -38,6 +39,22 @@ Eligibility Admission::admit(const Job& job, bool with_spares) {
   if (known == footprints_.end()) known = footprints_.emplace(key, footprint_of(key, placement)).first;
   eligibility.footprint = &known->second;
   return eligibility;
+}
+
+Footprint Admission::replacement(const Job& job, const RankBlock& block, GpuId like) const {
+  const GpuRequest::Pool pool = job.workload->request().all_pools()[block.pool];
+  const auto type_of = [](const GpuKind& kind) {
+    return std::tie(kind.gpu->name, kind.gpu->memory, kind.gpu->memory_bandwidth, kind.share);
+  };
+  const GpuKind& own = idle_.kinds()[idle_.gpu_sets()[idle_.gpu_set_of(like)].kind];
+  std::vector<int> kinds = allowed_kinds(job.placement, pool);
+  std::erase_if(kinds, [&](int kind) { return type_of(idle_.kinds()[kind]) != type_of(own); });
+  // A pinned job is spread over all its nodes, but one block may take any of them.
+  Footprint footprint{.placement = job.placement, .with_spares = true};
+  footprint.placement.node_ids.clear();
+  footprint.pools = {options_for(footprint, {block.count, block.count, kinds, pool.nvlink_groups}, true)};
+  footprint.placement = job.placement;
+  return footprint;
 }
 
 Footprint Admission::footprint_of(const FootprintKey& key, const Placement& placement) const {

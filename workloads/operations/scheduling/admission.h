@@ -25,6 +25,8 @@ class Admission {
 
   // Throws InputError, with a path below the job. Jobs that ask for the same share one Footprint.
   Eligibility admit(const Job& job, bool with_spares);
+  // Where one block of a running job may go in place of GPUs `like` this one: on the same type, spares included.
+  Footprint replacement(const Job& job, const RankBlock& block, GpuId like) const;
   // Where a job that was admitted would start on the idle cluster, in rank order.
   std::vector<GpuId> idle_placement(const Footprint& footprint) const;
 

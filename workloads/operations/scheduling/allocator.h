@@ -90,6 +90,7 @@ class Allocator {
   int gpu_set_of(GpuId gpu) const { return slots_[gpu].gpu_set; }
   bool is_held(GpuId gpu) const { return slots_[gpu].load > 0; }
   bool is_down(GpuId gpu) const { return slots_[gpu].faults > 0; }
+  Time down_until(GpuId gpu) const { return slots_[gpu].down_until; }  // 0 if it works
   std::optional<Time> last_failure(GpuId gpu) const { return slots_[gpu].last_failure; }
   // When the GPU is planned to be free again; 0 if it is free.
   Time free_from(GpuId gpu) const { return std::max(slots_[gpu].held_until, slots_[gpu].down_until); }

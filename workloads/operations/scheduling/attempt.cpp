@@ -60,6 +60,35 @@ bool Attempt::goes_on_with(const Allocator& allocator) {
   return true;
 }
 
+void Attempt::move(const RankBlock& block, std::span<const GpuId> gpus, Seconds restart) {
+  count_down_time();
+  run_->vacate(block);
+  give_back(block.first, block.count);
+  held_since_.resize(allocation_.gpus.size(), start_);
+  for (int index = 0; index < block.count; ++index) {
+    std::erase(down_, std::exchange(allocation_.gpus[block.first + index], gpus[index]));
+    held_since_[block.first + index] = allocation_.world.events.now();
+  }
+  run_->restart(block, restart);
+}
+
+// Charges the job for the GPUs that these ranks have held until now. Returns how many whole GPUs they are.
+double Attempt::give_back(int first_rank, int count) {
+  World& world = allocation_.world;
+  const int together = held_since_.empty() ? count : 1;
+  double whole_gpus = 0;
+  for (int rank = first_rank; rank < first_rank + count; rank += together) {
+    const std::span<const GpuId> own = gpus().subspan(rank, together);
+    const Time since = held_since_.empty() ? start_ : held_since_[rank];
+    const Usage::Held held = world.usage.hold(own, fraction_, since, world.events.now());
+    world.trace.placement(allocation_.id, own, rank, since, world.events.now());
+    outcome_.charges += held.charges;
+    computing_ += held.computing;
+    whole_gpus += held.whole_gpus;
+  }
+  return whole_gpus;
+}
+
 void Attempt::end(std::optional<GpuTime> loss) {
   World& world = allocation_.world;
   const Time now = world.events.now();
@@ -74,31 +103,32 @@ void Attempt::end(std::optional<GpuTime> loss) {
   count_down_time();
   work_start_ = std::min(work_start_, now);
   const Time kept_until = loss ? std::max(work_start_, ledger_.saved_as_of) : now;
-  const auto [whole_gpus, computing, charges] = world.usage.hold(gpus, fraction_, start_, now);
-  outcome_.charges += charges;
+  const double whole_gpus = give_back(0, static_cast<int>(gpus.size()));
   outcome_.charges.last_run = (now - work_start_).seconds();
-  const auto lose = [&, whole_gpus = whole_gpus](GpuTime why, Time from, Time to) {
+  const auto lose = [&](GpuTime why, Time from, Time to) {
     world.usage.of(why).add((to - from).seconds().value * whole_gpus, from, to);
     outcome_.lost += (to - from).seconds();
   };
   lose(GpuTime::lost_to_failure, start_, work_start_);
   if (loss) lose(*loss, kept_until, now);
-  outcome_.useful += book_work(kept_until, whole_gpus, computing);
+  outcome_.useful += book_work(kept_until, whole_gpus);
   outcome_.held += now - start_;
   if (ledger_.neighbour_delay)
     outcome_.neighbour_delay = outcome_.neighbour_delay.value_or(Seconds{}) + *ledger_.neighbour_delay;
-  world.trace.placement(allocation_.id, gpus, start_, now);
 }
 
-// The work that is kept has the same make-up as all of the Run's. Returns its time, without checkpoints and loading.
-Seconds Attempt::book_work(Time kept_until, double whole_gpus, double computing) {
+// The work that is kept has the same make-up as all of the Run's. Returns its time, less restarts and other breaks.
+Seconds Attempt::book_work(Time kept_until, double whole_gpus) {
   Usage& usage = allocation_.world.usage;
   const Time now = allocation_.world.events.now();
-  const Seconds kept = (kept_until - work_start_).seconds();
+  const Seconds restarting = std::min(ledger_.restarting, (kept_until - work_start_).seconds());
+  usage.of(GpuTime::lost_to_failure).add(restarting.value * whole_gpus, work_start_, kept_until);
+  outcome_.lost += restarting;
+  const Seconds kept = (kept_until - work_start_).seconds() - restarting;
   const Seconds all_breaks = ledger_.saving + ledger_.loading + ledger_.saving_cut_short;
   const Seconds breaks = std::min(kept, kept_until == now ? all_breaks : ledger_.saving + ledger_.loading);
   const Seconds useful = kept - breaks;
-  const Seconds worked = (now - work_start_).seconds() - all_breaks;
+  const Seconds worked = (now - work_start_).seconds() - restarting - all_breaks;
   const double kept_share = worked > useful ? useful / worked : 1;
   saved_.book(usage, GpuTime::checkpoint, breaks.value * whole_gpus, work_start_, kept_until);
   // A time slice may compute for more than its share, so no part gets more than is left.
@@ -109,7 +139,7 @@ Seconds Attempt::book_work(Time kept_until, double whole_gpus, double computing)
     left -= amount;
   };
   book(GpuTime::down, down_time_);
-  book(GpuTime::computing, computing);
+  book(GpuTime::computing, computing_);
   book(GpuTime::communicating, ledger_.communicating.value * whole_gpus);
   book(GpuTime::bubble, ledger_.bubble.value * whole_gpus);
   book(GpuTime::input_stall, ledger_.input_stall.value * whole_gpus);

@@ -12,7 +12,8 @@
 
 namespace clustersim {
 
-// A job's time on one set of GPUs: perhaps a restart, and then a Run. It enters all that time in the outcome.
+// A job's time from getting its GPUs to giving them back: perhaps a restart, and then a Run. It enters all that time
+// in the outcome.
 class Attempt : NonCopyable {
  public:
   Attempt(World& world, Host& host, const Job& job, Outcome& outcome, SavedWork& saved, std::int64_t id,
@@ -25,9 +26,13 @@ class Attempt : NonCopyable {
   void begin_work(EventQueue::Action completed);
   // Tells the Run which of its GPUs have failed or been repaired, and returns whether it survives.
   bool goes_on_with(const Allocator& allocator);
+  std::vector<RankBlock> broken_blocks() const { return finished_ ? std::vector<RankBlock>{} : run_->broken_blocks(); }
+  // The block gives back its GPUs, and restarts on these.
+  void move(const RankBlock& block, std::span<const GpuId> gpus, Seconds restart);
   // With a `loss`, that is where the time since the last checkpoint goes.
   void end(std::optional<GpuTime> loss);
 
+  std::span<const GpuId> gpus() const { return allocation_.gpus; }
   Time start() const { return start_; }
   bool finished() const { return finished_; }
   bool took_checkpoint() const { return ledger_.checkpoints > 0; }
@@ -35,7 +40,8 @@ class Attempt : NonCopyable {
 
  private:
   void count_down_time();
-  Seconds book_work(Time kept_until, double whole_gpus, double computing);
+  double give_back(int first_rank, int count);
+  Seconds book_work(Time kept_until, double whole_gpus);
 
   Ledger ledger_;
   Allocation allocation_;
@@ -50,7 +56,8 @@ class Attempt : NonCopyable {
   bool finished_ = false;
   std::vector<GpuId> down_;  // that the Run does without
   Time down_counted_until_;
-  double down_time_ = 0;  // in seconds of whole GPUs
+  double down_time_ = 0, computing_ = 0;  // in seconds of whole GPUs
+  std::vector<Time> held_since_;          // by rank; empty until a block moves
 };
 
 }  // namespace clustersim

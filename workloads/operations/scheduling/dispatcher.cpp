@@ -18,12 +18,39 @@ void Dispatcher::dispatch(Time now) {
 }
 
 void Dispatcher::release(const JobRecord& record, Time start, Time now) {
-  const auto ended = running_.extract({record.job->priority, -start.ns(), -record.key.id});
+  const auto ended = running_.extract(key_of(record, start));
   const Assignment& assignment = ended.mapped().assignment;
   allocator_.release(assignment);
   queue_.charge(record, -1, now);
   if (assignment.until != now) cancel_reservations();
   freed();
+}
+
+std::vector<GpuId> Dispatcher::replace(const JobRecord& record, Time start, const RankBlock& block,
+                                       const Footprint& footprint) {
+  Assignment& all = running_.at(key_of(record, start)).assignment;
+  const auto first = all.gpus.begin() + block.first;
+  const Assignment old{{first, first + block.count}, all.fraction, all.until};
+  allocator_.release(old);
+  std::vector<Piece> openings = allocator_.openings();
+  if (const std::optional<int> per_node = footprint.placement.gpus_per_node) {
+    for (Piece& opening : openings) {
+      const auto stays = [&](GpuId gpu) {
+        return allocator_.gpu_set_of(gpu) == opening.gpu_set && allocator_.is_held(gpu);
+      };
+      opening.gpus = std::min(opening.gpus, *per_node - static_cast<int>(std::ranges::count_if(all.gpus, stays)));
+    }
+  }
+  const std::vector<Piece> pieces = allocator_.fit(footprint, openings, record.random);
+  if (pieces.empty()) {
+    allocator_.hold(old);
+    return {};
+  }
+  cancel_reservations();
+  freed();
+  std::vector<GpuId> gpus = allocator_.take(pieces, all.fraction, all.until).gpus;
+  std::ranges::copy(gpus, first);
+  return gpus;
 }
 
 void Dispatcher::withdraw(JobRecord& record) {
@@ -141,7 +168,7 @@ bool Dispatcher::start(JobRecord& record) {
   }
   queue_.remove(record);
   queue_.charge(record, 1, now_);
-  const RunningKey key{record.job->priority, -now_.ns(), -record.key.id};
+  const RunningKey key = key_of(record, now_);
   listener_.start(record.key.id,
                   running_.emplace(key, Running{&record, std::move(assignment)}).first->second.assignment);
   return true;

@@ -28,6 +28,9 @@ class Dispatcher : JobQueue {
 
   void dispatch(Time now);
   void release(const JobRecord& record, Time start, Time now);
+  // Exchanges the GPUs of a running job's block for a place that fits the footprint, ahead of the queue. The place may
+  // include the block's own working GPUs. Returns its GPUs, or none when there is no such place.
+  std::vector<GpuId> replace(const JobRecord& record, Time start, const RankBlock& block, const Footprint& footprint);
   void withdraw(JobRecord& record);
   void fail(GpuId gpu, Time now, Time until);
   void repair(GpuId gpu);
@@ -59,6 +62,9 @@ class Dispatcher : JobQueue {
   void reserve(std::size_t place) override;
   void cancel_reservations() override;
 
+  static RunningKey key_of(const JobRecord& record, Time start) {
+    return {record.job->priority, -start.ns(), -record.key.id};
+  }
   void freed();
   void check_reservations();
   bool find_candidate(const JobRecord& record);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "workloads/job/world.h"
@@ -78,13 +80,40 @@ void Scheduler::enqueue(Entry& entry) {
 }
 
 void Scheduler::plan_pass() {
-  if (dispatcher_.queue().jobs() == 0 || std::exchange(pass_planned_, true)) return;
+  if ((dispatcher_.queue().jobs() == 0 && degraded_.empty()) || std::exchange(pass_planned_, true)) return;
   const auto pass = [this] {
     count_time();
     pass_planned_ = false;
+    move_broken_blocks();
     dispatcher_.dispatch(world_.events.now());
   };
   world_.events.at(world_.events.now(), pass, Phase::decide);
+}
+
+// One move frees GPUs, which may make room for another.
+void Scheduler::move_broken_blocks() {
+  for (bool moved = true; std::exchange(moved, false);) {
+    for (auto job = degraded_.begin(); job != degraded_.end();) {
+      Entry& entry = jobs_.at(job->first);
+      const std::vector<RankBlock> blocks = entry.attempt->broken_blocks();
+      for (const RankBlock& block : blocks) moved = move(entry, block) || moved;
+      job = blocks.empty() ? degraded_.erase(job) : std::next(job);
+    }
+  }
+}
+
+bool Scheduler::move(Entry& entry, const RankBlock& block) {
+  const Allocator& allocator = dispatcher_.allocator();
+  const std::span<const GpuId> own = entry.attempt->gpus().subspan(block.first, block.count);
+  const Time restarted = world_.events.now().plus_or_never(recovery_.restart);
+  const auto is_back_by_then = [&](GpuId gpu) { return allocator.down_until(gpu) <= restarted; };
+  if (allocator.is_full() || std::ranges::all_of(own, is_back_by_then)) return false;
+  const auto [known, is_new] = degraded_[entry.record.key.id].try_emplace(block.first);
+  if (is_new) known->second = admission_.replacement(entry.job, block, own.front());
+  const std::vector<GpuId> gpus = dispatcher_.replace(entry.record, entry.attempt->start(), block, known->second);
+  if (gpus.empty()) return false;
+  run_under(entry.path, [&] { entry.attempt->move(block, gpus, recovery_.restart); });
+  return true;
 }
 
 void Scheduler::start(Entry& entry, std::vector<GpuId> gpus) {
@@ -143,6 +172,7 @@ void Scheduler::end_attempt(Entry& entry, std::optional<GpuTime> loss) {
   count_time();
   const std::unique_ptr<Attempt> attempt = std::move(entry.attempt);
   attempt->end(loss);
+  degraded_.erase(entry.record.key.id);
   if (attempt->took_checkpoint()) entry.failures_in_a_row = 0;
   if (entry.record.footprint == nullptr) return;
   dispatcher_.release(entry.record, attempt->start(), world_.events.now());
@@ -212,8 +242,12 @@ int Scheduler::fail(std::span<const GpuId> gpus, Time until) {
   int interrupted = 0;
   for (const std::int64_t id : dispatcher_.jobs_with_gpus_down()) {
     Entry& entry = jobs_.at(id);
-    if (!entry.attempt->goes_on_with(dispatcher_.allocator()) && interrupt(entry, GpuTime::lost_to_failure))
+    if (entry.attempt->goes_on_with(dispatcher_.allocator())) {
+      degraded_.try_emplace(id);
+      plan_pass();
+    } else if (interrupt(entry, GpuTime::lost_to_failure)) {
       ++interrupted;
+    }
   }
   return interrupted;
 }

@@ -61,6 +61,8 @@ class Scheduler : public Host {
   void offer_elsewhere(Entry& entry);
   void enqueue(Entry& entry);
   void plan_pass();
+  void move_broken_blocks();
+  bool move(Entry& entry, const RankBlock& block);
   void start(Entry& entry, std::vector<GpuId> gpus);
   void begin_work(Entry& entry);
   bool lost_checkpoint(Entry& entry);
@@ -77,6 +79,8 @@ class Scheduler : public Host {
   Admission admission_;
   QueueReport report_;
   std::map<std::int64_t, Entry> jobs_;  // that have not ended
+  // The jobs that go on with GPUs down, and where each of their blocks may move, by its first rank.
+  std::map<std::int64_t, std::map<int, Footprint>> degraded_;
   std::vector<Charges> charges_;
   std::int64_t submitted_ = 0;
   Time counted_until_;
