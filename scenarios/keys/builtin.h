@@ -38,6 +38,8 @@ void declare(Keys& keys, FixedWorkload& job);
 void declare(Keys& keys, StreamWorkload& job);
 void declare(Keys& keys, ReplayWorkload& replay);
 
+void declare(Keys& keys, LayerType& type);
+void declare(Keys& keys, Quantization& quantization);
 void declare(Keys& keys, Model& model);
 void declare(Keys& keys, ServingSoftware& software);
 void declare(Keys& keys, InputSettings& input);

@@ -4,15 +4,12 @@
 
 #include "scenarios/importers/hugging_face.h"
 #include "scenarios/keys/builtin.h"
+#include "scenarios/keys/model_limits.h"
 #include "topology/device.h"
 
 namespace clustersim {
 namespace {
 
-// Far beyond any real model, and small enough that nothing built on them overflows or takes long.
-constexpr double most_layers = 10'000;
-constexpr double most_heads = 65'536;
-constexpr double most_width = 1e7;
 constexpr double most_amount = 1e24;
 
 Resolution parse_resolution(std::string_view text) {
@@ -57,6 +54,12 @@ void declare_expert_keys(Keys& keys, Transformer& model) {
   keys.optional("top_k", model.top_k, "The routed experts that each token visits. Required with experts.");
   keys.optional("expert_ffn", model.expert_ffn, "The inner width of one expert.").at_most(most_width).default_is("ffn");
   keys.optional("shared_experts", model.shared_experts, "Experts that every token visits.").at_most(most_heads);
+  keys.optional("shared_expert_ffn", model.shared_expert_ffn, "The inner width of one of those.")
+      .between(1, most_width)
+      .default_is("expert_ffn");
+  keys.optional("expert_hidden", model.expert_hidden, "The width that tokens are narrowed to for the routed experts.")
+      .between(1, most_width)
+      .default_is("they are not narrowed");
   keys.optional("dense_layers", model.dense_layers, "Leading layers that have a dense MLP in place of experts.");
   keys.optional("experts_every", model.experts_every, "Only every nth layer has experts.").at_least(1);
 }
@@ -94,6 +97,11 @@ void declare(Keys& keys, Transformer& model) {
   keys.optional("tied_embeddings", model.tied_embeddings, "Whether the output layer is the input embedding.");
   declare_attention_keys(keys, model);
   declare_expert_keys(keys, model);
+  keys.optional("layer_types", model.layer_types, "Kinds of layer, each by how it differs from the keys above.");
+  keys.optional("layer_pattern", model.layer_pattern, "The type of each layer, repeated or cut to their number.")
+      .default_is("the layer_types in turn");
+  keys.optional("residual_streams", model.residual_streams, "How many of them hyper-connections carry between layers.")
+      .between(1, 64);
   keys.group("biases", "Which parts have biases. They count as parameters and take no time.", [&model](Keys& biases) {
     biases.optional("qkv", model.biases.qkv, "The projections to queries, keys and values.");
     biases.optional("output", model.biases.output, "Attention's output projection.");
@@ -104,6 +112,12 @@ void declare(Keys& keys, Transformer& model) {
   keys.optional("other_parameters", model.other_parameters,
                 "Parameters that take memory but are not run, such as a vision tower's.")
       .at_most(1e15);
+  keys.optional("context_length", model.context_length,
+                "The most tokens of a request, prompt and output together; 0 for no limit. Training ignores it.");
+  keys.optional("prediction_layers", model.prediction_layers,
+                "The checkpoint's layers for multi-token prediction, which are not among its layers or parameters.")
+      .at_most(most_layers);
+  keys.optional("quantization", model.quantization, "How the checkpoint is stored. Training ignores it.");
   keys.after([&model] { model = complete(model); });
 }
 

@@ -9,3 +9,4 @@ tied_embeddings: true
 causal: false
 learned_positions: 512
 biases: {qkv: true, output: true, mlp: true, norm: true}
+context_length: 512

@@ -12,3 +12,5 @@ top_k: 8
 expert_ffn: 2048
 shared_experts: 1
 dense_layers: 3
+context_length: 163840
+prediction_layers: 1

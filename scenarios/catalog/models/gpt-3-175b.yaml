@@ -8,3 +8,4 @@ gated_mlp: false
 tied_embeddings: true
 learned_positions: 2048
 biases: {qkv: true, output: true, mlp: true, norm: true}
+context_length: 2048

@@ -12,3 +12,4 @@ top_k: 8
 expert_ffn: 2048
 shared_experts: 1
 dense_layers: 1
+context_length: 131072

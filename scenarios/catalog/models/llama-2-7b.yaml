@@ -6,3 +6,4 @@ ffn: 11008
 heads: 32
 kv_heads: 32
 vocab: 32000
+context_length: 4096

@@ -6,3 +6,4 @@ ffn: 53248
 heads: 128
 kv_heads: 8
 vocab: 128256
+context_length: 131072

@@ -6,3 +6,4 @@ ffn: 28672
 heads: 64
 kv_heads: 8
 vocab: 128256
+context_length: 131072

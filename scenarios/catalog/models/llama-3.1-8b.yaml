@@ -6,3 +6,4 @@ ffn: 14336
 heads: 32
 kv_heads: 8
 vocab: 128256
+context_length: 131072

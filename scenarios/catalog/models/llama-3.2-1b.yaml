@@ -7,3 +7,4 @@ heads: 32
 kv_heads: 8
 vocab: 128256
 tied_embeddings: true
+context_length: 131072

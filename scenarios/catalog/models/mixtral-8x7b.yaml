@@ -8,3 +8,4 @@ kv_heads: 8
 vocab: 32000
 experts: 8
 top_k: 2
+context_length: 32768

@@ -10,3 +10,4 @@ head_dim: 128
 experts: 128
 top_k: 8
 expert_ffn: 1536
+context_length: 40960

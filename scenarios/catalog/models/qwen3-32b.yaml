@@ -7,3 +7,4 @@ heads: 64
 kv_heads: 8
 vocab: 151936
 head_dim: 128
+context_length: 40960

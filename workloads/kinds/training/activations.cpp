@@ -7,6 +7,10 @@ namespace {
 
 constexpr double loss_chunks = 8;  // torchtune's default
 
+bool is_mlp(LayerPart part) {
+  return part == LayerPart::mlp || part == LayerPart::shared_experts || part == LayerPart::experts;
+}
+
 // Of the GPU with the busiest experts.
 double rows_of(const TrainingWorkload& job, LayerPart part) {
   const TokenCounts tokens = token_counts(job);
@@ -36,12 +40,14 @@ Activations layer_activations(const TrainingWorkload& job, const LayerShard& sha
   const Bytes routed_input = is_narrow(job.precision) ? width(Precision::fp8) : value;
   const Bytes input = value * model.hidden * tokens.own;
 
-  const Bytes masks{model.gated_mlp || !software.dropout ? 0.0 : 2.0};  // models since Llama have no dropout
+  const Bytes masks{model.gated_mlp || !software.dropout ? 0.0 : 1.0};  // models since Llama have no dropout
   const Bytes gemm_input = software.regathers ? input : value * model.hidden * tokens.all;
-  Bytes fused = 2 * input + 2 * gemm_input + masks * model.hidden * tokens.own +
-                value * (shape.heads + shape.kv_heads) * (shape.qk_dim + shape.v_dim) * tokens.all;
+  const Bytes residual = input * model.residual_streams;
+  const double halves = shard.all_reduces;  // the token mixer and the MLP
+  Bytes fused = halves * residual + halves * gemm_input + halves * masks * model.hidden * tokens.own +
+                value * shard.mixer_values * tokens.all;
   // Operator by operator, a Llama layer also keeps each RMSNorm's input in FP32, and its gate's activation.
-  Bytes unfused = 2 * width(Precision::fp32) * model.hidden * tokens.own;
+  Bytes unfused = halves * width(Precision::fp32) * model.hidden * tokens.own;
   Bytes for_weights;
   bool widens = true;  // an MLP's projections come in pairs
   for (const Projection& projection : shard.projections) {
@@ -49,20 +55,20 @@ Activations layer_activations(const TrainingWorkload& job, const LayerShard& sha
     // Sequence parallelism keeps a slice of what is as wide as the model.
     const bool sliced = projection.part != LayerPart::experts && std::max(projection.n, projection.k) >= model.hidden;
     for_weights += value * (rows * (projection.n + projection.k) - (sliced ? (rows - tokens.own) * model.hidden : 0));
-    if (projection.part != LayerPart::mlp && projection.part != LayerPart::experts) continue;
+    if (!is_mlp(projection.part)) continue;
     const Bytes inner = projection.part == LayerPart::experts ? routed_input : value;
     fused += rows * (widens ? value * projection.n : inner * projection.k);
     if (!widens) unfused += value * rows * projection.k;
     widens = !widens;
   }
-  if (shard.expert_parameters > 0) fused += routed_input * model.hidden * rows_of(job, LayerPart::experts);
+  if (shard.expert_parameters > 0) fused += routed_input * routed_width(model) * rows_of(job, LayerPart::experts);
   if (software.fused_operators || !model.gated_mlp) unfused = {};
   const Bytes scores =
       job.flash_attention ? Bytes{} : (2 * value + Bytes{1}) * shape.heads * tokens.all * job.seq_len.value_or(1);
 
   const Bytes all = fused + unfused + scores;
   Bytes kept = all;
-  if (job.recompute == Recompute::full) kept = input;
+  if (job.recompute == Recompute::full) kept = residual;
   if (job.recompute == Recompute::selective)
     kept = software.selective == Selective::attention ? all - scores : fused / 2;
   return {.kept = kept, .working = all - kept, .for_weights = for_weights};

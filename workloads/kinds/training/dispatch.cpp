@@ -21,7 +21,8 @@ double places_reached(const Transformer& model, int places) {
 
 std::vector<Message> expert_messages(const TrainingWorkload& job, const Recipe& recipe, Seconds kernels) {
   const TokenCounts tokens = token_counts(job);
-  const double hidden = std::get<Transformer>(job.model.shape).hidden;
+  const auto& model = std::get<Transformer>(job.model.shape);
+  const double hidden = routed_width(model);
   const Bytes wide = value_width(job);
   const Bytes out = recipe.dispatch == Dispatch::deepep && is_narrow(job.precision) ? scaled_fp8_width : wide;
   const double sent = hidden * tokens.routed / job.parallel.expert_tensor;

@@ -14,6 +14,19 @@ namespace {
 
 constexpr double most_passes = 4e6;  // of a micro-batch through a chunk, in a step that has to list them
 
+// A context group shares out the recurrent heads that tensor parallelism leaves each GPU.
+void check_recurrent_split(const Transformer& model, const Parallel& parallel) {
+  for (const auto& [name, type] : model.layer_types) {
+    if (!type.recurrence) continue;
+    const int heads = type.recurrence->heads / parallel.tensor;
+    if (heads % parallel.context == 0) continue;
+    throw InputError(fmt::format("The {} heads that a GPU has of each '{}' layer do not divide over {} GPUs. Choose a "
+                                 "divisor of {}.",
+                                 heads, name, parallel.context, heads),
+                     {"parallel", "context"});
+  }
+}
+
 void check_transformer_split(const TrainingWorkload& job, const Transformer& model) {
   const Parallel& parallel = job.parallel;
   if (!job.seq_len) throw InputError("A transformer needs 'seq_len', the tokens in one sequence.");
@@ -22,6 +35,7 @@ void check_transformer_split(const TrainingWorkload& job, const Transformer& mod
                      {job.media.resolution ? "resolution" : "frames"});
   }
   run_under({"parallel"}, [&] { check_sharding(model, {parallel.tensor, parallel.expert, parallel.expert_tensor}); });
+  check_recurrent_split(model, parallel);
   if (parallel.expert > 1 && job.expert_imbalance > parallel.expert) {
     throw InputError(fmt::format("One of {0} GPUs can get at most {0} times the mean.", parallel.expert),
                      {"expert_imbalance"});

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "workloads/kinds/training/activations.h"
@@ -42,7 +41,7 @@ class TransformerTimer {
         hidden_(width_ * model_.hidden),
         frozen_(job.finetune != Finetune::full) {}
 
-  Bytes boundary() const { return hidden_ * tokens_.all / parallel_.tensor; }
+  Bytes boundary() const { return hidden_ * model_.residual_streams * tokens_.all / parallel_.tensor; }
   double parameters_at(bool first, bool last) const { return end_parameters(model_, sharding_, first, last); }
   double tied_parameters() const {
     return frozen_ ? 0 : parameters_at(true, false) + parameters_at(false, true) - parameters_at(true, true);
@@ -84,7 +83,7 @@ class TransformerTimer {
     }
     const PassTimes attention = attention_times(shard.attention);
     const Seconds elementwise = memory_bound_time(shard);
-    const Seconds attention_host = software_.launch * (job_.flash_attention ? 1 : 4) * parallel_.context;
+    const Seconds attention_host = mixer_host_time(shard.attention);
     const Seconds host = host_time(shard) + attention_host;
     const double busier = parallel_.expert > 1 ? job_.expert_imbalance - 1 : 0;
     Work& forward = block.forward = {dense.forward + experts.forward + attention.forward + elementwise, host,
@@ -95,7 +94,7 @@ class TransformerTimer {
                           experts.backward * busier};
 
     // Attention and the MLP each begin and end with a tensor-parallel exchange (Korthikanti et al., 2022, figure 5).
-    const double halves = shard.expert_parameters > 0 && model_.shared_experts == 0 ? 1 : 2;
+    const double halves = shard.all_reduces - (shard.expert_parameters > 0 && model_.shared_experts == 0 ? 1 : 0);
     if (parallel_.sequence) {
       split_for_tensor_ranks(forward, halves, dense.forward * 0.6);
       split_for_tensor_ranks(backward, (software_.regathers ? 2 : 1) * halves, dense.backward * 0.7);
@@ -105,6 +104,8 @@ class TransformerTimer {
     join_tensor_ranks(backward, halves, dense.backward * 0.3);
     pass_keys_round(forward, shard.attention, 1, attention.forward);
     pass_keys_round(backward, shard.attention, 2, attention.backward);
+    trade_tokens_for_heads(forward, shard.attention.recurrent);
+    trade_tokens_for_heads(backward, shard.attention.recurrent);
     if (shard.expert_parameters > 0) {
       route_to_experts(forward);
       route_to_experts(backward);
@@ -120,7 +121,7 @@ class TransformerTimer {
     } else if (job_.recompute == Recompute::selective && software_.selective == Selective::operators) {
       backward.kernels += elementwise + (dense.forward + experts.forward) * operators_redone;
       backward.host += forward.host * operators_redone;
-    } else if (job_.recompute == Recompute::selective && !job_.flash_attention) {
+    } else if (job_.recompute == Recompute::selective && !job_.flash_attention && shard.attention.heads > 0) {
       backward.kernels += attention.forward;
       backward.host += attention_host;
     }
@@ -135,7 +136,7 @@ class TransformerTimer {
   Seconds memory_bound_time(const LayerShard& shard) const {
     const double values =
         shard.residual_values * tokens_.own + shard.inner_values * tokens_.all + shard.expert_values * tokens_.routed;
-    const double unfused_norms = !software_.fused_operators && model_.gated_mlp ? 2 : 0;
+    const double unfused_norms = !software_.fused_operators && model_.gated_mlp ? shard.all_reduces : 0;
     return streaming(width_ * values, shard.elementwise_kernels) +
            elementwise_time(gpu_, unfused_norms * unfused_norm_traffic * model_.hidden * tokens_.own, 0);
   }
@@ -148,9 +149,15 @@ class TransformerTimer {
       gemms += software_.launch;
       if (projection.part == LayerPart::experts) gemms += software_.expert_launch * projection.groups;
     }
-    const double collectives = parallel_.tensor == 1 ? 0 : parallel_.sequence ? 4 : 2;
+    const double collectives = parallel_.tensor == 1 ? 0 : (parallel_.sequence ? 2 : 1) * shard.all_reduces;
     return gemms * (frozen_ ? 3 : 1) + software_.launch * (shard.elementwise_kernels + collectives) +
            (shard.expert_parameters > 0 ? software_.routing : Seconds{});
+  }
+
+  Seconds mixer_host_time(const AttentionShape& shape) const {
+    const int each_block = (shape.heads > 0 ? (job_.flash_attention ? 1 : 4) : 0) + (shape.indexer.heads > 0 ? 2 : 0);
+    return software_.launch * each_block * parallel_.context +
+           (shape.recurrent.heads > 0 ? software_.launch : Seconds{});
   }
 
   Weights plain_weights(double parameters) const { return {width_ * parameters, frozen_ ? 0 : parameters}; }
@@ -199,8 +206,18 @@ class TransformerTimer {
     return times + down + up + PassTimes{extra, extra};
   }
 
-  // Ring attention: a GPU's queries meet its own keys and then each other GPU's, in blocks balanced over the mask.
   PassTimes attention_times(const AttentionShape& shape) const {
+    const bool is_dense = shape.heads > 0 && shape.top_k == 0 && shape.compression == 1 && shape.recurrent.heads == 0;
+    if (is_dense) return ring_attention_times(shape) * (1 / software_.attention_speed);
+    // The other mixers need a whole sequence, or all of its keys, at once. Each GPU does an even share of that work.
+    const Attention share{
+        shape, 1.0 * job_.micro_batch / parallel_.context, seq_len_, seq_len_, wide_, job_.flash_attention};
+    return PassTimes{attention_time(gpu_, share), attention_backward_time(gpu_, share)} *
+           (1 / software_.attention_speed);
+  }
+
+  // A GPU's queries meet its own keys and then each other GPU's, in blocks balanced over the mask.
+  PassTimes ring_attention_times(const AttentionShape& shape) const {
     const double ring = parallel_.context;
     const double queries = seq_len_ / ring;
     Attention block{shape, 1.0 * job_.micro_batch, queries, queries, wide_, job_.flash_attention};
@@ -213,7 +230,7 @@ class TransformerTimer {
       times.forward += attention_time(gpu_, block) * (ring - 1);
       times.backward += attention_backward_time(gpu_, block) * (ring - 1);
     }
-    return times * (1 / software_.attention_speed);
+    return times;
   }
 
   void split_for_tensor_ranks(Work& work, double count, Seconds gemms) const {
@@ -228,10 +245,22 @@ class TransformerTimer {
 
   // Ring attention's messages. In the backward pass the keys' and values' gradients travel too, so `tensors` is 2.
   void pass_keys_round(Work& work, const AttentionShape& shape, double tensors, Seconds attention) const {
+    if (shape.heads == 0) return;
     const double hops = parallel_.context - 1;
+    const double entry = shape.kv_heads * (shape.qk_dim + shape.v_dim) + shape.indexer.head_dim;
     work.messages.push_back({GroupKind::context, CollectiveOp::send_recv,
-                             width_ * tokens_.all * shape.kv_heads * (shape.qk_dim + shape.v_dim) * tensors, hops,
+                             width_ * tokens_.all * entry / shape.compression * tensors, hops,
                              attention * (hops / parallel_.context)});
+  }
+
+  // A recurrence takes its tokens in order, so each GPU of a context group runs some heads over the whole sequence.
+  void trade_tokens_for_heads(Work& work, const RecurrentShape& shape) const {
+    if (shape.heads == 0 || parallel_.context == 1) return;
+    const double values = shape.heads * shape.value_dim;
+    const double key_heads = std::max<double>(shape.key_heads, parallel_.context);
+    for (const double each : {2 * (key_heads * shape.key_dim + values), values}) {
+      work.messages.push_back({GroupKind::context, CollectiveOp::all_to_all, width_ * tokens_.all * each});
+    }
   }
 
   void route_to_experts(Work& work) const {
@@ -263,15 +292,19 @@ Blocks transformer_blocks(const TrainingWorkload& job, const Layout& layout, con
   Blocks blocks{.kinds = {timer.embedding(first), timer.output(last)},
                 .boundary = timer.boundary(),
                 .tied_parameters = ends_apart && model.tied_embeddings ? timer.tied_parameters() : 0};
-  std::map<std::pair<bool, bool>, int> kinds;
+  const int ends = static_cast<int>(blocks.kinds.size());
+  std::vector<LayerType> types;
   int layer = 0;
   for (const int layers : layout.chunk_layers) {
     std::vector<int>& chunk = blocks.chunks.emplace_back();
     for (const int end = layer + layers; layer < end; ++layer) {
-      const auto [kind, added] = kinds.try_emplace({has_experts(model, layer), has_window(model, layer)},
-                                                   static_cast<int>(blocks.kinds.size()));
-      if (added) blocks.kinds.push_back(timer.layer(layer));
-      chunk.push_back(kind->second);
+      const LayerType type = layer_type(model, layer);
+      const auto kind = static_cast<int>(std::ranges::find(types, type) - types.begin());
+      if (kind == std::ssize(types)) {
+        types.push_back(type);
+        blocks.kinds.push_back(timer.layer(layer));
+      }
+      chunk.push_back(ends + kind);
     }
   }
   blocks.chunks.front().insert(blocks.chunks.front().begin(), 0);

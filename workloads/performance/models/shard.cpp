@@ -3,22 +3,36 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <string>
+#include <utility>
 
 #include "sim/error.h"
+#include "workloads/performance/models/token_mixers.h"
 
 namespace clustersim {
 namespace {
 
-double slice_of(double size, int ways) { return std::ceil(size / ways); }
-
 double norm_parameters(const Transformer& model) { return model.hidden * (model.biases.norm ? 2.0 : 1.0); }
 
-bool splits_heads(const Transformer& model, int tensor) {
-  if (model.heads % tensor != 0) return false;
-  return model.mla.kv_rank > 0 || model.kv_heads % tensor == 0 || tensor % model.kv_heads == 0;
+// Heads are dealt out. Those of keys are too, or else copied when there are more GPUs than heads.
+bool shares_evenly(int heads, int key_heads, int ways) {
+  return heads % ways == 0 && (key_heads % ways == 0 || ways % key_heads == 0);
+}
+
+// The heads that `ways` GPUs cannot share, in words; empty when there are none.
+std::string uneven_heads(const Transformer& model, int ways) {
+  const int distinct = std::max(1, std::min(static_cast<int>(model.layer_pattern.size()), model.layers));
+  for (int layer = 0; layer < distinct; ++layer) {
+    const LayerType type = layer_type(model, layer);
+    if (has_attention(type) && !shares_evenly(*type.heads, model.mla.kv_rank > 0 ? 1 : *type.kv_heads, ways)) {
+      return fmt::format("{} heads and {} KV heads", *type.heads, *type.kv_heads);
+    }
+    if (const auto& own = type.recurrence; own && !shares_evenly(own->heads, own->key_heads, ways)) {
+      return fmt::format("{} recurrent heads and their {} key heads", own->heads, own->key_heads);
+    }
+  }
+  return "";
 }
 
 template <class Predicate>
@@ -28,46 +42,6 @@ std::string degrees_that(Predicate divides, int most) {
     if (divides(degree)) list += fmt::format(", {}", degree);
   }
   return list;
-}
-
-void add_projection(LayerShard& shard, const Projection& projection, bool bias) {
-  shard.projections.push_back(projection);
-  (projection.part == LayerPart::experts ? shard.expert_parameters : shard.parameters) +=
-      projection.groups * projection.n * (projection.k + (bias ? 1 : 0));
-}
-
-void add_attention(LayerShard& shard, const Transformer& model, int tensor) {
-  const LatentAttention& mla = model.mla;
-  const double hidden = model.hidden;
-  const auto project = [&shard](double n, double k, bool bias) {
-    add_projection(shard, {LayerPart::attention, n, k}, bias);
-  };
-
-  AttentionShape& shape = shard.attention;
-  shape.heads = slice_of(model.heads, tensor);
-  shape.causal = model.causal;
-  if (mla.kv_rank == 0) {
-    shape.kv_heads = slice_of(model.kv_heads, tensor);
-    shape.qk_dim = shape.v_dim = model.head_dim;
-    project((shape.heads + 2 * shape.kv_heads) * model.head_dim, hidden, model.biases.qkv);
-  } else {
-    // Every GPU keeps the down-projections and the latent whole.
-    shape.kv_heads = shape.heads;
-    shape.qk_dim = model.head_dim + mla.rope_dim;
-    shape.v_dim = mla.v_dim;
-    shape.latent = mla.kv_rank + mla.rope_dim;
-    project(mla.q_rank + shape.latent, hidden, model.biases.qkv);
-    project(shape.heads * shape.qk_dim, mla.q_rank > 0 ? mla.q_rank : hidden, false);
-    project(shape.heads * (model.head_dim + shape.v_dim), mla.kv_rank, false);
-    shard.parameters += mla.q_rank + mla.kv_rank;  // their norms
-    shard.elementwise_kernels += 2;
-  }
-  project(hidden, shape.heads * shape.v_dim, model.biases.output);
-
-  if (model.learned_positions == 0) {
-    shard.inner_values += 2 * (shape.heads + shape.kv_heads) * shape.qk_dim;
-    ++shard.elementwise_kernels;
-  }
 }
 
 // `down` is the MLP's last matrix. Returns the values that its activation function reads and writes for a token.
@@ -85,20 +59,51 @@ void add_experts(LayerShard& shard, const Transformer& model, const Sharding& sh
   const double hidden = model.hidden;
   const double experts = model.experts;
   add_projection(shard, {LayerPart::router, experts, hidden}, model.biases.mlp);
-  const Projection down{LayerPart::experts, hidden, slice_of(model.expert_ffn, sharding.expert_tensor),
+  const double routed = routed_width(model);
+  if (model.expert_hidden) add_projection(shard, {LayerPart::router, routed, hidden}, model.biases.mlp);
+  const Projection down{LayerPart::experts, routed, slice_of(model.expert_ffn, sharding.expert_tensor),
                         slice_of(experts, sharding.expert), model.top_k / experts};
-  const double gather_and_scatter = 2 * hidden * (1 + 1.0 / model.top_k);
+  const double gather_and_scatter = 2 * routed * (1 + 1.0 / model.top_k);
   shard.expert_values = add_mlp(shard, model, down) + gather_and_scatter;
   shard.elementwise_kernels += 3;  // choosing, gathering and scattering
+  if (model.expert_hidden) add_projection(shard, {LayerPart::router, hidden, routed}, model.biases.mlp);
+}
+
+void add_feed_forward(LayerShard& shard, const Transformer& model, const LayerType& type, const Sharding& sharding) {
+  LayerPart part = LayerPart::mlp;
+  double inner = *type.ffn;
+  if (type.mlp == Mlp::experts) {
+    add_experts(shard, model, sharding);
+    part = LayerPart::shared_experts;
+    inner = static_cast<double>(model.shared_experts) * model.shared_expert_ffn.value_or(model.expert_ffn);
+  }
+  if (inner == 0) return;
+  shard.inner_values += add_mlp(shard, model, {part, 1.0 * model.hidden, slice_of(inner, sharding.tensor)});
+}
+
+// What goes round a token mixer or an MLP. The norm, fused with the residual add before it, reads two vectors and
+// writes two. Hyper-connections (arXiv 2512.24880) weigh n streams into the input, the output and each other.
+void add_residual(LayerShard& shard, const Transformer& model) {
+  shard.parameters += norm_parameters(model);
+  shard.residual_values += 4.0 * model.hidden;
+  ++shard.elementwise_kernels;
+  ++shard.all_reduces;
+  const double streams = model.residual_streams;
+  if (streams == 1) return;
+  add_projection(shard, {LayerPart::router, (2 + streams) * streams, streams * model.hidden}, false);
+  shard.residual_values += 3 * streams * model.hidden;
+  shard.elementwise_kernels += 2;
 }
 
 }  // namespace
 
+bool splits_heads(const Transformer& model, int ways) { return uneven_heads(model, ways).empty(); }
+
 void check_sharding(const Transformer& model, const Sharding& sharding) {
-  if (!splits_heads(model, sharding.tensor)) {
+  if (const std::string heads = uneven_heads(model, sharding.tensor); !heads.empty()) {
     const auto splits = [&model](int tensor) { return splits_heads(model, tensor); };
-    throw InputError(fmt::format("{} GPUs cannot share the model's {} heads and {} KV heads evenly. Use one of: {}.",
-                                 sharding.tensor, model.heads, model.kv_heads, degrees_that(splits, model.heads)),
+    throw InputError(fmt::format("{} GPUs cannot share the model's {} evenly. Use one of: {}.", sharding.tensor, heads,
+                                 degrees_that(splits, model.heads)),
                      {"tensor"});
   }
   if (model.experts == 0) {
@@ -118,37 +123,35 @@ void check_sharding(const Transformer& model, const Sharding& sharding) {
 }
 
 LayerShard layer_shard(const Transformer& model, int layer, const Sharding& sharding) {
-  // Each of the two norms, fused with the residual add before it, reads two vectors and writes two.
+  const LayerType type = layer_type(model, layer);
   LayerShard shard;
-  shard.parameters = 2 * norm_parameters(model);
-  shard.residual_values = 8.0 * model.hidden;
-  shard.elementwise_kernels = 2;
-
-  add_attention(shard, model, sharding.tensor);
-  if (has_window(model, layer)) shard.attention.window = model.sliding_window;
-
-  double dense_width = model.ffn;
-  if (has_experts(model, layer)) {
-    add_experts(shard, model, sharding);
-    dense_width = static_cast<double>(model.shared_experts) * model.expert_ffn;
+  if (has_attention(type) || type.recurrence) add_residual(shard, model);
+  if (has_attention(type)) add_attention(shard, model, type, sharding.tensor);
+  if (type.recurrence) add_recurrence(shard, model, *type.recurrence, sharding.tensor);
+  if (type.mlp != Mlp::none) {
+    add_residual(shard, model);
+    add_feed_forward(shard, model, type, sharding);
   }
-  if (dense_width > 0) {
-    const Projection down{LayerPart::mlp, static_cast<double>(model.hidden), slice_of(dense_width, sharding.tensor)};
-    shard.inner_values += add_mlp(shard, model, down);
+  const LayerFormats formats = layer_formats(model.quantization, layer);
+  for (Projection& projection : shard.projections) {
+    const std::optional<Precision> format = formats[static_cast<std::size_t>(projection.part)];
+    projection.quantized = !format || width(*format) < Bytes{2};
+    if (projection.quantized) projection.format = format;
   }
   return shard;
 }
 
 std::vector<LikeLayers> layer_shards(const Transformer& model, int first, int count, const Sharding& sharding) {
   std::vector<LikeLayers> kinds;
-  std::array<std::size_t, 4> places{};  // in `kinds`, counted from 1
+  std::vector<std::pair<LayerType, LayerFormats>> seen;
   for (int layer = first; layer < first + count; ++layer) {
-    std::size_t& place = places[(has_experts(model, layer) ? 2U : 0U) + (has_window(model, layer) ? 1U : 0U)];
-    if (place == 0) {
+    const std::pair kind{layer_type(model, layer), layer_formats(model.quantization, layer)};
+    const auto place = static_cast<std::size_t>(std::ranges::find(seen, kind) - seen.begin());
+    if (place == seen.size()) {
+      seen.push_back(kind);
       kinds.push_back({layer_shard(model, layer, sharding), 0});
-      place = kinds.size();
     }
-    ++kinds[place - 1].count;
+    ++kinds[place].count;
   }
   return kinds;
 }

@@ -19,7 +19,8 @@ struct Sharding {
 // Throws InputError, with the path {"tensor"}, {"expert"} or {"expert_tensor"}, when the model does not divide.
 void check_sharding(const Transformer& model, const Sharding& sharding);
 
-enum class LayerPart : std::uint8_t { attention, mlp, router, experts };
+// Whether `ways` GPUs can share the heads of every layer.
+bool splits_heads(const Transformer& model, int ways);
 
 // One GPU's slice of a weight matrix, from `k` inputs to `n` outputs.
 struct Projection {
@@ -27,6 +28,9 @@ struct Projection {
   double n = 0, k = 0;
   double groups = 1;  // the experts on this GPU
   double share = 1;   // of all tokens, those that visit one of them
+
+  bool quantized = false;           // false for what `Quantization` leaves in 16 bits, routers and the output layer
+  std::optional<Precision> format;  // when it is quantized, but not to `Quantization::weights`
 };
 
 struct LayerShard {
@@ -40,6 +44,9 @@ struct LayerShard {
   double inner_values = 0;     // per token: rotary embedding and the activation function
   double expert_values = 0;    // per routed token: gathering it, its activation function, and scattering it back
   int elementwise_kernels = 0;
+
+  double mixer_values = 0;  // per token: what attention and the recurrence keep for the backward pass
+  int all_reduces = 0;      // under tensor parallelism: one after the token mixer, and one after the MLP
 };
 
 LayerShard layer_shard(const Transformer& model, int layer, const Sharding& sharding = {});
@@ -49,7 +56,7 @@ struct LikeLayers {
   int count = 0;
 };
 
-// Layers `first` to `first + count - 1`, with those that are alike together: at most four kinds.
+// Layers `first` to `first + count - 1`, with those that are alike together.
 std::vector<LikeLayers> layer_shards(const Transformer& model, int first, int count, const Sharding& sharding = {});
 
 // The output layer, with the vocabulary padded to divide. The input embedding has the same shape.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "sim/error.h"
 #include "workloads/performance/models/shard.h"
 
@@ -36,9 +38,14 @@ void complete_attention(Transformer& model) {
 }
 
 void complete_experts(Transformer& model) {
+  if (model.shared_expert_ffn && model.shared_experts == 0) {
+    throw InputError("shared_expert_ffn needs shared_experts, the number of them in a layer.", {"shared_expert_ffn"});
+  }
   if (model.experts == 0) {
-    if (model.top_k > 1 || model.shared_experts > 0) {
-      const char* key = model.top_k > 1 ? "top_k" : "shared_experts";
+    for (const auto& [key, given] : {std::pair{"top_k", model.top_k > 1},
+                                     {"shared_experts", model.shared_experts > 0},
+                                     {"expert_hidden", model.expert_hidden.has_value()}}) {
+      if (!given) continue;
       throw InputError(fmt::format("{} needs experts, the number of routed experts in a layer.", key), {key});
     }
     return;
@@ -58,22 +65,83 @@ void complete_experts(Transformer& model) {
   if (model.expert_ffn == 0) model.expert_ffn = model.ffn;
 }
 
+// Checks what a type can only get wrong together with the model's own keys.
+void check_type_in_model(const LayerType& type, const Transformer& model) {
+  if (type.mlp == Mlp::experts && model.experts == 0) {
+    throw InputError("The model has no experts. Give it experts and top_k, or write 'mlp: dense'.", {"mlp"});
+  }
+  if (!has_attention(type)) return;
+  if (model.mla.kv_rank > 0) {
+    for (const auto& [key, given] : {std::pair{"kv_heads", type.kv_heads.has_value()},
+                                     {"q_rank", type.q_rank.has_value()},
+                                     {"kv", type.kv.has_value()}}) {
+      if (given) throw InputError(fmt::format("The model's mla decides '{}'. Leave it out.", key), {key});
+    }
+    return;
+  }
+  const int heads = type.heads.value_or(model.heads);
+  const int kv_heads = type.kv_heads.value_or(model.kv_heads);
+  if (heads % kv_heads != 0) {
+    throw InputError(fmt::format("kv_heads must divide the {} heads, and {} does not.", heads, kv_heads),
+                     {type.kv_heads ? "kv_heads" : "heads"});
+  }
+}
+
+void complete_pattern(Transformer& model) {
+  std::vector<std::string> names;
+  names.reserve(model.layer_types.size());
+  for (const Named<LayerType>& type : model.layer_types) names.push_back(type.name);
+  if (model.layer_pattern.empty()) model.layer_pattern = names;
+  for (std::size_t i = 0; i < model.layer_pattern.size(); ++i) {
+    const std::string& name = model.layer_pattern[i];
+    if (std::ranges::find(names, name) != names.end()) continue;
+    throw InputError(
+        fmt::format("layer_types has no '{}'.{}", name, names.empty() ? " Describe it there." : suggest(name, names)),
+        {"layer_pattern", std::to_string(i)});
+  }
+  for (const Named<LayerType>& type : model.layer_types) {
+    if (std::ranges::find(model.layer_pattern, type.name) == model.layer_pattern.end()) {
+      throw InputError(fmt::format("No layer is '{}'. Add it to layer_pattern, or set it to null.", type.name),
+                       {"layer_types", type.name});
+    }
+    run_under({"layer_types", type.name}, [&] { check_type_in_model(type.value, model); });
+  }
+}
+
+LayerType type_as_written(const Transformer& model, int layer) {
+  if (model.layer_pattern.empty()) return {};
+  const std::string& name = model.layer_pattern[layer % model.layer_pattern.size()];
+  return std::ranges::find(model.layer_types, name, &Named<LayerType>::name)->value;
+}
+
 }  // namespace
 
 Transformer complete(Transformer model) {
   if (model.ffn == 0) model.ffn = usual_ffn(model);
   complete_attention(model);
   complete_experts(model);
+  complete_pattern(model);
   return model;
 }
 
-bool has_experts(const Transformer& model, int layer) {
-  return model.experts > 0 && layer >= model.dense_layers && (layer + 1) % model.experts_every == 0;
+LayerType layer_type(const Transformer& model, int layer) {
+  const auto is_nth = [layer](int n) { return n > 0 && (layer + 1) % n == 0; };
+  const bool routes = model.experts > 0 && layer >= model.dense_layers && is_nth(model.experts_every);
+  LayerType type = type_as_written(model, layer);
+  type.mlp = type.mlp.value_or(routes && !type.ffn ? Mlp::experts : Mlp::dense);
+  type.ffn = type.ffn.value_or(model.ffn);
+  if (!has_attention(type)) return type;
+  type.heads = type.heads.value_or(model.heads);
+  type.kv_heads = type.kv_heads.value_or(model.kv_heads);
+  type.head_dim = type.head_dim.value_or(model.head_dim);
+  type.v_dim = type.v_dim.value_or(model.mla.kv_rank > 0 ? model.mla.v_dim : *type.head_dim);
+  type.sliding_window = type.sliding_window.value_or(is_nth(model.full_attention_every) ? 0 : model.sliding_window);
+  return type;
 }
 
-bool has_window(const Transformer& model, int layer) {
-  return model.sliding_window > 0 && (model.full_attention_every == 0 || (layer + 1) % model.full_attention_every != 0);
-}
+bool has_experts(const Transformer& model, int layer) { return layer_type(model, layer).mlp == Mlp::experts; }
+
+bool has_window(const Transformer& model, int layer) { return layer_type(model, layer).sliding_window > 0; }
 
 double parameters(const Transformer& model) {
   double total = end_parameters(model, {}, true, true);

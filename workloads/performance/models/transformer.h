@@ -1,7 +1,13 @@
 #pragma once
 
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "sim/registry.h"
 #include "sim/units.h"
-#include "topology/architecture.h"
+#include "workloads/performance/models/layer_type.h"
+#include "workloads/performance/models/quantization.h"
 
 namespace clustersim {
 
@@ -38,14 +44,30 @@ struct Transformer {
   Biases biases;
   int learned_positions = 0;
   double other_parameters = 0;  // held in memory but never run, such as a vision tower
+
+  std::optional<int> shared_expert_ffn;  // when it is not `expert_ffn`
+  std::optional<int> expert_hidden;      // the width that tokens are narrowed to for the routed experts
+  int residual_streams = 1;              // hyper-connections carry several from layer to layer
+
+  // The layers are `layer_pattern`, repeated or cut to their number. With no types, all have the one that says nothing.
+  std::vector<Named<LayerType>> layer_types;
+  std::vector<std::string> layer_pattern;
+
+  std::int64_t context_length = 0;  // 0 when it is not stated
+  int prediction_layers = 0;        // for multi-token prediction; not among `layers` or the parameters
+  Quantization quantization;
 };
 
 // Fills in the sizes that follow from the others, and checks them. Throws InputError with the path of a model's key.
 Transformer complete(Transformer model);
 
-// Layers count from 0.
+// A layer's type, with all that it leaves out taken from the model's own keys. Layers count from 0.
+LayerType layer_type(const Transformer& model, int layer);
 bool has_experts(const Transformer& model, int layer);
 bool has_window(const Transformer& model, int layer);
+
+// The values of a token that travel to a routed expert.
+inline int routed_width(const Transformer& model) { return model.expert_hidden.value_or(model.hidden); }
 
 double parameters(const Transformer& model);
 
