@@ -56,10 +56,9 @@ struct Architecture {
   Seconds kernel_floor, attention_floor, quantization_floor;
   Seconds kv_cache_ramp;  // decode attention reads at half speed until it has lost this long
 
-  std::optional<double> training_speed;  // a scenario's own, in place of the training software's correction
-  double portable_attention_speed = 1;   // of kernels written for Ampere, such as FlashAttention-2, against its own
-  // What an inference engine sustains in arithmetic and in reading weights, against short benchmarks.
-  double serving_speed = 1, serving_memory_speed = 1;
+  // A scenario's own, in place of the software's corrections.
+  std::optional<double> training_speed, serving_speed, serving_memory_speed;
+  double portable_attention_speed = 1;  // of kernels written for Ampere, such as FlashAttention-2, against its own
 };
 
 }  // namespace clustersim

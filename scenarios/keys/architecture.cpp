@@ -15,9 +15,6 @@ void declare(Keys& keys, Architecture& architecture) {
   const auto efficiency = [&keys](std::string_view name, double& value, std::string_view help) {
     keys.optional(name, value, help).between(0.01, 1);
   };
-  const auto speed = [&keys](std::string_view name, double& value, std::string_view help) {
-    keys.optional(name, value, help).between(0.01, 2);
-  };
 
   keys.optional("name", architecture.name, "What results call it.");
   efficiency("gemm_efficiency", architecture.gemm_efficiency,
@@ -43,9 +40,14 @@ void declare(Keys& keys, Architecture& architecture) {
                 "The speed of GEMMs through a training run, relative to short benchmarks, under any software.")
       .between(0.01, 2)
       .default_is("the training software's correction");
-  speed("serving_speed", architecture.serving_speed,
-        "The speed of arithmetic in an inference engine, relative to short benchmarks.");
-  speed("serving_memory_speed", architecture.serving_memory_speed, "The same for reading weights and activations.");
+  keys.optional("serving_speed", architecture.serving_speed,
+                "The speed of arithmetic, relative to short benchmarks, in any inference engine.")
+      .between(0.01, 2)
+      .default_is("the engine's correction");
+  keys.optional("serving_memory_speed", architecture.serving_memory_speed,
+                "The same for reading weights and activations.")
+      .between(0.01, 2)
+      .default_is("the engine's correction");
   efficiency("portable_attention_speed", architecture.portable_attention_speed,
              "The speed of FlashAttention-2, relative to attention written for this architecture.");
   keys.optional("tile", architecture.tile, "A GEMM's output is padded to multiples of this; 0 for no padding.")

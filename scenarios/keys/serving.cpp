@@ -7,16 +7,28 @@ namespace {
 constexpr double most_request_tokens = 1e9;
 
 void declare_serving_precision(Keys& keys, ServingWorkload& service) {
+  const auto checkpoint = [&service] {
+    const auto* model = std::get_if<Transformer>(&service.model.shape);
+    return model != nullptr ? model->quantization : Quantization{};
+  };
   keys.optional("weights", service.weights, precisions(),
-                "Of the layers' weights, and of the arithmetic on them, except that int4 computes in 16 bits.");
-  const auto software_default = [&service]() -> std::string {
+                "Of the layers' weights, and of the arithmetic on them if the GPU has it. int4 computes in 16 bits.")
+      .defaults_to([checkpoint] { return std::string(name_of(checkpoint().weights.value_or(Precision::bf16))); })
+      .default_is("those of the model's 'quantization', or else bf16");
+  const auto cache_default = [&service, checkpoint]() -> std::string {
+    const Quantization stated = checkpoint();
+    if (stated.kv_cache && stated.weights.value_or(service.weights) == service.weights) {
+      return std::string(name_of(*stated.kv_cache));
+    }
     const bool narrow = service.weights == Precision::fp8 || service.weights == Precision::fp4;
-    if (narrow && service.software.narrow_kv_cache) return "fp8";
-    return width(service.weights) < Bytes{2} ? "bf16" : std::string(name_of(service.weights));
+    if (narrow && service.software.narrow_kv_cache && stated.weights != service.weights) return "fp8";
+    return is_narrow(service.weights) ? "bf16" : std::string(name_of(service.weights));
   };
   keys.optional("kv_cache", service.kv_cache, precisions(), "Of the cached keys and values.")
-      .defaults_to(software_default)
-      .default_is("the weights', but at least 16 bits; fp8 with fp8 or fp4 weights under TensorRT-LLM");
+      .defaults_to(cache_default)
+      .default_is(
+          "the checkpoint's, or else the weights' but at least 16 bits; under TensorRT-LLM, fp8 with fp8 or fp4 "
+          "weights that are no checkpoint's");
 }
 
 void declare_batching(Keys& keys, ServingWorkload& service) {
@@ -27,12 +39,17 @@ void declare_batching(Keys& keys, ServingWorkload& service) {
   keys.optional("batching", service.batching, keys.registries().batching_policies, "When requests join a batch.")
       .defaults_to(model_default)
       .default_is("continuous for a model that generates tokens, unless 'max_wait' is given; else dynamic");
-  keys.optional("max_batch", service.max_batch, "The most requests that a replica runs at once.")
+  keys.optional("max_batch", service.max_batch, 
+                "The most requests that a replica runs at once, over all the groups of 'parallel.data'.")
       .between(1, 1e6)
-      .default_is("the software's; 1 for a model that denoises");
-  keys.optional("max_batch_tokens", service.max_batch_tokens, "The most tokens that one iteration computes.")
+      .default_is("the software's, for each group; 1 for a model that denoises");
+  keys.optional("max_batch_tokens", service.max_batch_tokens, "The most tokens that one iteration computes, likewise.")
       .between(1, most_request_tokens)
-      .default_is("the software's");
+      .default_is("the software's, for each group");
+  keys.optional("max_context", service.max_context,
+                "The longest prompt and answer together, as vLLM's --max-model-len. The KV cache must hold one.")
+      .between(2, most_request_tokens)
+      .default_is("the model's 'context_length', or what the KV cache holds if that is less");
 }
 
 }  // namespace
@@ -62,26 +79,55 @@ void declare(Keys& keys, ServingLayout& layout) {
   keys.optional("pipeline", layout.pipeline, "Stages that split the layers. As many batches are in flight.")
       .between(1, most_degree);
   keys.optional("data", layout.data,
-                "Tensor groups in a stage that attend to their own requests and share the experts.")
+                "Tensor groups in a stage that attend to their own requests and share the experts. An engine's batch "
+                "limits are for each group, and the job's for all: multiply --max-num-seqs by this.")
       .between(1, most_degree);
-  keys.optional("expert", layout.expert, "GPUs of a stage that the experts are dealt out over.")
+  keys.optional("expert", layout.expert, 
+                "GPUs of a stage that the experts are dealt out over. With fewer than all, each expert is sliced.")
       .at_least(1)
       .defaults_to([&layout] { return std::to_string(layout.data > 1 ? layout.stage_gpus() : 1); })
       .default_is("1; with 'data', all the GPUs of a stage");
+  keys.optional("stage_layers", layout.stage_layers, "The layers of each pipeline stage, in the model's order.")
+      .at_least(1)
+      .default_is("even");
+
+  Registry<Dispatch> dispatches;
+  for (std::size_t i = 0; i < dispatch_names.size(); ++i) {
+    dispatches.push_back({std::string(dispatch_names[i]), static_cast<Dispatch>(i)});
+  }
+  keys.optional("dispatch", layout.dispatch, dispatches, "With 'data': how tokens reach their experts.")
+      .default_is("deepep where it can run, for whole experts on more than 8 GPUs; else all-gather");
+  keys.optional("overlap_batches", layout.overlap_batches,
+                "With 'data': whether two half batches hide each other's dispatch, when that is faster.")
+      .default_is("true for whole experts on more than 8 GPUs");
+  keys.optional("balance_experts", layout.balance_experts, "Whether experts are placed by their load, as by EPLB.")
+      .default_is("the same, with 'data'; true with redundant experts");
+  keys.optional("redundant_experts", layout.redundant_experts, "Further copies of a layer's most popular experts.")
+      .at_most(most_degree);
 }
 
 void declare(Keys& keys, ReplicaPool& pool) {
   keys.optional("replicas", pool.replicas, "Copies of the model that only prefill.").at_least(1);
   keys.optional("parallel", pool.parallel, "How each is split over GPUs.");
   keys.optional("group", pool.group, "The node group that they run on.").default_is("the job's");
+  keys.optional("max_batch", pool.max_batch, "The most prompts that one of them runs at once.")
+      .between(1, 1e6)
+      .default_is("the job's");
+  keys.optional("max_batch_tokens", pool.max_batch_tokens, "The most tokens that one of its iterations computes.")
+      .between(1, most_request_tokens)
+      .default_is("the job's");
 }
 
 void declare(Keys& keys, Speculation& speculation) {
   keys.required("tokens", speculation.tokens, "Tokens proposed for each sequence in each iteration.").between(1, 64);
   keys.required("acceptance", speculation.acceptance, "The chance that one is accepted, if those before it are.")
       .share();
-  keys.optional("draft_model", speculation.draft_model, "The model that proposes them. Without one they cost nothing.")
-      .from_catalog("models");
+  keys.optional("draft_model", speculation.draft_model, "A model that proposes them.").from_catalog("models");
+  keys.optional("draft_layers", speculation.draft_layers,
+                "Layers like the model's last that propose them, as in multi-token prediction or EAGLE. With 0 they "
+                "are looked up.")
+      .default_is("1 if the model has 'prediction_layers', else 0");
+  keys.at_most_one_of({{"draft_model"}, {"draft_layers"}});
 }
 
 void declare(Keys& keys, Slo& slo) {

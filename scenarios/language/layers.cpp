@@ -213,7 +213,7 @@ const Layers& calibration_layers(Reader& reader) {
     layers.push_back(migrated_calibration(stored));
     if (layers.back() != stored) {
       reader.warnings.push_back(
-          fmt::format("'{}' was fitted to an earlier training model, whose constants are used with it. Calibrate again "
+          fmt::format("'{}' was fitted to an earlier model of the software, whose constants are used with it. Calibrate again "
                       "from the built-in ones for a closer fit",
                       stored->place.file->name));
     }

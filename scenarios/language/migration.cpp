@@ -20,10 +20,13 @@ TreePtr laid_over(const TreePtr& below, const TreePtr& above) {
 }  // namespace
 
 TreePtr migrated_calibration(const TreePtr& calibration) {
-  if (!calibration->find("training-software")) return calibration;
   if (!calibration->place.file->text.starts_with("# Written by `clustersim calibrate`. ")) return calibration;
   const TreePtr constants = std::ranges::find(catalog(), "format-1.0", &CatalogEntry::name)->parse();
-  return laid_over(constants->find("x-format-1.0"), calibration);
+  TreePtr migrated = calibration;
+  for (const std::string kind : {"training-software", "serving-software"}) {
+    if (calibration->find(kind)) migrated = laid_over(constants->find("x-" + kind), migrated);
+  }
+  return migrated;
 }
 
 }  // namespace clustersim

@@ -21,6 +21,7 @@ SHAPE_COLUMNS = (
 # GPUs that the tables name and the catalog does not.
 UNLISTED_GPUS = {
     "h100-96gb-hbm2e": {"base": "h100-sxm", "memory": "96 GB", "memory_bandwidth": "2.4 TB/s", "power_limit": "500 W"},
+    "h100-94gb-hbm2e": {"base": "h100-sxm", "memory": "94 GiB", "memory_bandwidth": "2.4 TB/s"},
 }
 
 
@@ -35,7 +36,7 @@ def cells(row: Row, *same_name: str, **renamed: str) -> Settings:
 def stated(row: Row) -> Settings:
     """The `settings` column: what the source states and no other column holds, as `key=value;key=value`."""
     pairs = (setting.partition("=") for setting in (row["settings"] or "").split(";") if setting)
-    return {key: typed(value) for key, _, value in pairs}
+    return {key: json.loads(value) if value[0] in "[{" else typed(value) for key, _, value in pairs}
 
 
 def nested(settings: Settings) -> dict[str, Any]:
@@ -58,6 +59,7 @@ def cluster(row: Row, nodes: int) -> Settings:
         "server.p2p": row.get("p2p"),
         "count": nodes,
         "nvlink_domain": row.get("nvlink_domain"),
+        "mig": [row["mig"]] if row.get("mig") else None,
     }
     if not row.get("nics_per_node"):
         return under("nodes.all", group)
@@ -77,6 +79,7 @@ class Simulation:
     def scenario(self, row: Row, calibration: str) -> dict[str, Any]:
         # Every row really ran, so one that seems not to fit in memory is run anyway, and counted.
         settings = {"name": row["id"], "simulation.memory_check": "warn", "simulation.calibration": calibration}
+        settings["simulation.warm_up"] = row.get("warm_up")
         return nested(settings | under("cluster", cluster(row, self.nodes(row))) | under("jobs.job", self.job(row)))
 
     def __call__(self, program: Path, rows: Sequence[Row], calibration: str) -> list[Prediction]:

@@ -1,4 +1,4 @@
-description: TensorRT-LLM 0.9 to 0.11 with compiled engines and the C++ runtime, set up as for NVIDIA's benchmarks
+description: TensorRT-LLM 0.9 to 0.11 with compiled engines and the C++ runtime, built for the requests that they serve
 source: NVIDIA/TensorRT-LLM
 max_batch: 2048
 max_batch_tokens: 8192

@@ -1,9 +1,10 @@
 description: TensorRT-LLM 1.x with its PyTorch backend, behind trtllm-serve
-source: NVIDIA/TensorRT-LLM
+source: NVIDIA/TensorRT-LLM (llmapi/llm_args.py)
 max_batch: 2048
 max_batch_tokens: 8192
-max_prefill_tokens: 2000  # not its default: the measured services allow about 2,048 tokens, with those that decode
+graph_batch: 128
 chunked_prefill: false
+rejects_long_prompts: true
 mixed_batches: true
 prefix_caching: true
 narrow_kv_cache: true

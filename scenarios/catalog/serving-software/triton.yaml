@@ -3,3 +3,4 @@ source: triton-inference-server/server
 max_batch: 64
 max_batch_tokens: 32768
 generates_tokens: false
+compiles: true

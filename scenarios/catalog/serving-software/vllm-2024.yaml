@@ -1,7 +1,8 @@
 description: vLLM 0.4 and 0.5, which prefill whole prompts in iterations of their own and schedule between iterations
 source: vllm-project/vllm
 max_batch: 256
-max_batch_tokens: 8192  # its default is the model's context length
+max_batch_tokens: 8192  # its default is the model's context length, so a longer prompt is not rejected
+graph_batch: 256
 chunked_prefill: false
 mixed_batches: false
 prefix_caching: false

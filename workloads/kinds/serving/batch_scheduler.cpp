@@ -24,8 +24,7 @@ std::int64_t speculative_iterations(const Speculation& speculation, std::int64_t
 // Deployments cap the prefill tokens of an iteration to keep decoding responsive. An offline batch needs no such cap.
 std::int64_t prefill_limit(const ServingWorkload& service, const BatchScheduler::Setup& setup) {
   const std::optional<std::int64_t>& limit = service.software.max_prefill_tokens;
-  const bool offline = dynamic_cast<const AtOnceArrival*>(service.requests.load.arrival.get()) != nullptr;
-  return limit && !offline && !service.max_batch_tokens ? *limit * setup.layout.data : setup.limits.max_batch_tokens;
+  return limit && !is_offline(service.requests) && !service.max_batch_tokens ? *limit * setup.layout.data : setup.limits.max_batch_tokens;
 }
 
 }  // namespace
@@ -41,6 +40,10 @@ BatchScheduler::BatchScheduler(const ServingWorkload& service, Setup setup, cons
       prefill_limit_(prefill_limit(service, setup_)),
       max_wait_(Time::nearest(service.max_wait)),
       cache_(setup_.kv_tokens, prefix_block_tokens(service.requests)),
+      reserve_(grows_ && setup_.role == ReplicaRole::both && !service.batching.value.whole_batches
+                   ? service.software.output_reserve
+                   : 0,
+               setup_.layout.data),
       batches_(setup_.layout.pipeline, Batch(gaps)) {}
 
 KvCache::Blocks BatchScheduler::prefix(const Request& request) const {
@@ -56,14 +59,28 @@ std::int64_t BatchScheduler::cached_tokens(const Request& request) const {
 
 // A sequence's last page is half empty on average.
 double BatchScheduler::footprint(const Request& request, double context) const {
-  const double waste = (service_.software.page_tokens - 1) / 2.0;
-  if (setup_.role == ReplicaRole::prefill) return static_cast<double>(request.input_tokens) + waste;
-  return (grows_ ? context : static_cast<double>(request.input_tokens + request.output_tokens)) + waste;
+  const double fixed = (service_.software.page_tokens - 1) / 2.0 + setup_.state_tokens;
+  if (setup_.role == ReplicaRole::prefill) return static_cast<double>(request.input_tokens) + fixed;
+  return (grows_ ? context : static_cast<double>(request.input_tokens + request.output_tokens)) + fixed;
 }
 
-bool BatchScheduler::could_hold(const Request& request) const {
-  const auto longest = static_cast<double>(request.input_tokens + request.output_tokens);
-  return footprint(request, longest) <= cache_.capacity() / setup_.layout.data;
+std::optional<Rejection> BatchScheduler::rejection(const Request& request) const {
+  const std::int64_t longest = request.input_tokens + (generates_tokens(service_.model) ? request.output_tokens : 0);
+  if (longest > service_.longest_request()) return Rejection::context;
+  const bool whole_prompts = !chunks_ && setup_.role != ReplicaRole::decode && service_.software.rejects_long_prompts;
+  if (whole_prompts && request.input_tokens > setup_.limits.max_batch_tokens / setup_.layout.data) {
+    return Rejection::iteration;
+  }
+  if (footprint(request, static_cast<double>(longest)) > cache_.capacity() / setup_.layout.data) {
+    return Rejection::kv_cache;
+  }
+  return std::nullopt;
+}
+
+// Requests reach the engine in another order than they were sent, since their delays differ.
+void BatchScheduler::enqueue(Request& request) {
+  const auto is_ahead = [&](const Request* other) { return other->ready <= request.ready || other->preemptions > 0; };
+  waiting_.insert(std::find_if(waiting_.rbegin(), waiting_.rend(), is_ahead).base(), &request);
 }
 
 std::int64_t BatchScheduler::fair_size() const {
@@ -81,7 +98,8 @@ bool BatchScheduler::has_room(const Batch& batch, const Request& request) const 
   if (running_ >= setup_.limits.max_batch || batch.size() >= fair_size()) return false;
   const std::int64_t context = request.context() + (request.prefilled > 0 ? 0 : 1);
   const double needed = footprint(request, static_cast<double>(context)) - cache_.shared_tokens(prefix(request));
-  return needed + cache_growth(batch) <= cache_.free() + token_rounding;
+  const double output = running_ > 0 ? reserve_.tokens() + reserve_.needed_for(request.output_tokens - request.generated) : 0;
+  return needed + cache_growth(batch) + output <= cache_.free() + token_rounding;
 }
 
 Time BatchScheduler::next_intake(int batch) const {
@@ -100,6 +118,13 @@ void BatchScheduler::release(const Request& request) {
   cache_.release(footprint(request, static_cast<double>(request.context())), prefix(request));
 }
 
+void BatchScheduler::update_reserve() {
+  if (running_ == 0) reserve_.reset();
+  double output = 0;
+  for (const Batch& batch : batches_) output += batch.decoding.output_to_come();
+  reserve_.update(output, static_cast<double>(running_));
+}
+
 // Evicts the newest sequences until the rest can grow. They wait at the head of the queue, to be computed again.
 bool BatchScheduler::make_room(Batch& batch) {
   bool preempted = false;
@@ -112,13 +137,18 @@ bool BatchScheduler::make_room(Batch& batch) {
     --running_;
     preempted = true;
   }
+  if (preempted) {
+    reserve_.reset();
+    update_reserve();
+  }
   return preempted;
 }
 
 void BatchScheduler::admit(Batch& batch, Time now) {
   Request& request = *waiting_.front();
   waiting_.pop_front();
-  ++running_;
+  if (++running_ == setup_.limits.max_batch) reached_max_batch_ = true;
+  reserve_.admit(request.output_tokens - request.generated);
   if (request.preemptions == 0) request.queued += now - request.ready;
   request.ready = now;
   request.admitted = true;
@@ -226,6 +256,7 @@ std::vector<Request*> BatchScheduler::evacuate() {
   received_.clear();
   between_chunks_.clear();
   cache_.drop_idle();
+  update_reserve();
   std::ranges::sort(requests, {}, &Request::id);
   return requests;
 }
@@ -237,10 +268,13 @@ void BatchScheduler::complete(int batch, const Deliveries& ends, std::vector<Req
     leaving.push_back(&request);
     --running_;
   };
+  const std::int64_t decoding = own.decoding.size();
+  const std::int64_t running = running_;
   if (std::exchange(own.decodes, false)) {
     cache_.grow(cache_growth(own) * static_cast<double>(ends.count - 1));
     own.decoding.deliver(ends);
     own.decoding.advance(ends.count);
+    reserve_.count_iterations(ends.count);
     while (own.decoding.has_finished()) leave(*own.decoding.take_finished().request);
   }
   for (; own.prefills_ending > 0; --own.prefills_ending, own.prefilling.pop_front()) {
@@ -253,6 +287,7 @@ void BatchScheduler::complete(int batch, const Deliveries& ends, std::vector<Req
       start_decoding(own, request);
     }
   }
+  if (own.decoding.size() != decoding || running_ != running) update_reserve();
 }
 
 }  // namespace clustersim

@@ -8,6 +8,7 @@
 #include "workloads/kinds/serving/batch_shape.h"
 #include "workloads/kinds/serving/decode_set.h"
 #include "workloads/kinds/serving/kv_cache.h"
+#include "workloads/kinds/serving/output_reserve.h"
 #include "workloads/kinds/serving/serving.h"
 
 namespace clustersim {
@@ -21,6 +22,7 @@ class BatchScheduler {
     ServingLayout layout;
     BatchLimits limits;
     double kv_tokens = 0;
+    double state_tokens = 0;  // what a sequence takes of those, whatever its length
     std::function<void(Request&)> fetch;  // a request prefilled elsewhere has room here: bring its KV cache
     std::optional<double> prefix_hits;    // the share of every prefix that counts as cached, whatever the cache holds
   };
@@ -30,10 +32,12 @@ class BatchScheduler {
   std::int64_t load() const { return running_ + std::ssize(waiting_); }
   std::int64_t running() const { return running_; }
   std::int64_t cached_tokens(const Request& request) const;
-  bool could_hold(const Request& request) const;
+  std::optional<Rejection> rejection(const Request& request) const;
+  bool could_hold(const Request& request) const { return !rejection(request); }
+  bool reached_max_batch() const { return reached_max_batch_; }
   const KvCache& cache() const { return cache_; }
 
-  void enqueue(Request& request) { waiting_.push_back(&request); }
+  void enqueue(Request& request);
   void receive(Request& request);        // its KV cache has come, and with it its first token
   void release(const Request& request);  // its KV cache has gone to a decoding replica
 
@@ -75,6 +79,7 @@ class BatchScheduler {
   Time opens(const Batch& batch) const;
   bool has_room(const Batch& batch, const Request& request) const;
 
+  void update_reserve();
   bool make_room(Batch& batch);
   void admit(Batch& batch, Time now);
   void plan_prefills(Batch& batch, BatchShape& shape, Time now, Time seen, bool may_admit);
@@ -90,12 +95,14 @@ class BatchScheduler {
   std::int64_t prefill_limit_;
   Time max_wait_;
   KvCache cache_;
+  OutputReserve reserve_;
   std::deque<Request*> waiting_, received_;
   std::vector<Batch> batches_;
   // In a pipeline, a prompt's next chunk follows the last in whichever batch starts next.
   std::deque<Request*> between_chunks_;
   std::int64_t running_ = 0;
   bool down_ = false;
+  bool reached_max_batch_ = false;
 };
 
 }  // namespace clustersim

@@ -15,6 +15,7 @@ void DecodeSet::add(Request& request, std::int64_t iterations) {
       {.finishes = iteration_ + iterations, .id = request.id, .joined = iteration_, .request = &request});
   gaps_.join(request);
   context_ += static_cast<double>(request.context());
+  final_context_ += static_cast<double>(request.input_tokens + request.output_tokens);
   growth_ += members_.back().tokens_in(1);
   std::ranges::push_heap(members_, std::greater{});
 }
@@ -43,6 +44,7 @@ DecodeSet::Removed DecodeSet::take_last() {
   const double made = member.tokens_in(iteration_ - member.joined);
   const double context = static_cast<double>(member.request->context()) + made;
   context_ = empty() ? 0 : context_ - context;
+  final_context_ -= static_cast<double>(member.request->input_tokens + member.request->output_tokens);
   growth_ = empty() ? 0 : growth_ - member.tokens_in(1);
   member.request->generated += static_cast<std::int64_t>(made);
   return {member.request, context};

@@ -22,6 +22,7 @@ class DecodeSet {
   bool empty() const { return members_.empty(); }
   double context() const { return context_; }
   double growth() const { return growth_; }                                                     // tokens an iteration
+  double output_to_come() const { return final_context_ - context_; }
   std::int64_t iterations_to_finish() const { return members_.front().finishes - iteration_; }  // of the first
 
   // The request makes the rest of its tokens in so many iterations.
@@ -49,7 +50,7 @@ class DecodeSet {
   std::vector<Member> members_;  // a heap with the first to finish on top
   BatchGaps gaps_;
   std::int64_t iteration_ = 0;
-  double context_ = 0;
+  double context_ = 0, final_context_ = 0;
   double growth_ = 0;
 };
 

@@ -6,14 +6,15 @@
 namespace clustersim {
 
 KvTransfers::KvTransfers(const Allocation& allocation, const ServingWorkload& service, Sender& sender,
-                         std::deque<Replica>& prefill, std::deque<Replica>& decode, std::vector<Bytes> token_bytes,
+                         std::deque<Replica>& prefill, std::deque<Replica>& decode, std::vector<ReplicaMemory> memories,
                          std::function<void(Replica&)> evacuate)
     : allocation_(allocation),
       sender_(sender),
       prefill_(prefill),
       decode_(decode),
-      token_bytes_(std::move(token_bytes)),
+      memories_(std::move(memories)),
       typical_tokens_(mean_tokens(service.requests)),
+      overhead_(Time::nearest(service.software.handover_overhead)),
       evacuate_(std::move(evacuate)) {
   // Enough to balance the load, and few enough that the routes do not grow with the square of the replicas.
   constexpr std::int64_t least_partners = 32;
@@ -31,11 +32,15 @@ KvTransfers::KvTransfers(const Allocation& allocation, const ServingWorkload& se
   }
 }
 
+Bytes KvTransfers::cache_bytes(std::size_t to, double tokens) const {
+  return memories_[to].token_bytes * tokens + memories_[to].state_bytes;
+}
+
 void KvTransfers::connect(Connection& connection, std::size_t from, std::size_t to) {
-  connection.token =
-      send_between(allocation_.world, prefill_[from].gpus(), decode_[to].gpus(), token_bytes_[to] * typical_tokens_);
-  connection.token.bytes *= 1 / typical_tokens_;
-  connection.route = sender_.declare(connection.token.demand, Sender::no_stream);
+  const Bytes typical = cache_bytes(to, typical_tokens_);
+  connection.byte = send_between(allocation_.world, prefill_[from].gpus(), decode_[to].gpus(), typical);
+  connection.byte.bytes *= Bytes{1} / typical;
+  connection.route = sender_.declare(connection.byte.demand, Sender::no_stream);
 }
 
 void KvTransfers::reconnect(const Replica& moved) {
@@ -60,7 +65,7 @@ void KvTransfers::hand_over(Request& request) {
   Partners& partners = partners_[request.prefill_replica];
   request.replica = static_cast<int>((partners.first + partners.router.route(request).value_or(0)) % decode_.size());
   request.first_token = Time::never();
-  request.ready = allocation_.world.events.now();
+  request.ready = allocation_.world.events.now() + overhead_;
   decode_[request.replica].enqueue(request);
 }
 
@@ -76,10 +81,10 @@ void KvTransfers::fetch(Request& request) {
   Connection& connection = partners.connections[(request.replica + decode_.size() - partners.first) % decode_.size()];
   const auto send = [this, &request, &connection, start = events.now()] {
     latencies_.erase(request.id);
-    const Bytes bytes = connection.token.bytes * static_cast<double>(request.input_tokens);
+    const Bytes bytes = connection.byte.bytes * cache_bytes(request.replica, static_cast<double>(request.input_tokens)).value;
     connection.count_sending(1, allocation_.world.events.now());
     const Sender::RouteId route = connection.route;
-    sender_.send(route, bytes, connection.token.limit, [this, &request, &connection, route, bytes, start] {
+    sender_.send(route, bytes, connection.byte.limit, [this, &request, &connection, route, bytes, start] {
       World& world = allocation_.world;
       connection.count_sending(-1, world.events.now());
       connection.sent += bytes;
@@ -88,7 +93,7 @@ void KvTransfers::fetch(Request& request) {
       arrive(request, start);
     });
   };
-  latencies_[request.id] = events.after(Time::ceil(connection.token.latency), send);
+  latencies_[request.id] = events.after(Time::ceil(connection.byte.latency), send);
 }
 
 // The greater of two lower bounds. A link's bytes over its capacity ignore other jobs' traffic, and a connection's busy
@@ -99,9 +104,9 @@ Seconds KvTransfers::time_needed() const {
   std::map<LinkId, Seconds> by_link;
   for (const Partners& partners : partners_) {
     for (const Connection& connection : partners.connections) {
-      const double share_taken = std::min(1.0, connection.token.limit / sender_.rate_alone(connection.route));
+      const double share_taken = std::min(1.0, connection.byte.limit / sender_.rate_alone(connection.route));
       longest = std::max(longest, connection.busy_until(world.events.now()) * share_taken);
-      for (const auto& [link, weight] : *connection.token.demand) {
+      for (const auto& [link, weight] : *connection.byte.demand) {
         longest = std::max(longest, by_link[link] += connection.sent * weight / world.cluster.capacities()[link]);
       }
     }

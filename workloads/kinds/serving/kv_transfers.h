@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "workloads/kinds/serving/replica.h"
+#include "workloads/kinds/serving/replica_memory.h"
 #include "workloads/kinds/serving/request_router.h"
 
 namespace clustersim {
@@ -14,9 +15,9 @@ namespace clustersim {
 // the network once it has room; until that has come, the prefilling replica keeps its copy and the first token waits.
 class KvTransfers : NonCopyable {
  public:
-  // `token_bytes` are by decoding replica. `evacuate` is called when a cache has come to a replica that is down.
+  // `memories` are by decoding replica. `evacuate` is called when a cache has come to a replica that is down.
   KvTransfers(const Allocation& allocation, const ServingWorkload& service, Sender& sender,
-              std::deque<Replica>& prefill, std::deque<Replica>& decode, std::vector<Bytes> token_bytes,
+              std::deque<Replica>& prefill, std::deque<Replica>& decode, std::vector<ReplicaMemory> memories,
               std::function<void(Replica&)> evacuate);
   ~KvTransfers();
 
@@ -34,7 +35,7 @@ class KvTransfers : NonCopyable {
  private:
   struct Connection {
     Sender::RouteId route = 0;
-    Transfer token;
+    Transfer byte;  // for each byte of a cache
     Bytes sent;
     int sending = 0;
     Time since;    // when `sending` last changed
@@ -50,6 +51,7 @@ class KvTransfers : NonCopyable {
     std::vector<Connection> connections;
   };
 
+  Bytes cache_bytes(std::size_t to, double tokens) const;
   void connect(Connection& connection, std::size_t from, std::size_t to);
   void arrive(Request& request, Time start);
 
@@ -57,8 +59,9 @@ class KvTransfers : NonCopyable {
   Sender& sender_;
   std::deque<Replica>& prefill_;
   std::deque<Replica>& decode_;
-  std::vector<Bytes> token_bytes_;
+  std::vector<ReplicaMemory> memories_;
   double typical_tokens_;  // of a transfer, for the protocol and its latency
+  Time overhead_;
   std::function<void(Replica&)> evacuate_;
   std::vector<Partners> partners_;
   std::map<std::int64_t, EventId> latencies_;  // by request

@@ -7,11 +7,18 @@
 
 namespace clustersim {
 
+// The tokens that the tensor groups pass from layer to layer.
+struct GroupTokens {
+  double busiest = 0, mean = 0;
+};
+
+GroupTokens group_tokens(const BatchShape& shape, const ServingLayout& layout, int speculated);
+
 // What each GPU of a pipeline stage does in one iteration.
 struct StageWork {
   Seconds compute;
-  double kernels = 0;
-  double tokens = 0;  // as `group_tokens` gives them
+  Seconds launching;  // by the host, of the kernels that no CUDA graph holds
+  GroupTokens tokens;
 };
 
 // The kernel times of a model in one layout on one type of GPU. Replicas that are alike share one.
@@ -23,13 +30,6 @@ class ModelTime {
   virtual double draw(const BatchShape& /*shape*/, Seconds /*compute*/) const { return 1; }
 };
 
-// The GPU as this software's kernels drive it.
-Gpu driven_by(const ServingSoftware& software, Gpu gpu);
-
-// The tokens that the busiest tensor group passes from layer to layer.
-double group_tokens(const BatchShape& shape, const ServingLayout& layout, int speculated);
-
-// Both keep references to `service`.
 std::unique_ptr<ModelTime> transformer_time(const ServingWorkload& service, const ServingLayout& layout,
                                             const Gpu& gpu);
 std::unique_ptr<ModelTime> layer_list_time(const ServingWorkload& service, const Gpu& gpu);

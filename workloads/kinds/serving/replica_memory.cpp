@@ -1,52 +1,63 @@
 #include "workloads/kinds/serving/replica_memory.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <limits>
 #include <vector>
 
-#include "sim/error.h"
+#include "workloads/kinds/serving/model_slice.h"
 
 namespace clustersim {
 namespace {
 
-constexpr double least_kv_tokens = 1024;
+constexpr std::int64_t least_kv_tokens = 1024;
 
+// On one GPU of a pipeline stage.
 struct StageMemory {
-  Bytes weights, activations;
-  Bytes token_bytes;
+  Bytes weights, activations, graphs;
+  Bytes token_bytes, state_bytes;
 };
 
-// With the scales of its group: 16 weights share 8 bits in NVFP4, and 128 share 20 bits in AWQ and GPTQ.
-Bytes stored_weight(Precision precision) {
-  if (precision == Precision::fp4) return width(precision) + Bytes{1.0 / 16};
-  if (precision == Precision::int4) return width(precision) + Bytes{2.5 / 128};
-  return width(precision);
+// The engine's own limits are for each data-parallel group, and the job's for the whole replica.
+BatchLimits batch_limits(const ServingWorkload& service, const ReplicaPool& pool, const BatchLimits& own) {
+  // One image fills a GPU, so generators gain nothing from batches.
+  const auto* layers = std::get_if<LayerList>(&service.model.shape);
+  const std::int64_t own_batch = layers != nullptr && layers->media.denoising_steps ? 1 : own.max_batch;
+  const std::int64_t max_batch = pool.max_batch.value_or(own_batch * pool.parallel.data);
+  const std::int64_t tokens = pool.max_batch_tokens.value_or(own.max_batch_tokens * pool.parallel.data);
+  const std::int64_t each = 1 + service.speculated_tokens();
+  // The limit that the user gave wins over the software's other one.
+  if (pool.max_batch || !pool.max_batch_tokens) return {max_batch, std::max(tokens, max_batch * each)};
+  return {std::clamp<std::int64_t>(tokens / each, 1, max_batch), std::max(tokens, each)};
 }
 
-StageMemory transformer_memory(const ServingWorkload& service, const Transformer& model, const ServingLayout& layout,
-                               int stage, const BatchLimits& limits) {
-  const Bytes unquantized = unquantized_width(service.weights);
-  const LayerRange range = stage_layers(model, stage, layout.pipeline);
-  const Sharding sharding = layout.sharding();
-  StageMemory memory;
-  memory.weights = unquantized * end_parameters(model, sharding, stage == 0, stage == layout.pipeline - 1);
+// An engine finds its peak by running its largest batch, and then sampling as many sequences as it may hold.
+Bytes peak_activations(const ModelSlice& slice, const ServingSoftware& software, const BatchLimits& limits) {
+  const ServingLayout& layout = slice.layout;
+  const double routed = 1.0 * slice.model.top_k * layout.data / layout.expert;
   double widest = 0;
-  for (const auto& [shard, count] : layer_shards(model, range.first, range.count, sharding)) {
-    memory.weights += stored_weight(service.weights) * (shard.parameters + shard.expert_parameters) * count;
+  for (const auto& [shard, count] : slice.layers) {
+    for (const Projection& projection : shard.projections) {
+      widest = std::max(widest, (projection.part == LayerPart::experts ? routed : 1) * (projection.n + projection.k));
+    }
+  }
+  const auto of_group = [&](std::int64_t limit) { return static_cast<double>(limit) / layout.data; };
+  const Bytes layers =
+      width(slice.formats.unquantized) * of_group(limits.max_batch_tokens) * (widest + 2 * slice.model.hidden);
+  const double logits = slice.output ? of_group(limits.max_batch) * slice.model.vocab : 0;
+  return std::max(layers, software.sampling_memory * logits);
+}
+
+void add_slice(StageMemory& memory, const ModelSlice& slice, const ServingWorkload& service) {
+  memory.weights += slice.weights;
+  for (const auto& [shard, count] : slice.layers) {
+    if (service.software.cuda_graphs) memory.graphs += service.software.graph_memory * count;
+    if (!slice.model.causal) continue;
     // A layer with a window forgets what has left it.
     const double window = shard.attention.window;
     const double kept = window > 0 ? std::min(1.0, window / mean_tokens(service.requests)) : 1;
-    if (model.causal) memory.token_bytes += width(service.kv_cache) * cached_values(shard.attention) * kept * count;
-    for (const Projection& projection : shard.projections) {
-      const double rows = projection.part == LayerPart::experts ? 1.0 * model.top_k / layout.expert : 1;
-      widest = std::max(widest, rows * (projection.n + projection.k));
-    }
+    memory.token_bytes += cache_bytes_per_token(shard.attention, service.kv_cache) * kept * count;
+    memory.state_bytes += state_bytes(shard.attention, service.kv_cache) * count;
   }
-  const double tokens = static_cast<double>(limits.max_batch_tokens) / layout.data;
-  memory.activations = unquantized * tokens * (widest + 2 * model.hidden);
-  return memory;
 }
 
 StageMemory layer_list_memory(const ServingWorkload& service, const LayerList& model, const BatchLimits& limits) {
@@ -63,125 +74,66 @@ StageMemory layer_list_memory(const ServingWorkload& service, const LayerList& m
   return memory;
 }
 
-StageMemory stage_memory(const ServingWorkload& service, const ServingLayout& layout, int stage,
+StageMemory stage_memory(const ServingWorkload& service, const ServingLayout& layout, int stage, const Gpu& gpu,
                          const BatchLimits& limits) {
-  const auto* model = std::get_if<Transformer>(&service.model.shape);
-  if (model == nullptr) return layer_list_memory(service, std::get<LayerList>(service.model.shape), limits);
-  StageMemory memory = transformer_memory(service, *model, layout, stage, limits);
-  if (stage == layout.pipeline - 1 && service.speculative && service.speculative->draft_model) {
-    const auto& draft_model = std::get<Transformer>(service.speculative->draft_model->shape);
-    const StageMemory draft = transformer_memory(service, draft_model, {}, 0, limits);
-    memory.weights += draft.weights;
-    memory.token_bytes += draft.token_bytes;
+  if (const auto* model = std::get_if<LayerList>(&service.model.shape)) {
+    return layer_list_memory(service, *model, limits);
   }
+  const ModelSlice slice = stage_slice(service, layout, stage, gpu);
+  StageMemory memory;
+  memory.activations = peak_activations(slice, service.software, limits);
+  add_slice(memory, slice, service);
+  if (stage < layout.pipeline - 1) return memory;
+  if (const std::optional<ModelSlice> draft = draft_slice(service, layout, gpu)) add_slice(memory, *draft, service);
   return memory;
-}
-
-std::int64_t default_max_batch(const ServingWorkload& service, const BatchLimits& software) {
-  // One image fills a GPU, so generators gain nothing from batches.
-  const auto* layers = std::get_if<LayerList>(&service.model.shape);
-  return layers != nullptr && layers->media.denoising_steps ? 1 : software.max_batch;
-}
-
-std::vector<std::string> serving_remedies(const ServingWorkload& service, const ServingLayout& layout, const Gpu& gpu,
-                                          Bytes usable) {
-  std::vector<std::string> remedies;
-  const auto offer = [&](const ServingWorkload& other, const ServingLayout& its_layout, std::string remedy) {
-    try {
-      ServingWorkload checked = other;
-      checked.parallel = its_layout;
-      checked.check();
-    } catch (const InputError&) {
-      return false;
-    }
-    if (replica_memory(other, its_layout, gpu, usable).shortfall > Bytes{}) return false;
-    remedies.push_back(std::move(remedy));
-    return true;
-  };
-  constexpr int most_degree = 64;
-  for (const auto& [degree, name] :
-       {std::pair(&ServingLayout::tensor, "tensor"), {&ServingLayout::pipeline, "pipeline"}}) {
-    for (ServingLayout wider = layout; (wider.*degree *= 2) <= most_degree;) {
-      if (offer(service, wider, fmt::format("parallel.{}: {}", name, wider.*degree))) break;
-    }
-  }
-  ServingWorkload other = service;
-  for (const Precision narrower : {Precision::fp8, Precision::int4}) {
-    other.weights = narrower;
-    if (narrower == Precision::fp8 && gpu.flops.fp8 <= FlopRate{}) continue;
-    if (offer(other, layout, fmt::format("precision.weights: {}", name_of(narrower)))) break;
-  }
-  other = service;
-  other.software.memory_utilization = 1;
-  offer(other, layout, "a higher software.memory_utilization");
-  other = service;
-  other.max_batch = other.max_batch_tokens = 1;
-  offer(other, layout, "a lower max_batch or max_batch_tokens");
-  other = service;
-  other.kv_cache_memory.reset();
-  offer(other, layout, "less kv_cache_memory");
-  return remedies;
 }
 
 }  // namespace
 
-BatchLimits batch_limits(const ServingWorkload& service, const ServingLayout& layout, const Gpu& gpu) {
-  const ServingSoftware& software = service.software;
-  const bool small = gpu.memory < software.small_gpu_memory ||
-                     (software.small_gpu_name && gpu.name.starts_with(*software.small_gpu_name));
-  const BatchLimits& own = small ? software.small_gpu_limits : software.limits;
-  const std::int64_t max_batch = service.max_batch.value_or(default_max_batch(service, own) * layout.data);
-  const std::int64_t tokens = service.max_batch_tokens.value_or(own.max_batch_tokens * layout.data);
-  const std::int64_t each = 1 + service.speculated_tokens();
-  // The limit that the user gave wins over the software's other one.
-  if (service.max_batch || !service.max_batch_tokens) return {max_batch, std::max(tokens, max_batch * each)};
-  return {std::clamp<std::int64_t>(tokens / each, 1, max_batch), std::max(tokens, each)};
-}
-
-ReplicaMemory replica_memory(const ServingWorkload& service, const ServingLayout& layout, const Gpu& gpu,
-                             Bytes usable) {
+ReplicaMemory replica_memory(const ServingWorkload& service, const ReplicaPool& pool, const Gpu& gpu, Bytes usable) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
-  const ServingSoftware& software = service.software;
-  const BatchLimits limits = batch_limits(service, layout, gpu);
-  const Bytes budget = service.kv_cache_memory ? usable : std::min(usable, gpu.memory * software.memory_utilization);
-  ReplicaMemory fullest;
-  fullest.shortfall = Bytes{-infinity};
-  Bytes token_bytes;
-  double kv_tokens = infinity;
-  for (int stage = 0; stage < layout.pipeline; ++stage) {
-    const StageMemory memory = stage_memory(service, layout, stage, limits);
-    const Bytes workspace = memory.activations + software.runtime_memory;
-    const Bytes free = budget - memory.weights - workspace;
-    const Bytes least = service.kv_cache_memory.value_or(memory.token_bytes * least_kv_tokens);
-    const Bytes kv_cache = service.kv_cache_memory.value_or(std::max(least, free * software.kv_cache_share));
-    token_bytes += memory.token_bytes * layout.tensor;
-    if (memory.token_bytes > Bytes{}) kv_tokens = std::min(kv_tokens, kv_cache / memory.token_bytes * layout.data);
-    if (least - free <= fullest.shortfall) continue;
-    fullest.weights = memory.weights;
-    fullest.workspace = workspace;
-    fullest.kv_cache = memory.token_bytes > Bytes{} ? kv_cache : Bytes{};
-    fullest.shortfall = least - free;
-  }
-  fullest.shortfall = std::max(fullest.shortfall, Bytes{});
-  fullest.token_bytes = token_bytes;
-  fullest.kv_tokens = fullest.shortfall > Bytes{} ? infinity : kv_tokens;
-  return fullest;
-}
+  const ServingSoftware software = running_on(gpu, service.software);
+  const ServingLayout& layout = pool.parallel;
+  const Bytes share =
+      software.memory_utilization ? gpu.memory * *software.memory_utilization : gpu.memory - software.reserved_memory;
+  const Bytes budget = service.kv_cache_memory ? usable : std::min(usable, share);
+  const bool linked = layout.stage_gpus() > 1 && gpu.peer_link.rate > Bandwidth{};
+  const Bytes runtime = software.runtime_memory + (linked ? software.collective_memory : Bytes{});
+  const auto longest = static_cast<double>(service.max_context.value_or(least_kv_tokens));
 
-std::optional<MemoryShortfall> ServingWorkload::memory_shortfall(const Gpu& gpu, Bytes usable, int pool) const {
-  run_under({"precision", "weights"}, [&] { peak_rate(gpu, weights); });
-  const ServingLayout layout = pools()[pool].parallel;
-  const ReplicaMemory memory = replica_memory(*this, layout, gpu, usable);
-  if (memory.shortfall <= Bytes{}) return std::nullopt;
-  const Bytes needed = memory.weights + memory.workspace + memory.kv_cache;
-  const std::vector<std::string> remedies = serving_remedies(*this, layout, gpu, usable);
-  return MemoryShortfall{fmt::format(
-      "a replica needs {} on each GPU (weights {}, workspace {}, KV cache at least {}), {} more than the {} it may use "
-      "of {}. {}",
-      human(needed), human(memory.weights), human(memory.workspace), human(memory.kv_cache), human(memory.shortfall),
-      human(needed - memory.shortfall), gpu.name,
-      remedies.empty() ? "It takes GPUs with more memory, or several of: more GPUs in 'parallel', narrower weights."
-                       : fmt::format("It would fit with {}.", fmt::join(remedies, ", or ")))};
+  ReplicaMemory replica;
+  replica.limits = batch_limits(service, pool, software.limits);
+  replica.shortfall = Bytes{-infinity};
+  replica.kv_tokens = infinity;
+  double states = infinity;
+  for (int stage = 0; stage < layout.pipeline; ++stage) {
+    const StageMemory memory = stage_memory(service, layout, stage, gpu, replica.limits);
+    const Bytes working = memory.activations + memory.graphs;
+    const Bytes room = software.budgets_workspace ? budget - working : std::min(budget, usable - working);
+    const Bytes free = room - memory.weights - runtime;
+    const Bytes one_sequence = memory.token_bytes * longest + memory.state_bytes;
+    const Bytes least = service.kv_cache_memory.value_or(one_sequence / software.kv_cache_share);
+    const Bytes kv_cache = service.kv_cache_memory.value_or(std::max(least, free) * software.kv_cache_share);
+    replica.token_bytes += memory.token_bytes * layout.tensor;
+    replica.state_bytes += memory.state_bytes * layout.tensor;
+    if (memory.token_bytes > Bytes{}) {
+      replica.kv_tokens = std::min(replica.kv_tokens, kv_cache / memory.token_bytes * layout.data);
+    }
+    if (memory.state_bytes > Bytes{}) states = std::min(states, kv_cache / memory.state_bytes * layout.data);
+    if (least - free <= replica.shortfall) continue;
+    replica.weights = memory.weights;
+    replica.workspace = working + runtime;
+    replica.kv_cache = one_sequence > Bytes{} ? kv_cache : Bytes{};
+    replica.shortfall = least - free;
+  }
+  replica.shortfall = std::max(replica.shortfall, Bytes{});
+  if (replica.shortfall > Bytes{}) {
+    replica.kv_tokens = infinity;
+  } else if (states < static_cast<double>(replica.limits.max_batch)) {
+    replica.limits.max_batch = std::max<std::int64_t>(1, static_cast<std::int64_t>(states));
+  }
+  if (replica.token_bytes > Bytes{}) replica.state_tokens = replica.state_bytes / replica.token_bytes;
+  return replica;
 }
 
 }  // namespace clustersim

@@ -1,8 +1,12 @@
 #include "workloads/kinds/serving/replica_traffic.h"
 
 #include <algorithm>
+#include <array>
 #include <memory>
+#include <set>
 
+#include "sim/error.h"
+#include "workloads/kinds/serving/model_slice.h"
 #include "workloads/performance/collectives/communicator.h"
 #include "workloads/steps/folding.h"
 
@@ -33,7 +37,76 @@ Transfer serving_all_reduce(const World& world, const ServingSoftware& software,
   return size <= largest_buffer && time_alone(own, capacities) < time_alone(library, capacities) ? own : library;
 }
 
+// How often an iteration passes through each kind of traffic on a stage, with the layers that propose tokens.
+struct TrafficRepeats {
+  double all_reduces = 0, expert_layers = 0;
+
+  void add(const std::vector<LikeLayers>& layers, double passes) {
+    for (const auto& [shard, count] : layers) {
+      all_reduces += passes * count * shard.all_reduces;
+      if (shard.expert_parameters > 0) expert_layers += passes * count;
+    }
+  }
+};
+
+Channel all_reduce_channel(const World& world, const ServingSoftware& software, std::span<const GpuId> gpus, int tensor,
+                           Bytes token_bytes, const std::function<Channel(const Channel::Plan&)>& repeated) {
+  std::vector<Communicator> groups;
+  bool direct = true;
+  for (std::size_t first = 0; first < gpus.size(); first += tensor) {
+    const std::span<const GpuId> group = gpus.subspan(first, tensor);
+    groups.emplace_back(world.cluster, world.collectives, std::vector(group.begin(), group.end()));
+    direct = direct && has_direct_all_reduce(world.cluster, group);
+  }
+  TransferMerger merger;
+  return repeated([&](double tokens) {
+    std::vector<Transfer> parts;
+    parts.reserve(groups.size());
+    for (Communicator& group : groups) {
+      parts.push_back(serving_all_reduce(world, software, group, direct, token_bytes * tokens));
+    }
+    Transfer all = merger.merge(parts);
+    all.latency += software.all_reduce_wait;
+    return all;
+  });
+}
+
+// A collective of a layer of experts, and its size for each token of a group.
+struct ExpertTrip {
+  CollectiveOp op;
+  Bytes token_bytes;
+};
+
+// To the experts, and back.
+std::array<ExpertTrip, 2> expert_trips(const Cluster& cluster, const ModelSlice& slice, std::span<const GpuId> gpus,
+                                       Dispatch dispatch) {
+  const Transformer& model = slice.model;
+  const Bytes wide = width(slice.formats.unquantized) * model.hidden;
+  if (dispatch == Dispatch::all_gather) {
+    const Bytes all = wide * slice.layout.data;
+    return {{{CollectiveOp::all_gather, all}, {CollectiveOp::reduce_scatter, all}}};
+  }
+  std::set<int> domains;
+  for (const GpuId gpu : gpus) domains.insert(cluster.domain_of(gpu));
+  const bool deepep = dispatch == Dispatch::deepep;
+  const double copies = deepep ? deepep_copies(model, slice.layout.expert, static_cast<int>(domains.size())) : model.top_k;
+  const double sent = copies / slice.layout.tensor;  // the GPUs of a tensor group share its tokens
+  const Bytes out = deepep ? deepep_width(slice.formats.arithmetic(slice.formats.quantized)) * model.hidden : wide;
+  return {{{CollectiveOp::all_to_all, out * sent}, {CollectiveOp::all_to_all, wide * sent}}};
+}
+
 }  // namespace
+
+Dispatch dispatch_in(const Cluster& cluster, const ReplicaGpus& replica) {
+  const ServingLayout& layout = replica.layout;
+  const bool can_run = can_run_deepep(cluster, cluster.server(cluster.node_of(replica.gpus.front())), layout.expert);
+  if (layout.dispatch == Dispatch::deepep && !can_run) {
+    throw InputError(
+        "DeepEP needs NVLink or xGMI between all of a server's GPUs, and RDMA between servers. Use 'parallel.dispatch: "
+        "all-to-all'.");
+  }
+  return layout.dispatch.value_or(layout.is_wide() && can_run ? Dispatch::deepep : Dispatch::all_gather);
+}
 
 Transfer send_between(const World& world, std::span<const GpuId> from, std::span<const GpuId> to, Bytes size) {
   const std::size_t connections = std::max(from.size(), to.size());
@@ -46,55 +119,44 @@ Transfer send_between(const World& world, std::span<const GpuId> from, std::span
   return TransferMerger().merge(parts);
 }
 
-std::vector<Channel> stage_channels(const World& world, const ServingWorkload& service, const ReplicaGpus& replica,
-                                    int stage, Sender& sender, int stream) {
-  std::vector<Channel> channels;
+std::vector<StageChannel> stage_channels(const World& world, const ServingWorkload& service, const ReplicaGpus& replica,
+                                         int stage, Sender& sender, int stream) {
+  std::vector<StageChannel> channels;
   const ServingLayout& layout = replica.layout;
   if (layout.gpus() == 1) return channels;
-  const auto& model = std::get<Transformer>(service.model.shape);
-  const LayerRange layers = stage_layers(model, stage, layout.pipeline);
   const std::span<const GpuId> gpus = replica.of_stage(stage);
-  const Bytes token_bytes = unquantized_width(service.weights) * model.hidden;
+  const ModelSlice slice = stage_slice(service, layout, stage, world.cluster.gpu(gpus.front()));
+  const Bytes token_bytes = width(slice.formats.unquantized) * slice.model.hidden;
+  TrafficRepeats repeats;
+  repeats.add(slice.layers, 1);
+  if (const int layers = service.draft_layers(); layers > 0 && stage + 1 == layout.pipeline) {
+    repeats.add(layer_shards(slice.model, slice.model.layers - layers, layers), service.speculated_tokens());
+  }
 
   if (layout.tensor > 1) {
-    std::vector<Communicator> groups;
-    bool direct = true;
-    for (std::size_t first = 0; first < gpus.size(); first += layout.tensor) {
-      const std::span<const GpuId> group = gpus.subspan(first, layout.tensor);
-      groups.emplace_back(world.cluster, world.collectives, std::vector(group.begin(), group.end()));
-      direct = direct && has_direct_all_reduce(world.cluster, group);
-    }
-    TransferMerger merger;
-    channels.emplace_back(sender, stream, 2 * layers.count, [&](double tokens) {
-      std::vector<Transfer> parts;
-      parts.reserve(groups.size());
-      for (Communicator& group : groups) {
-        parts.push_back(serving_all_reduce(world, service.software, group, direct, token_bytes * tokens));
-      }
-      Transfer all = merger.merge(parts);
-      all.latency += service.software.all_reduce_wait;
-      return all;
-    });
+    const auto repeated = [&](const Channel::Plan& plan) { return Channel(sender, stream, repeats.all_reduces, plan); };
+    channels.push_back({all_reduce_channel(world, service.software, gpus, layout.tensor, token_bytes, repeated)});
   }
 
   // Within one tensor group every GPU has every token already, and the all-reduce gathers the experts' outputs.
-  int expert_layers = 0;
-  for (int layer = 0; layer < layers.count; ++layer) expert_layers += has_experts(model, layers.first + layer) ? 1 : 0;
-  if (layout.data > 1 && expert_layers > 0) {
+  if (layout.data > 1 && repeats.expert_layers > 0) {
     Communicator experts(world.cluster, world.collectives, std::vector(gpus.begin(), gpus.end()));
-    channels.emplace_back(sender, stream, 2 * expert_layers, [&](double tokens) {
-      return experts.plan(CollectiveOp::all_to_all, token_bytes * tokens * model.top_k / layout.tensor).transfer;
-    });
+    const Dispatch dispatch = dispatch_in(world.cluster, replica);
+    const auto tokens = dispatch == Dispatch::all_gather ? &GroupTokens::mean : &GroupTokens::busiest;
+    for (const ExpertTrip& trip : expert_trips(world.cluster, slice, gpus, dispatch)) {
+      const auto plan = [&](double count) { return experts.plan(trip.op, trip.token_bytes * count).transfer; };
+      channels.push_back({Channel(sender, stream, repeats.expert_layers, plan), tokens, true});
+    }
   }
 
   if (stage + 1 < layout.pipeline) {
     std::shared_ptr<const Demand> demand;  // the same at every size
-    channels.emplace_back(sender, stream, 1, [&](double tokens) {
+    channels.push_back({Channel(sender, stream, 1, [&](double tokens) {
       Transfer transfer = send_between(world, gpus, replica.of_stage(stage + 1), token_bytes * tokens * layout.data);
       if (!demand) demand = transfer.demand;
       transfer.demand = demand;
       return transfer;
-    });
+    })});
   }
   return channels;
 }

@@ -7,6 +7,9 @@
 
 namespace clustersim {
 
+// Why an engine turns a request away: it is too long for one of these.
+enum class Rejection : std::uint8_t { context, iteration, kv_cache };
+
 // One request, from its arrival until it is done. An image or a video counts as one token in and one out.
 struct Request {
   std::int64_t id = 0;

@@ -10,6 +10,10 @@ Load load_of(const Requests& requests) {
   return requests.log ? logged_load(requests.log->requests, &LoggedRequest::arrival) : requests.load;
 }
 
+bool is_offline(const Requests& requests) {
+  return !requests.log && dynamic_cast<const AtOnceArrival*>(requests.load.arrival.get()) != nullptr;
+}
+
 std::int64_t prefix_block_tokens(const Requests& requests) {
   if (requests.log) return requests.log->block_tokens;
   return requests.shared_prefix ? requests.shared_prefix->tokens : 0;

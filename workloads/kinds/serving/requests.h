@@ -42,6 +42,8 @@ struct Requests {
 };
 
 Load load_of(const Requests& requests);
+// Whether they all come at once, so that nobody waits for one of them.
+bool is_offline(const Requests& requests);
 std::int64_t prefix_block_tokens(const Requests& requests);
 // The mean of a request's input and output together.
 double mean_tokens(const Requests& requests);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "workloads/kinds/serving/assumptions.h"
+
 namespace clustersim {
 namespace {
 
@@ -20,6 +22,8 @@ void report_deployment(Metrics& metrics, const ServingWorkload& service, const S
     metrics.add("data", service.parallel.data, "The groups that attend to their own sequences.");
     metrics.add("expert", service.parallel.expert, "The expert-parallel degree.");
   });
+  metrics.add("assumptions", assumptions_of(service, results.chose_deepep),
+              "What the job left open and was chosen for it; null when nothing was.");
 }
 
 void report_requests(Metrics& metrics, const ServiceResults& results) {
@@ -100,13 +104,25 @@ void report_replica(Metrics& metrics, const ServiceResults& results) {
   const auto report_memory = [&] {
     metrics.add("total", memory.weights + memory.workspace + memory.kv_cache, "The sum of the rest.");
     metrics.add("weights", memory.weights, "Its share of the weights.");
-    metrics.add("workspace", memory.workspace, "Activations, and the runtime's own.");
+    metrics.add("workspace", memory.workspace, "Activations, CUDA graphs, and the runtime's own.");
     metrics.add("kv_cache", memory.kv_cache, "The room for the KV cache.");
   };
   metrics.group("memory_bytes", "What that replica's fullest GPU holds.", report_memory, Unit::bytes);
 }
 
 }  // namespace
+
+std::string why_rejected(const ServingWorkload& service, Rejection reason) {
+  if (reason == Rejection::context) {
+    return fmt::format("each longer, with its answer, than the {} of {} tokens. A larger 'max_context' lets them in",
+                       service.max_context ? "'max_context'" : "model's context", service.longest_request());
+  }
+  if (reason == Rejection::iteration) {
+    return "each with a longer prompt than the engine computes in one iteration. Raise 'max_batch_tokens', or set "
+           "'software.chunked_prefill'";
+  }
+  return "each longer than a replica's whole KV cache. Spread it over more GPUs with 'parallel'";
+}
 
 bool ServiceResults::serves_well() const {
   return !loads.overloaded() && completed > 0 && meets_slo.value_or(rejected == 0 && loads.peak.value_or(0) <= 1);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 
 #include "workloads/job/outcome.h"
 #include "workloads/kinds/serving/replica_memory.h"
@@ -26,6 +27,7 @@ struct ServiceResults {
   bool serves_well() const;
 
   std::int64_t completed = 0, rejected = 0, preemptions = 0, retries = 0, restarts = 0;
+  std::map<Rejection, std::int64_t> rejections;
   std::optional<Frequency> requests, input_tokens, output_tokens, good_requests;
   std::optional<Statistic> ttft, tpot, itl, latency, queue, kv_transfer;
   std::optional<double> slo_attainment, in_flight, batch_size, kv_cache_use, prefix_hit_rate;
@@ -35,7 +37,11 @@ struct ServiceResults {
   std::int64_t max_batch = 0;
   ReplicaMemory memory;  // of a replica that decodes
   bool fits = true;
+  bool chose_deepep = false;
   Seconds loading;
 };
+
+// With what would let such requests in.
+std::string why_rejected(const ServingWorkload& service, Rejection reason);
 
 }  // namespace clustersim

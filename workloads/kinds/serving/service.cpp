@@ -19,7 +19,6 @@ namespace {
 struct ReplicaDesign {
   int pool;
   const Gpu* gpu;
-  BatchLimits limits;
   ReplicaMemory memory;
   std::unique_ptr<ModelTime> model;
 };
@@ -37,7 +36,7 @@ class Service : public Run {
         source_(service.requests, allocation.random),
         load_(load_of(service.requests)),
         start_(world_.events.now()),
-        request_overhead_(Time::nearest(service.software.request_overhead)),
+        delays_(allocation.random.branch("tokenizing")),
         generates_tokens_(generates_tokens(service.model)),
         arrivals_(
             world_.events, load_, allocation.random.branch("arrival"), [this](std::int64_t id) { arrive(id); },
@@ -93,13 +92,11 @@ class Service : public Run {
     meter_.stop();
     results_.loads = offered_loads(unserved);
     if (transfers_) results_.kv_transfer = transfers_->times().statistic();
-    results_.max_batch = designs_.back().limits.max_batch;
+    results_.max_batch = designs_.back().memory.limits.max_batch;
     results_.memory = designs_.back().memory;
     warn_of_overload(results_.loads);
-    if (results_.rejected > 0) {
-      world_.warn(fmt::format("job '{}' rejected {} of its requests, each longer than a replica's whole KV cache",
-                              allocation_.job.name, results_.rejected));
-    }
+    warn_of_rejections();
+    warn_of_split_batch();
     return {};
   }
 
@@ -116,7 +113,7 @@ class Service : public Run {
   }
 
   // A replica on unlike GPUs goes at the pace of the slowest, within the memory of the smallest.
-  const ReplicaDesign& design_for(int pool, const ServingLayout& layout, std::span<const GpuId> gpus) {
+  const ReplicaDesign& design_for(int pool, const ReplicaPool& replicas, std::span<const GpuId> gpus) {
     const Cluster& cluster = world_.cluster;
     const Gpu& gpu = cluster.gpu(std::ranges::min(
         gpus, {}, [&](GpuId id) { return std::tuple(cluster.gpu(id).memory, cluster.gpu(id).memory_bandwidth); }));
@@ -124,9 +121,8 @@ class Service : public Run {
       if (design.pool == pool && design.gpu == &gpu) return design;
     }
     const bool transformer = std::holds_alternative<Transformer>(service_.model.shape);
-    designs_.push_back({pool, &gpu, batch_limits(service_, layout, gpu),
-                        replica_memory(service_, layout, gpu, world_.settings.usable(gpu.memory)),
-                        transformer ? transformer_time(service_, layout, gpu) : layer_list_time(service_, gpu)});
+    designs_.push_back({pool, &gpu, replica_memory(service_, replicas, gpu, world_.settings.usable(gpu.memory)),
+                        transformer ? transformer_time(service_, replicas.parallel, gpu) : layer_list_time(service_, gpu)});
     if (std::ranges::count(results_.gpu_types, gpu.name) == 0) results_.gpu_types.push_back(gpu.name);
     if (designs_.back().memory.shortfall > Bytes{}) results_.fits = false;
     return designs_.back();
@@ -134,7 +130,7 @@ class Service : public Run {
 
   void place_replicas() {
     const std::vector<ReplicaPool> pools = service_.pools();
-    std::vector<Bytes> token_bytes;
+    std::vector<ReplicaMemory> memories;
     int rank = 0;
     int rank_class = 0;
     for (int pool = 0; pool < std::ssize(pools); ++pool) {
@@ -146,8 +142,10 @@ class Service : public Run {
       };
       for (int index = 0; index < pools[pool].replicas; ++index) {
         const RankBlock ranks{pool, rank, layout.gpus()};
-        const ReplicaDesign& design = design_for(pool, layout, std::span(allocation_.gpus).subspan(rank, ranks.count));
-        const BatchScheduler::Setup scheduler{role, layout, design.limits, design.memory.kv_tokens,
+        const std::span<const GpuId> gpus = std::span(allocation_.gpus).subspan(rank, ranks.count);
+        const ReplicaDesign& design = design_for(pool, pools[pool], gpus);
+        if (!layout.dispatch && dispatch_in(world_.cluster, {layout, gpus}) == Dispatch::deepep) results_.chose_deepep = true;
+        const BatchScheduler::Setup scheduler{role, layout, design.memory.limits, design.memory.kv_tokens, design.memory.state_tokens,
                                               [this](Request& request) { transfers_->fetch(request); }};
         const Replica::Setup setup{
             scheduler, ranks, rank_class, design.memory.weights, [this](Request& request) { pass_on(request); },
@@ -155,14 +153,14 @@ class Service : public Run {
         const Replica& replica = (decodes ? replicas_ : prefill_replicas_)
                                      .emplace_back(allocation_, service_, *design.model, sender_, meter_.gaps(), setup);
         if (pool == 0) router_.add(replica.scheduler());
-        if (decodes) token_bytes.push_back(design.memory.token_bytes);
+        if (decodes) memories.push_back(design.memory);
         rank += ranks.count;
         rank_class += layout.pipeline;
       }
     }
     if (service_.prefill) {
       transfers_ = std::make_unique<KvTransfers>(allocation_, service_, sender_, prefill_replicas_, replicas_,
-                                                 token_bytes, [this](Replica& replica) { evacuate(replica); });
+                                                 memories, [this](Replica& replica) { evacuate(replica); });
     }
   }
 
@@ -173,18 +171,26 @@ class Service : public Run {
     request = {};
     request.id = id;
     request.arrival = last_arrival_ = world_.events.now();
-    request.ready = request.arrival + request_overhead_;
     source_.describe(request);
+    request.ready = request.arrival + Time::nearest(delay_of(request));
     if (!generates_tokens_) request.output_tokens = 1;
     meter_.arrive();
     route(request);
   }
 
+  // Before the engine sees it. Its variation is also what takes the clients of a closed loop out of step. A batch job
+  // has its prompts at hand.
+  Seconds delay_of(const Request& request) {
+    const ServingSoftware& software = service_.software;
+    if (is_offline(service_.requests) || service_.batching.value.whole_batches) return software.request_overhead;
+    return software.request_overhead + software.tokenizing * static_cast<double>(request.input_tokens) * 2 * delays_.uniform();
+  }
+
   void route(Request& request) {
     const std::optional<std::size_t> chosen = router_.route(request);
-    if (!chosen) return reject(request);
+    if (!chosen) return reject(request, (transfers_ ? prefill_replicas_ : replicas_).front());
     (transfers_ ? request.prefill_replica : request.replica) = static_cast<int>(*chosen);
-    if (transfers_ && !transfers_->could_decode(request)) return reject(request);
+    if (transfers_ && !transfers_->could_decode(request)) return reject(request, replicas_.front());
     (transfers_ ? prefill_replicas_ : replicas_)[*chosen].enqueue(request);
   }
 
@@ -223,7 +229,8 @@ class Service : public Run {
     depart(request, RequestOutcome::completed);
   }
 
-  void reject(Request& request) {
+  void reject(Request& request, const Replica& by) {
+    ++results_.rejections[by.scheduler().rejection(request).value_or(Rejection::kv_cache)];
     request.prefill_replica = -1;
     depart(request, RequestOutcome::rejected);
   }
@@ -290,6 +297,24 @@ class Service : public Run {
     }
   }
 
+  void warn_of_rejections() {
+    for (const auto& [reason, count] : results_.rejections) {
+      world_.warn(fmt::format("job '{}' rejected {} of its requests, {}", allocation_.job.name, count,
+                              why_rejected(service_, reason)));
+    }
+  }
+
+  // Engines' flags count for each data-parallel group, so a copied one gives a smaller batch than was meant.
+  void warn_of_split_batch() {
+    const int groups = service_.parallel.data;
+    if (groups == 1 || !service_.max_batch || is_offline(service_.requests)) return;
+    if (std::ranges::none_of(replicas_, &BatchScheduler::reached_max_batch, &Replica::scheduler)) return;
+    world_.warn(fmt::format(
+        "job '{0}' reached its 'max_batch' of {1}, which its {2} data-parallel groups share. An engine's flag such as "
+        "--max-num-seqs {1} is for each group, and means 'max_batch: {3}'",
+        allocation_.job.name, *service_.max_batch, groups, *service_.max_batch * groups));
+  }
+
   const ServingWorkload& service_;
   const Allocation& allocation_;
   World& world_;
@@ -304,7 +329,7 @@ class Service : public Run {
   RequestSource source_;
   Load load_;
   Time start_, last_arrival_;
-  Time request_overhead_;
+  RandomStream delays_;
   bool generates_tokens_;
   std::deque<Request> requests_;
   std::vector<Request*> unused_;
@@ -349,7 +374,7 @@ std::unique_ptr<Run> ServingWorkload::start(const Allocation& allocation) const 
   for (const ReplicaPool& pool : pools()) {
     const Gpu& gpu = cluster.gpu(allocation.gpus[first]);
     const int gpus = pool.replicas * pool.parallel.gpus();
-    held += replica_memory(*this, pool.parallel, gpu, gpu.memory).weights * gpus;
+    held += replica_memory(*this, pool, gpu, gpu.memory).weights * gpus;
     first += gpus;
   }
   const StoreAccess source(cluster, load_from, allocation.gpus, {"load_from"});

@@ -3,43 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "sim/error.h"
 #include "workloads/kinds/serving/service_meter.h"
 
 namespace clustersim {
 namespace {
-
-void check_serving_layout(const Model& model, const ServingLayout& layout) {
-  const auto* transformer = std::get_if<Transformer>(&model.shape);
-  if (transformer == nullptr) {
-    if (layout.tensor == 1 && layout.pipeline == 1 && layout.expert == 1 && layout.data == 1) return;
-    throw InputError("only a transformer can be split over GPUs for serving; use 'replicas' for more throughput");
-  }
-  if (layout.pipeline > transformer->layers) {
-    throw InputError(
-        fmt::format("{} stages need as many layers, and the model has {}", layout.pipeline, transformer->layers),
-        {"pipeline"});
-  }
-  if (layout.stage_gpus() % layout.expert != 0) {
-    throw InputError(fmt::format("'expert' groups are carved out of a stage's {} GPUs, so {} must divide that number; "
-                                 "raise 'tensor' or 'data'",
-                                 layout.stage_gpus(), layout.expert),
-                     {"expert"});
-  }
-  if (layout.data > 1 && (transformer->experts == 0 || layout.expert != layout.stage_gpus())) {
-    throw InputError(
-        fmt::format("'data' spreads one copy of a model's experts over all {0} GPUs of a stage, so it needs "
-                    "experts and 'expert: {0}'; for independent copies use 'replicas'",
-                    layout.stage_gpus()),
-        {"data"});
-  }
-  try {
-    check_sharding(*transformer, layout.sharding());
-  } catch (const InputError& error) {
-    throw error.path() == KeyPath{"expert_tensor"} ? InputError(error.what(), {"tensor"}) : error;
-  }
-}
 
 void check_replica_pool(const Model& model, const ReplicaPool& pool, KeyPath place) {
   constexpr double most_gpus = 1e7;
@@ -87,6 +57,9 @@ void check_token_features(const ServingWorkload& service) {
         fmt::format("'{}' is for models that generate tokens, and this one does not", key.back());
     throw InputError(message, std::move(key));
   };
+  if (service.max_context && std::holds_alternative<LayerList>(service.model.shape)) {
+    throw InputError("'max_context' counts tokens, and this model reads none", {"max_context"});
+  }
   if (generates_tokens(service.model) && !service.software.generates_tokens) {
     throw InputError(
         "this software's costs are those of models that generate no tokens; name the engine that runs this one, such "
@@ -100,6 +73,9 @@ void check_token_features(const ServingWorkload& service) {
   refuse(service.slo.itl.has_value(), {"slo", "itl"});
   if (service.speculative && service.speculative->draft_model && !generates_tokens(*service.speculative->draft_model)) {
     throw InputError("a draft model must generate tokens", {"speculative", "draft_model"});
+  }
+  if (service.speculative && service.draft_layers() > std::get<Transformer>(service.model.shape).layers) {
+    throw InputError("the draft cannot have more layers than the model", {"speculative", "draft_layers"});
   }
 }
 
@@ -119,8 +95,23 @@ void ServingWorkload::check() const {
 }
 
 std::vector<ReplicaPool> ServingWorkload::pools() const {
-  const ReplicaPool own{.replicas = replicas, .parallel = parallel, .group = {}};
-  return prefill ? std::vector{*prefill, own} : std::vector{own};
+  const ReplicaPool own{replicas, parallel, {}, max_batch, max_batch_tokens};
+  if (!prefill) return {own};
+  ReplicaPool first = *prefill;
+  if (!first.max_batch) first.max_batch = max_batch;
+  if (!first.max_batch_tokens) first.max_batch_tokens = max_batch_tokens;
+  return {first, own};
+}
+
+std::int64_t ServingWorkload::longest_request() const {
+  const auto* transformer = std::get_if<Transformer>(&model.shape);
+  const bool limited = transformer != nullptr && transformer->context_length > 0;
+  return max_context.value_or(limited ? transformer->context_length : std::numeric_limits<std::int64_t>::max());
+}
+
+int ServingWorkload::draft_layers() const {
+  if (!speculative || speculative->draft_model) return 0;
+  return speculative->draft_layers.value_or(std::min(1, std::get<Transformer>(model.shape).prediction_layers));
 }
 
 ReplicaRole ServingWorkload::role(int pool) const {
@@ -177,12 +168,6 @@ WorkloadPtr ServingWorkload::on_more_nodes(int times) const {
 bool generates_tokens(const Model& model) {
   const auto* transformer = std::get_if<Transformer>(&model.shape);
   return transformer != nullptr && transformer->causal;
-}
-
-LayerRange stage_layers(const Transformer& model, int stage, int stages) {
-  const int each = model.layers / stages;
-  const int longer = model.layers % stages;
-  return {.first = stage * each + std::min(stage, longer), .count = each + (stage < longer ? 1 : 0)};
 }
 
 }  // namespace clustersim

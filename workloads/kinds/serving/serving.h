@@ -7,28 +7,18 @@
 
 #include "workloads/job/job.h"
 #include "workloads/kinds/serving/batching.h"
+#include "workloads/kinds/serving/layout.h"
 #include "workloads/kinds/serving/requests.h"
 #include "workloads/kinds/serving/routing.h"
 #include "workloads/kinds/serving/software.h"
-#include "workloads/performance/models/model.h"
-#include "workloads/performance/models/shard.h"
 
 namespace clustersim {
-
-// One replica's GPUs: stage by stage, and within a stage tensor group by tensor group.
-struct ServingLayout {
-  int tensor = 1, pipeline = 1, expert = 1;
-  int data = 1;  // tensor groups that attend to their own sequences and share the experts
-
-  int stage_gpus() const { return tensor * data; }
-  int gpus() const { return stage_gpus() * pipeline; }
-  Sharding sharding() const { return {.tensor = tensor, .expert = expert, .expert_tensor = stage_gpus() / expert}; }
-};
 
 struct ReplicaPool {
   int replicas = 1;
   ServingLayout parallel;
   std::optional<std::string> group;
+  std::optional<std::int64_t> max_batch, max_batch_tokens;
 };
 
 enum class ReplicaRole : std::uint8_t { both, prefill, decode };
@@ -36,7 +26,8 @@ enum class ReplicaRole : std::uint8_t { both, prefill, decode };
 struct Speculation {
   int tokens = 0;                    // proposed in each iteration
   double acceptance = 0;             // the chance of each, once those before it are accepted
-  std::optional<Model> draft_model;  // without one, proposals cost nothing
+  std::optional<Model> draft_model;
+  std::optional<int> draft_layers;  // in its place: layers like the model's last
 };
 
 struct Slo {
@@ -62,6 +53,7 @@ struct ServingWorkload : Workload {
 
   Named<BatchingPolicy> batching = builtin_batching_policies().front();
   std::optional<std::int64_t> max_batch, max_batch_tokens;  // in place of the software's
+  std::optional<std::int64_t> max_context;                  // in place of the model's
   Seconds max_wait;
   std::optional<Speculation> speculative;
 
@@ -72,10 +64,15 @@ struct ServingWorkload : Workload {
   // Throws InputError when the keys do not go together.
   void check() const;
 
-  // The pools in the order of their GPUs, so the one that takes new requests is first.
+  // The pools in the order of their GPUs, so the one that takes new requests is first. Each has the job's limits
+  // where it has none of its own.
   std::vector<ReplicaPool> pools() const;
   ReplicaRole role(int pool) const;
   int speculated_tokens() const { return speculative ? speculative->tokens : 0; }
+  // In tokens of prompt and answer together.
+  std::int64_t longest_request() const;
+  // The model's own layers that each proposal passes through.
+  int draft_layers() const;
 
   GpuRequest request() const override;
   std::optional<MemoryShortfall> memory_shortfall(const Gpu& gpu, Bytes usable, int pool) const override;
@@ -93,11 +90,5 @@ struct ServingWorkload : Workload {
 
 // Whether the model makes its output token by token, and so keeps a KV cache.
 bool generates_tokens(const Model& model);
-
-// The layers of a pipeline stage. Where they do not divide, the last stage, which has the output layer, gets fewer.
-struct LayerRange {
-  int first, count;
-};
-LayerRange stage_layers(const Transformer& model, int stage, int stages);
 
 }  // namespace clustersim

@@ -54,6 +54,7 @@ JobBlock ServingWorkload::describe(const Figures& job) const {
                     {"Replicas",
                      listed({filled(job, known(job, "prefill") ? "{replicas} that decode" : "{replicas}"), degrees,
                              if_known(job, "and {prefill.replicas} that prefill"), if_known(job, "on {gpu_types}")})},
+                    {"Assumes", if_known(job, "{assumptions}")},
                     {"Loading", if_known(job, "{load_s}")},
                     {"Requests", listed({filled(job, "{completed} completed"), if_any(job, "{rejected} rejected"), rate,
                                          if_known(job, "{output_tokens_per_s} output tokens/s")})},

@@ -29,8 +29,8 @@ Workers::Workers(const Allocation& allocation, const ServingWorkload& service, c
     world.trace.assign_class(gpus, rank_class);
     stage.has_spans = world.trace.wants_spans_of(gpus);
     stage.channels = stage_channels(world, service, replica, index, sender, rank_class);
-    for (const Channel& channel : stage.channels) {
-      routes_.insert(routes_.end(), channel.routes().begin(), channel.routes().end());
+    for (const StageChannel& own : stage.channels) {
+      routes_.insert(routes_.end(), own.channel.routes().begin(), own.channel.routes().end());
     }
     if (const auto shared = world.cluster.compute_demand(gpus)) {
       routes_.push_back(stage.time_slice.emplace(sender.declare(shared, rank_class)));
@@ -47,18 +47,39 @@ void Workers::abort() {
   }
 }
 
+// With `halved`, the work is that of one of two half batches, whose experts' traffic runs beside the other's kernels.
+IterationTime Workers::gpu_time(int stage, const StageWork& work, bool halved) const {
+  Seconds kernels = work.compute;
+  if (const auto slice = stages_[stage].time_slice) kernels = Bytes{kernels.value} / sender_.rate_alone(*slice);
+  Seconds to_experts;
+  Seconds other;
+  for (const StageChannel& channel : stages_[stage].channels) {
+    const RouteSend send = channel.at(work.tokens);
+    (channel.to_experts ? to_experts : other) += send.latency + send.wire_time;
+  }
+  const Seconds serial = kernels + to_experts + other;
+  if (!halved) return {serial, work.compute};
+  return {2 * (serial - std::min(kernels, to_experts) * service_.software.overlap_efficiency), 2 * work.compute};
+}
+
 IterationTime Workers::stage_time(int stage, const BatchShape& shape, const StageWork& work) const {
   const ServingSoftware& software = service_.software;
-  Seconds total = work.compute;
-  if (const auto slice = stages_[stage].time_slice) total = Bytes{total.value} / sender_.rate_alone(*slice);
-  for (const Channel& channel : stages_[stage].channels) {
-    const RouteSend send = channel.at(work.tokens);
-    total += send.latency + send.wire_time;
+  Seconds host;
+  Seconds proposing;
+  if (stage == 0) {
+    host = software.iteration_overhead + software.sequence_overhead * shape.sequences() / layout_.data;
+    if (shape.decodes > 0) proposing = software.proposal_overhead * service_.speculated_tokens();
   }
-  const bool in_graphs = shape.prefills == 0 || (software.graph_tokens > 0 && work.tokens <= software.graph_tokens);
-  if (!in_graphs) total = std::max(total, software.kernel_launch * work.kernels);
-  if (stage == 0) total += software.iteration_overhead + software.sequence_overhead * shape.sequences() / layout_.data;
-  return {.total = total, .computing = work.compute};
+  const Seconds beside = host * software.host_overlap;
+  const auto with_host = [&](IterationTime time, Seconds launching) {
+    time.total = std::max(time.total, launching + beside) + host - beside + proposing;
+    return time;
+  };
+  const IterationTime whole = with_host(gpu_time(stage, work, false), work.launching);
+  if (!layout_.overlaps()) return whole;
+  // Each half reads the weights again, so engines split only the batches that gain by it.
+  const IterationTime halves = with_host(gpu_time(stage, model_.work(stage, shape * 0.5), true), 2 * work.launching);
+  return halves.total < whole.total ? halves : whole;
 }
 
 IterationTime Workers::time_alone(const BatchShape& shape) const {
@@ -104,21 +125,22 @@ void Workers::begin(int stage) {
   Stage& own = stages_[stage];
   const BatchShape& shape = own.passes.front().shape;
   const StageWork work = model_.work(stage, shape);
-  own.alone = stage_time(stage, shape, work).total;
+  const IterationTime time = stage_time(stage, shape, work);
+  own.alone = time.total;
   Seconds delay = own.alone;
   const auto send_unless_quiet = [&](const RouteSend& send) {
     if (sender_.quiet(send.route)) return;
     delay -= send.wire_time;
     own.unsent.push_back(send);
   };
-  for (const Channel& channel : own.channels) send_unless_quiet(channel.at(work.tokens));
+  for (const StageChannel& channel : own.channels) send_unless_quiet(channel.at(work.tokens));
   if (const auto slice = own.time_slice) {
     const Bytes seconds{work.compute.value};
     send_unless_quiet(
         {.route = *slice, .bytes = seconds, .latency = {}, .wire_time = seconds / sender_.rate_alone(*slice)});
   }
   own.started = events.now();
-  own.computing = work.compute;
+  own.computing = time.computing;
   own.event = events.after(Time::ceil(std::max(delay, Seconds{})), [this, stage] { proceed(stage); });
 }
 
@@ -151,8 +173,9 @@ void Workers::record(int stage, const BatchShape& mean, std::int64_t iterations,
   busy_ += (end - start).seconds();
   own.meter.add(computing, start, end, model_.draw(mean, computing / static_cast<double>(iterations)));
   const double share_of_gpus = layout_.stage_gpus() / static_cast<double>(allocation_.gpus.size());
-  const double tokens = own.channels.empty() ? 0 : group_tokens(mean, layout_, service_.speculated_tokens());
-  for (const Channel& channel : own.channels) {
+  const GroupTokens tokens =
+      own.channels.empty() ? GroupTokens{} : group_tokens(mean, layout_, service_.speculated_tokens());
+  for (const StageChannel& channel : own.channels) {
     const RouteSend send = channel.at(tokens);
     sender_.count(send.route, send.bytes * static_cast<double>(iterations), start, end);
     allocation_.ledger.communicating +=

@@ -47,7 +47,7 @@ class Workers : NonCopyable {
     Stage(Usage& usage, std::span<const GpuId> gpus) : meter(usage, {gpus.begin(), gpus.end()}) {}
 
     ComputeMeter meter;
-    std::vector<Channel> channels;
+    std::vector<StageChannel> channels;
     std::optional<Sender::RouteId> time_slice;
     bool has_spans = false;
     std::int64_t iterations = 0;
@@ -59,6 +59,7 @@ class Workers : NonCopyable {
     EventId event;
   };
 
+  IterationTime gpu_time(int stage, const StageWork& work, bool halved) const;
   IterationTime stage_time(int stage, const BatchShape& shape, const StageWork& work) const;
   void enqueue(int stage, Pass pass);
   void begin(int stage);

@@ -20,16 +20,8 @@ std::string_view bars_expert_overlap(const TrainingWorkload& job, const Pipeline
   return runs_in_lockstep(job, pipeline) ? "the pipeline is not interleaved" : "";
 }
 
-// DeepEP forwards over NVLink, and sends between servers over RDMA.
-bool can_run_deepep(const TrainingWorkload& job, const Cluster& cluster, const Server& server) {
-  const bool all_linked =
-      server.interconnect != Interconnect::pcie && server.interconnect != Interconnect::nvlink_pairs;
-  const bool in_one_server = job.parallel.expert * job.parallel.expert_tensor <= server.gpus;
-  return (all_linked || server.gpus == 1) && (in_one_server || cluster.spec().fabric.technology.rdma);
-}
-
 Dispatch dispatch_of(const TrainingWorkload& job, const Cluster& cluster, const Server& server) {
-  const bool can_run = can_run_deepep(job, cluster, server);
+  const bool can_run = can_run_deepep(cluster, server, job.parallel.expert * job.parallel.expert_tensor);
   if (job.dispatch == Dispatch::deepep && job.parallel.expert > 1 && !can_run) {
     throw InputError(
         "DeepEP needs NVLink or xGMI between all of a server's GPUs, and RDMA between servers. Use 'dispatch: "

@@ -7,6 +7,7 @@
 #include "sim/registry.h"
 #include "sim/units.h"
 #include "topology/architecture.h"
+#include "workloads/performance/models/dispatch.h"
 
 namespace clustersim {
 
@@ -15,8 +16,6 @@ struct Overlap {
   bool tensor = false, data = false, pipeline = false;
   std::optional<bool> expert;  // by default, with DeepEP only
 };
-
-enum class Dispatch : std::uint8_t { all_to_all, deepep };
 
 // Fitted corrections of the kernel model, for a stack's kernels on one architecture through a long run.
 struct KernelCorrection {

@@ -21,7 +21,6 @@ enum class Loss : std::uint8_t { plain, fused, chunked };
 enum class Optimizer : std::uint8_t { adam, adam_bf16, adam_8bit, sgd };
 
 inline constexpr std::array<std::string_view, 3> recompute_names{"none", "selective", "full"};
-inline constexpr std::array<std::string_view, 2> dispatch_names{"all-to-all", "deepep"};
 
 struct Parallel {
   int tensor = 1, pipeline = 1, context = 1, expert = 1, expert_tensor = 1, interleave = 1;

@@ -16,7 +16,7 @@ double padded_to_tile(double side, double tile) {
 }  // namespace
 
 Seconds gemm_time(const Gpu& gpu, const Gemm& gemm) {
-  const FlopRate rate = sustained_rate(gpu, gemm.precision);
+  const FlopRate rate = sustained_rate(gpu, gemm.arithmetic());
   if (flops(gemm) <= Flops{}) return {};
   const Architecture& architecture = gpu.architecture;
 
@@ -24,7 +24,7 @@ Seconds gemm_time(const Gpu& gpu, const Gemm& gemm) {
       gemm.groups * padded_to_tile(gemm.m, architecture.tile) * padded_to_tile(gemm.n, architecture.tile);
   const Flops work{2 * gemm.k * (outputs + idle_tiles(gpu) * 128 * 128)};
 
-  const Bytes input = width(compute_precision(gemm.precision));
+  const Bytes input = width(gemm.arithmetic());
   const Bytes weight = width(gemm.precision);
   const Bytes output = std::max(input, width(Precision::bf16));
   const Bytes traffic = gemm.groups * (gemm.m * gemm.k * input + gemm.n * gemm.k * weight + gemm.m * gemm.n * output);
@@ -34,7 +34,7 @@ Seconds gemm_time(const Gpu& gpu, const Gemm& gemm) {
 
 Seconds quantization_time(const Gpu& gpu, const Gemm& gemm) {
   const Bytes wide = width(Precision::bf16);
-  const Bytes narrow = width(compute_precision(gemm.precision));
+  const Bytes narrow = width(gemm.arithmetic());
   if (narrow >= wide || flops(gemm) <= Flops{}) return {};
 
   // One scale for the whole tensor takes a pass of its own. FP4 scales small blocks, and finds each scale as it goes.

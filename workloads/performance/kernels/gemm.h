@@ -8,7 +8,10 @@ namespace clustersim {
 struct Gemm {
   double m = 0, n = 0, k = 0;
   double groups = 1;
-  Precision precision = Precision::bf16;  // of the arithmetic; int4 means int4 weights and 16-bit arithmetic
+  Precision precision = Precision::bf16;  // of the weights
+  bool unpacked = false;                  // they are widened to 16 bits for the arithmetic, as int4 always is
+
+  constexpr Precision arithmetic() const { return unpacked ? Precision::bf16 : compute_precision(precision); }
 };
 
 constexpr Flops flops(const Gemm& gemm) { return Flops{2 * gemm.groups * gemm.m * gemm.n * gemm.k}; }

@@ -112,7 +112,7 @@ class ReplicaSearcher {
       refuse("the prefill pool is overloaded. Raise its 'replicas'", "prefill");
     }
     if (results.rejected > 0 && !service_.slo.any()) {
-      refuse("some requests are longer than a replica's KV cache. Spread it over more GPUs", "parallel");
+      refuse("some requests are rejected, " + why_rejected(service_, results.rejections.begin()->first), "requests");
     }
     if (is_first && service_.slo.any()) {
       const ServingWorkload sample = first_requests(service_, 20'000);
