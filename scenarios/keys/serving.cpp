@@ -39,7 +39,7 @@ void declare_batching(Keys& keys, ServingWorkload& service) {
   keys.optional("batching", service.batching, keys.registries().batching_policies, "When requests join a batch.")
       .defaults_to(model_default)
       .default_is("continuous for a model that generates tokens, unless 'max_wait' is given; else dynamic");
-  keys.optional("max_batch", service.max_batch, 
+  keys.optional("max_batch", service.max_batch,
                 "The most requests that a replica runs at once, over all the groups of 'parallel.data'.")
       .between(1, 1e6)
       .default_is("the software's, for each group; 1 for a model that denoises");
@@ -82,7 +82,7 @@ void declare(Keys& keys, ServingLayout& layout) {
                 "Tensor groups in a stage that attend to their own requests and share the experts. An engine's batch "
                 "limits are for each group, and the job's for all: multiply --max-num-seqs by this.")
       .between(1, most_degree);
-  keys.optional("expert", layout.expert, 
+  keys.optional("expert", layout.expert,
                 "GPUs of a stage that the experts are dealt out over. With fewer than all, each expert is sliced.")
       .at_least(1)
       .defaults_to([&layout] { return std::to_string(layout.data > 1 ? layout.stage_gpus() : 1); })

@@ -31,7 +31,8 @@ void yield_to_user(const Keys& keys, const std::string& name, GpuTier& tier) {
 void declare_engine_batching(Keys& keys, ServingSoftware& software) {
   keys.optional("max_batch", software.limits.max_batch, "The most requests that a data-parallel group runs at once.")
       .between(1, 1e6);
-  keys.optional("max_batch_tokens", software.limits.max_batch_tokens, "The most tokens that it computes in an iteration.")
+  keys.optional("max_batch_tokens", software.limits.max_batch_tokens,
+                "The most tokens that it computes in an iteration.")
       .between(1, 1e9);
   const auto tier = [&keys](const char* name, GpuTier& own, const char* help) {
     keys.group(name, help, [&own](Keys& tier_keys) { declare_tier(tier_keys, own); });
@@ -44,6 +45,11 @@ void declare_engine_batching(Keys& keys, ServingSoftware& software) {
                 "The most tokens of prompts in one iteration, unless the job gives 'max_batch_tokens' or its "
                 "requests come at once.")
       .between(1, 1e9);
+  keys.optional("opening_tokens", software.opening_tokens,
+                "The same for the first prompts of a closed loop whose answers are about equally long. It takes the "
+                "clients out of step.")
+      .between(1, 1e9)
+      .default_is("no limit: they stay in step");
   keys.optional("generates_tokens", software.generates_tokens, "Whether it can serve a model that generates tokens.");
   keys.optional("chunked_prefill", software.chunked_prefill, "Whether a prompt may be spread over iterations.");
   keys.optional("rejects_long_prompts", software.rejects_long_prompts,
@@ -82,8 +88,7 @@ void declare_engine_memory(Keys& keys, ServingSoftware& software) {
 
 void declare_engine_host(Keys& keys, ServingSoftware& software) {
   keys.optional("request_overhead", software.request_overhead, "HTTP and the like, for each request.");
-  keys.optional("tokenizing", software.tokenizing,
-                "A further delay for each token of a prompt, on average. It varies from request to request.");
+  keys.optional("tokenizing", software.tokenizing, "The same for each token of its prompt.");
   keys.optional("handover_overhead", software.handover_overhead,
                 "Routing a request from the pool that prefills to the one that decodes, besides moving its KV cache.");
   keys.optional("iteration_overhead", software.iteration_overhead, "The host's work for each iteration.");
@@ -113,6 +118,8 @@ void declare_engine_traffic(Keys& keys, ServingSoftware& software) {
       .default_is("none: the collective library runs every all-reduce");
   keys.optional("all_reduce_efficiency", software.all_reduce_efficiency, "The share of a ring's rate that it reaches.")
       .between(0.01, 1);
+  keys.optional("pcie_all_reduce", software.pcie_all_reduce,
+                "Whether two GPUs on PCIe use it even where the collective library is faster.");
   keys.optional("all_reduce_wait", software.all_reduce_wait, "What each all-reduce waits for its last GPU.");
   keys.optional("overlap_efficiency", software.overlap_efficiency,
                 "The share that two half batches hide of the dispatch that could run beside their kernels.")
@@ -126,7 +133,7 @@ void declare_engine_kernels(Keys& keys, ServingSoftware& software) {
   declare_relative(keys, "decode_attention_speed", software.decode_attention_speed,
                    "The same for reading the KV cache.");
   declare_relative(keys, "latent_attention_speed", software.latent_attention_speed,
-                   "A further factor for decoding with latent attention.");
+                   "A further factor for the cache of latent attention.");
   declare_relative(keys, "int4_speed", software.int4_speed,
                    "The same for GEMMs that unpack narrow weights and compute in 16 bits.");
   declare_relative(keys, "expert_speed", software.expert_speed, "The same for the experts' GEMMs.");

@@ -212,10 +212,10 @@ const Layers& calibration_layers(Reader& reader) {
     const TreePtr stored = reader.documents->yaml(*path_of_file(calibration.file));
     layers.push_back(migrated_calibration(stored));
     if (layers.back() != stored) {
-      reader.warnings.push_back(
-          fmt::format("'{}' was fitted to an earlier model of the software, whose constants are used with it. Calibrate again "
-                      "from the built-in ones for a closer fit",
-                      stored->place.file->name));
+      reader.warnings.push_back(fmt::format(
+          "'{}' was fitted to an earlier model of the software, whose constants are used with it. Calibrate again "
+          "from the built-in ones for a closer fit",
+          stored->place.file->name));
     }
     calibration.file = record_file(calibration.file, *layers.back()->place.file, reader);
   }

@@ -98,7 +98,11 @@ def read_constants(path: Path, bounds: Bounds) -> tuple[list[Constant], dict[str
 def scalars(node: yaml.Node, path: tuple[str, ...] = ()) -> Iterator[tuple[str, yaml.Node]]:
     if isinstance(node, yaml.MappingNode):
         for key, value in node.value:
-            yield from scalars(value, path if key.value == "<<" else (*path, key.value))
+            if key.value != "<<":
+                yield from scalars(value, (*path, key.value))
+                continue
+            for merged in reversed(value.value) if isinstance(value, yaml.SequenceNode) else [value]:
+                yield from scalars(merged, path)
     elif isinstance(node, yaml.SequenceNode):
         for index, value in enumerate(node.value):
             yield from scalars(value, (*path, str(index)))

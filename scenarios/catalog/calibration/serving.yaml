@@ -50,8 +50,8 @@ x-2024: &of-2024
   expert_skew: 1.956
 x-vllm-memory: &vllm-memory
   runtime_memory: 0.25 GiB
-  collective_memory: 1.85 GiB
-  graph_memory: 26 MiB
+  collective_memory: 1.1 GiB  # 0.3 in vLLM 0.11 and 0.15, and 1.85 in 0.19
+  graph_memory: 22 MiB
   sampling_memory: 15 B
 serving-software:
   vllm:
@@ -102,7 +102,7 @@ serving-software:
       cdna4: *sglang-amd
     runtime_memory: 0.45 GiB
     collective_memory: 1.55 GiB
-    graph_memory: 26 MiB
+    graph_memory: 22 MiB
     iteration_overhead: 0.8 ms
     sequence_overhead: 20 us
     kernel_launch: 60 us

@@ -24,7 +24,8 @@ std::int64_t speculative_iterations(const Speculation& speculation, std::int64_t
 // Deployments cap the prefill tokens of an iteration to keep decoding responsive. An offline batch needs no such cap.
 std::int64_t prefill_limit(const ServingWorkload& service, const BatchScheduler::Setup& setup) {
   const std::optional<std::int64_t>& limit = service.software.max_prefill_tokens;
-  return limit && !is_offline(service.requests) && !service.max_batch_tokens ? *limit * setup.layout.data : setup.limits.max_batch_tokens;
+  return limit && !is_offline(service.requests) && !service.max_batch_tokens ? *limit * setup.layout.data
+                                                                             : setup.limits.max_batch_tokens;
 }
 
 }  // namespace
@@ -38,6 +39,7 @@ BatchScheduler::BatchScheduler(const ServingWorkload& service, Setup setup, cons
       mixes_(service.software.mixed_batches && !service.batching.value.whole_batches),
       chunks_(service.software.chunked_prefill && generates_tokens(service.model)),
       prefill_limit_(prefill_limit(service, setup_)),
+      opening_(opening_of(service, random)),
       max_wait_(Time::nearest(service.max_wait)),
       cache_(setup_.kv_tokens, prefix_block_tokens(service.requests)),
       reserve_(grows_ && setup_.role == ReplicaRole::both && !service.batching.value.whole_batches
@@ -98,7 +100,8 @@ bool BatchScheduler::has_room(const Batch& batch, const Request& request) const 
   if (running_ >= setup_.limits.max_batch || batch.size() >= fair_size()) return false;
   const std::int64_t context = request.context() + (request.prefilled > 0 ? 0 : 1);
   const double needed = footprint(request, static_cast<double>(context)) - cache_.shared_tokens(prefix(request));
-  const double output = running_ > 0 ? reserve_.tokens() + reserve_.needed_for(request.output_tokens - request.generated) : 0;
+  const double output =
+      running_ > 0 ? reserve_.tokens() + reserve_.needed_for(request.output_tokens - request.generated) : 0;
   return needed + cache_growth(batch) + output <= cache_.free() + token_rounding;
 }
 
@@ -174,12 +177,17 @@ void BatchScheduler::plan_prefills(Batch& batch, BatchShape& shape, Time now, Ti
   budget = std::min(budget, prefill_limit_);
   // A prompt that is not chunked and exceeds the limit runs as the iteration's only one.
   const auto may_run = [&](std::int64_t tokens) { return chunks_ || tokens <= budget || shape.prefills == 0; };
+  const auto waits_for_opening = [&](const Request& next) {
+    return next.id < opening_.clients && shape.prefills >= opening_.least_prompts &&
+           shape.prefill_tokens + static_cast<double>(next.context() - cached_tokens(next)) > opening_.most_tokens;
+  };
   batch.prefills_ending = 0;
   while (budget > 0) {
     if (batch.prefills_ending == std::ssize(batch.prefilling)) {
       if (!admits()) break;
       const Request& next = *waiting_.front();
       if (next.prefilled == 0 && !may_run(next.context() - cached_tokens(next))) break;
+      if (waits_for_opening(next)) break;
       admit(batch, now);
       continue;
     }

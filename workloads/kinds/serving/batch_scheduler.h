@@ -8,6 +8,7 @@
 #include "workloads/kinds/serving/batch_shape.h"
 #include "workloads/kinds/serving/decode_set.h"
 #include "workloads/kinds/serving/kv_cache.h"
+#include "workloads/kinds/serving/opening.h"
 #include "workloads/kinds/serving/output_reserve.h"
 #include "workloads/kinds/serving/serving.h"
 
@@ -22,7 +23,7 @@ class BatchScheduler {
     ServingLayout layout;
     BatchLimits limits;
     double kv_tokens = 0;
-    double state_tokens = 0;  // what a sequence takes of those, whatever its length
+    double state_tokens = 0;              // what a sequence takes of those, whatever its length
     std::function<void(Request&)> fetch;  // a request prefilled elsewhere has room here: bring its KV cache
     std::optional<double> prefix_hits;    // the share of every prefix that counts as cached, whatever the cache holds
   };
@@ -93,6 +94,7 @@ class BatchScheduler {
   bool mixes_;
   bool chunks_;
   std::int64_t prefill_limit_;
+  Opening opening_;
   Time max_wait_;
   KvCache cache_;
   OutputReserve reserve_;

@@ -21,7 +21,7 @@ class DecodeSet {
   std::int64_t size() const { return std::ssize(members_); }
   bool empty() const { return members_.empty(); }
   double context() const { return context_; }
-  double growth() const { return growth_; }                                                     // tokens an iteration
+  double growth() const { return growth_; }  // tokens an iteration
   double output_to_come() const { return final_context_ - context_; }
   std::int64_t iterations_to_finish() const { return members_.front().finishes - iteration_; }  // of the first
 

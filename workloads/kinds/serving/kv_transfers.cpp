@@ -81,7 +81,8 @@ void KvTransfers::fetch(Request& request) {
   Connection& connection = partners.connections[(request.replica + decode_.size() - partners.first) % decode_.size()];
   const auto send = [this, &request, &connection, start = events.now()] {
     latencies_.erase(request.id);
-    const Bytes bytes = connection.byte.bytes * cache_bytes(request.replica, static_cast<double>(request.input_tokens)).value;
+    const Bytes bytes =
+        connection.byte.bytes * cache_bytes(request.replica, static_cast<double>(request.input_tokens)).value;
     connection.count_sending(1, allocation_.world.events.now());
     const Sender::RouteId route = connection.route;
     sender_.send(route, bytes, connection.byte.limit, [this, &request, &connection, route, bytes, start] {

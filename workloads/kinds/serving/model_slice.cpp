@@ -12,7 +12,8 @@ double attention_share(const Transformer& model) {
   double attention = 0;
   for (const auto& [shard, count] : layer_shards(model, 0, model.layers)) {
     for (const Projection& projection : shard.projections) {
-      if (projection.part == LayerPart::attention || projection.part == LayerPart::attention_output) attention += matrix_parameters(projection) * count;
+      if (projection.part == LayerPart::attention || projection.part == LayerPart::attention_output)
+        attention += matrix_parameters(projection) * count;
     }
   }
   return attention / parameters(model);
@@ -37,7 +38,8 @@ ModelSlice slice_of_layers(Transformer model, Precision weights, const ServingLa
   const WeightFormats formats{weights, is_narrow(weights) ? Precision::bf16 : weights, quantization.weights_only,
                               gpu.flops};
   // FP4 is NVFP4 on a GPU that computes in it. The checkpoints that are made for the others are in MXFP4.
-  if (weights == Precision::fp4 && gpu.flops.fp4 <= FlopRate{}) quantization.group_size = quantization.group_size.value_or(32);
+  if (weights == Precision::fp4 && gpu.flops.fp4 <= FlopRate{})
+    quantization.group_size = quantization.group_size.value_or(32);
   std::vector<LikeLayers> layers = layer_shards(model, range.first, range.count, layout.sharding());
   Bytes bytes;
   for (auto& [shard, count] : layers) {

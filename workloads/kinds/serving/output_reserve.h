@@ -14,7 +14,9 @@ class OutputReserve {
 
   double tokens() const { return tokens_; }
   // A newcomer needs room for all of its own.
-  double needed_for(std::int64_t output) const { return share_ > 0 ? std::min(static_cast<double>(output), most_each) : 0; }
+  double needed_for(std::int64_t output) const {
+    return share_ > 0 ? std::min(static_cast<double>(output), most_each) : 0;
+  }
   void admit(std::int64_t output) { tokens_ += needed_for(output); }
 
   void count_iterations(std::int64_t decoded) { iterations_ += decoded; }

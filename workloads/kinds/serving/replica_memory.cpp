@@ -30,21 +30,24 @@ BatchLimits batch_limits(const ServingWorkload& service, const ReplicaPool& pool
   return {std::clamp<std::int64_t>(tokens / each, 1, max_batch), std::max(tokens, each)};
 }
 
-// An engine finds its peak by running its largest batch, and then sampling as many sequences as it may hold.
+// An engine finds its peak by running its largest batch, and then sampling as many sequences as it may hold. The
+// experts' buffers stay allocated through both.
 Bytes peak_activations(const ModelSlice& slice, const ServingSoftware& software, const BatchLimits& limits) {
   const ServingLayout& layout = slice.layout;
-  const double routed = 1.0 * slice.model.top_k * layout.data / layout.expert;
   double widest = 0;
+  double widest_expert = 0;
   for (const auto& [shard, count] : slice.layers) {
     for (const Projection& projection : shard.projections) {
-      widest = std::max(widest, (projection.part == LayerPart::experts ? routed : 1) * (projection.n + projection.k));
+      double& most = projection.part == LayerPart::experts ? widest_expert : widest;
+      most = std::max(most, projection.n + projection.k);
     }
   }
   const auto of_group = [&](std::int64_t limit) { return static_cast<double>(limit) / layout.data; };
-  const Bytes layers =
-      width(slice.formats.unquantized) * of_group(limits.max_batch_tokens) * (widest + 2 * slice.model.hidden);
+  const Bytes column = width(slice.formats.unquantized) * of_group(limits.max_batch_tokens);
+  const double routed = 1.0 * slice.model.top_k * layout.data / layout.expert;
   const double logits = slice.output ? of_group(limits.max_batch) * slice.model.vocab : 0;
-  return std::max(layers, software.sampling_memory * logits);
+  return std::max(column * (widest + 2 * slice.model.hidden), software.sampling_memory * logits) +
+         column * routed * widest_expert;
 }
 
 void add_slice(StageMemory& memory, const ModelSlice& slice, const ServingWorkload& service) {

@@ -15,17 +15,19 @@ namespace {
 
 // Engines have their own all-reduce for GPUs that read each other's memory directly. It takes one kernel and no
 // protocol's steps, so its latency does not grow with the group. On PCIe they use it only between two GPUs.
-bool has_direct_all_reduce(const Cluster& cluster, std::span<const GpuId> group) {
-  return std::ranges::all_of(group.subspan(1), [&](GpuId other) {
-    const Path path = cluster.path(group.front(), other);
-    return path.kind == PathClass::peer || (group.size() == 2 && path.kind != PathClass::network && !path.through_host);
-  });
+enum class Reach : std::uint8_t { none, pcie, peer_links };
+
+Reach direct_reach(const Cluster& cluster, std::span<const GpuId> group) {
+  const auto is_peer = [&](GpuId other) { return cluster.path(group.front(), other).kind == PathClass::peer; };
+  if (std::ranges::all_of(group.subspan(1), is_peer)) return Reach::peer_links;
+  const Path path = cluster.path(group.front(), group.back());
+  return group.size() == 2 && path.kind != PathClass::network && !path.through_host ? Reach::pcie : Reach::none;
 }
 
-Transfer serving_all_reduce(const World& world, const ServingSoftware& software, Communicator& group, bool direct,
+Transfer serving_all_reduce(const World& world, const ServingSoftware& software, Communicator& group, Reach reach,
                             Bytes size) {
   Transfer library = group.plan(CollectiveOp::all_reduce, size).transfer;
-  if (!direct || !software.all_reduce_latency) return library;
+  if (reach == Reach::none || !software.all_reduce_latency) return library;
   const auto capacities = world.cluster.capacities();
   // It moves the bytes of a ring, at a share of the rate that a ring reaches on a large buffer.
   constexpr Bytes large{1 << 30};
@@ -34,7 +36,9 @@ Transfer serving_all_reduce(const World& world, const ServingSoftware& software,
   own.limit = std::min(own.limit, rate_alone(*own.demand, capacities)) * software.all_reduce_efficiency;
   own.latency = *software.all_reduce_latency;
   constexpr Bytes largest_buffer{8 << 20};
-  return size <= largest_buffer && time_alone(own, capacities) < time_alone(library, capacities) ? own : library;
+  const bool always = software.pcie_all_reduce && reach == Reach::pcie;
+  const bool preferred = always || time_alone(own, capacities) < time_alone(library, capacities);
+  return size <= largest_buffer && preferred ? own : library;
 }
 
 // How often an iteration passes through each kind of traffic on a stage, with the layers that propose tokens.
@@ -52,18 +56,18 @@ struct TrafficRepeats {
 Channel all_reduce_channel(const World& world, const ServingSoftware& software, std::span<const GpuId> gpus, int tensor,
                            Bytes token_bytes, const std::function<Channel(const Channel::Plan&)>& repeated) {
   std::vector<Communicator> groups;
-  bool direct = true;
+  Reach reach = Reach::peer_links;
   for (std::size_t first = 0; first < gpus.size(); first += tensor) {
     const std::span<const GpuId> group = gpus.subspan(first, tensor);
     groups.emplace_back(world.cluster, world.collectives, std::vector(group.begin(), group.end()));
-    direct = direct && has_direct_all_reduce(world.cluster, group);
+    reach = std::min(reach, direct_reach(world.cluster, group));
   }
   TransferMerger merger;
   return repeated([&](double tokens) {
     std::vector<Transfer> parts;
     parts.reserve(groups.size());
     for (Communicator& group : groups) {
-      parts.push_back(serving_all_reduce(world, software, group, direct, token_bytes * tokens));
+      parts.push_back(serving_all_reduce(world, software, group, reach, token_bytes * tokens));
     }
     Transfer all = merger.merge(parts);
     all.latency += software.all_reduce_wait;
@@ -89,7 +93,8 @@ std::array<ExpertTrip, 2> expert_trips(const Cluster& cluster, const ModelSlice&
   std::set<int> domains;
   for (const GpuId gpu : gpus) domains.insert(cluster.domain_of(gpu));
   const bool deepep = dispatch == Dispatch::deepep;
-  const double copies = deepep ? deepep_copies(model, slice.layout.expert, static_cast<int>(domains.size())) : model.top_k;
+  const double copies =
+      deepep ? deepep_copies(model, slice.layout.expert, static_cast<int>(domains.size())) : model.top_k;
   const double sent = copies / slice.layout.tensor;  // the GPUs of a tensor group share its tokens
   const Bytes out = deepep ? deepep_width(slice.formats.arithmetic(slice.formats.quantized)) * model.hidden : wide;
   return {{{CollectiveOp::all_to_all, out * sent}, {CollectiveOp::all_to_all, wide * sent}}};

@@ -36,7 +36,6 @@ class Service : public Run {
         source_(service.requests, allocation.random),
         load_(load_of(service.requests)),
         start_(world_.events.now()),
-        delays_(allocation.random.branch("tokenizing")),
         generates_tokens_(generates_tokens(service.model)),
         arrivals_(
             world_.events, load_, allocation.random.branch("arrival"), [this](std::int64_t id) { arrive(id); },
@@ -121,8 +120,9 @@ class Service : public Run {
       if (design.pool == pool && design.gpu == &gpu) return design;
     }
     const bool transformer = std::holds_alternative<Transformer>(service_.model.shape);
-    designs_.push_back({pool, &gpu, replica_memory(service_, replicas, gpu, world_.settings.usable(gpu.memory)),
-                        transformer ? transformer_time(service_, replicas.parallel, gpu) : layer_list_time(service_, gpu)});
+    designs_.push_back(
+        {pool, &gpu, replica_memory(service_, replicas, gpu, world_.settings.usable(gpu.memory)),
+         transformer ? transformer_time(service_, replicas.parallel, gpu) : layer_list_time(service_, gpu)});
     if (std::ranges::count(results_.gpu_types, gpu.name) == 0) results_.gpu_types.push_back(gpu.name);
     if (designs_.back().memory.shortfall > Bytes{}) results_.fits = false;
     return designs_.back();
@@ -144,8 +144,13 @@ class Service : public Run {
         const RankBlock ranks{pool, rank, layout.gpus()};
         const std::span<const GpuId> gpus = std::span(allocation_.gpus).subspan(rank, ranks.count);
         const ReplicaDesign& design = design_for(pool, pools[pool], gpus);
-        if (!layout.dispatch && dispatch_in(world_.cluster, {layout, gpus}) == Dispatch::deepep) results_.chose_deepep = true;
-        const BatchScheduler::Setup scheduler{role, layout, design.memory.limits, design.memory.kv_tokens, design.memory.state_tokens,
+        if (!layout.dispatch && dispatch_in(world_.cluster, {layout, gpus}) == Dispatch::deepep)
+          results_.chose_deepep = true;
+        const BatchScheduler::Setup scheduler{role,
+                                              layout,
+                                              design.memory.limits,
+                                              design.memory.kv_tokens,
+                                              design.memory.state_tokens,
                                               [this](Request& request) { transfers_->fetch(request); }};
         const Replica::Setup setup{
             scheduler, ranks, rank_class, design.memory.weights, [this](Request& request) { pass_on(request); },
@@ -159,8 +164,8 @@ class Service : public Run {
       }
     }
     if (service_.prefill) {
-      transfers_ = std::make_unique<KvTransfers>(allocation_, service_, sender_, prefill_replicas_, replicas_,
-                                                 memories, [this](Replica& replica) { evacuate(replica); });
+      transfers_ = std::make_unique<KvTransfers>(allocation_, service_, sender_, prefill_replicas_, replicas_, memories,
+                                                 [this](Replica& replica) { evacuate(replica); });
     }
   }
 
@@ -178,12 +183,10 @@ class Service : public Run {
     route(request);
   }
 
-  // Before the engine sees it. Its variation is also what takes the clients of a closed loop out of step. A batch job
-  // has its prompts at hand.
-  Seconds delay_of(const Request& request) {
-    const ServingSoftware& software = service_.software;
-    if (is_offline(service_.requests) || service_.batching.value.whole_batches) return software.request_overhead;
-    return software.request_overhead + software.tokenizing * static_cast<double>(request.input_tokens) * 2 * delays_.uniform();
+  // Before the engine sees it. A batch job has tokenized its prompts already.
+  Seconds delay_of(const Request& request) const {
+    const double tokens = is_offline(service_.requests) ? 0 : static_cast<double>(request.input_tokens);
+    return service_.software.request_overhead + service_.software.tokenizing * tokens;
   }
 
   void route(Request& request) {
@@ -329,7 +332,6 @@ class Service : public Run {
   RequestSource source_;
   Load load_;
   Time start_, last_arrival_;
-  RandomStream delays_;
   bool generates_tokens_;
   std::deque<Request> requests_;
   std::vector<Request*> unused_;

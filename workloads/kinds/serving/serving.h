@@ -24,8 +24,8 @@ struct ReplicaPool {
 enum class ReplicaRole : std::uint8_t { both, prefill, decode };
 
 struct Speculation {
-  int tokens = 0;                    // proposed in each iteration
-  double acceptance = 0;             // the chance of each, once those before it are accepted
+  int tokens = 0;         // proposed in each iteration
+  double acceptance = 0;  // the chance of each, once those before it are accepted
   std::optional<Model> draft_model;
   std::optional<int> draft_layers;  // in its place: layers like the model's last
 };

@@ -38,6 +38,7 @@ struct ServingSoftware {
   BatchLimits limits;
   GpuTier small_gpus, medium_gpus, large_gpus;
   std::optional<std::int64_t> max_prefill_tokens;  // in one iteration, where the job does not say and users wait
+  std::optional<std::int64_t> opening_tokens;      // the same for the first prompts of a closed loop
   bool generates_tokens = true;
   bool chunked_prefill = true;
   bool rejects_long_prompts = false;  // those that it would not chunk; else such a prompt runs alone
@@ -60,14 +61,14 @@ struct ServingSoftware {
   Bytes sampling_memory;    // for each logit of a full batch
 
   // The host. `scale_host_times` must list each of its times.
-  Seconds request_overhead;    // HTTP and the like, which delay a request but not the engine
-  Seconds tokenizing;          // the same for each token of the prompt, on average
-  Seconds handover_overhead;   // the same between two pools
-  Seconds iteration_overhead;  // its work for an iteration
-  Seconds sequence_overhead;   // and for each sequence in it
-  Seconds proposal_overhead;   // and for each step of speculation, which the GPU always waits for
-  Seconds kernel_launch;       // outside CUDA graphs, an iteration runs no faster than it is launched
-  double host_overlap = 0;     // the share of its work that runs while the GPU does
+  Seconds request_overhead;      // HTTP and the like, which delay a request but not the engine
+  Seconds tokenizing;            // the same for each token of the prompt
+  Seconds handover_overhead;     // the same between two pools
+  Seconds iteration_overhead;    // its work for an iteration
+  Seconds sequence_overhead;     // and for each sequence in it
+  Seconds proposal_overhead;     // and for each step of speculation, which the GPU always waits for
+  Seconds kernel_launch;         // outside CUDA graphs, an iteration runs no faster than it is launched
+  double host_overlap = 0;       // the share of its work that runs while the GPU does
   bool schedules_ahead = false;  // an iteration is planned while the one before it runs
 
   // What runs in CUDA graphs: an iteration that decodes up to `graph_batch` sequences, or any of up to `graph_tokens`.
@@ -80,6 +81,7 @@ struct ServingSoftware {
   // Traffic.
   std::optional<Seconds> all_reduce_latency;  // of the engine's own, between GPUs that read each other's memory
   double all_reduce_efficiency = 1;           // the share of a ring's rate that it reaches
+  bool pcie_all_reduce = false;               // between two GPUs on PCIe it is used even where it is slower
   Seconds all_reduce_wait;                    // for the last GPU to arrive, whoever runs it
   double overlap_efficiency = 1;              // the share that two half batches hide of what they could
 

@@ -24,7 +24,15 @@ Seconds StageKernels::TimeByTokens::at(double tokens, const Compute& compute) {
 }
 
 StageKernels::StageKernels(ModelSlice slice, Precision kv_cache, const ServingSoftware& software, const Gpu& gpu)
-    : slice_(std::move(slice)), kv_cache_(kv_cache), software_(software), gpu_(gpu) {
+    : slice_(std::move(slice)),
+      kv_cache_(kv_cache),
+      software_(software),
+      gpu_(gpu),
+      latent_gpu_(gpu),
+      // Attention kernels compute in the FP8 of their cache on the GPUs that are built for it.
+      attention_precision_(kv_cache == Precision::fp8 && gpu.flops.fp8 > FlopRate{} ? kv_cache
+                                                                                    : slice_.formats.unquantized) {
+  latent_gpu_.architecture.kv_cache_efficiency *= software.latent_attention_speed;
   for (const auto& [shard, count] : slice_.layers) {
     const double attention = shard.attention.latent > 0 ? 1 + software.latent_launches : 1;
     const double all_reduces = slice_.layout.tensor > 1 ? shard.all_reduces : 0;
@@ -114,15 +122,14 @@ Seconds StageKernels::layer_attention(const AttentionShape& heads, const BatchSh
     // The prompts' chunks are timed as equal ones with the same total of tokens and of query-key pairs.
     const double piece = shape.prefill_tokens / shape.prefills;
     const double keys = std::max(piece, shape.prefill_pairs / shape.prefill_tokens + piece / 2);
-    time += attention_time(gpu_, Attention{heads, shape.prefills, piece, keys, slice_.formats.unquantized});
+    time += attention_time(gpu_, Attention{heads, shape.prefills, piece, keys, attention_precision_});
   }
   if (shape.decodes > 0) {
-    const DecodeAttention decode{heads, shape.decodes, shape.context, kv_cache_, queries};
-    const double sharing_heads = heads.kv_heads > 0 ? heads.heads / heads.kv_heads - 1 : 0;
-    const double slowdown =
-        heads.latent > 0 ? 1 / software_.latent_attention_speed : 1 + software_.grouped_query_cost * sharing_heads;
-    const Seconds kernels = attention_time(gpu_, decode);
-    time += kernels + std::max(Seconds{}, kernels - gpu_.architecture.attention_floor) * (slowdown - 1);
+    const DecodeAttention decode{heads,     shape.decodes, shape.context,
+                                 kv_cache_, queries,       is_narrow(attention_precision_)};
+    const Seconds kernels = attention_time(heads.latent > 0 ? latent_gpu_ : gpu_, decode);
+    const double sharing_heads = heads.kv_heads > 0 && heads.latent == 0 ? heads.heads / heads.kv_heads - 1 : 0;
+    time += kernels + (kernels - gpu_.architecture.attention_floor) * software_.grouped_query_cost * sharing_heads;
   }
   return time;
 }

@@ -40,6 +40,8 @@ class StageKernels {
   Precision kv_cache_;
   const ServingSoftware& software_;
   const Gpu& gpu_;
+  Gpu latent_gpu_;                 // as it reads a latent cache
+  Precision attention_precision_;  // of the arithmetic
   double launches_ = 0;
   TimeByTokens by_tokens_, by_logits_;
 };

@@ -9,7 +9,8 @@ std::vector<Message> expert_messages(const TrainingWorkload& job, const Recipe& 
   const auto& model = std::get<Transformer>(job.model.shape);
   const double hidden = routed_width(model);
   const Bytes wide = value_width(job);
-  const Bytes out = recipe.dispatch == Dispatch::deepep && is_narrow(job.precision) ? deepep_width(job.precision) : wide;
+  const Bytes out =
+      recipe.dispatch == Dispatch::deepep && is_narrow(job.precision) ? deepep_width(job.precision) : wide;
   const double sent = hidden * tokens.routed / job.parallel.expert_tensor;
   std::vector<Message> messages;
   for (const Bytes each : {out, wide}) {

@@ -137,8 +137,9 @@ Seconds cache_reading_time(const Gpu& gpu, const DecodeAttention& decode) {
   const Bytes traffic = context * cached_values(shape) * width(decode.cache);
   const Seconds streaming = traffic / (gpu.memory_bandwidth * architecture.kv_cache_efficiency);
 
-  return architecture.attention_floor + roofline(architecture, arithmetic / attention_rate(gpu, Precision::bf16),
-                                                 streaming + std::min(streaming, architecture.kv_cache_ramp));
+  const FlopRate rate = attention_rate(gpu, decode.narrow ? decode.cache : Precision::bf16);
+  return architecture.attention_floor +
+         roofline(architecture, arithmetic / rate, streaming + std::min(streaming, architecture.kv_cache_ramp));
 }
 
 }  // namespace

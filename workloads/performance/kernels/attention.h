@@ -69,6 +69,7 @@ struct DecodeAttention {
   double context = 0;                 // cached tokens, summed over the batch
   Precision cache = Precision::bf16;  // any width: the GPU need not compute in it
   double queries = 1;                 // of each sequence; more when verifying speculated tokens
+  bool narrow = false;                // it computes in the precision of the cache, not in 16 bits
 };
 
 Seconds attention_time(const Gpu& gpu, const DecodeAttention& decode);
