@@ -28,3 +28,8 @@ add_custom_command(
   VERBATIM)
 target_sources(clustersim_scenarios PRIVATE ${table})
 target_include_directories(clustersim_scenarios PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# So is the table of Hugging Face families, as one string.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS importers/hugging_face_families.yaml)
+file(READ importers/hugging_face_families.yaml families)
+file(CONFIGURE OUTPUT hugging_face_families.inc CONTENT "R\"yaml(@families@)yaml\"\n" @ONLY)

@@ -1,18 +1,16 @@
 #pragma once
 
-#include <string>
-
-#include "scenarios/text/tree.h"
+#include "scenarios/importers/hugging_face_config.h"
 
 namespace clustersim {
 
-// The values of the keys that a config of this `model_type` may leave out; null for an unknown type.
-TreePtr family_defaults(const std::string& model_type);
+// The language model of a config, which may be nested in a multimodal one. Throws LocatedError for an unknown family.
+HubConfig language_config(const TreePtr& file);
 
-// The language model inside a multimodal type whose config does not name it; empty for any other type.
-std::string language_model_of(const std::string& model_type);
+// The table's entry for a multimodal `model_type`; null for any other.
+TreePtr multimodal_family(std::string_view model_type);
 
 // Why a `model_type` is refused, and what to do about it.
-std::string refusal_of(const std::string& model_type, const Tree& config);
+std::string refusal_of(const std::string& model_type, const TreePtr& config);
 
 }  // namespace clustersim

@@ -1,5 +1,5 @@
 #include "scenarios/keys/builtin.h"
-#include "scenarios/keys/model_limits.h"
+#include "workloads/performance/models/limits.h"
 
 namespace clustersim {
 

@@ -4,8 +4,8 @@
 
 #include "scenarios/importers/hugging_face.h"
 #include "scenarios/keys/builtin.h"
-#include "scenarios/keys/model_limits.h"
 #include "topology/device.h"
+#include "workloads/performance/models/limits.h"
 
 namespace clustersim {
 namespace {

@@ -45,7 +45,7 @@ Key Key::as_written() const { return with_rule(*this, rules_->as_written, true);
 Key Key::from_catalog(std::string_view kind) const { return with_rule(*this, rules_->catalog, std::string(kind)); }
 Key Key::default_is(std::string_view help) const { return with_rule(*this, rules_->default_help, std::string(help)); }
 
-Key Key::converting_files(std::function<TreePtr(const TreePtr&)> convert) const {
+Key Key::converting_files(FileConverter convert) const {
   return with_rule(*this, rules_->convert_file, std::move(convert));
 }
 

@@ -35,6 +35,9 @@ namespace clustersim {
 struct Registries;
 struct Scenario;
 
+// Takes a file's contents, and a way to read the files that go with it.
+using FileConverter = std::function<TreePtr(const TreePtr&, const std::function<TreePtr(const Tree& path)>&)>;
+
 // What is known of a key beside its type. Ranges apply to each number in an optional, a list or a distribution.
 struct KeyRules {
   std::string name;
@@ -52,7 +55,7 @@ struct KeyRules {
   bool as_written = false;
   Dimension drawn{};
   std::string catalog;
-  std::function<TreePtr(const TreePtr&)> convert_file;
+  FileConverter convert_file;
   std::function<std::string()> default_value;
   std::string default_help;
 };
@@ -88,7 +91,7 @@ class Key {
   // `base` nor `name` is laid over the key's `defaults_to`.
   Key from_catalog(std::string_view kind) const;
   // With from_catalog: turns the contents of a file into the map, or returns them as they are.
-  Key converting_files(std::function<TreePtr(const TreePtr&)> convert) const;
+  Key converting_files(FileConverter convert) const;
 
   // A default that is read as if the user had written it: a catalog name, or a scalar.
   Key defaults_to(std::string_view text) const;

@@ -55,7 +55,8 @@ class BaseExpander {
     if (std::ranges::find(open_files_, file->path) != open_files_.end()) {
       throw LocatedError(path.place, fmt::format("a cycle of bases: '{}' is its own base", file->name));
     }
-    if (key_.convert_file) tree = run_at(*tree, [&] { return key_.convert_file(tree); });
+    const auto read = [this](const Tree& other) { return reader_.documents->yaml(other); };
+    if (key_.convert_file) tree = run_at(*tree, [&] { return key_.convert_file(tree, read); });
     open_files_.push_back(file->path);
     add_bases(tree->find("base"));
     open_files_.pop_back();

@@ -75,14 +75,15 @@ void fuzz_scenario(const InputFile& file) {
 
 using FuzzedParser = void (*)(const InputFile&);
 
+void fuzz_model(const InputFile& file) {
+  from_hugging_face(parse_yaml(file), [](const Tree&) { return nullptr; });
+}
+
 FuzzedParser chosen_parser() {
-  const Registry<FuzzedParser> parsers{{"yaml", fuzz_yaml},
-                                       {"quantity", fuzz_quantity},
-                                       {"nccl-tests", fuzz_nccl_tests},
-                                       {"requests", fuzz_requests},
-                                       {"jobs", fuzz_jobs},
-                                       {"scenario", fuzz_scenario},
-                                       {"model", [](const InputFile& file) { from_hugging_face(parse_yaml(file)); }}};
+  const Registry<FuzzedParser> parsers{
+      {"yaml", fuzz_yaml},         {"quantity", fuzz_quantity}, {"nccl-tests", fuzz_nccl_tests},
+      {"requests", fuzz_requests}, {"jobs", fuzz_jobs},         {"scenario", fuzz_scenario},
+      {"model", fuzz_model}};
   const char* name = std::getenv("FUZZ_PARSER");
   for (const auto& parser : parsers) {
     if (name != nullptr && parser.name == name) return parser.value;

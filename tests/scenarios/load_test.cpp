@@ -9,6 +9,7 @@
 #include "scenarios/language/shape.h"
 #include "tests/support/catch.h"
 #include "tests/support/scenario.h"
+#include "tests/support/scratch_folder.h"
 
 namespace clustersim {
 namespace {
@@ -25,29 +26,6 @@ jobs:
     mix:
       small: {job: {kind: fixed, gpus: {choice: {1: 3, 4: 1}}, duration: {lognormal: {median: 1 min, sigma: 1}}}}
 )";
-
-class ScratchFolder {
- public:
-  ScratchFolder() : path_(std::filesystem::temp_directory_path() / "clustersim-XXXXXX") {
-    REQUIRE(mkdtemp(path_.data()) != nullptr);
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-
-  std::string write(const std::string& name, const std::string& text) const {
-    const std::filesystem::path file = path_ + "/" + name;
-    std::filesystem::create_directories(file.parent_path());
-    std::ofstream(file) << text;
-    return file;
-  }
-
- private:
-  std::string path_;
-};
 
 Scenario four_nodes_with(const Sets& sets) { return load_yaml(four_nodes, sets).scenario; }
 Server server_with(const Sets& sets) { return four_nodes_with(sets).cluster.nodes[0].value.server; }

@@ -13,7 +13,17 @@ inline double active_parameters(const Transformer& model) {
 }
 
 inline Bytes kv_bytes_per_token(const Transformer& model, Precision cache) {
-  return model.layers * cached_values(layer_shard(model, 0).attention) * width(cache);
+  Bytes total;
+  for (const auto& [shard, count] : layer_shards(model, 0, model.layers)) {
+    total += count * cache_bytes_per_token(shard.attention, cache);
+  }
+  return total;
+}
+
+inline Bytes state_bytes_per_sequence(const Transformer& model) {
+  Bytes total;
+  for (const auto& [shard, count] : layer_shards(model, 0, model.layers)) total += count * state_bytes(shard.attention);
+  return total;
 }
 
 }  // namespace clustersim

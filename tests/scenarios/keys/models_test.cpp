@@ -1,33 +1,11 @@
 #include <fmt/core.h>
 
-#include <sstream>
-
-#include "scenarios/importers/hugging_face.h"
-#include "scenarios/keys/builtin.h"
-#include "scenarios/keys/read_keys.h"
 #include "tests/support/catch.h"
 #include "tests/support/model_sizes.h"
+#include "tests/support/written_models.h"
 
 namespace clustersim {
 namespace {
-
-Model model_written(const std::string& value) {
-  Model model;
-  read_keys("model: " + value, [&model](Keys& keys) { declare_model(keys, model); });
-  return model;
-}
-
-Model model_of_config(const std::string& config) {
-  InputFile file;
-  file.name = "config.json";
-  file.text = config;
-  std::istringstream lines(to_yaml(*from_hugging_face(parse_yaml(file))));
-  std::string indented;
-  for (std::string line; std::getline(lines, line);) indented += "\n  " + line;
-  return model_written(indented);
-}
-
-Transformer shape_of_config(const std::string& config) { return std::get<Transformer>(model_of_config(config).shape); }
 
 TEST_CASE("The catalog's models have their published parameter counts") {
   const std::vector<Named<double>> published{{"llama-2-7b", 6'738'415'616},
@@ -104,7 +82,7 @@ TEST_CASE("A model's shape is completed or refused") {
 }
 
 TEST_CASE("A resolved model reads back the same") {
-  for (const char* name : {"gpt-3-175b", "deepseek-v3", "dlrm", "wan-2.1-14b"}) {
+  for (const char* name : {"gpt-3-175b", "gpt-oss-20b", "deepseek-v3", "dlrm", "wan-2.1-14b"}) {
     Model model;
     const auto resolve = [&model](const std::string& text) {
       model = {};
@@ -116,81 +94,52 @@ TEST_CASE("A resolved model reads back the same") {
   }
 }
 
-TEST_CASE("Hugging Face configs give their checkpoints' parameter counts") {
-  const std::vector<Named<double>> configs{
-      {"{model_type: gpt2, n_embd: 768, n_head: 12, n_layer: 12, n_positions: 1024, vocab_size: 50257, n_inner: null}",
-       124'439'808},
-      {"{model_type: bert, hidden_size: 768, intermediate_size: 3072, num_attention_heads: 12, num_hidden_layers: 12, "
-       "max_position_embeddings: 512, vocab_size: 30522}",
-       109'482'240},
-      {"{model_type: falcon, hidden_size: 4544, num_attention_heads: 71, num_hidden_layers: 32, vocab_size: 65024}",
-       6.92e9},
-      {"{model_type: gemma2, hidden_size: 3584, intermediate_size: 14336, num_attention_heads: 16, "
-       "num_key_value_heads: 8, num_hidden_layers: 42, vocab_size: 256000}",
-       9'241'705'984},
-      {"{model_type: qwen2_moe, hidden_size: 2048, intermediate_size: 5632, moe_intermediate_size: 1408, "
-       "shared_expert_intermediate_size: 5632, num_experts: 60, num_experts_per_tok: 4, num_attention_heads: 16, "
-       "num_hidden_layers: 24, vocab_size: 151936}",
-       14.3e9},
-      {"{model_type: gpt_oss, hidden_size: 2880, intermediate_size: 2880, num_local_experts: 128, experts_per_token: "
-       "4, "
-       "num_attention_heads: 64, num_key_value_heads: 8, num_hidden_layers: 36, vocab_size: 201088}",
-       116'829'156'672},
-      {"{model_type: deepseek_v2, hidden_size: 2048, intermediate_size: 10944, moe_intermediate_size: 1408, "
-       "n_routed_experts: 64, n_shared_experts: 2, num_experts_per_tok: 6, first_k_dense_replace: 1, kv_lora_rank: "
-       "512, "
-       "q_lora_rank: null, qk_nope_head_dim: 128, qk_rope_head_dim: 64, v_head_dim: 128, num_attention_heads: 16, "
-       "num_hidden_layers: 27, vocab_size: 102400}",
-       15.7e9},
-      {"{model_type: llama4, text_config: {model_type: llama4_text, hidden_size: 5120, intermediate_size: 8192, "
-       "intermediate_size_mlp: 16384, interleave_moe_layer_step: 2, num_local_experts: 128, num_experts_per_tok: 1, "
-       "num_attention_heads: 40, num_key_value_heads: 8, num_hidden_layers: 48, vocab_size: 202048}}",
-       400e9},
-      {"{model_type: gemma3, text_config: {model_type: gemma3_text, hidden_size: 2560, intermediate_size: 10240, "
-       "num_hidden_layers: 34}, vision_config: {hidden_size: 1152, intermediate_size: 4304, num_hidden_layers: 27, "
-       "image_size: 896, patch_size: 14}}",
-       4.3e9},
-      {"{model_type: qwen2_vl, hidden_size: 3584, intermediate_size: 18944, num_attention_heads: 28, "
-       "num_key_value_heads: 4, num_hidden_layers: 28, vocab_size: 152064, vision_config: {depth: 32, embed_dim: 1280, "
-       "hidden_size: 3584, spatial_merge_size: 2, temporal_patch_size: 2}}",
-       8.29e9}};
-  for (const auto& [config, count] : configs) {
-    CAPTURE(config);
-    const Model model = model_of_config(config);
-    CHECK_THAT(parameters(model), WithinRel(count, 0.005));
-    CHECK(warnings(model).empty() == (config.find("vision_config") == std::string::npos));
+Transformer small_shape(const std::string& keys) {
+  return shape_written("{layers: 8, hidden: 64, heads: 8, ffn: 128, vocab: 9, " + keys + "}");
+}
+
+TEST_CASE("The keys for regular patterns are shorthand for layer types") {
+  const std::string experts = "experts: 4, top_k: 2, ";
+  const Transformer brief = small_shape(experts + "sliding_window: 16, full_attention_every: 2, experts_every: 4");
+  const Transformer spelt = small_shape(
+      experts +
+      "layer_types: {a: {sliding_window: 16, mlp: dense}, b: {mlp: dense}, c: {}}, layer_pattern: [a, b, a, c]");
+  for (int layer = 0; layer < 8; ++layer) CHECK(layer_type(brief, layer) == layer_type(spelt, layer));
+}
+
+TEST_CASE("A layer type that contradicts itself or the model is refused") {
+  const std::vector<Named<std::string>> cases{
+      {"layer_types: {full: {}}, layer_pattern: [ful]", "Did you mean 'full'"},
+      {"layer_types: {a: {}, b: {}}, layer_pattern: [a]", "No layer is 'b'"},
+      {"layer_types: {a: {mlp: experts}}", "has no experts"},
+      {"layer_types: {a: {attention: false, mlp: none}}", "does nothing"},
+      {"layer_types: {a: {attention: false, heads: 4}}", "'heads' has no effect"},
+      {"layer_types: {a: {kv_heads: 3}}", "must divide the 8 heads"},
+      {"layer_types: {a: {kv_heads: 2}}, mla: {kv_rank: 8}", "mla decides"},
+      {"layer_types: {a: {sparse: {top_k: 4, heads: 2}}}", "both heads and head_dim"},
+      {"layer_types: {a: {recurrence: {rule: mamba2, heads: 4, value_dim: 8}}}", "needs key_dim"},
+      {"layer_types: {a: {sliding_window: 4}}, sliding_window: 8", "reaches no layer"},
+      {"quantization: {weights: fp8, group_size: 32}", "fp4 or int4"}};
+  for (const auto& [keys, message] : cases) CHECK_THROWS_WITH(small_shape(keys), says(message));
+  CHECK(warnings(model_written("{base: llama-3.1-8b, quantization: {unquantized_layers: [32]}}")).size() == 1);
+}
+
+TEST_CASE("Meta's FP8 Llama 3.1 405B keeps attention and its first and last layers in 16 bits") {
+  const Transformer model =
+      shape_written("{base: llama-3.1-405b, quantization: {unquantized: [attention], unquantized_layers: [0, 125]}}");
+  double quantized = 0;
+  for (const auto& [shard, count] : layer_shards(model, 0, model.layers)) {
+    for (const Projection& matrix : shard.projections) quantized += matrix.quantized ? count * matrix.n * matrix.k : 0;
   }
+  CHECK(quantized == 124.0 * 3 * 16384 * 53248);
 }
 
-TEST_CASE("A config's sliding window applies to the layers that it names") {
-  const auto with = [](const std::string& keys) {
-    return shape_of_config(
-        "{hidden_size: 64, intermediate_size: 64, num_attention_heads: 8, num_hidden_layers: 4, "
-        "vocab_size: 9, " +
-        keys + "}");
-  };
-  CHECK(has_window(with("model_type: mistral, sliding_window: 16"), 3));
-  CHECK_FALSE(has_window(with("model_type: qwen2, sliding_window: 16"), 0));
-  CHECK_FALSE(has_window(with("model_type: gemma2, sliding_window: null"), 0));
-  const Transformer alternating = with(
-      "model_type: olmo3, sliding_window: 16, "
-      "layer_types: [sliding_attention, full_attention, sliding_attention, full_attention]");
-  CHECK((has_window(alternating, 2) && !has_window(alternating, 1)));
-
-  CHECK_THROWS_WITH(with("model_type: llama, layer_types: [sliding_attention, full_attention, full_attention]"),
-                    says("irregular"));
-  CHECK_THROWS_WITH(with("model_type: llama, layer_types: [mamba, full_attention]"), says("'mamba' layers"));
-}
-
-TEST_CASE("An architecture that is no plain transformer is refused by name") {
-  CHECK_THROWS_WITH(model_of_config("{model_type: mamba, state_size: 16}"), says("'mamba'") && says("state-space"));
-  CHECK_THROWS_WITH(model_of_config("{model_type: jamba, mamba_d_state: 16}"), says("'jamba'") && says("state-space"));
-  CHECK_THROWS_WITH(model_of_config("{model_type: t5, is_encoder_decoder: true}"), says("encoder-decoder"));
-  CHECK_THROWS_WITH(model_of_config("{model_type: novel, hidden_size: 8}"),
-                    says("config.json:1:14") && says("'novel'"));
-  CHECK_THROWS_WITH(model_of_config("{model_type: llava, text_config: {model_type: rwkv}}"), says("'rwkv'"));
-  CHECK_THROWS_WITH(model_of_config("{_class_name: UNet2DConditionModel}"), says("'UNet2DConditionModel'"));
-  CHECK_THROWS_WITH(model_of_config("{model_type: qwen3}"), says("has no hidden_size"));
+TEST_CASE("The catalog's gpt-oss has its experts in MXFP4") {
+  const Transformer model = shape_written("gpt-oss-120b");
+  for (const Projection& matrix : layer_shard(model, 0).projections) {
+    CHECK(matrix.quantized == (matrix.part == LayerPart::experts));
+  }
+  CHECK(stored_width(model.quantization, *model.quantization.weights) == Bytes{4.25 / 8});
 }
 
 }  // namespace

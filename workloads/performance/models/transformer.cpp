@@ -108,6 +108,30 @@ void complete_pattern(Transformer& model) {
   }
 }
 
+// The model's keys for windows and experts only reach the layers whose types leave those open.
+void check_model_keys_apply(const Transformer& model) {
+  if (model.layer_types.empty()) return;
+  bool windows = false;
+  bool mlps = false;
+  bool experts = false;
+  for (const auto& [name, type] : model.layer_types) {
+    windows = windows || (has_attention(type) && !type.sliding_window);
+    mlps = mlps || (!type.mlp && !type.ffn);
+    experts = experts || mlps || type.mlp == Mlp::experts;
+  }
+  for (const auto& [key, idle] : {std::pair{"sliding_window", model.sliding_window > 0 && !windows},
+                                  {"full_attention_every", model.full_attention_every > 0 && !windows},
+                                  {"dense_layers", model.dense_layers > 0 && !mlps},
+                                  {"experts_every", model.experts_every > 1 && !mlps},
+                                  {"experts", model.experts > 0 && !experts}}) {
+    if (!idle) continue;
+    throw InputError(fmt::format("'{}' reaches no layer, since each of the layer_types decides that for itself. Change "
+                                 "the types, and leave it out.",
+                                 key),
+                     {key});
+  }
+}
+
 LayerType type_as_written(const Transformer& model, int layer) {
   if (model.layer_pattern.empty()) return {};
   const std::string& name = model.layer_pattern[layer % model.layer_pattern.size()];
@@ -121,6 +145,7 @@ Transformer complete(Transformer model) {
   complete_attention(model);
   complete_experts(model);
   complete_pattern(model);
+  check_model_keys_apply(model);
   return model;
 }
 

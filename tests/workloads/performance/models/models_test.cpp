@@ -158,6 +158,49 @@ TEST_CASE("Like layers are counted together") {
   CHECK((kinds[2].count == 4 && kinds[2].shard.attention.window == 0 && kinds[2].shard.expert_parameters > 0));
 }
 
+TEST_CASE("A layer with no token mixer takes no time for it and caches nothing") {
+  const Gpu gpu = round_gpu();
+  for (const bool flash : {true, false}) {
+    const Attention none{{}, 2, 100, 100, Precision::bf16, flash};
+    CHECK(attention_time(gpu, none) + attention_backward_time(gpu, none) == Seconds{});
+    CHECK(flops(none) == Flops{});
+  }
+  CHECK(attention_time(gpu, DecodeAttention{{}, 2, 200}) == Seconds{});
+  CHECK(cache_bytes_per_token({}, Precision::bf16) + state_bytes(AttentionShape{}) == Bytes{});
+}
+
+TEST_CASE("A recurrence costs the same at any context") {
+  const Gpu gpu = round_gpu();
+  const AttentionShape shape{
+      .recurrent = {.heads = 32, .key_heads = 16, .key_dim = 128, .value_dim = 128, .delta_rule = true, .chunk = 64}};
+  const double state = 32 * 128 * 128;
+  for (const double context : {1e3, 1e6}) {
+    CHECK_THAT(attention_time(gpu, DecodeAttention{shape, 10, 10 * context}).value, near(10 * 2 * 2 * state / 1e12));
+    const Attention chunk{shape, 1, 640, context};
+    CHECK(flops(chunk) == Flops{640 * 6 * state});
+    CHECK_THAT(attention_time(gpu, chunk).value, near(2 * (640 * 2 * 48 * 128 + 10 * 2 * state) / 1e12));
+  }
+}
+
+TEST_CASE("Sparse and compressed attention read only their entries, and the indexer scores all") {
+  const AttentionShape shape{.heads = 1,
+                             .kv_heads = 1,
+                             .qk_dim = 512,
+                             .v_dim = 512,
+                             .latent = 512,
+                             .top_k = 100,
+                             .indexer = {1, 128, Precision::fp8},
+                             .compression = 4,
+                             .recent = 16};
+  double pairs = 0;
+  for (int seen = 1; seen <= 1000; ++seen) pairs += std::min(seen / 4.0, 100.0) + std::min(seen, 16);
+  CHECK_THAT(attended_pairs(shape, 1000, 1000), near(pairs));
+  CHECK_THAT(flops(Attention{shape, 1, 1000, 1000}).value, near(2 * 1024 * pairs + 2 * 128 * 500'500 / 4.0));
+  // A score is written and read in FP32.
+  CHECK_THAT(attention_time(round_gpu(), DecodeAttention{shape, 1, 40'000}).value,
+             near((116 * 1024 + 10'000 * (132 + 8)) / 1e12));
+}
+
 TEST_CASE("A list of layers scales with pixels and precision") {
   LayerList video;
   video.media = {Resolution{100, 100}, 5, 50};
