@@ -118,8 +118,10 @@ void declare_engine_traffic(Keys& keys, ServingSoftware& software) {
       .default_is("none: the collective library runs every all-reduce");
   keys.optional("all_reduce_efficiency", software.all_reduce_efficiency, "The share of a ring's rate that it reaches.")
       .between(0.01, 1);
-  keys.optional("pcie_all_reduce", software.pcie_all_reduce,
-                "Whether two GPUs on PCIe use it even where the collective library is faster.");
+  keys.optional("pcie_all_reduce_efficiency", software.pcie_all_reduce_efficiency,
+                "The same between two GPUs on PCIe, which then use it even where the collective library is faster.")
+      .between(0.01, 1)
+      .default_is("they use the faster");
   keys.optional("all_reduce_wait", software.all_reduce_wait, "What each all-reduce waits for its last GPU.");
   keys.optional("overlap_efficiency", software.overlap_efficiency,
                 "The share that two half batches hide of the dispatch that could run beside their kernels.")
@@ -137,6 +139,9 @@ void declare_engine_kernels(Keys& keys, ServingSoftware& software) {
   declare_relative(keys, "int4_speed", software.int4_speed,
                    "The same for GEMMs that unpack narrow weights and compute in 16 bits.");
   declare_relative(keys, "expert_speed", software.expert_speed, "The same for the experts' GEMMs.");
+  keys.optional("expert_startup", software.expert_startup,
+                "A fixed cost for each output of an expert's GEMM, as a number of extra inputs. Thin slices feel it.")
+      .at_most(1e5);
   declare_relative(keys, "kernel_floors", software.kernel_floors,
                    "The fixed time of its kernels, relative to the kernel model's.");
   keys.optional("architectures", software.architectures,

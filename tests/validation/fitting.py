@@ -18,6 +18,7 @@ from runner import Runner
 from tables import Row, UsageError, matches
 
 PROBE = 0.16  # a finite difference, in spreads: wide enough to step over the model's rounding
+FAR = 0.6  # as a log error
 
 
 class Fit:
@@ -56,9 +57,14 @@ class Fit:
     def rows_of(self, wanted: Mask) -> list[Row]:
         return list({row["id"]: row for (row, _), chosen in zip(self.figures, wanted) if chosen}.values())
 
+    def residual(self, each: Comparison) -> float:
+        """Where a source's error is its median, a row that is far off has no more say than one that is somewhat off."""
+        error = math.log(each.predicted / each.measured)
+        return FAR * math.tanh(error / FAR) if each.figure in self.runner.kind.by_median else error
+
     def residuals(self, point: Array, wanted: Mask) -> Array:
         found = {
-            f"{each.row['id']} {each.figure}": math.log(each.predicted / each.measured)
+            f"{each.row['id']} {each.figure}": self.residual(each)
             for each in self.compare(point, self.rows_of(wanted))
             if 0 < each.predicted < math.inf
         }

@@ -16,4 +16,3 @@ prefix_caching: true
 kv_admission: preempt
 output_reserve: 0.7
 page_tokens: 1
-pcie_all_reduce: true

@@ -8,5 +8,4 @@ mixed_batches: false
 prefix_caching: false
 kv_admission: preempt
 page_tokens: 16
-pcie_all_reduce: true
 memory_utilization: 0.9

@@ -11,5 +11,4 @@ mixed_batches: true
 prefix_caching: true
 kv_admission: preempt
 page_tokens: 16
-pcie_all_reduce: true
 memory_utilization: 0.92

@@ -1,7 +1,7 @@
 # What depends on the host's code is fitted for each engine. What the engines have in common is fitted once: the
 # calibration's anchors share such a value, so one path stands for all.
-weights: {ttft: 0.3}
-effective_sample_size: 40
+weights: {ttft: 0.45}
+effective_sample_size: 80
 
 x-rows:
   current: &current {software: [vllm, tensorrt-llm, sglang]}
@@ -14,6 +14,7 @@ x-rows:
   experts: &experts {experts: {min: 2}}
   latent: &latent {model: ['deepseek-*', 'kimi-*']}
   tensor: &tensor {tp: {min: 2}}
+  pools: &pools {settings: '*prefill.replicas*'}
   wide: &wide {dp: {min: 9}}
   ampere: &ampere {role: engine-correction, rows: {gpu: 'a100-*'}}
   workstation: &workstation {role: engine-correction, rows: {gpu: [l40s, 'rtx-*']}}
@@ -23,9 +24,12 @@ x-rows:
 
 constants:
   # The host.
-  serving-software.vllm.request_overhead: {prior: 8 ms, spread: 0.62, rows: *current}
+  serving-software.vllm.request_overhead: {prior: 10 ms, spread: 0.62, rows: *vllm}
+  serving-software.sglang.request_overhead: {prior: 10 ms, spread: 0.62, rows: *sglang}
+  serving-software.tensorrt-llm.request_overhead: {prior: 10 ms, spread: 0.62, rows: *tensorrt-llm}
   serving-software.vllm.tokenizing: {prior: 5 us, spread: 0.7, rows: *current}
-  serving-software.vllm.handover_overhead: {prior: 50 ms, spread: 0.8, rows: {settings: '*prefill.replicas*'}}
+  serving-software.vllm.handover_overhead: {prior: 50 ms, spread: 0.8, rows: {<<: *pools, software: {not: sglang}}}
+  serving-software.sglang.handover_overhead: {prior: 50 ms, spread: 0.8, rows: {<<: [*pools, *sglang]}}
   serving-software.vllm.proposal_overhead: {prior: 0.5 ms, spread: 0.8, rows: {settings: '*speculative*'}}
   serving-software.vllm.host_overlap: {prior: 0.8, spread: 0.2, rows: *current}
   serving-software.vllm.iteration_overhead: {prior: 1 ms, spread: 0.85, rows: *vllm}
@@ -50,19 +54,25 @@ constants:
   # Traffic.
   serving-software.vllm.all_reduce_latency: {prior: 5 us, rows: *tensor}
   serving-software.vllm.all_reduce_efficiency: {prior: 0.6, rows: *tensor}
+  serving-software.vllm.pcie_all_reduce_efficiency: {prior: 0.4, rows: {<<: *tensor, interconnect: pcie}}
   serving-software.vllm.all_reduce_wait: {prior: 2 us, spread: 2.5 us, rows: {<<: [*current, *tensor]}}
   serving-software.vllm-2024.all_reduce_wait: {prior: 5 us, rows: {<<: [*of-2024, *tensor]}}
   serving-software.vllm.overlap_efficiency: {prior: 0.7, spread: 0.2, rows: *wide}
 
   # Kernels.
-  serving-software.vllm.arithmetic_speed: {prior: 1, spread: 0.1, rows: {software: vllm*}}
+  serving-software.vllm.arithmetic_speed: {prior: 1, spread: 0.1, rows: *vllm}
+  serving-software.vllm-2024.arithmetic_speed: {prior: 1, spread: 0.1, rows: *vllm-2024}
   serving-software.sglang.arithmetic_speed: {prior: 1, spread: 0.1, rows: *sglang}
   serving-software.tensorrt-llm.arithmetic_speed: {prior: 1, spread: 0.1, rows: *tensorrt-llm}
   serving-software.vllm.decode_attention_speed: {prior: 1, rows: *current}
   serving-software.vllm-2024.decode_attention_speed: {prior: 1, rows: *of-2024}
   serving-software.vllm.latent_attention_speed: {prior: 0.8, rows: *latent}
   serving-software.vllm.int4_speed: {prior: 0.85, rows: {weight_precision: int4}}
-  serving-software.vllm.expert_speed: {prior: 0.9, rows: *experts}
+  serving-software.vllm.expert_speed: {prior: 0.8, rows: {<<: [*vllm, *experts]}}
+  serving-software.sglang.expert_speed: {prior: 0.8, rows: {<<: [*sglang, *experts]}}
+  serving-software.tensorrt-llm.expert_speed: {prior: 0.8, rows: {<<: [*tensorrt-llm, *experts]}}
+  serving-software.vllm-2024.expert_speed: {prior: 0.8, rows: {<<: [*of-2024, *experts]}}
+  serving-software.vllm.expert_startup: {prior: 128, spread: 128, rows: *experts}
   serving-software.vllm.expert_skew: {prior: 1, rows: {<<: [*current, *experts]}}
   serving-software.vllm-2024.expert_skew: {prior: 1, rows: {<<: [*of-2024, *experts]}}
   serving-software.vllm.expert_imbalance: {prior: 0.5, rows: [{ep: {min: 2}}, {dp: {min: 2}}]}
@@ -72,7 +82,10 @@ constants:
   serving-software.tensorrt-llm.kernel_floors: {prior: 1, rows: *tensorrt-llm}
   serving-software.vllm-2024.kernel_floors: {prior: 1, rows: *vllm-2024}
   serving-software.tensorrt-llm-2024.kernel_floors: {prior: 1, rows: *tensorrt-llm-2024}
-  serving-software.vllm.elementwise_traffic: {prior: 1.2, spread: 0.28}
+  serving-software.vllm.elementwise_traffic: {prior: 1.4, spread: 0.28, rows: *vllm}
+  serving-software.sglang.elementwise_traffic: {prior: 1.4, spread: 0.28, rows: *sglang}
+  serving-software.tensorrt-llm.elementwise_traffic: {prior: 1.4, spread: 0.28, rows: *tensorrt-llm}
+  serving-software.vllm-2024.elementwise_traffic: {prior: 1.4, spread: 0.28, rows: *of-2024}
   serving-software.vllm.sampling_traffic: {prior: 20 B, spread: 0.8, rows: *current}
   serving-software.vllm-2024.sampling_traffic: {prior: 40 B, rows: *of-2024}
   serving-software.vllm.grouped_query_cost: {prior: 0.02, spread: 0.025, rows: *current}

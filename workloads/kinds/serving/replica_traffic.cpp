@@ -29,15 +29,15 @@ Transfer serving_all_reduce(const World& world, const ServingSoftware& software,
   Transfer library = group.plan(CollectiveOp::all_reduce, size).transfer;
   if (reach == Reach::none || !software.all_reduce_latency) return library;
   const auto capacities = world.cluster.capacities();
+  const std::optional<double> on_pcie = reach == Reach::pcie ? software.pcie_all_reduce_efficiency : std::nullopt;
   // It moves the bytes of a ring, at a share of the rate that a ring reaches on a large buffer.
   constexpr Bytes large{1 << 30};
   Transfer own = group.plan(CollectiveOp::all_reduce, large, "ring").transfer;
   own.bytes *= size / large;
-  own.limit = std::min(own.limit, rate_alone(*own.demand, capacities)) * software.all_reduce_efficiency;
+  own.limit = std::min(own.limit, rate_alone(*own.demand, capacities)) * on_pcie.value_or(software.all_reduce_efficiency);
   own.latency = *software.all_reduce_latency;
   constexpr Bytes largest_buffer{8 << 20};
-  const bool always = software.pcie_all_reduce && reach == Reach::pcie;
-  const bool preferred = always || time_alone(own, capacities) < time_alone(library, capacities);
+  const bool preferred = on_pcie || time_alone(own, capacities) < time_alone(library, capacities);
   return size <= largest_buffer && preferred ? own : library;
 }
 

@@ -81,7 +81,7 @@ struct ServingSoftware {
   // Traffic.
   std::optional<Seconds> all_reduce_latency;  // of the engine's own, between GPUs that read each other's memory
   double all_reduce_efficiency = 1;           // the share of a ring's rate that it reaches
-  bool pcie_all_reduce = false;               // between two GPUs on PCIe it is used even where it is slower
+  std::optional<double> pcie_all_reduce_efficiency;  // the same for two GPUs on PCIe, which then always use it
   Seconds all_reduce_wait;                    // for the last GPU to arrive, whoever runs it
   double overlap_efficiency = 1;              // the share that two half batches hide of what they could
 
@@ -95,6 +95,7 @@ struct ServingSoftware {
   std::optional<double> convolution_efficiency;  // in place of the architecture's
   double int4_speed = 1;
   double expert_speed = 1;
+  double expert_startup = 0;  // an expert's fixed cost for each output, as a number of extra inputs
   double kernel_floors = 1;
   double elementwise_traffic = 1;
   Bytes sampling_traffic;         // for each logit of the whole vocabulary

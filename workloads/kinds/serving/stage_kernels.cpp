@@ -79,6 +79,7 @@ Gemm StageKernels::expert_gemm(const Projection& projection, double tokens) cons
   const double as_if = crowding > 0 && all > 1 ? 1 + std::log1p(crowding * (all - 1)) / crowding : all;
   Gemm gemm = gemm_of(projection, routed_tokens(as_if / groups), slice_.formats.of(projection));
   gemm.m = routed_tokens(tokens) / gemm.groups;
+  gemm.k += software_.expert_startup;
   return gemm;
 }
 
