@@ -48,7 +48,7 @@ bool ModuleNames::includes(const std::string& module) const {
   const std::vector<std::string_view> steps = split(module, ".");
   for (auto first = steps.begin(); first != steps.end() && !names_.empty(); ++first) {
     for (auto last = first; last != steps.end(); ++last) {
-      if (names_.contains(std::string_view(first->data(), last->data() + last->size()))) return true;
+      if (names_.contains(std::string_view(first->begin(), last->end()))) return true;
     }
   }
   return std::ranges::any_of(patterns_, [&module](const auto& matches) { return matches(module); });
