@@ -41,6 +41,7 @@ void declare(Keys& keys, ReplayWorkload& replay);
 void declare(Keys& keys, LayerType& type);
 void declare(Keys& keys, Quantization& quantization);
 void declare(Keys& keys, Model& model);
+Registry<Dispatch> serving_dispatches();
 void declare(Keys& keys, EngineCorrection& correction);
 void declare(Keys& keys, ServingSoftware& software);
 void declare(Keys& keys, InputSettings& input);

@@ -91,12 +91,8 @@ void declare(Keys& keys, ServingLayout& layout) {
       .at_least(1)
       .default_is("even");
 
-  Registry<Dispatch> dispatches;
-  for (std::size_t i = 0; i < dispatch_names.size(); ++i) {
-    dispatches.push_back({std::string(dispatch_names[i]), static_cast<Dispatch>(i)});
-  }
-  keys.optional("dispatch", layout.dispatch, dispatches, "With 'data': how tokens reach their experts.")
-      .default_is("deepep where it can run, for whole experts on more than 8 GPUs; else all-gather");
+  keys.optional("dispatch", layout.dispatch, serving_dispatches(), "With 'data': how tokens reach their experts.")
+      .default_is("deepep where it can run, for whole experts on more than 8 GPUs; else the software's");
   keys.optional("overlap_batches", layout.overlap_batches,
                 "With 'data': whether two half batches hide each other's dispatch, when that is faster.")
       .default_is("true for whole experts on more than 8 GPUs");

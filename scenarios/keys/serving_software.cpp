@@ -109,10 +109,13 @@ void declare_engine_host(Keys& keys, ServingSoftware& software) {
       .at_most(1e9);
   keys.optional("expert_launches", software.expert_launches, "Further launches in each layer that has experts.")
       .at_most(1000);
-  keys.optional("latent_launches", software.latent_launches, "The same for latent attention.").at_most(1000);
+  keys.optional("latent_launches", software.latent_launches, "The same for latent attention, in a prefill.")
+      .at_most(1000);
 }
 
 void declare_engine_traffic(Keys& keys, ServingSoftware& software) {
+  keys.optional("dispatch", software.dispatch, serving_dispatches(),
+                "The default of 'parallel.dispatch' on up to 8 GPUs. Sliced experts always use all-gather.");
   keys.optional("all_reduce_latency", software.all_reduce_latency,
                 "Of the engine's own all-reduce between GPUs that read each other's memory.")
       .default_is("none: the collective library runs every all-reduce");
@@ -174,6 +177,14 @@ void declare_engine_kernels(Keys& keys, ServingSoftware& software) {
 }
 
 }  // namespace
+
+Registry<Dispatch> serving_dispatches() {
+  Registry<Dispatch> dispatches;
+  for (std::size_t i = 0; i < dispatch_names.size(); ++i) {
+    dispatches.push_back({std::string(dispatch_names[i]), static_cast<Dispatch>(i)});
+  }
+  return dispatches;
+}
 
 void declare(Keys& keys, EngineCorrection& correction) {
   declare_relative(keys, "arithmetic_speed", correction.arithmetic_speed, "Multiplies the software's own.");

@@ -85,7 +85,7 @@ def test_no_architecture_runs_at_the_roofline(clustersim, name):
     resolved = clustersim.json("check", "-", input=scenario(server, SMALL_SERVICE))
     constants = resolved["cluster"]["nodes"]["all"]["server"]["gpu"]["architecture"]
     assert all(constants[f"{kernel}_efficiency"] < 1 for kernel in ["attention", "memory", "kv_cache", "convolution"])
-    assert constants["serving_speed"] != 1
+    assert "generic" in resolved["jobs"]["job"]["software"]["architectures"]
 
 
 @pytest.mark.parametrize("name", names("gpus"))

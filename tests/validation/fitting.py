@@ -18,7 +18,7 @@ from runner import Runner
 from tables import Row, UsageError, matches
 
 PROBE = 0.16  # a finite difference, in spreads: wide enough to step over the model's rounding
-FAR = 0.6  # as a log error
+FAR = 0.5  # as a log error
 
 
 class Fit:

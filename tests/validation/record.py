@@ -15,7 +15,7 @@ PAGE = ROOT / "docs/accuracy.md"
 MEANINGS = {
     "collectives": {"large": "a collective's time from 64 MiB", "small": "a collective's time below 64 MiB"},
     "training": {"step_time": "a transformer's step time"},
-    "serving": {"speed": "a language model's token rate", "ttft": "the time to first token"},
+    "serving": {"speed": "a service's speed", "ttft": "the time to first token"},
 }
 # How far an error may move before its record is stale.
 HEADLINE_DRIFT, SOURCE_DRIFT, LEFT_OUT_DRIFT = 0.005, 0.03, 0.01

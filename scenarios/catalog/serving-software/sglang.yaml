@@ -16,3 +16,4 @@ prefix_caching: true
 kv_admission: preempt
 output_reserve: 0.7
 page_tokens: 1
+dispatch: all-gather

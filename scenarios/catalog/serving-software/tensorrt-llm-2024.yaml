@@ -9,3 +9,4 @@ narrow_kv_cache: true
 kv_admission: reserve
 page_tokens: 64
 kv_cache_share: 0.95
+dispatch: all-gather

@@ -11,3 +11,4 @@ narrow_kv_cache: true
 kv_admission: reserve
 page_tokens: 32
 kv_cache_share: 0.9
+dispatch: deepep  # its own all-to-all over NVLink also sends a token once to a GPU

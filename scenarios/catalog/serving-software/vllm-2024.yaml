@@ -9,3 +9,4 @@ prefix_caching: false
 kv_admission: preempt
 page_tokens: 16
 memory_utilization: 0.9
+dispatch: all-gather

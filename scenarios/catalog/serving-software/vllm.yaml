@@ -12,3 +12,4 @@ prefix_caching: true
 kv_admission: preempt
 page_tokens: 16
 memory_utilization: 0.92
+dispatch: all-gather

@@ -1,6 +1,6 @@
 # What depends on the host's code is fitted for each engine. What the engines have in common is fitted once: the
 # calibration's anchors share such a value, so one path stands for all.
-weights: {ttft: 0.45}
+weights: {ttft: 0.7}
 effective_sample_size: 80
 
 x-rows:
@@ -82,10 +82,10 @@ constants:
   serving-software.tensorrt-llm.kernel_floors: {prior: 1, rows: *tensorrt-llm}
   serving-software.vllm-2024.kernel_floors: {prior: 1, rows: *vllm-2024}
   serving-software.tensorrt-llm-2024.kernel_floors: {prior: 1, rows: *tensorrt-llm-2024}
-  serving-software.vllm.elementwise_traffic: {prior: 1.4, spread: 0.28, rows: *vllm}
-  serving-software.sglang.elementwise_traffic: {prior: 1.4, spread: 0.28, rows: *sglang}
-  serving-software.tensorrt-llm.elementwise_traffic: {prior: 1.4, spread: 0.28, rows: *tensorrt-llm}
-  serving-software.vllm-2024.elementwise_traffic: {prior: 1.4, spread: 0.28, rows: *of-2024}
+  serving-software.vllm.elementwise_traffic: {prior: 1.5, spread: 0.2, rows: *vllm}
+  serving-software.sglang.elementwise_traffic: {prior: 1.5, spread: 0.2, rows: *sglang}
+  serving-software.tensorrt-llm.elementwise_traffic: {prior: 1.5, spread: 0.2, rows: *tensorrt-llm}
+  serving-software.vllm-2024.elementwise_traffic: {prior: 1.5, spread: 0.2, rows: *of-2024}
   serving-software.vllm.sampling_traffic: {prior: 20 B, spread: 0.8, rows: *current}
   serving-software.vllm-2024.sampling_traffic: {prior: 40 B, rows: *of-2024}
   serving-software.vllm.grouped_query_cost: {prior: 0.02, spread: 0.025, rows: *current}
@@ -104,6 +104,8 @@ constants:
   serving-software.vllm.architectures.ampere.streaming_speed: {<<: *ampere, prior: 1.05}
   serving-software.vllm.architectures.ada.arithmetic_speed: {<<: *workstation, prior: 1}
   serving-software.vllm.architectures.ada.streaming_speed: {<<: *workstation, prior: 1.05}
+  serving-software.vllm.architectures.blackwell-workstation.arithmetic_speed:
+    {role: engine-correction, prior: 1, rows: {gpu: rtx-pro-6000}}
   serving-software.vllm.architectures.generic.arithmetic_speed: {<<: *hopper, prior: 1}
   serving-software.vllm.architectures.generic.streaming_speed: {<<: *hopper, prior: 1.05}
   serving-software.vllm.architectures.blackwell.arithmetic_speed: {<<: *blackwell, prior: 1}

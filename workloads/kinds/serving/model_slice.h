@@ -18,7 +18,8 @@ struct WeightFormats {
   }
   // What such weights are multiplied in: 16 bits where they are only unpacked.
   Precision arithmetic(Precision stored) const {
-    return weights_only || flops.at(stored) <= FlopRate{} ? unquantized : compute_precision(stored);
+    const bool unpacked = (weights_only && stored == quantized) || flops.at(stored) <= FlopRate{};
+    return unpacked ? unquantized : compute_precision(stored);
   }
 };
 

@@ -34,7 +34,8 @@ Transfer serving_all_reduce(const World& world, const ServingSoftware& software,
   constexpr Bytes large{1 << 30};
   Transfer own = group.plan(CollectiveOp::all_reduce, large, "ring").transfer;
   own.bytes *= size / large;
-  own.limit = std::min(own.limit, rate_alone(*own.demand, capacities)) * on_pcie.value_or(software.all_reduce_efficiency);
+  own.limit =
+      std::min(own.limit, rate_alone(*own.demand, capacities)) * on_pcie.value_or(software.all_reduce_efficiency);
   own.latency = *software.all_reduce_latency;
   constexpr Bytes largest_buffer{8 << 20};
   const bool preferred = on_pcie || time_alone(own, capacities) < time_alone(library, capacities);
@@ -85,7 +86,7 @@ struct ExpertTrip {
 std::array<ExpertTrip, 2> expert_trips(const Cluster& cluster, const ModelSlice& slice, std::span<const GpuId> gpus,
                                        Dispatch dispatch) {
   const Transformer& model = slice.model;
-  const Bytes wide = width(slice.formats.unquantized) * model.hidden;
+  const Bytes wide = width(slice.formats.unquantized) * routed_width(model);
   if (dispatch == Dispatch::all_gather) {
     const Bytes all = wide * slice.layout.data;
     return {{{CollectiveOp::all_gather, all}, {CollectiveOp::reduce_scatter, all}}};
@@ -96,13 +97,14 @@ std::array<ExpertTrip, 2> expert_trips(const Cluster& cluster, const ModelSlice&
   const double copies =
       deepep ? deepep_copies(model, slice.layout.expert, static_cast<int>(domains.size())) : model.top_k;
   const double sent = copies / slice.layout.tensor;  // the GPUs of a tensor group share its tokens
-  const Bytes out = deepep ? deepep_width(slice.formats.arithmetic(slice.formats.quantized)) * model.hidden : wide;
+  const Bytes out =
+      deepep ? deepep_width(slice.formats.arithmetic(slice.formats.quantized)) * routed_width(model) : wide;
   return {{{CollectiveOp::all_to_all, out * sent}, {CollectiveOp::all_to_all, wide * sent}}};
 }
 
 }  // namespace
 
-Dispatch dispatch_in(const Cluster& cluster, const ReplicaGpus& replica) {
+Dispatch dispatch_in(const Cluster& cluster, const ServingSoftware& software, const ReplicaGpus& replica) {
   const ServingLayout& layout = replica.layout;
   const bool can_run = can_run_deepep(cluster, cluster.server(cluster.node_of(replica.gpus.front())), layout.expert);
   if (layout.dispatch == Dispatch::deepep && !can_run) {
@@ -110,7 +112,9 @@ Dispatch dispatch_in(const Cluster& cluster, const ReplicaGpus& replica) {
         "DeepEP needs NVLink or xGMI between all of a server's GPUs, and RDMA between servers. Use 'parallel.dispatch: "
         "all-to-all'.");
   }
-  return layout.dispatch.value_or(layout.is_wide() && can_run ? Dispatch::deepep : Dispatch::all_gather);
+  const Dispatch usual = layout.is_wide() ? Dispatch::deepep : software.dispatch;
+  const bool possible = layout.expert == layout.stage_gpus() && (usual != Dispatch::deepep || can_run);
+  return layout.dispatch.value_or(possible ? usual : Dispatch::all_gather);
 }
 
 Transfer send_between(const World& world, std::span<const GpuId> from, std::span<const GpuId> to, Bytes size) {
@@ -146,7 +150,7 @@ std::vector<StageChannel> stage_channels(const World& world, const ServingWorklo
   // Within one tensor group every GPU has every token already, and the all-reduce gathers the experts' outputs.
   if (layout.data > 1 && repeats.expert_layers > 0) {
     Communicator experts(world.cluster, world.collectives, std::vector(gpus.begin(), gpus.end()));
-    const Dispatch dispatch = dispatch_in(world.cluster, replica);
+    const Dispatch dispatch = dispatch_in(world.cluster, service.software, replica);
     const auto tokens = dispatch == Dispatch::all_gather ? &GroupTokens::mean : &GroupTokens::busiest;
     for (const ExpertTrip& trip : expert_trips(world.cluster, slice, gpus, dispatch)) {
       const auto plan = [&](double count) { return experts.plan(trip.op, trip.token_bytes * count).transfer; };
@@ -157,7 +161,8 @@ std::vector<StageChannel> stage_channels(const World& world, const ServingWorklo
   if (stage + 1 < layout.pipeline) {
     std::shared_ptr<const Demand> demand;  // the same at every size
     channels.push_back({Channel(sender, stream, 1, [&](double tokens) {
-      Transfer transfer = send_between(world, gpus, replica.of_stage(stage + 1), token_bytes * tokens * layout.data);
+      Transfer transfer = send_between(world, gpus, replica.of_stage(stage + 1),
+                                       token_bytes * slice.model.residual_streams * tokens * layout.data);
       if (!demand) demand = transfer.demand;
       transfer.demand = demand;
       return transfer;

@@ -20,7 +20,7 @@ struct ReplicaGpus {
 };
 
 // How the replica's tokens reach their experts. Throws InputError when its `dispatch` cannot run on these GPUs.
-Dispatch dispatch_in(const Cluster& cluster, const ReplicaGpus& replica);
+Dispatch dispatch_in(const Cluster& cluster, const ServingSoftware& software, const ReplicaGpus& replica);
 
 struct StageChannel {
   Channel channel;

@@ -144,7 +144,8 @@ class Service : public Run {
         const RankBlock ranks{pool, rank, layout.gpus()};
         const std::span<const GpuId> gpus = std::span(allocation_.gpus).subspan(rank, ranks.count);
         const ReplicaDesign& design = design_for(pool, pools[pool], gpus);
-        if (!layout.dispatch && dispatch_in(world_.cluster, {layout, gpus}) == Dispatch::deepep)
+        if (layout.is_wide() && !layout.dispatch &&
+            dispatch_in(world_.cluster, service_.software, {layout, gpus}) == Dispatch::deepep)
           results_.chose_deepep = true;
         const BatchScheduler::Setup scheduler{role,
                                               layout,

@@ -6,6 +6,7 @@
 
 #include "sim/registry.h"
 #include "topology/hardware.h"
+#include "workloads/performance/models/dispatch.h"
 
 namespace clustersim {
 
@@ -47,6 +48,7 @@ struct ServingSoftware {
   bool narrow_kv_cache = false;  // fp8 and fp4 weights come with an fp8 KV cache
   KvAdmission kv_admission = KvAdmission::preempt;
   double output_reserve = 0;  // the share of the output still to come that admission keeps room for, at first
+  Dispatch dispatch = Dispatch::all_to_all;  // to whole experts, where they are not wide
   int page_tokens = 16;
 
   // Its budget of memory is a share of the GPU's, or else all but a reserve.
@@ -76,14 +78,14 @@ struct ServingSoftware {
   std::optional<std::int64_t> graph_batch;
   double graph_tokens = 0;
   double expert_launches = 0;  // those that sorting a layer's tokens among its experts adds
-  double latent_launches = 0;  // those that latent attention adds
+  double latent_launches = 0;  // those that latent attention adds to a prefill
 
   // Traffic.
-  std::optional<Seconds> all_reduce_latency;  // of the engine's own, between GPUs that read each other's memory
-  double all_reduce_efficiency = 1;           // the share of a ring's rate that it reaches
+  std::optional<Seconds> all_reduce_latency;         // of the engine's own, between GPUs that read each other's memory
+  double all_reduce_efficiency = 1;                  // the share of a ring's rate that it reaches
   std::optional<double> pcie_all_reduce_efficiency;  // the same for two GPUs on PCIe, which then always use it
-  Seconds all_reduce_wait;                    // for the last GPU to arrive, whoever runs it
-  double overlap_efficiency = 1;              // the share that two half batches hide of what they could
+  Seconds all_reduce_wait;                           // for the last GPU to arrive, whoever runs it
+  double overlap_efficiency = 1;                     // the share that two half batches hide of what they could
 
   // Its kernels, relative to those of the kernel model.
   Registry<EngineCorrection> architectures;

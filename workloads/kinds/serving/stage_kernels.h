@@ -15,7 +15,7 @@ class StageKernels {
   // `shape` is one tensor group's, and each of its decoding sequences has `queries` new tokens. The experts see the
   // tokens of all groups, whose mean is `crowding` times this one's.
   Seconds time(const BatchShape& shape, double queries, double crowding = 1);
-  double launches() const { return launches_; }
+  double launches(bool prefills) const { return prefills ? launches_ + prefill_launches_ : launches_; }
   Precision arithmetic() const { return slice_.formats.arithmetic(slice_.formats.quantized); }
 
  private:
@@ -42,7 +42,7 @@ class StageKernels {
   const Gpu& gpu_;
   Gpu latent_gpu_;                 // as it reads a latent cache
   Precision attention_precision_;  // of the arithmetic
-  double launches_ = 0;
+  double launches_ = 0, prefill_launches_ = 0;
   TimeByTokens by_tokens_, by_logits_;
 };
 

@@ -47,13 +47,12 @@ class TransformerTime : public ModelTime {
     const GroupTokens tokens = group_tokens(batch, layout_, speculated_);
     const double crowding = tokens.mean / tokens.busiest;
     Seconds compute = stages_[stage].time(shape, 1 + speculated_, crowding);
-    double launches = stages_[stage].launches();
+    double launches = stages_[stage].launches(shape.prefills > 0);
     if (draft_ && stage == layout_.pipeline - 1) {
-      // The draft reads the prompts in its first pass.
-      compute += draft_->time(shape, 1, crowding);
-      const BatchShape decodes{.decodes = shape.decodes, .context = shape.context};
-      if (shape.decodes > 0) compute += draft_->time(decodes, 1) * (speculated_ - 1);
-      launches += draft_->launches() * (shape.decodes > 0 ? speculated_ : 1);
+      // The draft reads the prompts in its first pass, and then proposes for them too.
+      const BatchShape later{.decodes = shape.sequences(), .context = shape.context + shape.prefill_tokens};
+      compute += draft_->time(shape, 1, crowding) + draft_->time(later, 1) * (speculated_ - 1);
+      launches += draft_->launches(shape.prefills > 0) + draft_->launches(false) * (speculated_ - 1);
     }
     return {compute, in_graphs(shape, tokens.busiest) ? Seconds{} : software_.kernel_launch * launches, tokens};
   }

@@ -68,7 +68,7 @@ IterationTime Workers::stage_time(int stage, const BatchShape& shape, const Stag
   Seconds proposing;
   if (stage == 0) {
     host = software.iteration_overhead + software.sequence_overhead * shape.sequences() / layout_.data;
-    if (shape.decodes > 0) proposing = software.proposal_overhead * service_.speculated_tokens();
+    proposing = software.proposal_overhead * service_.speculated_tokens();
   }
   const Seconds beside = host * software.host_overlap;
   const auto with_host = [&](IterationTime time, Seconds launching) {

@@ -245,15 +245,9 @@ TEST_CASE("serving: a prompt's chunks follow each other through a pipeline") {
   CHECK_THAT(Served(sets + job({"requests.input_tokens=6000"}))["ttft_s.mean"], about((6 + 3) * stage));
 }
 
-TEST_CASE("serving: experts spread over tensor groups add two all-to-alls a layer") {
-  const Sets sets = ticking() + job({"model=mixtral-8x7b", "parallel.data=8", "requests.count=8",
-                                     "requests.input_tokens=1024", "requests.output_tokens=1"});
-  const double all_to_all = 7.0 / 8 * (1024.0 * 2 * 4096 * 2) / 450e9;
-  CHECK_THAT(Served(sets)["ttft_s.max"], about(0.01 + 64 * all_to_all));
-}
-
 TEST_CASE("serving: experts work only on the prompts that there are, though all groups wait") {
-  const Sets sets = compute_bound() + job({"model=mixtral-8x7b", "parallel.data=2", "requests.input_tokens=4096"});
+  const Sets sets = compute_bound() + job({"model=mixtral-8x7b", "parallel={data: 2, dispatch: all-to-all}",
+                                           "requests.input_tokens=4096"});
   const double expert_flops = 2.0 * 4096 * 32 * 2 * 3 * 4096 * 14336;
   CHECK_THAT(Served(sets + job({"requests.count=2"}))["ttft_s.mean"] - Served(sets)["ttft_s.mean"],
              about(expert_flops / 2 / flop_rate));
@@ -473,7 +467,8 @@ TEST_CASE("serving: keys that do not go together are refused") {
       {"={batching: static, max_wait: 1 s}", "batching: dynamic"},
       {"={batching: static, prefill: {replicas: 1}}", "batching: continuous"},
       {"software=triton", "tensorrt-llm"},
-      {"precision.weights=fp4", "cannot compute in fp4"},
+      {"={model: resnet-50, precision: {weights: fp4}, requests: {input_tokens: null, output_tokens: null}}",
+       "cannot compute in fp4"},
   }));
   CHECK_THROWS_WITH(Served(Sets{(set.front() == '=' ? "jobs.s" : "jobs.s.") + set}), says(message));
 }

@@ -176,7 +176,7 @@ std::vector<int> tensor_degrees(const Scenario& setting, const ServingWorkload& 
   }
   std::vector<int> degrees{1};
   for (int tensor = 2; shape != nullptr && tensor <= domain; tensor *= 2) {
-    if (shape->heads % tensor == 0) degrees.push_back(tensor);
+    if (splits_heads(*shape, tensor)) degrees.push_back(tensor);
   }
   return degrees;
 }
