@@ -2,53 +2,53 @@
 # from the engines' logs in tests/validation/kv-cache.csv. An architecture without measurements borrows a relative's.
 x-all: &all
   architectures: &corrections
-    ampere: &ampere {arithmetic_speed: 1.093, streaming_speed: 1.099}
+    ampere: &ampere {arithmetic_speed: 1.081, streaming_speed: 1.093}
     ampere-workstation: *ampere
     volta: *ampere
     turing: *ampere
-    ada: &workstation {arithmetic_speed: 1.021, streaming_speed: 1.051}
+    ada: &workstation {arithmetic_speed: 1.279, streaming_speed: 0.9867}
     ada-geforce: *workstation
-    blackwell-workstation: {<<: *workstation, arithmetic_speed: 1.1}
-    blackwell: {arithmetic_speed: 1.195, streaming_speed: 1.136, kernel_floors: 0.8291}
-    cdna3: &amd {arithmetic_speed: 0.9011, streaming_speed: 0.8692, kernel_floors: 1.259}
+    blackwell-workstation: {<<: *workstation, arithmetic_speed: 0.9449}
+    blackwell: {arithmetic_speed: 1.111, streaming_speed: 1.175, kernel_floors: 0.8044}
+    cdna3: &amd {arithmetic_speed: 0.8921, streaming_speed: 0.8767, kernel_floors: 1.254}
     cdna2: *amd
     cdna4: *amd
     xe-hpc: *amd
-    generic: {arithmetic_speed: 0.8756, streaming_speed: 1.111}
+    generic: {arithmetic_speed: 0.8457, streaming_speed: 1.094}
 x-language: &language
   <<: *all
-  all_reduce_latency: 4.567 us
-  all_reduce_efficiency: 0.6505
-  overlap_efficiency: 0.7951
-  proposal_overhead: 1.042 ms
-  handover_overhead: 52.23 ms
-  latent_attention_speed: 0.8519
-  latent_launches: 26.7
-  int4_speed: 0.9721
-  unfused_fp4_quantization: 0.8229
-  expert_imbalance: 0.349
-  expert_startup: 272.7
-  balanced_skew: 0.2392
+  all_reduce_latency: 4.771 us
+  all_reduce_efficiency: 0.5942
+  overlap_efficiency: 0.8051
+  proposal_overhead: 0.9298 ms
+  handover_overhead: 55.34 ms
+  latent_attention_speed: 0.8261
+  latent_launches: 25.67
+  int4_speed: 1
+  unfused_fp4_quantization: 0.9406
+  expert_imbalance: 0.2405
+  expert_startup: 344.1
+  balanced_skew: 0.2107
 x-current: &current
   <<: *language
   schedules_ahead: true
-  host_overlap: 0.7442
+  host_overlap: 0.794
   opening_tokens: 1024
-  tokenizing: 3.075 us
-  sampling_traffic: 51.39 B
+  tokenizing: 2.283 us
+  sampling_traffic: 30.11 B
   all_reduce_wait: 0 us
-  decode_attention_speed: 1.014
-  grouped_query_cost: 0.02535
-  expert_skew: 1.541
+  decode_attention_speed: 1.096
+  grouped_query_cost: 0.03081
+  expert_skew: 1.482
 x-2024: &of-2024
   <<: *language
-  expert_speed: 0.8398
-  elementwise_traffic: 1.293
-  sampling_traffic: 38.62 B
-  all_reduce_wait: 8.291 us
-  decode_attention_speed: 1.013
-  grouped_query_cost: 0.08623
-  expert_skew: 3
+  expert_speed: 0.876
+  elementwise_traffic: 1.431
+  sampling_traffic: 38.17 B
+  all_reduce_wait: 8.088 us
+  decode_attention_speed: 1.024
+  grouped_query_cost: 0.07782
+  expert_skew: 2.767
 x-vllm-memory: &vllm-memory
   runtime_memory: 0.25 GiB
   collective_memory: 1.1 GiB  # 0.3 in vLLM 0.11 and 0.15, and 1.85 in 0.19
@@ -57,74 +57,74 @@ x-vllm-memory: &vllm-memory
 serving-software:
   vllm:
     <<: [*current, *vllm-memory]
-    pcie_all_reduce_efficiency: &over-pcie 0.1623
-    request_overhead: 11.91 ms
-    elementwise_traffic: 3.467
-    expert_speed: 0.8248
-    iteration_overhead: 1.806 ms
-    sequence_overhead: 14.3 us
-    kernel_launch: 63.61 us
-    expert_launches: 0
-    arithmetic_speed: 0.9017
-    kernel_floors: 0.9442
-    unfused_quantization: &vllm-quantization 0.5002
+    pcie_all_reduce_efficiency: &over-pcie 0.1738
+    request_overhead: 8.966 ms
+    elementwise_traffic: 3.403
+    expert_speed: 0.8129
+    iteration_overhead: 1.512 ms
+    sequence_overhead: 15.87 us
+    kernel_launch: 68.12 us
+    expert_launches: 0.4626
+    arithmetic_speed: 0.9316
+    kernel_floors: 0.9754
+    unfused_quantization: &vllm-quantization 0.5105
   vllm-2024:
     <<: [*of-2024, *vllm-memory]
     pcie_all_reduce_efficiency: *over-pcie
     graph_memory: 0 B  # its graphs were outside its budget
     request_overhead: 5 ms
-    iteration_overhead: 1.61 ms
-    sequence_overhead: 65.09 us
+    iteration_overhead: 1.594 ms
+    sequence_overhead: 62.86 us
     kernel_launch: 57.15 us
     expert_launches: 8
-    arithmetic_speed: 0.9214
-    kernel_floors: 1.138
+    arithmetic_speed: 0.9149
+    kernel_floors: 1.176
     unfused_quantization: *vllm-quantization
   tensorrt-llm:
     <<: *current
-    request_overhead: 9.924 ms
-    elementwise_traffic: 1.699
-    expert_speed: 0.8756
-    runtime_memory: &tensorrt-memory 2.553 GB
-    iteration_overhead: 1.482 ms
-    sequence_overhead: 23.36 us
-    kernel_launch: 46.77 us
+    request_overhead: 12.78 ms
+    elementwise_traffic: 1.374
+    expert_speed: 0.8958
+    runtime_memory: &tensorrt-memory 2.75 GB
+    iteration_overhead: 1.022 ms
+    sequence_overhead: 27.32 us
+    kernel_launch: 46.58 us
     expert_launches: 0
-    arithmetic_speed: 1.066
-    kernel_floors: 1.09
-    unfused_quantization: 0.4505
+    arithmetic_speed: 1.096
+    kernel_floors: 1.069
+    unfused_quantization: 0.5539
   tensorrt-llm-2024:
     <<: *of-2024
     opening_tokens: 1024
     runtime_memory: *tensorrt-memory
     request_overhead: 1 ms
-    iteration_overhead: 0.5608 ms
-    sequence_overhead: 2.405 us
+    iteration_overhead: 0.5614 ms
+    sequence_overhead: 2.278 us
     kernel_launch: 8 us
-    kernel_floors: 1.27
-    unfused_quantization: 0.1963
+    kernel_floors: 1.227
+    unfused_quantization: 0.1452
   sglang:
     <<: *current
-    request_overhead: 28.19 ms
-    elementwise_traffic: 1.25
-    expert_speed: 0.6552
+    request_overhead: 29.56 ms
+    elementwise_traffic: 1.419
+    expert_speed: 0.6341
     architectures:
       <<: *corrections
-      cdna3: &sglang-amd {<<: *amd, kernel_floors: 3.297, expert_speed: 0.9277}
+      cdna3: &sglang-amd {<<: *amd, kernel_floors: 3.617, expert_speed: 0.9852}
       cdna2: *sglang-amd
       cdna4: *sglang-amd
     pcie_all_reduce_efficiency: *over-pcie
-    handover_overhead: 52.28 ms
+    handover_overhead: 49.1 ms
     runtime_memory: 0.45 GiB
     collective_memory: 1.55 GiB
     graph_memory: 16 MiB
-    iteration_overhead: 2.639 ms
-    sequence_overhead: 34.29 us
-    kernel_launch: 41.17 us
-    expert_launches: 7.134
-    arithmetic_speed: 0.9046
-    kernel_floors: 1.156
-    unfused_quantization: 0.2135
+    iteration_overhead: 3.004 ms
+    sequence_overhead: 33.42 us
+    kernel_launch: 37.11 us
+    expert_launches: 8.355
+    arithmetic_speed: 0.9404
+    kernel_floors: 1.056
+    unfused_quantization: 0.2309
   triton:
     <<: *all
     runtime_memory: 1 GB

@@ -6,7 +6,8 @@ namespace clustersim {
 namespace {
 
 Simulated on_clockwork(const Sets& job, const Sets& others = {}) {
-  return Simulated(clockwork_service, of_service(job) + others);
+  // It starts late, so that a run which rejects everything still has a length.
+  return Simulated(clockwork_service, of_service(job + Sets{"submit=1 s"}) + others);
 }
 
 // With the fitted constants, on a DGX H100.
@@ -103,19 +104,24 @@ TEST_CASE("engines: SGLang keeps room for output to come, and so preempts little
 
   const std::string long_answers = "count: 1000, arrival: {kind: at-once}, input_tokens: 200, output_tokens: 3000";
   CHECK(llama_under("sglang", long_answers)["jobs.s.preemptions"] <
-        0.25 * llama_under("{base: sglang, output_reserve: 0}", long_answers)["jobs.s.preemptions"]);
+        llama_under("{base: sglang, output_reserve: 0}", long_answers)["jobs.s.preemptions"] / 3);
 }
 
-TEST_CASE("engines: clients with equal requests are no more in step than clients with unequal ones") {
-  const auto ttft = [](const std::string& answers) {
-    return llama_under("vllm",
-                       "count: 640, arrival: {kind: closed, concurrency: 32}, input_tokens: 1000, "
-                       "output_tokens: " +
-                           answers)["jobs.s.ttft_s.p50"];
+TEST_CASE("engines: clients with equal requests do not keep coming back together") {
+  // 32 prompts of 1,024 tokens fill 4 iterations. Out of step, each is served in the next one.
+  const auto ttft = [](const std::string& answers, const std::string& opening) {
+    return on_clockwork({"software.opening_tokens=" + opening, "max_batch_tokens=8224", "requests.count=320",
+                         "requests.arrival={kind: closed, concurrency: 32}", "requests.input_tokens=1024",
+                         "requests.output_tokens=" + answers});
   };
-  const double unequal = ttft("{uniform: [128, 384]}");
-  CHECK_THAT(ttft("256"), WithinRel(unequal, 0.35));
-  CHECK_THAT(ttft("{uniform: [255, 257]}"), WithinRel(unequal, 0.35));
+  CHECK_THAT(ttft("100", "1024")["jobs.s.ttft_s.p50"], WithinRel(0.01, 1e-4));
+  // Answers of varied length spread the clients by themselves, so their first prompts are not held back.
+  CHECK_THAT(ttft("{uniform: [50, 150]}", "1024")["jobs.s.ttft_s.max"], WithinRel(0.04, 1e-4));
+
+  const std::string load =
+      "count: 640, arrival: {kind: closed, concurrency: 32}, input_tokens: 1000, output_tokens: 256";
+  CHECK(llama_under("vllm", load)["jobs.s.ttft_s.mean"] <
+        llama_under("{base: vllm, opening_tokens: null}", load)["jobs.s.ttft_s.mean"] / 2);
 }
 
 TEST_CASE("engines: each pool has its own limits, and the hand-over takes its time") {

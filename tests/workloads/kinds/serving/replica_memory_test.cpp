@@ -124,18 +124,19 @@ TEST_CASE("serving memory: uneven stages hold their own layers") {
 
 TEST_CASE("serving memory: a recurrent layer keeps a state for each sequence in place of a cache") {
   // A state is 32 x 128 x 128 numbers of 16 bits: 1 MiB. A layer of attention caches 4 KiB a token.
-  const auto hybrid = [](const std::string& pattern, const std::string& cache) {
-    return Simulated(clockwork_service,
-                     of_service({"model.layer_types={linear: {recurrence: {rule: gated-delta, heads: 32, key_dim: 128, "
-                                 "value_dim: 128, convolution: 0}}, full: {}}",
-                                 "model.layer_pattern=" + pattern, "kv_cache_memory=" + cache, "requests.count=12",
-                                 "software.kv_admission=reserve"}));
+  const auto hybrid = [](const Sets& layers, const std::string& cache) {
+    return Simulated(
+        clockwork_service,
+        of_service(layers + Sets{"model.layer_types={linear: {recurrence: {rule: gated-delta, heads: 32, key_dim: 128, "
+                                 "value_dim: 128, convolution: 0}}}",
+                                 "kv_cache_memory=" + cache, "requests.count=12", "software.kv_admission=reserve"}));
   };
   // A request takes 24 MiB and 200 x 32 KiB, so 4 run at once.
-  const Simulated mixed = hybrid("[linear, linear, linear, full]", "128 MiB");
+  const Simulated mixed =
+      hybrid({"model.layer_types.full={}", "model.layer_pattern=[linear, linear, linear, full]"}, "128 MiB");
   CHECK(mixed["jobs.s.kv_cache_tokens"] == 4096);
   CHECK_THAT(mixed["jobs.s.latency_s.max"], WithinRel(3.0, 1e-4));
-  const Simulated recurrent = hybrid("[linear]", "100 MiB");
+  const Simulated recurrent = hybrid({"model.layer_pattern=[linear]"}, "100 MiB");
   CHECK(recurrent["jobs.s.max_batch"] == 3);
   CHECK_THAT(recurrent["jobs.s.latency_s.max"], WithinRel(4.0, 1e-4));
 }
