@@ -87,6 +87,7 @@ std::span<const ConstantBounds> constant_bounds() {
       {"engine-correction.expert_speed", 0.25, 1.2},
       {"engine-correction.kernel_floors", 0.5, 6},
       {"serving-software.arithmetic_speed", 0.3, 1.25},
+      {"serving-software.narrow_speed", 0.5, 1.25},
       {"serving-software.streaming_speed", 0.3, 1.2},
       {"serving-software.iteration_overhead", 0.02, 50, "ms"},
       {"serving-software.sequence_overhead", 0.5, 1000, "us"},

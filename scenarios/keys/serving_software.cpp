@@ -134,7 +134,10 @@ void declare_engine_traffic(Keys& keys, ServingSoftware& software) {
 void declare_engine_kernels(Keys& keys, ServingSoftware& software) {
   declare_relative(keys, "arithmetic_speed", software.arithmetic_speed,
                    "Of its tensor-core arithmetic, relative to the kernel model's.");
-  declare_relative(keys, "streaming_speed", software.streaming_speed, "The same for reading weights and activations.");
+  declare_relative(keys, "narrow_speed", software.narrow_speed,
+                   "A further factor on its GEMMs, each time that their operands halve below 16 bits.");
+  declare_relative(keys, "streaming_speed", software.streaming_speed,
+                   "Of reading weights and activations, relative to the kernel model's.");
   declare_relative(keys, "decode_attention_speed", software.decode_attention_speed,
                    "The same for reading the KV cache.");
   declare_relative(keys, "latent_attention_speed", software.latent_attention_speed,

@@ -13,6 +13,7 @@ x-rows:
   sglang: &sglang {software: sglang}
   experts: &experts {experts: {min: 2}}
   latent: &latent {model: ['deepseek-*', 'kimi-*']}
+  narrow: &narrow {weight_precision: [fp8, fp4]}
   tensor: &tensor {tp: {min: 2}}
   pools: &pools {settings: '*prefill.replicas*'}
   wide: &wide {dp: {min: 9}}
@@ -64,6 +65,9 @@ constants:
   serving-software.vllm-2024.arithmetic_speed: {prior: 1, spread: 0.1, rows: *vllm-2024}
   serving-software.sglang.arithmetic_speed: {prior: 1, spread: 0.1, rows: *sglang}
   serving-software.tensorrt-llm.arithmetic_speed: {prior: 1, spread: 0.1, rows: *tensorrt-llm}
+  serving-software.vllm.narrow_speed: {prior: 1, spread: 0.15, rows: {<<: [*vllm, *narrow]}}
+  serving-software.sglang.narrow_speed: {prior: 1, spread: 0.15, rows: {<<: [*sglang, *narrow]}}
+  serving-software.tensorrt-llm.narrow_speed: {prior: 1, spread: 0.15, rows: {<<: [*tensorrt-llm, *narrow]}}
   serving-software.vllm.decode_attention_speed: {prior: 1, rows: *current}
   serving-software.vllm-2024.decode_attention_speed: {prior: 1, rows: *of-2024}
   serving-software.vllm.latent_attention_speed: {prior: 0.8, rows: *latent}
@@ -82,9 +86,7 @@ constants:
   serving-software.tensorrt-llm.kernel_floors: {prior: 1, rows: *tensorrt-llm}
   serving-software.vllm-2024.kernel_floors: {prior: 1, rows: *vllm-2024}
   serving-software.tensorrt-llm-2024.kernel_floors: {prior: 1, rows: *tensorrt-llm-2024}
-  serving-software.vllm.elementwise_traffic: {prior: 1.5, spread: 0.2, rows: *vllm}
-  serving-software.sglang.elementwise_traffic: {prior: 1.5, spread: 0.2, rows: *sglang}
-  serving-software.tensorrt-llm.elementwise_traffic: {prior: 1.5, spread: 0.2, rows: *tensorrt-llm}
+  serving-software.vllm.elementwise_traffic: {prior: 1.5, spread: 0.2, rows: *current}
   serving-software.vllm-2024.elementwise_traffic: {prior: 1.5, spread: 0.2, rows: *of-2024}
   serving-software.vllm.sampling_traffic: {prior: 20 B, spread: 0.8, rows: *current}
   serving-software.vllm-2024.sampling_traffic: {prior: 40 B, rows: *of-2024}

@@ -91,6 +91,7 @@ struct ServingSoftware {
   Registry<EngineCorrection> architectures;
   bool compiles = false;  // a list of layers: it folds norms into convolutions, and keeps activations narrow
   double arithmetic_speed = 1;
+  double narrow_speed = 1;
   double streaming_speed = 1;
   double decode_attention_speed = 1;
   double latent_attention_speed = 1;
