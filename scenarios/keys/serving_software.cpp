@@ -134,10 +134,7 @@ void declare_engine_traffic(Keys& keys, ServingSoftware& software) {
 void declare_engine_kernels(Keys& keys, ServingSoftware& software) {
   declare_relative(keys, "arithmetic_speed", software.arithmetic_speed,
                    "Of its tensor-core arithmetic, relative to the kernel model's.");
-  declare_relative(keys, "narrow_speed", software.narrow_speed,
-                   "A further factor on its GEMMs, each time that their operands halve below 16 bits.");
-  declare_relative(keys, "streaming_speed", software.streaming_speed,
-                   "Of reading weights and activations, relative to the kernel model's.");
+  declare_relative(keys, "streaming_speed", software.streaming_speed, "The same for reading weights and activations.");
   declare_relative(keys, "decode_attention_speed", software.decode_attention_speed,
                    "The same for reading the KV cache.");
   declare_relative(keys, "latent_attention_speed", software.latent_attention_speed,
@@ -145,6 +142,9 @@ void declare_engine_kernels(Keys& keys, ServingSoftware& software) {
   declare_relative(keys, "int4_speed", software.int4_speed,
                    "The same for GEMMs that unpack narrow weights and compute in 16 bits.");
   declare_relative(keys, "expert_speed", software.expert_speed, "The same for the experts' GEMMs.");
+  declare_relative(keys, "unpacked_arithmetic", software.unpacked_arithmetic,
+                   "A further factor on the arithmetic of GEMMs that unpack, but not on their reading.");
+  declare_relative(keys, "expert_arithmetic", software.expert_arithmetic, "The same for the experts' GEMMs.");
   keys.optional("expert_startup", software.expert_startup,
                 "A fixed cost for each output of an expert's GEMM, as a number of extra inputs. Thin slices feel it.")
       .at_most(1e5);

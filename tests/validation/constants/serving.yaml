@@ -13,7 +13,6 @@ x-rows:
   sglang: &sglang {software: sglang}
   experts: &experts {experts: {min: 2}}
   latent: &latent {model: ['deepseek-*', 'kimi-*']}
-  narrow: &narrow {weight_precision: [fp8, fp4]}
   tensor: &tensor {tp: {min: 2}}
   pools: &pools {settings: '*prefill.replicas*'}
   wide: &wide {dp: {min: 9}}
@@ -65,17 +64,16 @@ constants:
   serving-software.vllm-2024.arithmetic_speed: {prior: 1, spread: 0.1, rows: *vllm-2024}
   serving-software.sglang.arithmetic_speed: {prior: 1, spread: 0.1, rows: *sglang}
   serving-software.tensorrt-llm.arithmetic_speed: {prior: 1, spread: 0.1, rows: *tensorrt-llm}
-  serving-software.vllm.narrow_speed: {prior: 1, spread: 0.15, rows: {<<: [*vllm, *narrow]}}
-  serving-software.sglang.narrow_speed: {prior: 1, spread: 0.15, rows: {<<: [*sglang, *narrow]}}
-  serving-software.tensorrt-llm.narrow_speed: {prior: 1, spread: 0.15, rows: {<<: [*tensorrt-llm, *narrow]}}
   serving-software.vllm.decode_attention_speed: {prior: 1, rows: *current}
   serving-software.vllm-2024.decode_attention_speed: {prior: 1, rows: *of-2024}
   serving-software.vllm.latent_attention_speed: {prior: 0.8, rows: *latent}
   serving-software.vllm.int4_speed: {prior: 0.85, rows: {weight_precision: int4}}
-  serving-software.vllm.expert_speed: {prior: 0.8, rows: {<<: [*vllm, *experts]}}
-  serving-software.sglang.expert_speed: {prior: 0.8, rows: {<<: [*sglang, *experts]}}
-  serving-software.tensorrt-llm.expert_speed: {prior: 0.8, rows: {<<: [*tensorrt-llm, *experts]}}
-  serving-software.vllm-2024.expert_speed: {prior: 0.8, rows: {<<: [*of-2024, *experts]}}
+  serving-software.vllm.expert_speed: {prior: 0.9, rows: {<<: [*vllm, *experts]}}
+  serving-software.sglang.expert_speed: {prior: 0.9, rows: {<<: [*sglang, *experts]}}
+  serving-software.tensorrt-llm.expert_speed: {prior: 0.9, rows: {<<: [*tensorrt-llm, *experts]}}
+  serving-software.vllm-2024.expert_speed: {prior: 0.9, rows: {<<: [*of-2024, *experts]}}
+  serving-software.vllm.unpacked_arithmetic: {prior: 0.8, rows: {weight_precision: int4}}
+  serving-software.vllm.expert_arithmetic: {prior: 0.75, rows: *experts}
   serving-software.vllm.expert_startup: {prior: 128, spread: 128, rows: *experts}
   serving-software.vllm.expert_skew: {prior: 1, rows: {<<: [*current, *experts]}}
   serving-software.vllm-2024.expert_skew: {prior: 1, rows: {<<: [*of-2024, *experts]}}

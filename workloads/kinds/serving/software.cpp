@@ -43,7 +43,6 @@ Gpu driven_by(const ServingSoftware& software, Gpu gpu) {
   Architecture& architecture = gpu.architecture;
   const auto scale = [](double& efficiency, double speed) { efficiency = std::min(1.0, efficiency * speed); };
   scale(architecture.gemm_efficiency, software.arithmetic_speed);
-  scale(architecture.narrow_gemm_efficiency, software.narrow_speed);
   scale(architecture.memory_efficiency, software.streaming_speed);
   scale(architecture.kv_cache_efficiency, software.decode_attention_speed);
   architecture.convolution_efficiency = software.convolution_efficiency.value_or(architecture.convolution_efficiency);

@@ -91,13 +91,13 @@ struct ServingSoftware {
   Registry<EngineCorrection> architectures;
   bool compiles = false;  // a list of layers: it folds norms into convolutions, and keeps activations narrow
   double arithmetic_speed = 1;
-  double narrow_speed = 1;
   double streaming_speed = 1;
   double decode_attention_speed = 1;
   double latent_attention_speed = 1;
   std::optional<double> convolution_efficiency;  // in place of the architecture's
   double int4_speed = 1;
   double expert_speed = 1;
+  double unpacked_arithmetic = 1, expert_arithmetic = 1;  // further factors on the arithmetic of those two
   double expert_startup = 0;  // an expert's fixed cost for each output, as a number of extra inputs
   double kernel_floors = 1;
   double elementwise_traffic = 1;

@@ -16,7 +16,7 @@ double padded_to_tile(double side, double tile) {
 }  // namespace
 
 Seconds gemm_time(const Gpu& gpu, const Gemm& gemm) {
-  const FlopRate rate = sustained_rate(gpu, gemm.arithmetic());
+  const FlopRate rate = sustained_rate(gpu, gemm.arithmetic()) * gemm.speed;
   if (flops(gemm) <= Flops{}) return {};
   const Architecture& architecture = gpu.architecture;
 

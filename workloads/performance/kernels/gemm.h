@@ -10,6 +10,7 @@ struct Gemm {
   double groups = 1;
   Precision precision = Precision::bf16;  // of the weights
   bool unpacked = false;                  // they are widened to 16 bits for the arithmetic, as int4 always is
+  double speed = 1;                       // of its arithmetic, against that of a plain GEMM
 
   constexpr Precision arithmetic() const { return unpacked ? Precision::bf16 : compute_precision(precision); }
 };
