@@ -109,7 +109,6 @@ std::span<const ConstantBounds> constant_bounds() {
       {"serving-software.convolution_efficiency", 0.3, 1},
       {"serving-software.int4_speed", 0.6, 1},
       {"serving-software.expert_speed", 0.6, 1.1},
-      {"serving-software.unpacked_arithmetic", 0.4, 1},
       {"serving-software.expert_arithmetic", 0.3, 1},
       {"serving-software.expert_startup", 0, 1024},
       {"serving-software.expert_skew", 0.2, 3},

@@ -73,7 +73,12 @@ void declare_engine_memory(Keys& keys, ServingSoftware& software) {
       .positive()
       .share()
       .default_is("all but 'reserved_memory'");
-  keys.optional("reserved_memory", software.reserved_memory, "What the budget leaves out, without that share.");
+  keys.optional("reserved_memory", software.reserved_memory, "In place of that share: what the budget leaves out.");
+  keys.after([keys, &software] {
+    if (keys.given_by_user("reserved_memory") && !keys.given_by_user("memory_utilization")) {
+      software.memory_utilization.reset();
+    }
+  });
   keys.optional("budgets_workspace", software.budgets_workspace,
                 "Whether activations and CUDA graphs count against the budget.");
   keys.optional("kv_cache_share", software.kv_cache_share, "The share of what is then free that the KV cache takes.")
@@ -142,9 +147,8 @@ void declare_engine_kernels(Keys& keys, ServingSoftware& software) {
   declare_relative(keys, "int4_speed", software.int4_speed,
                    "The same for GEMMs that unpack narrow weights and compute in 16 bits.");
   declare_relative(keys, "expert_speed", software.expert_speed, "The same for the experts' GEMMs.");
-  declare_relative(keys, "unpacked_arithmetic", software.unpacked_arithmetic,
-                   "A further factor on the arithmetic of GEMMs that unpack, but not on their reading.");
-  declare_relative(keys, "expert_arithmetic", software.expert_arithmetic, "The same for the experts' GEMMs.");
+  declare_relative(keys, "expert_arithmetic", software.expert_arithmetic,
+                   "A further factor on their arithmetic, but not on their reading.");
   keys.optional("expert_startup", software.expert_startup,
                 "A fixed cost for each output of an expert's GEMM, as a number of extra inputs. Thin slices feel it.")
       .at_most(1e5);

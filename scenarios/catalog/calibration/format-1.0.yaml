@@ -49,7 +49,7 @@ x-serving-software:
        kernel_floors: 1.113, elementwise_traffic: 1.7, grouped_query_cost: 0.02695, unfused_quantization: 0.3267,
        unfused_fp4_quantization: 0.6786, expert_skew: 1.164, expert_imbalance: 0.4414, host_overlap: 0,
        tokenizing: 0 s, handover_overhead: 0 s, proposal_overhead: 0 s, latent_launches: 0, latent_attention_speed: 1,
-       unpacked_arithmetic: 1, expert_arithmetic: 1, expert_startup: 0,
+       expert_arithmetic: 1, expert_startup: 0,
        pcie_all_reduce_efficiency: null, architectures: null}
     vllm-2024:
       {<<: *engine, request_overhead: 5 ms, iteration_overhead: 1.643 ms, sequence_overhead: 62.76 us,

@@ -6,15 +6,15 @@ x-all: &all
     ampere-workstation: *ampere
     volta: *ampere
     turing: *ampere
-    ada: &workstation {arithmetic_speed: 1.216, streaming_speed: 0.9609}
+    ada: &workstation {arithmetic_speed: 1.1, streaming_speed: 0.9609}
     ada-geforce: *workstation
-    blackwell-workstation: {<<: *workstation, arithmetic_speed: 0.9627}
+    blackwell-workstation: {<<: *workstation, arithmetic_speed: 0.866}
     blackwell: {arithmetic_speed: 1.001, streaming_speed: 1.199, kernel_floors: 0.7641}
     cdna3: &amd {arithmetic_speed: 0.8452, streaming_speed: 0.8829, kernel_floors: 1.237}
     cdna2: *amd
     cdna4: *amd
     xe-hpc: *amd
-    generic: {arithmetic_speed: 0.8466, streaming_speed: 1.134}
+    generic: {arithmetic_speed: 0.87, streaming_speed: 1.134}
 x-language: &language
   <<: *all
   all_reduce_latency: 6.397 us
@@ -27,7 +27,6 @@ x-language: &language
   int4_speed: 1
   unfused_fp4_quantization: 0.876
   expert_imbalance: 0.284
-  unpacked_arithmetic: 1
   expert_arithmetic: 0.6824
   expert_startup: 376.3
   balanced_skew: 0.1801
@@ -67,7 +66,7 @@ serving-software:
     sequence_overhead: 21.29 us
     kernel_launch: 69.95 us
     expert_launches: 0
-    arithmetic_speed: 0.8276
+    arithmetic_speed: 0.92
     kernel_floors: 0.9518
     unfused_quantization: &vllm-quantization 0.46
   vllm-2024:
@@ -84,6 +83,9 @@ serving-software:
     unfused_quantization: *vllm-quantization
   tensorrt-llm:
     <<: *current
+    architectures:
+      <<: *corrections
+      blackwell-workstation: {<<: *workstation, arithmetic_speed: 1.05}
     request_overhead: 13.21 ms
     expert_speed: 1.066
     runtime_memory: &tensorrt-memory 2.575 GB

@@ -72,7 +72,6 @@ constants:
   serving-software.sglang.expert_speed: {prior: 0.9, rows: {<<: [*sglang, *experts]}}
   serving-software.tensorrt-llm.expert_speed: {prior: 0.9, rows: {<<: [*tensorrt-llm, *experts]}}
   serving-software.vllm-2024.expert_speed: {prior: 0.9, rows: {<<: [*of-2024, *experts]}}
-  serving-software.vllm.unpacked_arithmetic: {prior: 0.8, rows: {weight_precision: int4}}
   serving-software.vllm.expert_arithmetic: {prior: 0.75, rows: *experts}
   serving-software.vllm.expert_startup: {prior: 128, spread: 128, rows: *experts}
   serving-software.vllm.expert_skew: {prior: 1, rows: {<<: [*current, *experts]}}
@@ -106,6 +105,8 @@ constants:
   serving-software.vllm.architectures.ada.streaming_speed: {<<: *workstation, prior: 1.05}
   serving-software.vllm.architectures.blackwell-workstation.arithmetic_speed:
     {role: engine-correction, prior: 1, rows: {gpu: rtx-pro-6000}}
+  serving-software.tensorrt-llm.architectures.blackwell-workstation.arithmetic_speed:
+    {role: engine-correction, prior: 1, rows: {<<: *tensorrt-llm, gpu: rtx-pro-6000}}
   serving-software.vllm.architectures.generic.arithmetic_speed: {<<: *hopper, prior: 1}
   serving-software.vllm.architectures.generic.streaming_speed: {<<: *hopper, prior: 1.05}
   serving-software.vllm.architectures.blackwell.arithmetic_speed: {<<: *blackwell, prior: 1}

@@ -59,9 +59,12 @@ std::int64_t BatchScheduler::cached_tokens(const Request& request) const {
   return std::llround(*setup_.prefix_hits * static_cast<double>(tokens));
 }
 
-// A sequence's last page is half empty on average.
+// A sequence's last page is half empty on average. Its state and its windows get all their room at once.
 double BatchScheduler::footprint(const Request& request, double context) const {
-  const double fixed = (service_.software.page_tokens - 1) / 2.0 + setup_.state_tokens;
+  const SequenceCache& sequence = setup_.sequence;
+  const Bytes bounded = sequence.bounded(static_cast<double>(request.input_tokens + request.output_tokens));
+  const double fixed =
+      (service_.software.page_tokens - 1) / 2.0 + (sequence.token > Bytes{} ? bounded / sequence.token : 0);
   if (setup_.role == ReplicaRole::prefill) return static_cast<double>(request.input_tokens) + fixed;
   return (grows_ ? context : static_cast<double>(request.input_tokens + request.output_tokens)) + fixed;
 }
@@ -175,6 +178,7 @@ void BatchScheduler::plan_prefills(Batch& batch, BatchShape& shape, Time now, Ti
   std::int64_t budget = setup_.limits.max_batch_tokens;
   if (mixes_) budget -= batch.decoding.size() * (1 + service_.speculated_tokens());
   budget = std::min(budget, prefill_limit_);
+  const std::int64_t longest_chunk = divided_up(budget, setup_.layout.data);  // a prompt stays in one group
   // A prompt that is not chunked and exceeds the limit runs as the iteration's only one.
   const auto may_run = [&](std::int64_t tokens) { return chunks_ || tokens <= budget || shape.prefills == 0; };
   const auto waits_for_opening = [&](const Request& next) {
@@ -182,8 +186,8 @@ void BatchScheduler::plan_prefills(Batch& batch, BatchShape& shape, Time now, Ti
            shape.prefill_tokens + static_cast<double>(next.context() - cached_tokens(next)) > opening_.most_tokens;
   };
   batch.prefills_ending = 0;
-  while (budget > 0) {
-    if (batch.prefills_ending == std::ssize(batch.prefilling)) {
+  for (std::int64_t planned = 0; budget > 0;) {
+    if (planned == std::ssize(batch.prefilling)) {
       if (!admits()) break;
       const Request& next = *waiting_.front();
       if (next.prefilled == 0 && !may_run(next.context() - cached_tokens(next))) break;
@@ -191,14 +195,16 @@ void BatchScheduler::plan_prefills(Batch& batch, BatchShape& shape, Time now, Ti
       admit(batch, now);
       continue;
     }
-    Request& request = *batch.prefilling[batch.prefills_ending];
+    Request& request = *batch.prefilling[planned];
     const std::int64_t left = request.context() - request.prefilled;
     if (!may_run(left)) break;
-    const std::int64_t piece = chunks_ ? std::min(left, budget) : left;
+    const std::int64_t piece = chunks_ ? std::min({left, budget, longest_chunk}) : left;
     shape.add_prefill(static_cast<double>(piece), static_cast<double>(request.prefilled));
     request.prefilled += piece;
     budget -= piece;
-    if (piece == left) ++batch.prefills_ending;
+    // Those that end go to the front, in their order.
+    const auto own = batch.prefilling.begin() + planned++;
+    if (piece == left) std::rotate(batch.prefilling.begin() + batch.prefills_ending++, own, own + 1);
   }
 }
 
@@ -208,14 +214,14 @@ BatchShape BatchScheduler::plan(int batch, Time now, Time seen) {
     start_decoding(own, *received_.front());
   }
   const bool preempted = make_room(own);
-  if (!between_chunks_.empty() && own.size() < fair_size()) {
+  for (int group = 0; group < setup_.layout.data && !between_chunks_.empty() && own.size() < fair_size(); ++group) {
     own.prefilling.push_back(between_chunks_.front());
     between_chunks_.pop_front();
   }
   BatchShape shape;
   plan_prefills(own, shape, now, seen, (!preempted || own.size() == 0) && opens(own) <= seen);
-  if (batches_.size() > 1 && !service_.batching.value.whole_batches &&
-      own.prefills_ending < std::ssize(own.prefilling)) {
+  while (batches_.size() > 1 && !service_.batching.value.whole_batches &&
+         own.prefills_ending < std::ssize(own.prefilling)) {
     between_chunks_.push_front(own.prefilling.back());
     own.prefilling.pop_back();
   }
@@ -255,7 +261,7 @@ std::vector<Request*> BatchScheduler::evacuate() {
     for (Request* request : batch.prefilling) evict(*request, static_cast<double>(request->context() + 1));
     if (batch.decodes) cache_.grow(-cache_growth(batch));
     while (!batch.decoding.empty()) {
-      const auto [request, context] = batch.decoding.take_newest();
+      const auto [request, context] = batch.decoding.take_last();
       evict(*request, context);
     }
     batch = Batch(gaps_);

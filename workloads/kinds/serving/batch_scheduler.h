@@ -10,6 +10,7 @@
 #include "workloads/kinds/serving/kv_cache.h"
 #include "workloads/kinds/serving/opening.h"
 #include "workloads/kinds/serving/output_reserve.h"
+#include "workloads/kinds/serving/sequence_cache.h"
 #include "workloads/kinds/serving/serving.h"
 
 namespace clustersim {
@@ -22,8 +23,8 @@ class BatchScheduler {
     ReplicaRole role = ReplicaRole::both;
     ServingLayout layout;
     BatchLimits limits;
-    double kv_tokens = 0;
-    double state_tokens = 0;              // what a sequence takes of those, whatever its length
+    double kv_tokens = 0;  // the cache, counted in `sequence.token`
+    SequenceCache sequence;
     std::function<void(Request&)> fetch;  // a request prefilled elsewhere has room here: bring its KV cache
     std::optional<double> prefix_hits;    // the share of every prefix that counts as cached, whatever the cache holds
   };

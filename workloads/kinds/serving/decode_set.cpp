@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 namespace clustersim {
 
@@ -31,10 +32,13 @@ DecodeSet::Removed DecodeSet::take_finished() {
 }
 
 DecodeSet::Removed DecodeSet::take_newest() {
-  std::swap(*std::ranges::max_element(members_, {}, &Member::id), members_.back());
-  const Removed removed = take_last();
-  std::ranges::make_heap(members_, std::greater{});
-  return removed;
+  // It rises to the top of the heap as if it finished first, and leaves from there.
+  const auto newest = std::ranges::max_element(members_, {}, &Member::id);
+  const std::int64_t finishes = std::exchange(newest->finishes, -1);
+  std::push_heap(members_.begin(), newest + 1, std::greater{});
+  std::ranges::pop_heap(members_, std::greater{});
+  members_.back().finishes = finishes;
+  return take_last();
 }
 
 DecodeSet::Removed DecodeSet::take_last() {

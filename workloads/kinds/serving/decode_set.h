@@ -33,6 +33,7 @@ class DecodeSet {
   bool has_finished() const { return !empty() && iterations_to_finish() == 0; }
   Removed take_finished();
   Removed take_newest();
+  Removed take_last();  // whichever is cheapest to take
 
  private:
   struct Member {
@@ -44,8 +45,6 @@ class DecodeSet {
     auto operator<=>(const Member&) const = default;
     double tokens_in(std::int64_t iterations) const;
   };
-
-  Removed take_last();
 
   std::vector<Member> members_;  // a heap with the first to finish on top
   BatchGaps gaps_;

@@ -6,13 +6,13 @@
 namespace clustersim {
 
 KvTransfers::KvTransfers(const Allocation& allocation, const ServingWorkload& service, Sender& sender,
-                         std::deque<Replica>& prefill, std::deque<Replica>& decode, std::vector<ReplicaMemory> memories,
+                         std::deque<Replica>& prefill, std::deque<Replica>& decode, std::vector<SequenceCache> caches,
                          std::function<void(Replica&)> evacuate)
     : allocation_(allocation),
       sender_(sender),
       prefill_(prefill),
       decode_(decode),
-      memories_(std::move(memories)),
+      caches_(std::move(caches)),
       typical_tokens_(mean_tokens(service.requests)),
       overhead_(Time::nearest(service.software.handover_overhead)),
       evacuate_(std::move(evacuate)) {
@@ -32,12 +32,8 @@ KvTransfers::KvTransfers(const Allocation& allocation, const ServingWorkload& se
   }
 }
 
-Bytes KvTransfers::cache_bytes(std::size_t to, double tokens) const {
-  return memories_[to].token_bytes * tokens + memories_[to].state_bytes;
-}
-
 void KvTransfers::connect(Connection& connection, std::size_t from, std::size_t to) {
-  const Bytes typical = cache_bytes(to, typical_tokens_);
+  const Bytes typical = caches_[to].of(typical_tokens_);
   connection.byte = send_between(allocation_.world, prefill_[from].gpus(), decode_[to].gpus(), typical);
   connection.byte.bytes *= Bytes{1} / typical;
   connection.route = sender_.declare(connection.byte.demand, Sender::no_stream);
@@ -82,7 +78,7 @@ void KvTransfers::fetch(Request& request) {
   const auto send = [this, &request, &connection, start = events.now()] {
     latencies_.erase(request.id);
     const Bytes bytes =
-        connection.byte.bytes * cache_bytes(request.replica, static_cast<double>(request.input_tokens)).value;
+        connection.byte.bytes * caches_[request.replica].of(static_cast<double>(request.input_tokens)).value;
     connection.count_sending(1, allocation_.world.events.now());
     const Sender::RouteId route = connection.route;
     sender_.send(route, bytes, connection.byte.limit, [this, &request, &connection, route, bytes, start] {

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "workloads/kinds/serving/replica.h"
-#include "workloads/kinds/serving/replica_memory.h"
 #include "workloads/kinds/serving/request_router.h"
 
 namespace clustersim {
@@ -15,9 +14,9 @@ namespace clustersim {
 // the network once it has room; until that has come, the prefilling replica keeps its copy and the first token waits.
 class KvTransfers : NonCopyable {
  public:
-  // `memories` are by decoding replica. `evacuate` is called when a cache has come to a replica that is down.
+  // `caches` are by decoding replica. `evacuate` is called when a cache has come to a replica that is down.
   KvTransfers(const Allocation& allocation, const ServingWorkload& service, Sender& sender,
-              std::deque<Replica>& prefill, std::deque<Replica>& decode, std::vector<ReplicaMemory> memories,
+              std::deque<Replica>& prefill, std::deque<Replica>& decode, std::vector<SequenceCache> caches,
               std::function<void(Replica&)> evacuate);
   ~KvTransfers();
 
@@ -51,7 +50,6 @@ class KvTransfers : NonCopyable {
     std::vector<Connection> connections;
   };
 
-  Bytes cache_bytes(std::size_t to, double tokens) const;
   void connect(Connection& connection, std::size_t from, std::size_t to);
   void arrive(Request& request, Time start);
 
@@ -59,7 +57,7 @@ class KvTransfers : NonCopyable {
   Sender& sender_;
   std::deque<Replica>& prefill_;
   std::deque<Replica>& decode_;
-  std::vector<ReplicaMemory> memories_;
+  std::vector<SequenceCache> caches_;
   double typical_tokens_;  // of a transfer, for the protocol and its latency
   Time overhead_;
   std::function<void(Replica&)> evacuate_;

@@ -21,11 +21,12 @@ std::vector<std::string> serving_remedies(const ServingWorkload& service, const 
     remedies.push_back(std::move(remedy));
     return true;
   };
+  const char* place = pool.decodes ? "" : "prefill.";
   constexpr int most_degree = 64;
   for (const auto& [degree, name] :
        {std::pair(&ServingLayout::tensor, "tensor"), {&ServingLayout::pipeline, "pipeline"}}) {
     for (ReplicaPool wider = pool; (wider.parallel.*degree *= 2) <= most_degree;) {
-      if (offer(service, wider, fmt::format("parallel.{}: {}", name, wider.parallel.*degree))) break;
+      if (offer(service, wider, fmt::format("{}parallel.{}: {}", place, name, wider.parallel.*degree))) break;
     }
   }
   ServingWorkload other = service;
@@ -39,7 +40,7 @@ std::vector<std::string> serving_remedies(const ServingWorkload& service, const 
   offer(other, pool, "a higher software.memory_utilization");
   ReplicaPool smaller = pool;
   smaller.max_batch = smaller.max_batch_tokens = 1;
-  offer(service, smaller, "a lower max_batch and max_batch_tokens");
+  offer(service, smaller, fmt::format("a lower {0}max_batch and {0}max_batch_tokens", place));
   other = service;
   other.max_context.reset();
   offer(other, pool, "a lower max_context");
@@ -57,14 +58,23 @@ std::optional<MemoryShortfall> ServingWorkload::memory_shortfall(const Gpu& gpu,
   run_under({"precision", "weights"}, [&] { peak_rate(gpu, unpacks ? Precision::bf16 : weights); });
   const ReplicaPool replicas_of = pools()[pool];
   const ReplicaMemory memory = replica_memory(*this, replicas_of, gpu, usable);
+  if (kv_cache_memory && max_context) {
+    const ServingLayout& layout = replicas_of.parallel;
+    const Bytes needed = memory.sequence.of(static_cast<double>(*max_context)) / (layout.tensor * layout.pipeline);
+    if (needed > *kv_cache_memory) {
+      throw InputError(fmt::format("one request of 'max_context' needs a KV cache of {} on each GPU", human(needed)),
+                       {"kv_cache_memory"});
+    }
+  }
   if (memory.shortfall <= Bytes{}) return std::nullopt;
   const Bytes needed = memory.weights + memory.workspace + memory.kv_cache;
   const std::vector<std::string> remedies = serving_remedies(*this, replicas_of, gpu, usable);
   return MemoryShortfall{fmt::format(
-      "a replica needs {} on each GPU (weights {}, workspace {}, KV cache at least {}), {} more than the {} it may use "
+      "a replica{} needs {} on each GPU (weights {}, workspace {}, KV cache at least {}), {} more than the {} it may "
+      "use "
       "of {}. {}",
-      human(needed), human(memory.weights), human(memory.workspace), human(memory.kv_cache), human(memory.shortfall),
-      human(needed - memory.shortfall), gpu.name,
+      replicas_of.decodes ? "" : " that prefills", human(needed), human(memory.weights), human(memory.workspace),
+      human(memory.kv_cache), human(memory.shortfall), human(needed - memory.shortfall), gpu.name,
       remedies.empty() ? "It takes GPUs with more memory, or several of: more GPUs in 'parallel', narrower weights."
                        : fmt::format("It would fit with {}.", fmt::join(remedies, ", or ")))};
 }

@@ -68,8 +68,9 @@ ModelSlice slice_of_stage(const Transformer& model, Precision weights, const Ser
 
 bool describes_checkpoint(const Quantization& stated, Precision weights) {
   if (stated.weights) return stated.weights == weights;
-  return is_narrow(weights) && (stated.weights_only || stated.group_size || !stated.unquantized.empty() ||
-                                !stated.unquantized_layers.empty() || !stated.exceptions.empty());
+  const bool qualifies_weights =
+      stated.weights_only || stated.group_size || !stated.unquantized.empty() || !stated.unquantized_layers.empty();
+  return !stated.exceptions.empty() || (is_narrow(weights) && qualifies_weights);
 }
 
 Quantization served_quantization(const Transformer& model, Precision weights) {
@@ -92,7 +93,10 @@ std::optional<ModelSlice> draft_slice(const ServingWorkload& service, const Serv
   if (!service.speculative) return std::nullopt;
   if (const std::optional<Model>& draft = service.speculative->draft_model) {
     const auto& model = std::get<Transformer>(draft->shape);
-    return slice_of_stage(model, model.quantization.weights.value_or(service.weights), {}, 0, gpu);
+    // A precision of the job's own holds for the draft too. That of the target's checkpoint does not.
+    const bool of_target = std::get<Transformer>(service.model.shape).quantization.weights == service.weights;
+    const Precision weights = model.quantization.weights.value_or(of_target ? Precision::bf16 : service.weights);
+    return slice_of_stage(model, weights, {}, 0, gpu);
   }
   const int layers = service.draft_layers();
   if (layers == 0) return std::nullopt;

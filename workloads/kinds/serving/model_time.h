@@ -12,8 +12,6 @@ struct GroupTokens {
   double busiest = 0, mean = 0;
 };
 
-GroupTokens group_tokens(const BatchShape& shape, const ServingLayout& layout, int speculated);
-
 // What each GPU of a pipeline stage does in one iteration.
 struct StageWork {
   Seconds compute;
@@ -26,12 +24,13 @@ class ModelTime {
  public:
   virtual ~ModelTime() = default;
   virtual StageWork work(int stage, const BatchShape& shape) = 0;
+  virtual GroupTokens tokens(const BatchShape& /*shape*/) const { return {}; }
   // The share of its power above idle that a stage's GPU draws while it computes such an iteration in this time.
   virtual double draw(const BatchShape& /*shape*/, Seconds /*compute*/) const { return 1; }
 };
 
-std::unique_ptr<ModelTime> transformer_time(const ServingWorkload& service, const ServingLayout& layout,
-                                            const Gpu& gpu);
+std::unique_ptr<ModelTime> transformer_time(const ServingWorkload& service, const ReplicaPool& pool,
+                                            const BatchLimits& limits, const Gpu& gpu);
 std::unique_ptr<ModelTime> layer_list_time(const ServingWorkload& service, const Gpu& gpu);
 
 }  // namespace clustersim

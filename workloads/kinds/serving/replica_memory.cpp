@@ -14,7 +14,7 @@ constexpr std::int64_t least_kv_tokens = 1024;
 // On one GPU of a pipeline stage.
 struct StageMemory {
   Bytes weights, activations, graphs;
-  Bytes token_bytes, state_bytes;
+  SequenceCache sequence;
 };
 
 // The engine's own limits are for each data-parallel group, and the job's for the whole replica.
@@ -24,9 +24,10 @@ BatchLimits batch_limits(const ServingWorkload& service, const ReplicaPool& pool
   const std::int64_t own_batch = layers != nullptr && layers->media.denoising_steps ? 1 : own.max_batch;
   const std::int64_t max_batch = pool.max_batch.value_or(own_batch * pool.parallel.data);
   const std::int64_t tokens = pool.max_batch_tokens.value_or(own.max_batch_tokens * pool.parallel.data);
+  if (!pool.decodes) return {max_batch, tokens};
+  // Each sequence that decodes takes tokens of an iteration. A limit on those that the user gave always holds.
   const std::int64_t each = 1 + service.speculated_tokens();
-  // The limit that the user gave wins over the software's other one.
-  if (pool.max_batch || !pool.max_batch_tokens) return {max_batch, std::max(tokens, max_batch * each)};
+  if (!pool.max_batch_tokens) return {max_batch, std::max(tokens, max_batch * each)};
   return {std::clamp<std::int64_t>(tokens / each, 1, max_batch), std::max(tokens, each)};
 }
 
@@ -50,16 +51,28 @@ Bytes peak_activations(const ModelSlice& slice, const ServingSoftware& software,
          column * routed * widest_expert;
 }
 
+bool has_full_attention(const Transformer& model) {
+  return std::ranges::any_of(layer_shards(model, 0, model.layers), [](const LikeLayers& layers) {
+    const AttentionShape& attention = layers.shard.attention;
+    return attention.window == 0 && cache_bytes_per_token(attention, Precision::bf16) > Bytes{};
+  });
+}
+
 void add_slice(StageMemory& memory, const ModelSlice& slice, const ServingWorkload& service) {
   memory.weights += slice.weights;
+  const bool grows = has_full_attention(slice.model);
   for (const auto& [shard, count] : slice.layers) {
     if (service.software.cuda_graphs) memory.graphs += service.software.graph_memory * count;
     if (!slice.model.causal) continue;
-    // A layer with a window forgets what has left it.
+    memory.sequence.state += state_bytes(shard.attention, service.kv_cache) * count;
+    const Bytes token = cache_bytes_per_token(shard.attention, service.kv_cache) * count;
     const double window = shard.attention.window;
-    const double kept = window > 0 ? std::min(1.0, window / mean_tokens(service.requests)) : 1;
-    memory.token_bytes += cache_bytes_per_token(shard.attention, service.kv_cache) * kept * count;
-    memory.state_bytes += state_bytes(shard.attention, service.kv_cache) * count;
+    if (window > 0 && grows) {
+      memory.sequence.windows[window] += token;
+    } else {
+      // The cache is counted in tokens, so a model with nothing but windows takes the mean request's share of each.
+      memory.sequence.token += token * (window > 0 ? std::min(1.0, window / mean_tokens(service.requests)) : 1);
+    }
   }
 }
 
@@ -107,22 +120,25 @@ ReplicaMemory replica_memory(const ServingWorkload& service, const ReplicaPool& 
   ReplicaMemory replica;
   replica.limits = batch_limits(service, pool, software.limits);
   replica.shortfall = Bytes{-infinity};
-  replica.kv_tokens = infinity;
+  replica.capacity = replica.kv_tokens = infinity;
+  const double typical = mean_tokens(service.requests);
   double states = infinity;
   for (int stage = 0; stage < layout.pipeline; ++stage) {
     const StageMemory memory = stage_memory(service, layout, stage, gpu, replica.limits);
     const Bytes working = memory.activations + memory.graphs;
     const Bytes room = software.budgets_workspace ? budget - working : std::min(budget, usable - working);
     const Bytes free = room - memory.weights - runtime;
-    const Bytes one_sequence = memory.token_bytes * longest + memory.state_bytes;
+    const Bytes one_sequence = memory.sequence.of(longest);
     const Bytes least = service.kv_cache_memory.value_or(one_sequence / software.kv_cache_share);
     const Bytes kv_cache = service.kv_cache_memory.value_or(std::max(least, free) * software.kv_cache_share);
-    replica.token_bytes += memory.token_bytes * layout.tensor;
-    replica.state_bytes += memory.state_bytes * layout.tensor;
-    if (memory.token_bytes > Bytes{}) {
-      replica.kv_tokens = std::min(replica.kv_tokens, kv_cache / memory.token_bytes * layout.data);
-    }
-    if (memory.state_bytes > Bytes{}) states = std::min(states, kv_cache / memory.state_bytes * layout.data);
+    const SequenceCache& sequence = memory.sequence;
+    replica.sequence.add(sequence, layout.tensor);
+    const auto limit = [&](double& most, Bytes each) {
+      if (each > Bytes{}) most = std::min(most, kv_cache / each * layout.data);
+    };
+    limit(replica.capacity, sequence.token);
+    limit(replica.kv_tokens, (sequence.of(typical) - sequence.state) / typical);
+    limit(states, sequence.state);
     if (least - free <= replica.shortfall) continue;
     replica.weights = memory.weights;
     replica.workspace = working + runtime;
@@ -131,11 +147,10 @@ ReplicaMemory replica_memory(const ServingWorkload& service, const ReplicaPool& 
   }
   replica.shortfall = std::max(replica.shortfall, Bytes{});
   if (replica.shortfall > Bytes{}) {
-    replica.kv_tokens = infinity;
+    replica.capacity = replica.kv_tokens = infinity;
   } else if (states < static_cast<double>(replica.limits.max_batch)) {
     replica.limits.max_batch = std::max<std::int64_t>(1, static_cast<std::int64_t>(states));
   }
-  if (replica.token_bytes > Bytes{}) replica.state_tokens = replica.state_bytes / replica.token_bytes;
   return replica;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "workloads/kinds/serving/sequence_cache.h"
 #include "workloads/kinds/serving/serving.h"
 
 namespace clustersim {
@@ -11,10 +12,10 @@ struct ReplicaMemory {
   Bytes kv_cache;
   Bytes shortfall;  // what is missing for these and the least useful KV cache
 
-  // What the KV caches of all its GPUs take for one token, and for a sequence's fixed state.
-  Bytes token_bytes, state_bytes;
-  double kv_tokens = 0;     // of the whole replica; infinite when the model needs none, or does not fit
-  double state_tokens = 0;  // how many of those a sequence's state takes
+  // Of the whole replica. Both sizes are infinite when the model needs no cache, or does not fit.
+  SequenceCache sequence;
+  double capacity = 0;   // of its cache, counted in `sequence.token`
+  double kv_tokens = 0;  // the same in tokens of the mean request, with those that windows keep
   BatchLimits limits;
 };
 

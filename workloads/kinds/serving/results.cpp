@@ -98,7 +98,7 @@ void report_replica(Metrics& metrics, const ServiceResults& results) {
   metrics.add(
       "kv_cache_tokens",
       std::isfinite(memory.kv_tokens) ? std::optional(static_cast<std::int64_t>(memory.kv_tokens)) : std::nullopt,
-      "The most tokens in its cache.", Better::more);
+      "The most tokens in its cache, of requests of the mean length.", Better::more);
   metrics.add("fits", results.fits, "Whether the model fits on all replicas.",
               Fault{false, "does not fit in GPU memory", "does not fit"});
   const auto report_memory = [&] {
@@ -118,8 +118,10 @@ std::string why_rejected(const ServingWorkload& service, Rejection reason) {
                        service.max_context ? "'max_context'" : "model's context", service.longest_request());
   }
   if (reason == Rejection::iteration) {
-    return "each with a longer prompt than the engine computes in one iteration. Raise 'max_batch_tokens', or set "
-           "'software.chunked_prefill'";
+    return fmt::format(
+        "each with a longer prompt than the engine computes in one iteration. Raise '{}max_batch_tokens', or set "
+        "'software.chunked_prefill'",
+        service.prefill ? "prefill." : "");
   }
   return "each longer than a replica's whole KV cache. Spread it over more GPUs with 'parallel'";
 }

@@ -120,9 +120,10 @@ class Service : public Run {
       if (design.pool == pool && design.gpu == &gpu) return design;
     }
     const bool transformer = std::holds_alternative<Transformer>(service_.model.shape);
+    const ReplicaMemory memory = replica_memory(service_, replicas, gpu, world_.settings.usable(gpu.memory));
     designs_.push_back(
-        {pool, &gpu, replica_memory(service_, replicas, gpu, world_.settings.usable(gpu.memory)),
-         transformer ? transformer_time(service_, replicas.parallel, gpu) : layer_list_time(service_, gpu)});
+        {pool, &gpu, memory,
+         transformer ? transformer_time(service_, replicas, memory.limits, gpu) : layer_list_time(service_, gpu)});
     if (std::ranges::count(results_.gpu_types, gpu.name) == 0) results_.gpu_types.push_back(gpu.name);
     if (designs_.back().memory.shortfall > Bytes{}) results_.fits = false;
     return designs_.back();
@@ -130,7 +131,7 @@ class Service : public Run {
 
   void place_replicas() {
     const std::vector<ReplicaPool> pools = service_.pools();
-    std::vector<ReplicaMemory> memories;
+    std::vector<SequenceCache> caches;
     int rank = 0;
     int rank_class = 0;
     for (int pool = 0; pool < std::ssize(pools); ++pool) {
@@ -145,13 +146,14 @@ class Service : public Run {
         const std::span<const GpuId> gpus = std::span(allocation_.gpus).subspan(rank, ranks.count);
         const ReplicaDesign& design = design_for(pool, pools[pool], gpus);
         if (layout.is_wide() && !layout.dispatch &&
-            dispatch_in(world_.cluster, service_.software, {layout, gpus}) == Dispatch::deepep)
+            dispatch_in(world_.cluster, service_.software, {layout, gpus}) == Dispatch::deepep) {
           results_.chose_deepep = true;
+        }
         const BatchScheduler::Setup scheduler{role,
                                               layout,
                                               design.memory.limits,
-                                              design.memory.kv_tokens,
-                                              design.memory.state_tokens,
+                                              design.memory.capacity,
+                                              design.memory.sequence,
                                               [this](Request& request) { transfers_->fetch(request); }};
         const Replica::Setup setup{
             scheduler, ranks, rank_class, design.memory.weights, [this](Request& request) { pass_on(request); },
@@ -159,13 +161,13 @@ class Service : public Run {
         const Replica& replica = (decodes ? replicas_ : prefill_replicas_)
                                      .emplace_back(allocation_, service_, *design.model, sender_, meter_.gaps(), setup);
         if (pool == 0) router_.add(replica.scheduler());
-        if (decodes) memories.push_back(design.memory);
+        if (decodes) caches.push_back(design.memory.sequence);
         rank += ranks.count;
         rank_class += layout.pipeline;
       }
     }
     if (service_.prefill) {
-      transfers_ = std::make_unique<KvTransfers>(allocation_, service_, sender_, prefill_replicas_, replicas_, memories,
+      transfers_ = std::make_unique<KvTransfers>(allocation_, service_, sender_, prefill_replicas_, replicas_, caches,
                                                  [this](Replica& replica) { evacuate(replica); });
     }
   }

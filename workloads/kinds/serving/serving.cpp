@@ -98,6 +98,7 @@ std::vector<ReplicaPool> ServingWorkload::pools() const {
   const ReplicaPool own{replicas, parallel, {}, max_batch, max_batch_tokens};
   if (!prefill) return {own};
   ReplicaPool first = *prefill;
+  first.decodes = false;
   if (!first.max_batch) first.max_batch = max_batch;
   if (!first.max_batch_tokens) first.max_batch_tokens = max_batch_tokens;
   return {first, own};

@@ -19,6 +19,7 @@ struct ReplicaPool {
   ServingLayout parallel;
   std::optional<std::string> group;
   std::optional<std::int64_t> max_batch, max_batch_tokens;
+  bool decodes = true;
 };
 
 enum class ReplicaRole : std::uint8_t { both, prefill, decode };

@@ -97,8 +97,8 @@ struct ServingSoftware {
   std::optional<double> convolution_efficiency;  // in place of the architecture's
   double int4_speed = 1;
   double expert_speed = 1;
-  double unpacked_arithmetic = 1, expert_arithmetic = 1;  // further factors on the arithmetic of those two
-  double expert_startup = 0;  // an expert's fixed cost for each output, as a number of extra inputs
+  double expert_arithmetic = 1;  // a further factor on their arithmetic alone
+  double expert_startup = 0;     // an expert's fixed cost for each output, as a number of extra inputs
   double kernel_floors = 1;
   double elementwise_traffic = 1;
   Bytes sampling_traffic;         // for each logit of the whole vocabulary

@@ -89,7 +89,7 @@ Seconds StageKernels::projection_time(const Projection& projection, double token
   const bool routed = projection.part == LayerPart::experts;
   Gemm gemm = routed ? expert_gemm(projection, tokens) : gemm_of(projection, tokens, formats.of(projection));
   gemm.unpacked = is_narrow(gemm.precision) && !is_narrow(formats.arithmetic(gemm.precision));
-  gemm.speed = (routed ? software_.expert_arithmetic : 1) * (gemm.unpacked ? software_.unpacked_arithmetic : 1);
+  if (routed) gemm.speed = software_.expert_arithmetic;
   const double speed = (routed ? software_.expert_speed : 1) * (gemm.unpacked ? software_.int4_speed : 1);
   const double unfused =
       gemm.precision == Precision::fp4 ? software_.unfused_fp4_quantization : software_.unfused_quantization;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <vector>
@@ -9,29 +10,20 @@
 namespace clustersim {
 namespace {
 
-// Sequences are dealt out evenly over the tensor groups, and none is split.
-BatchShape busiest_group(const BatchShape& shape, double groups) {
-  if (groups == 1) return shape;
-  const auto share = [&](double sequences) { return sequences > 0 ? std::ceil(sequences / groups) / sequences : 0; };
-  const BatchShape prefills = shape * share(shape.prefills);
-  const BatchShape decodes = shape * share(shape.decodes);
-  return {prefills.prefills, std::round(prefills.prefill_tokens), prefills.prefill_pairs, decodes.decodes,
-          decodes.context};
-}
-
 class TransformerTime : public ModelTime {
  public:
-  TransformerTime(const ServingWorkload& service, const ServingLayout& layout, const Gpu& gpu)
+  TransformerTime(const ServingWorkload& service, const ReplicaPool& pool, const BatchLimits& limits, const Gpu& gpu)
       : software_(running_on(gpu, service.software)),
         gpu_(driven_by(software_, gpu)),
-        layout_(layout),
+        layout_(pool.parallel),
+        group_limit_(static_cast<double>(limits.max_batch_tokens) / layout_.data),
         speculated_(service.speculated_tokens()) {
     // Whoever raises an engine's batch limit captures graphs up to it.
-    if (service.max_batch) software_.graph_batch.reset();
-    for (int stage = 0; stage < layout.pipeline; ++stage) {
-      stages_.emplace_back(stage_slice(service, layout, stage, gpu), service.kv_cache, software_, gpu_);
+    if (pool.max_batch) software_.graph_batch.reset();
+    for (int stage = 0; stage < layout_.pipeline; ++stage) {
+      stages_.emplace_back(stage_slice(service, layout_, stage, gpu), service.kv_cache, software_, gpu_);
     }
-    if (std::optional<ModelSlice> draft = draft_slice(service, layout, gpu)) {
+    if (std::optional<ModelSlice> draft = draft_slice(service, layout_, gpu)) {
       draft_.emplace(std::move(*draft), service.kv_cache, software_, gpu_);
     }
     const auto& model = std::get<Transformer>(service.model.shape);
@@ -43,9 +35,9 @@ class TransformerTime : public ModelTime {
   }
 
   StageWork work(int stage, const BatchShape& batch) override {
-    const BatchShape shape = busiest_group(batch, layout_.data);
-    const GroupTokens tokens = group_tokens(batch, layout_, speculated_);
-    const double crowding = tokens.mean / tokens.busiest;
+    const BatchShape shape = busiest_group(batch);
+    const GroupTokens groups = tokens_of(batch, shape);
+    const double crowding = groups.mean / groups.busiest;
     Seconds compute = stages_[stage].time(shape, 1 + speculated_, crowding);
     double launches = stages_[stage].launches(shape.prefills > 0);
     if (draft_ && stage == layout_.pipeline - 1) {
@@ -54,8 +46,10 @@ class TransformerTime : public ModelTime {
       compute += draft_->time(shape, 1, crowding) + draft_->time(later, 1) * (speculated_ - 1);
       launches += draft_->launches(shape.prefills > 0) + draft_->launches(false) * (speculated_ - 1);
     }
-    return {compute, in_graphs(shape, tokens.busiest) ? Seconds{} : software_.kernel_launch * launches, tokens};
+    return {compute, in_graphs(shape, groups.busiest) ? Seconds{} : software_.kernel_launch * launches, groups};
   }
+
+  GroupTokens tokens(const BatchShape& batch) const override { return tokens_of(batch, busiest_group(batch)); }
 
   double draw(const BatchShape& shape, Seconds compute) const override {
     const double queries = 1 + speculated_;
@@ -66,6 +60,30 @@ class TransformerTime : public ModelTime {
   }
 
  private:
+  // Sequences are dealt out evenly over the tensor groups, and none is split. A group takes no more of the prompts than
+  // its limit, unless one is longer.
+  BatchShape busiest_group(const BatchShape& batch) const {
+    if (layout_.data == 1) return batch;
+    const auto share = [&](double sequences) {
+      return sequences > 0 ? std::ceil(sequences / layout_.data) / sequences : 0;
+    };
+    BatchShape group = batch * share(batch.decodes);
+    if (batch.prefills == 0) return group;
+    const double dealt = std::min(batch.prefill_tokens * share(batch.prefills), group_limit_);
+    group.prefills = std::ceil(batch.prefills / layout_.data);
+    group.prefill_tokens = std::ceil(std::max({dealt, batch.longest_prefill, batch.prefill_tokens / layout_.data}));
+    group.prefill_pairs = batch.prefill_pairs * group.prefill_tokens / batch.prefill_tokens;
+    return group;
+  }
+
+  // Engines pad the groups of an iteration that only decodes to one size.
+  GroupTokens tokens_of(const BatchShape& batch, const BatchShape& busiest) const {
+    const auto all = [this](const BatchShape& shape) {
+      return shape.prefill_tokens + shape.decodes * (1 + speculated_);
+    };
+    return {all(busiest), batch.prefills > 0 ? all(batch) / layout_.data : all(busiest)};
+  }
+
   bool in_graphs(const BatchShape& shape, double tokens) const {
     const std::optional<std::int64_t>& largest = software_.graph_batch;
     const bool captured = shape.prefills == 0 && (!largest || shape.decodes <= static_cast<double>(*largest));
@@ -75,6 +93,7 @@ class TransformerTime : public ModelTime {
   ServingSoftware software_;
   Gpu gpu_;
   ServingLayout layout_;
+  double group_limit_;  // on tokens
   int speculated_;
   Flops token_flops_, pair_flops_;  // of the whole model
   std::vector<StageKernels> stages_;
@@ -83,16 +102,9 @@ class TransformerTime : public ModelTime {
 
 }  // namespace
 
-GroupTokens group_tokens(const BatchShape& shape, const ServingLayout& layout, int speculated) {
-  const auto tokens = [speculated](const BatchShape& of) { return of.prefill_tokens + of.decodes * (1 + speculated); };
-  const double busiest = tokens(busiest_group(shape, layout.data));
-  // Engines pad the groups of an iteration that only decodes to one size.
-  return {busiest, shape.prefills > 0 ? tokens(shape) / layout.data : busiest};
-}
-
-std::unique_ptr<ModelTime> transformer_time(const ServingWorkload& service, const ServingLayout& layout,
-                                            const Gpu& gpu) {
-  return std::make_unique<TransformerTime>(service, layout, gpu);
+std::unique_ptr<ModelTime> transformer_time(const ServingWorkload& service, const ReplicaPool& pool,
+                                            const BatchLimits& limits, const Gpu& gpu) {
+  return std::make_unique<TransformerTime>(service, pool, limits, gpu);
 }
 
 }  // namespace clustersim

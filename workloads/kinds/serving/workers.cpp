@@ -173,8 +173,7 @@ void Workers::record(int stage, const BatchShape& mean, std::int64_t iterations,
   busy_ += (end - start).seconds();
   own.meter.add(computing, start, end, model_.draw(mean, computing / static_cast<double>(iterations)));
   const double share_of_gpus = layout_.stage_gpus() / static_cast<double>(allocation_.gpus.size());
-  const GroupTokens tokens =
-      own.channels.empty() ? GroupTokens{} : group_tokens(mean, layout_, service_.speculated_tokens());
+  const GroupTokens tokens = own.channels.empty() ? GroupTokens{} : model_.tokens(mean);
   for (const StageChannel& channel : own.channels) {
     const RouteSend send = channel.at(tokens);
     sender_.count(send.route, send.bytes * static_cast<double>(iterations), start, end);

@@ -144,6 +144,26 @@ TEST_CASE("engines: a job's max_batch is for all data-parallel groups, and says 
   CHECK(on_clockwork(job + Sets{"max_batch=16"}).warnings.empty());
 }
 
+TEST_CASE("engines: a prompt's chunks are those of one data-parallel group, and each group works on its own") {
+  const auto ttft = [](int prompts) {
+    return on_clockwork(
+        {"model=qwen3-30b-a3b", "parallel.data=4", "max_batch_tokens=4000", "requests.input_tokens=5000",
+         "requests.output_tokens=1", fmt::format("requests.count={}", prompts)},
+        {"cluster.nodes.all.server.gpu.peer_link.rate=1000 TB/s"})["jobs.s.ttft_s.max"];
+  };
+  CHECK_THAT(ttft(1), WithinRel(0.05, 1e-3));
+  CHECK_THAT(ttft(4), WithinRel(0.05, 1e-3));
+  CHECK_THAT(ttft(8), WithinRel(0.10, 1e-3));
+}
+
+TEST_CASE("engines: a job's token limit holds, whatever its batch and speculation") {
+  const Sets job{"max_batch=1024", "speculative={tokens: 3, acceptance: 0.5}", "requests.input_tokens=2048"};
+  const Simulated one_pool = on_clockwork(job + Sets{"max_batch_tokens=512"});
+  CHECK_THAT(one_pool["jobs.s.ttft_s.max"], WithinRel(0.04, 1e-4));
+  CHECK(one_pool["jobs.s.max_batch"] == 128);
+  CHECK_THAT(on_clockwork(job + Sets{"prefill.max_batch_tokens=512"})["jobs.s.ttft_s.max"], WithinAbs(0.04, 1e-3));
+}
+
 TEST_CASE("engines: two GPUs on PCIe are as slow as LLMServingSim measured") {
   const Simulated run(on_servers("{gpu: rtx-pro-6000, gpus: 2, interconnect: pcie}", 1, R"(
   s: {kind: serving, model: qwen3-32b, parallel: {tensor: 2}, max_batch: 128, max_batch_tokens: 2048,

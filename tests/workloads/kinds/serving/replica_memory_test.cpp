@@ -122,6 +122,36 @@ TEST_CASE("serving memory: uneven stages hold their own layers") {
   CHECK_THROWS_WITH(fullest("[20, 20]"), says("add up to the model's 48 layers"));
 }
 
+TEST_CASE("serving memory: a long request among short ones takes no more of a window than its size") {
+  // 4 layers keep every token and 28 the last 1,000, at 4 KiB each: 1,672 MiB for 100,000 tokens.
+  const auto rejected = [](const std::string& cache) {
+    return Simulated(
+        clockwork_service,
+        of_service({"model={sliding_window: 1000, full_attention_every: 8}", "kv_cache_memory=" + cache,
+                    "requests.input_tokens={choice: {100: 30, 99900: 1}}", "requests.count=100"}))["jobs.s.rejected"];
+  };
+  CHECK(rejected("1673 MiB") == 0);
+  CHECK(rejected("1671 MiB") > 0);
+  CHECK_THAT(refusal(clockwork_service, of_service({"kv_cache_memory=1 GB", "max_context=100000"})), says("13.1 GB"));
+}
+
+TEST_CASE("serving memory: exceptions hold on 16-bit weights, and a draft does not take its target's format") {
+  const auto weights = [](const Sets& job) {
+    return Simulated(clockwork_service, of_service(job))["jobs.s.memory_bytes.weights"];
+  };
+  const double plain = weights({});
+  CHECK_THAT(plain - weights({"model.quantization.exceptions=[{parts: [mlp], weights: fp8}]"}),
+             WithinRel(32 * 3 * 4096 * 14336.0, 1e-9));
+  const Sets target{"model.quantization.weights=fp8"};
+  CHECK_THAT(weights(target + Sets{"speculative={tokens: 2, acceptance: 0.5, draft_model: llama-3.1-8b}"}),
+             WithinRel(weights(target) + plain, 1e-9));
+}
+
+TEST_CASE("serving memory: advice names the pool that does not fit") {
+  CHECK_THAT(refusal(clockwork_service, of_service({"model=llama-3.1-70b", "parallel.tensor=4", "prefill.replicas=1"})),
+             says("that prefills") && says("prefill.parallel.tensor: 2"));
+}
+
 TEST_CASE("serving memory: a recurrent layer keeps a state for each sequence in place of a cache") {
   // A state is 32 x 128 x 128 numbers of 16 bits: 1 MiB. A layer of attention caches 4 KiB a token.
   const auto hybrid = [](const Sets& layers, const std::string& cache) {

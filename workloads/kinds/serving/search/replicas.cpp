@@ -111,7 +111,8 @@ class ReplicaSearcher {
     if (results.loads.prefill > 1.0) {
       refuse("the prefill pool is overloaded. Raise its 'replicas'", "prefill");
     }
-    if (results.rejected > 0 && !service_.slo.any()) {
+    const double may_miss = service_.slo.any() ? 1 - service_.slo.attainment : 0;
+    if (static_cast<double>(results.rejected) > may_miss * static_cast<double>(results.rejected + results.completed)) {
       refuse("some requests are rejected, " + why_rejected(service_, results.rejections.begin()->first), "requests");
     }
     if (is_first && service_.slo.any()) {
