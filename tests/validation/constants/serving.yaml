@@ -49,6 +49,7 @@ constants:
   serving-software.sglang.expert_launches: {prior: 8, spread: 6, rows: {<<: [*sglang, *experts]}}
   serving-software.tensorrt-llm.expert_launches: {prior: 8, spread: 6, rows: {<<: [*tensorrt-llm, *experts]}}
   serving-software.vllm.latent_launches: {prior: 10, spread: 8, rows: *latent}
+  serving-software.tensorrt-llm.latent_launches: {prior: 10, spread: 8, rows: {<<: [*tensorrt-llm, *latent]}}
   serving-software.tensorrt-llm.runtime_memory: {prior: 2.5 GB, spread: 0.4, rows: {software: tensorrt-llm*}}
 
   # Traffic.
@@ -64,6 +65,8 @@ constants:
   serving-software.vllm-2024.arithmetic_speed: {prior: 1, spread: 0.1, rows: *vllm-2024}
   serving-software.sglang.arithmetic_speed: {prior: 1, spread: 0.1, rows: *sglang}
   serving-software.tensorrt-llm.arithmetic_speed: {prior: 1, spread: 0.1, rows: *tensorrt-llm}
+  serving-software.tensorrt-llm-2024.arithmetic_speed: {prior: 1, spread: 0.1, rows: *tensorrt-llm-2024}
+  serving-software.tensorrt-llm-2024.streaming_speed: {prior: 1, spread: 0.1, rows: *tensorrt-llm-2024}
   serving-software.vllm.decode_attention_speed: {prior: 1, rows: *current}
   serving-software.vllm-2024.decode_attention_speed: {prior: 1, rows: *of-2024}
   serving-software.vllm.latent_attention_speed: {prior: 0.8, rows: *latent}
@@ -72,7 +75,8 @@ constants:
   serving-software.sglang.expert_speed: {prior: 0.9, rows: {<<: [*sglang, *experts]}}
   serving-software.tensorrt-llm.expert_speed: {prior: 0.9, rows: {<<: [*tensorrt-llm, *experts]}}
   serving-software.vllm-2024.expert_speed: {prior: 0.9, rows: {<<: [*of-2024, *experts]}}
-  serving-software.vllm.expert_arithmetic: {prior: 0.75, rows: *experts}
+  serving-software.vllm.expert_arithmetic: {prior: 0.75, rows: {<<: [*current, *experts]}}
+  serving-software.vllm-2024.expert_arithmetic: {prior: 0.75, rows: {<<: [*of-2024, *experts]}}
   serving-software.vllm.expert_startup: {prior: 128, spread: 128, rows: *experts}
   serving-software.vllm.expert_skew: {prior: 1, rows: {<<: [*current, *experts]}}
   serving-software.vllm-2024.expert_skew: {prior: 1, rows: {<<: [*of-2024, *experts]}}
