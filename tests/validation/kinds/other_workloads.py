@@ -93,10 +93,14 @@ def training(row: Row) -> Settings:
     return settings | {"software.base": software, "zero": 0, "flash_attention": False}
 
 
+# These compilers fuse as TensorRT does, but keep cuDNN's convolutions.
+CUDNN_ENGINE = {"base": "triton", "convolution_efficiency": None}
+
+
 def inference(row: Row) -> Settings:
     compiled = re.match("torch.compile|stable-fast", row["notes"])
     settings = {
-        "kind": "serving", "replicas": 1, "software": "triton" if compiled else "pytorch-eager",
+        "kind": "serving", "replicas": 1, "software": CUDNN_ENGINE if compiled else "pytorch-eager",
         "batching": "static", "max_batch": row["batch_per_gpu"], "requests.count": row["batch_per_gpu"],
         "requests.arrival.kind": "at-once", "requests.denoising_steps": denoising_steps(row),
     }

@@ -1,1 +1,1 @@
-{speed: 7, ttft: 9}
+{speed: 9, ttft: 21}
