@@ -116,10 +116,11 @@ def test_an_rtx_5090_decodes_at_most_as_fast_as_it_reads_the_weights(clustersim)
 
 
 @pytest.mark.parametrize("gpu", ["t4", "v100-sxm-32gb"])
-def test_a_gpu_without_bf16_times_it_as_fp16_and_refuses_fp8(clustersim, gpu):
+def test_a_gpu_without_bf16_times_it_as_fp16_and_only_unpacks_fp8(clustersim, gpu):
     def serving(precision):
         return scenario(one_card(gpu), SMALL_SERVICE | {"precision": {"weights": precision}})
 
     bf16, fp16 = (clustersim.json("run", "-", input=serving(each))["jobs"]["job"] for each in ["bf16", "fp16"])
     assert bf16["tpot_s"] == fp16["tpot_s"]
-    assert "cannot compute in fp8" in clustersim("run", "-", input=serving("fp8"), status=2).stderr
+    fp8 = clustersim.json("run", "-", input=serving("fp8"))["jobs"]["job"]
+    assert fp16["tpot_s"]["mean"] / 2 < fp8["tpot_s"]["mean"] < fp16["tpot_s"]["mean"]

@@ -61,7 +61,7 @@ constants:
   serving-software.vllm.overlap_efficiency: {prior: 0.7, spread: 0.2, rows: *wide}
 
   # Kernels.
-  serving-software.vllm.arithmetic_speed: {prior: 1, spread: 0.1, rows: *vllm}
+  # The architectures' corrections are those of vLLM, so its own arithmetic_speed is 1.
   serving-software.vllm-2024.arithmetic_speed: {prior: 1, spread: 0.1, rows: *vllm-2024}
   serving-software.sglang.arithmetic_speed: {prior: 1, spread: 0.1, rows: *sglang}
   serving-software.tensorrt-llm.arithmetic_speed: {prior: 1, spread: 0.1, rows: *tensorrt-llm}
@@ -114,6 +114,7 @@ constants:
   serving-software.vllm.architectures.generic.arithmetic_speed: {<<: *hopper, prior: 1}
   serving-software.vllm.architectures.generic.streaming_speed: {<<: *hopper, prior: 1.05}
   serving-software.vllm.architectures.blackwell.arithmetic_speed: {<<: *blackwell, prior: 1}
+  serving-software.tensorrt-llm.architectures.blackwell.arithmetic_speed: {<<: *blackwell, prior: 1}
   serving-software.vllm.architectures.blackwell.streaming_speed: {<<: *blackwell, prior: 1.05}
   serving-software.vllm.architectures.blackwell.kernel_floors: {<<: *blackwell, prior: 1, spread: 0.2}
   serving-software.vllm.architectures.cdna3.arithmetic_speed: {<<: *amd, prior: 1}
