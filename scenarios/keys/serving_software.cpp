@@ -14,6 +14,7 @@ void declare_tier(Keys& keys, GpuTier& tier) {
   keys.optional("max_batch", tier.max_batch, "In place of the software's own.").between(1, 1e6);
   keys.optional("max_batch_tokens", tier.max_batch_tokens, "Likewise.").between(1, 1e9);
   keys.optional("graph_batch", tier.graph_batch, "Likewise.");
+  keys.optional("graph_tokens", tier.graph_tokens, "Likewise.").at_most(1e9);
   keys.optional("reserved_memory", tier.reserved_memory, "Likewise.");
 }
 
@@ -25,6 +26,7 @@ void yield_to_user(const Keys& keys, const std::string& name, GpuTier& tier) {
   yield("max_batch", tier.max_batch);
   yield("max_batch_tokens", tier.max_batch_tokens);
   yield("graph_batch", tier.graph_batch);
+  yield("graph_tokens", tier.graph_tokens);
   yield("reserved_memory", tier.reserved_memory);
 }
 

@@ -3,7 +3,7 @@ source: vllm-project/vllm (engine/arg_utils.py, config/cache.py, config/vllm.py)
 max_batch: 1024
 max_batch_tokens: 8192
 small_gpus: {below: 70 GiB, named: a100, max_batch: 256, max_batch_tokens: 2048}
-large_gpus: {from: 160 GiB, max_batch_tokens: 16384}
+large_gpus: {from: 160 GiB, max_batch_tokens: 16384, graph_tokens: 1024}  # its larger graphs are for Blackwell
 graph_batch: 512
 graph_tokens: 512
 chunked_prefill: true

@@ -29,6 +29,7 @@ ServingSoftware running_on(const Gpu& gpu, ServingSoftware software) {
     software.limits.max_batch = tier->max_batch.value_or(software.limits.max_batch);
     software.limits.max_batch_tokens = tier->max_batch_tokens.value_or(software.limits.max_batch_tokens);
     software.reserved_memory = tier->reserved_memory.value_or(software.reserved_memory);
+    software.graph_tokens = tier->graph_tokens.value_or(software.graph_tokens);
     if (tier->graph_batch) software.graph_batch = tier->graph_batch;
   }
   const EngineCorrection correction = engine_correction(software, gpu.architecture);

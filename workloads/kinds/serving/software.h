@@ -26,6 +26,7 @@ struct GpuTier {
   std::optional<Bytes> from;
   std::optional<std::string> named;  // it also holds the GPUs whose names start so
   std::optional<std::int64_t> max_batch, max_batch_tokens, graph_batch;
+  std::optional<double> graph_tokens;
   std::optional<Bytes> reserved_memory;
 };
 

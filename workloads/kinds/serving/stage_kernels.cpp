@@ -35,7 +35,7 @@ StageKernels::StageKernels(ModelSlice slice, Precision kv_cache, const ServingSo
   latent_gpu_.architecture.kv_cache_efficiency *= software.latent_attention_speed;
   for (const auto& [shard, count] : slice_.layers) {
     if (shard.attention.latent > 0) prefill_launches_ += count * software.latent_launches;
-    const double attention = 1;
+    constexpr double attention = 1;
     const double all_reduces = slice_.layout.tensor > 1 ? shard.all_reduces : 0;
     const double sorting = shard.expert_parameters > 0 ? software.expert_launches : 0;
     launches_ += count * (static_cast<double>(shard.projections.size()) + shard.elementwise_kernels + attention +

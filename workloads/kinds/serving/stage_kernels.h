@@ -15,7 +15,10 @@ class StageKernels {
   // `shape` is one tensor group's, and each of its decoding sequences has `queries` new tokens. The experts see the
   // tokens of all groups, whose mean is `crowding` times this one's.
   Seconds time(const BatchShape& shape, double queries, double crowding = 1);
-  double launches(bool prefills) const { return prefills ? launches_ + prefill_launches_ : launches_; }
+  // Graphs that hold a prefill are cut at attention, so the launches of its latent form stay outside them.
+  double launches(bool prefills, bool in_graphs) const {
+    return (in_graphs ? 0 : launches_) + (prefills ? prefill_launches_ : 0);
+  }
   Precision arithmetic() const { return slice_.formats.arithmetic(slice_.formats.quantized); }
 
  private:

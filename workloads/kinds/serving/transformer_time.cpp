@@ -39,14 +39,15 @@ class TransformerTime : public ModelTime {
     const GroupTokens groups = tokens_of(batch, shape);
     const double crowding = groups.mean / groups.busiest;
     Seconds compute = stages_[stage].time(shape, 1 + speculated_, crowding);
-    double launches = stages_[stage].launches(shape.prefills > 0);
+    const bool graphs = in_graphs(shape, groups.busiest);
+    double launches = stages_[stage].launches(shape.prefills > 0, graphs);
     if (draft_ && stage == layout_.pipeline - 1) {
       // The draft reads the prompts in its first pass, and then proposes for them too.
       const BatchShape later{.decodes = shape.sequences(), .context = shape.context + shape.prefill_tokens};
       compute += draft_->time(shape, 1, crowding) + draft_->time(later, 1) * (speculated_ - 1);
-      launches += draft_->launches(shape.prefills > 0) + draft_->launches(false) * (speculated_ - 1);
+      launches += draft_->launches(shape.prefills > 0, graphs) + draft_->launches(false, graphs) * (speculated_ - 1);
     }
-    return {compute, in_graphs(shape, groups.busiest) ? Seconds{} : software_.kernel_launch * launches, groups};
+    return {compute, software_.kernel_launch * launches, groups};
   }
 
   GroupTokens tokens(const BatchShape& batch) const override { return tokens_of(batch, busiest_group(batch)); }
