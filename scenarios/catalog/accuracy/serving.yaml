@@ -4,49 +4,49 @@ command: tests/validation/fit.py serving --leave-out --record
 figures:
   speed:
     meaning: a service's speed
-    fitted_when_left_out: 0.086
+    fitted_when_left_out: 0.087
     rows: 610
-    fitted: 0.086
-    left_out: 0.17
+    fitted: 0.087
+    left_out: 0.177
     sources:
-      aic-sglang: {rows: 34, fitted: 0.12, left_out: 0.127}
-      aic-silicon: {rows: 60, fitted: 0.065, left_out: 0.075}
-      anl-bench: {rows: 60, fitted: 0.063, left_out: 0.069}
-      blis: {rows: 21, fitted: 0.06, left_out: 0.201}
-      cloudrift: {rows: 4, fitted: 0.069, left_out: 0.144}
-      dstack-pd: {rows: 27, fitted: 0.142, left_out: 0.278}
-      inferencemax: {rows: 60, fitted: 0.074, left_out: 0.103}
-      inferencex-dsr1: {rows: 40, fitted: 0.113, left_out: 0.123}
-      inferencex-gptoss: {rows: 30, fitted: 0.091, left_out: 0.101}
-      inferencex-nvl72: {rows: 40, fitted: 0.118, left_out: 0.138}
-      llmservingsim: {rows: 4, fitted: 0.013, left_out: 0.17}
-      lmsys-ep: {rows: 12, fitted: 0.081, left_out: 0.154}
-      mlperf-trtllm: {rows: 28, fitted: 0.129, left_out: 0.232}
-      mlperf-vision: {rows: 10, fitted: 0.113, left_out: 0.161}
-      qwen-speed: {rows: 33, fitted: 0.054, left_out: 0.096}
-      rocm-vllm: {rows: 20, fitted: 0.076, left_out: 0.136}
-      sgl-cookbook-amd: {rows: 13, fitted: 0.117, left_out: 0.801}
-      trtllm-0.11: {rows: 60, fitted: 0.093, left_out: 0.107}
-      trtllm-0.9: {rows: 24, fitted: 0.076, left_out: 0.091}
-      vllm-spec: {rows: 30, fitted: 0.056, left_out: 0.094}
+      aic-sglang: {rows: 34, fitted: 0.126, left_out: 0.139}
+      aic-silicon: {rows: 60, fitted: 0.057, left_out: 0.071}
+      anl-bench: {rows: 60, fitted: 0.063, left_out: 0.068}
+      blis: {rows: 21, fitted: 0.054, left_out: 0.175}
+      cloudrift: {rows: 4, fitted: 0.058, left_out: 0.181}
+      dstack-pd: {rows: 27, fitted: 0.147, left_out: 0.289}
+      inferencemax: {rows: 60, fitted: 0.087, left_out: 0.113}
+      inferencex-dsr1: {rows: 40, fitted: 0.121, left_out: 0.131}
+      inferencex-gptoss: {rows: 30, fitted: 0.097, left_out: 0.114}
+      inferencex-nvl72: {rows: 40, fitted: 0.128, left_out: 0.162}
+      llmservingsim: {rows: 4, fitted: 0.019, left_out: 0.148}
+      lmsys-ep: {rows: 12, fitted: 0.086, left_out: 0.163}
+      mlperf-trtllm: {rows: 28, fitted: 0.126, left_out: 0.332}
+      mlperf-vision: {rows: 10, fitted: 0.108, left_out: 0.163}
+      qwen-speed: {rows: 33, fitted: 0.055, left_out: 0.102}
+      rocm-vllm: {rows: 20, fitted: 0.077, left_out: 0.15}
+      sgl-cookbook-amd: {rows: 13, fitted: 0.118, left_out: 0.784}
+      trtllm-0.11: {rows: 60, fitted: 0.092, left_out: 0.105}
+      trtllm-0.9: {rows: 24, fitted: 0.076, left_out: 0.089}
+      vllm-spec: {rows: 30, fitted: 0.049, left_out: 0.07}
   ttft:
     meaning: the time to first token
-    fitted_when_left_out: 0.198
+    fitted_when_left_out: 0.191
     rows: 371
-    fitted: 0.198
-    left_out: 0.276
+    fitted: 0.191
+    left_out: 0.293
     sources:
-      aic-sglang: {rows: 34, fitted: 0.191, left_out: 0.211}
-      aic-silicon: {rows: 60, fitted: 0.085, left_out: 0.126}
-      blis: {rows: 21, fitted: 0.101, left_out: 0.235}
-      cloudrift: {rows: 4, fitted: 0.061, left_out: 0.177}
-      dstack-pd: {rows: 27, fitted: 0.427, left_out: 0.462}
-      inferencemax: {rows: 60, fitted: 0.123, left_out: 0.131}
-      inferencex-dsr1: {rows: 40, fitted: 0.329, left_out: 0.354}
-      inferencex-gptoss: {rows: 30, fitted: 0.13, left_out: 0.239}
-      inferencex-nvl72: {rows: 40, fitted: 0.193, left_out: 0.289}
-      llmservingsim: {rows: 4, fitted: 0.011, left_out: 0.216}
-      mlperf-trtllm: {rows: 17, fitted: 0.543, left_out: 0.694}
-      sgl-cookbook-amd: {rows: 13, fitted: 0.474, left_out: 0.509}
-      trtllm-0.9: {rows: 15, fitted: 0.044, left_out: 0.07}
-      vllm-spec: {rows: 6, fitted: 0.054, left_out: 0.156}
+      aic-sglang: {rows: 34, fitted: 0.192, left_out: 0.218}
+      aic-silicon: {rows: 60, fitted: 0.082, left_out: 0.163}
+      blis: {rows: 21, fitted: 0.136, left_out: 0.28}
+      cloudrift: {rows: 4, fitted: 0.048, left_out: 0.219}
+      dstack-pd: {rows: 27, fitted: 0.356, left_out: 0.419}
+      inferencemax: {rows: 60, fitted: 0.127, left_out: 0.152}
+      inferencex-dsr1: {rows: 40, fitted: 0.318, left_out: 0.339}
+      inferencex-gptoss: {rows: 30, fitted: 0.158, left_out: 0.147}
+      inferencex-nvl72: {rows: 40, fitted: 0.176, left_out: 0.372}
+      llmservingsim: {rows: 4, fitted: 0.025, left_out: 0.21}
+      mlperf-trtllm: {rows: 17, fitted: 0.525, left_out: 0.852}
+      sgl-cookbook-amd: {rows: 13, fitted: 0.466, left_out: 0.519}
+      trtllm-0.9: {rows: 15, fitted: 0.034, left_out: 0.07}
+      vllm-spec: {rows: 6, fitted: 0.034, left_out: 0.14}
