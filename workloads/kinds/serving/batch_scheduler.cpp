@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 namespace clustersim {
@@ -85,7 +86,7 @@ std::optional<Rejection> BatchScheduler::rejection(const Request& request) const
 // Requests reach the engine in another order than they were sent, since their delays differ.
 void BatchScheduler::enqueue(Request& request) {
   const auto is_ahead = [&](const Request* other) { return other->ready <= request.ready || other->preemptions > 0; };
-  waiting_.insert(std::find_if(waiting_.rbegin(), waiting_.rend(), is_ahead).base(), &request);
+  waiting_.insert(std::ranges::find_if(std::views::reverse(waiting_), is_ahead).base(), &request);
 }
 
 std::int64_t BatchScheduler::fair_size() const {
@@ -181,17 +182,14 @@ void BatchScheduler::plan_prefills(Batch& batch, BatchShape& shape, Time now, Ti
   const std::int64_t longest_chunk = divided_up(budget, setup_.layout.data);  // a prompt stays in one group
   // A prompt that is not chunked and exceeds the limit runs as the iteration's only one.
   const auto may_run = [&](std::int64_t tokens) { return chunks_ || tokens <= budget || shape.prefills == 0; };
-  const auto waits_for_opening = [&](const Request& next) {
-    return next.id < opening_.clients && shape.prefills >= opening_.least_prompts &&
-           shape.prefill_tokens + static_cast<double>(next.context() - cached_tokens(next)) > opening_.most_tokens;
-  };
   batch.prefills_ending = 0;
   for (std::int64_t planned = 0; budget > 0;) {
     if (planned == std::ssize(batch.prefilling)) {
       if (!admits()) break;
       const Request& next = *waiting_.front();
-      if (next.prefilled == 0 && !may_run(next.context() - cached_tokens(next))) break;
-      if (waits_for_opening(next)) break;
+      const std::int64_t tokens = next.context() - cached_tokens(next);
+      if (next.prefilled == 0 && !may_run(tokens)) break;
+      if (opening_.holds_back(next, tokens, shape)) break;
       admit(batch, now);
       continue;
     }

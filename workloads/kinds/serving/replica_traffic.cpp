@@ -54,26 +54,30 @@ struct TrafficRepeats {
   }
 };
 
-Channel all_reduce_channel(const World& world, const ServingSoftware& software, std::span<const GpuId> gpus, int tensor,
-                           Bytes token_bytes, const std::function<Channel(const Channel::Plan&)>& repeated) {
-  std::vector<Communicator> groups;
-  Reach reach = Reach::peer_links;
+// The all-reduces of a stage's tensor groups, which run at once.
+Channel::Plan all_reduce_plan(const World& world, const ServingSoftware& software, std::span<const GpuId> gpus,
+                              int tensor, Bytes token_bytes) {
+  struct Groups {
+    std::vector<Communicator> communicators;
+    Reach reach = Reach::peer_links;
+    TransferMerger merger;
+  };
+  const auto groups = std::make_shared<Groups>();
   for (std::size_t first = 0; first < gpus.size(); first += tensor) {
     const std::span<const GpuId> group = gpus.subspan(first, tensor);
-    groups.emplace_back(world.cluster, world.collectives, std::vector(group.begin(), group.end()));
-    reach = std::min(reach, direct_reach(world.cluster, group));
+    groups->communicators.emplace_back(world.cluster, world.collectives, std::vector(group.begin(), group.end()));
+    groups->reach = std::min(groups->reach, direct_reach(world.cluster, group));
   }
-  TransferMerger merger;
-  return repeated([&](double tokens) {
+  return [&world, &software, groups, token_bytes](double tokens) {
     std::vector<Transfer> parts;
-    parts.reserve(groups.size());
-    for (Communicator& group : groups) {
-      parts.push_back(serving_all_reduce(world, software, group, reach, token_bytes * tokens));
+    parts.reserve(groups->communicators.size());
+    for (Communicator& group : groups->communicators) {
+      parts.push_back(serving_all_reduce(world, software, group, groups->reach, token_bytes * tokens));
     }
-    Transfer all = merger.merge(parts);
+    Transfer all = groups->merger.merge(parts);
     all.latency += software.all_reduce_wait;
     return all;
-  });
+  };
 }
 
 // A collective of a layer of experts, and its size for each token of a group.
@@ -143,8 +147,8 @@ std::vector<StageChannel> stage_channels(const World& world, const ServingWorklo
   }
 
   if (layout.tensor > 1) {
-    const auto repeated = [&](const Channel::Plan& plan) { return Channel(sender, stream, repeats.all_reduces, plan); };
-    channels.push_back({all_reduce_channel(world, service.software, gpus, layout.tensor, token_bytes, repeated)});
+    const Channel::Plan plan = all_reduce_plan(world, service.software, gpus, layout.tensor, token_bytes);
+    channels.push_back({Channel(sender, stream, repeats.all_reduces, plan)});
   }
 
   // Within one tensor group every GPU has every token already, and the all-reduce gathers the experts' outputs.
@@ -160,13 +164,14 @@ std::vector<StageChannel> stage_channels(const World& world, const ServingWorklo
 
   if (stage + 1 < layout.pipeline) {
     std::shared_ptr<const Demand> demand;  // the same at every size
-    channels.push_back({Channel(sender, stream, 1, [&](double tokens) {
+    const auto plan = [&](double tokens) {
       Transfer transfer = send_between(world, gpus, replica.of_stage(stage + 1),
                                        token_bytes * slice.model.residual_streams * tokens * layout.data);
       if (!demand) demand = transfer.demand;
       transfer.demand = demand;
       return transfer;
-    })});
+    };
+    channels.push_back({Channel(sender, stream, 1, plan)});
   }
   return channels;
 }

@@ -7,14 +7,13 @@ namespace {
 
 // Each of `gpus` prefills one prompt of 1,024 tokens, through 4 layers of 16 experts of which a token visits 4.
 Simulated prefill_over(int gpus, const Sets& job = {}, const Sets& others = {}) {
-  const Sets own{
-      "model={base: null, layers: 4, hidden: 4096, heads: 32, vocab: 1000, experts: 16, top_k: 4, "
-      "expert_ffn: 4096}",
-      "software.iteration_overhead=0 s",
-      fmt::format("parallel.data={}", gpus),
-      fmt::format("requests.count={}", gpus),
-      "requests.input_tokens=1024",
-      "requests.output_tokens=1"};
+  const Sets own{"model={base: null, layers: 4, hidden: 4096, heads: 32, vocab: 1000}",
+                 "model={experts: 16, top_k: 4, expert_ffn: 4096}",
+                 "software.iteration_overhead=0 s",
+                 fmt::format("parallel.data={}", gpus),
+                 fmt::format("requests.count={}", gpus),
+                 "requests.input_tokens=1024",
+                 "requests.output_tokens=1"};
   return Simulated(clockwork_service,
                    of_service(own + job) + Sets{fmt::format("cluster.nodes.all.count={}", (gpus + 7) / 8)} + others);
 }

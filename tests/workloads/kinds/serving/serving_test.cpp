@@ -475,11 +475,11 @@ TEST_CASE("serving: keys that do not go together are refused") {
 
 TEST_CASE("serving: training raises a disaggregated service's tail only on a thinned fabric") {
   const auto source = ScenarioSource::from_file("scenarios/examples/training-beside-serving.yaml");
-  const auto slowdown = [&](const Sets& fabric) {
-    return Served(fabric, source)["ttft_s.p99"] / Served(fabric + Sets{"jobs.train=null"}, source)["ttft_s.p99"];
+  const auto delay = [&](const Sets& fabric) {
+    return Served(fabric, source)["ttft_s.p99"] - Served(fabric + Sets{"jobs.train=null"}, source)["ttft_s.p99"];
   };
-  CHECK(slowdown({}) > 1.3);
-  CHECK_THAT(slowdown({"cluster.fabric.uplinks.count=32"}), about(1, 0.01));
+  CHECK(delay({}) > 0.055);
+  CHECK_THAT(delay({"cluster.fabric.uplinks.count=32"}), WithinAbs(0, 0.002));
 }
 
 }  // namespace

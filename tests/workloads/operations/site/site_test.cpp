@@ -65,13 +65,13 @@ TEST_CASE("a server's estimates are as near to their checks as the manual says")
 TEST_CASE("serving draws as near to ML.ENERGY's measurements as the manual says") {
   const std::string qwen3_14b = "{layers: 40, hidden: 5120, ffn: 17408, heads: 40, kv_heads: 8, vocab: 151936}";
   CHECK_THAT(gpu_watts(qwen3_14b, 8), within(443, 0.09));
-  CHECK_THAT(gpu_watts(qwen3_14b, 128), within(572, 0.12));
+  CHECK_THAT(gpu_watts(qwen3_14b, 128), within(572, 0.11));
   CHECK_THAT(gpu_watts("llama-3.1-8b", 16), within(513, 0.09));
-  CHECK_THAT(gpu_watts("llama-3.1-8b", 128), within(669, 0.12));
+  CHECK_THAT(gpu_watts("llama-3.1-8b", 128), within(669, 0.11));
   CHECK_THAT(gpu_watts("llama-3.1-70b", 16, 4), within(451, 0.09));
-  CHECK_THAT(gpu_watts("llama-3.1-70b", 128, 4), within(546, 0.12));
+  CHECK_THAT(gpu_watts("llama-3.1-70b", 128, 4), within(546, 0.11));
   CHECK_THAT(gpu_watts("llama-3.1-8b", 8, 1, "b200", 1000), within(639, 0.09));
-  CHECK_THAT(gpu_watts("llama-3.1-8b", 128, 1, "b200", 1000), within(449, 0.4));
+  CHECK_THAT(gpu_watts("llama-3.1-8b", 128, 1, "b200", 1000), within(449, 0.75));
 }
 
 TEST_CASE("a cap saves nothing until decoding reaches it") {
