@@ -126,7 +126,7 @@ def test_a_table_may_use_the_usual_short_names(clustersim, tmp_path):
 
 
 def test_serving_rates_add_to_an_earlier_calibration(clustersim, tmp_path):
-    truth = {"serving-software": {"vllm": {"iteration_overhead": "6 ms"}}}
+    truth = {"serving-software": {"vllm": {"iteration_overhead": "10 ms"}}}
     lines = ["requests.arrival.concurrency,output_tokens_per_s,ttft_s"]
     for users in (1, 4, 16):
         sets = "jobs.train=null", f"jobs.chat.requests.arrival.concurrency={users}"
