@@ -29,7 +29,12 @@ add_custom_command(
 target_sources(clustersim_scenarios PRIVATE ${table})
 target_include_directories(clustersim_scenarios PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-# So is the table of Hugging Face families, as one string.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS importers/hugging_face_families.yaml)
-file(READ importers/hugging_face_families.yaml families)
-file(CONFIGURE OUTPUT hugging_face_families.inc CONTENT "R\"yaml(@families@)yaml\"\n" @ONLY)
+# So are these files, each as one string.
+foreach(path importers/hugging_face_families.yaml catalog/accuracy/collectives.csv catalog/accuracy/serving.csv
+        catalog/accuracy/training.csv)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} text)
+  cmake_path(GET path STEM name)
+  file(CONFIGURE OUTPUT ${name}.inc CONTENT "R\"text(@text@)text\"\n" @ONLY)
+endforeach()
+target_compile_options(clustersim_scenarios PRIVATE -Wno-overlength-strings)

@@ -1,5 +1,7 @@
 #include "scenarios/accuracy.h"
 
+#include <charconv>
+#include <cmath>
 #include <map>
 
 #include "scenarios/language/catalog.h"
@@ -24,7 +26,62 @@ std::map<std::string_view, std::vector<MeasuredError>> recorded_errors() {
   return by_table;
 }
 
+std::vector<std::string_view> split_at(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = 0; start < text.size();) {
+    parts.push_back(text.substr(start, text.find(separator, start) - start));
+    start += parts.back().size() + 1;
+  }
+  return parts;
+}
+
+double number_in(std::string_view word) {
+  double number = NAN;
+  std::from_chars(word.data(), word.data() + word.size(), number);
+  return number;
+}
+
+const std::string_view collectives_table{
+#include "collectives.inc"
+};
+const std::string_view serving_table{
+#include "serving.inc"
+};
+const std::string_view training_table{
+#include "training.inc"
+};
+
+// Each is read when a job first needs it.
+template <const std::string_view& Table>
+std::span<const Measurement> measurements_in() {
+  static const std::vector<Measurement> measurements = read_measurements(Table);
+  return measurements;
+}
+
 }  // namespace
+
+MeasuredFeature::MeasuredFeature(std::string_view name, std::string_view word)
+    : name(name), word(word), doublings(std::log2(number_in(word))) {}
+
+std::vector<Measurement> read_measurements(std::string_view table) {
+  enum Column : std::uint8_t { row, source, figure, slowdown, first_feature };
+  const std::vector<std::string_view> lines = split_at(table, '\n');
+  const std::vector<std::string_view> names = split_at(lines.at(0), ',');
+  std::vector<Measurement> measurements;
+  for (const std::string_view line : std::span(lines).subspan(1)) {
+    const std::vector<std::string_view> cells = split_at(line, ',');
+    Measurement& own = measurements.emplace_back(Measurement{cells.at(source), cells.at(figure), number_in(cells.at(slowdown))});
+    own.features.reserve(names.size());
+    for (std::size_t i = first_feature; i < names.size(); ++i) own.features.emplace_back(names[i], cells.at(i));
+  }
+  return measurements;
+}
+
+std::span<const Measurement> published_measurements(std::string_view evidence) {
+  if (evidence == "collectives") return measurements_in<collectives_table>();
+  if (evidence == "serving") return measurements_in<serving_table>();
+  return evidence == "training" ? measurements_in<training_table>() : std::span<const Measurement>{};
+}
 
 std::vector<MeasuredError> measured_errors(std::string_view evidence) {
   static const auto by_table = recorded_errors();

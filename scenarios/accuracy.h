@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,5 +19,25 @@ struct MeasuredError {
 
 // For the `evidence` that a kind of job names, the main figure first. Empty when it names none.
 std::vector<MeasuredError> measured_errors(std::string_view evidence);
+
+// A feature of a job that was measured. A word that is a number is also an amount.
+struct MeasuredFeature {
+  MeasuredFeature(std::string_view name, std::string_view word);
+
+  std::string_view name, word;
+  double doublings;  // the amount's logarithm to base 2, or NaN
+};
+
+// A real job, against a prediction whose constants were fitted without it.
+struct Measurement {
+  std::string_view source, figure;
+  double slowdown = 1;  // the real time over the predicted one
+  std::vector<MeasuredFeature> features;
+};
+
+// The published ones, for the `evidence` that a kind of job names.
+std::span<const Measurement> published_measurements(std::string_view evidence);
+// From a table as in catalog/accuracy, whose text must outlive them.
+std::vector<Measurement> read_measurements(std::string_view table);
 
 }  // namespace clustersim

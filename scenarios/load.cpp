@@ -33,6 +33,17 @@ void check_chosen_calibration(const Layers& scenario, const Reader& reader) {
                      "them. Start from the scenario that names the catalog's entries");
 }
 
+// They become a key of the scenario, so that a stored one has the same intervals without the file.
+void read_kept_out(const Layers& scenario, Reader& reader, Settings& settings) {
+  const Calibration& calibration = reader.calibration;
+  if (!calibration.file || !calibration.layers || !layers_of(layers_of(scenario, "simulation"), "kept_out").empty())
+    return;
+  const TreePtr& file = calibration.layers->back();
+  const Layers points = layers_of({file}, "kept_out");
+  const KeyRules key{.name = "kept_out"};
+  if (!points.empty()) slot_of(settings.kept_out)->read({points, key, key.name, file->place}, reader);
+}
+
 }  // namespace
 
 ScenarioSource::ScenarioSource(InputFile file, std::shared_ptr<const Registries> registries)
@@ -86,6 +97,7 @@ LoadedScenario ScenarioSource::load(const Overrides& overrides) const {
   for (const auto& [name, kind] : registries_->job_kinds) {
     std::ranges::move(kind.make()->kind().tables, std::back_inserter(loaded.scenario.tables));
   }
+  read_kept_out(given.layers, reader, loaded.scenario.simulation);
   if (overrides.sizing) run_at(*loaded.written, [&] { size_scenario(loaded.scenario); });
   loaded.scenario.currency = loaded.currency;
   loaded.resolved = to_yaml(*slot->write(loaded.written, key, reader));

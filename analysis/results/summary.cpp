@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/trust/trust.h"
 #include "scenarios/accuracy.h"
 #include "workloads/simulation/hash_luck.h"
 
@@ -21,6 +22,17 @@ Registry<std::vector<MeasuredError>> errors_by_kind(const Scenario& scenario) {
   return kinds;
 }
 
+Figures jobs_with_trust(const Scenario& scenario, const Result& result) {
+  Figures jobs = result.jobs;
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    Metrics metrics;
+    report_trust(metrics, *scenario.jobs[i].workload, result.by_job[i], trust_in(scenario, result, i));
+    auto& figures = std::get<Figures>(jobs[i].value);
+    figures = joined(std::move(figures), metrics.take());
+  }
+  return jobs;
+}
+
 Figures summary_from(Metrics metrics, const Scenario& scenario, const Result& result) {
   const auto report_error = [&](const MeasuredError& error) {
     metrics.add("meaning", error.meaning, "What the figure is the error of.");
@@ -37,7 +49,7 @@ Figures summary_from(Metrics metrics, const Scenario& scenario, const Result& re
   metrics.add("makespan_s", result.makespan, "From time 0 to the end of the last job, or to `simulation.until`.",
               Better::less, Headline{1, "Time until all is done"}, SweepRank{11});
   metrics.add("cluster", result.cluster, "Its use.");
-  metrics.add("jobs", result.jobs,
+  metrics.add("jobs", jobs_with_trust(scenario, result),
               "Each job by name, in file order, with [the keys of every job](#every-job) and those of its kind.");
   metrics.add("site", result.site, "[Racks and power](models/cost.md).");
   metrics.add("cost", result.cost, "What owning and renting cost.");

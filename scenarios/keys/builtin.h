@@ -16,6 +16,7 @@
 namespace clustersim {
 
 void declare(Keys& keys, Scenario& scenario);
+void declare(Keys& keys, KeptOutPoint& point);
 void declare(Keys& keys, CollectiveLibrary& library);
 void declare(Keys& keys, SchedulerSpec& scheduler);
 void declare(Keys& keys, FailureSpec& failures);

@@ -39,9 +39,20 @@ void declare(Keys& keys, TraceSettings& trace) {
   });
 }
 
+void declare(Keys& keys, KeptOutPoint& point) {
+  keys.required("kind", point.kind, "Of its job.");
+  keys.required("figure", point.figure, "What was measured, as under the summary's `accuracy`.");
+  keys.required("slowdown", point.slowdown, "The real time over the predicted one.").between(1e-3, 1e3);
+  keys.optional("shift", point.shift, "The calibrated time over that of the built-in constants.").between(1e-3, 1e3);
+  keys.required("features", point.features, "Its job's `evidence.features`.");
+}
+
 void declare(Keys& keys, Settings& settings) {
   keys.optional("calibration", calibration_slot(),
                 "The fitted constants that are laid over catalog entries. `none` is the textbook machine.");
+  keys.optional("kept_out", settings.kept_out,
+                "Your own measurements, which give [the intervals](models/intervals.md) of jobs like them.")
+      .default_is("those in the calibration file");
   keys.optional("fold_ranks", settings.fold_ranks, "Simulate ranks that are in lockstep as one.");
   keys.optional("fast_forward", settings.fast_forward, "Skip steps once they repeat.");
   keys.optional(

@@ -203,6 +203,7 @@ void declare(Keys& keys, EngineCorrection& correction) {
 }
 
 void declare(Keys& keys, ServingSoftware& software) {
+  keys.optional("name", software.name, "What results call it.");
   declare_engine_batching(keys, software);
   declare_engine_memory(keys, software);
   declare_engine_host(keys, software);

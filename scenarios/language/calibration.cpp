@@ -45,7 +45,7 @@ void expect_calibration_map(const Tree& tree) {
 void check_calibration(const Tree& calibration, const Shape& scenario) {
   expect_calibration_map(calibration);
   for (const auto& [kind, entries, place] : calibration.entries) {
-    if (kind.starts_with("x-")) continue;
+    if (kind.starts_with("x-") || kind == "kept_out") continue;
     require_name(place, "kind of catalog entry", kind, catalog_kinds());
     expect_calibration_map(*entries);
     const Shape* shape = shape_of_entries(scenario, kind);

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "sim/registry.h"
 #include "sim/time.h"
 
 namespace clustersim {
@@ -22,6 +24,14 @@ struct TraceSettings {
   Time first_bin() const { return std::max(Time::from_ns(1), Time::nearest(interval.value_or(Seconds{1e-6}))); }
 };
 
+// A measurement of the user's own, against a fit by `calibrate` that did not see it.
+struct KeptOutPoint {
+  std::string kind, figure;  // as under `accuracy`
+  double slowdown = 1;       // the real time over the predicted one
+  double shift = 1;          // the calibrated time over that of the built-in constants
+  std::vector<Named<std::string>> features;
+};
+
 // The `simulation` key of a scenario.
 struct Settings {
   bool fold_ranks = true;
@@ -33,6 +43,7 @@ struct Settings {
   TraceSettings trace;
   std::optional<Seconds> until;
   Seconds warm_up;  // left out of the cluster's and the queue's figures
+  std::vector<KeptOutPoint> kept_out;
 
   Bytes usable(Bytes memory) const { return memory * (1 - memory_headroom); }
 };

@@ -6,12 +6,15 @@
 #include "sim/results/metrics.h"
 #include "sim/results/recorder.h"
 #include "sim/results/wording.h"
+#include "workloads/job/features.h"
 #include "workloads/job/nvlink_groups.h"
 #include "workloads/job/run.h"
 
 namespace clustersim {
 
+struct JobBill;
 struct Outcome;
+struct Slowdown;
 struct Scenario;
 struct Workload;
 using WorkloadPtr = std::shared_ptr<const Workload>;
@@ -116,6 +119,12 @@ struct Workload {
   // Declares the figures of its kind, for a job that has run.
   virtual void report(Metrics& /*metrics*/, const Outcome& /*outcome*/) const {}
   virtual JobBlock describe(const Figures& job) const { return plain_block(job); }
+
+  // For its interval and its evidence. A job has neither if it has no features, as when its time is given.
+  virtual std::optional<Features> features(const Outcome& /*outcome*/) const { return std::nullopt; }
+  // Declares, under their own keys, the figures that would differ if it really ran so much slower, or faster.
+  virtual void report_if_slower(Metrics& /*metrics*/, const Outcome& /*outcome*/, const JobBill& /*bill*/,
+                                const Slowdown& /*slowdown*/) const {}
 
   // For studies.
   virtual JobTraits traits() const { return {.ignores_hardware = kind().ignores_hardware}; }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "workloads/job/outcome.h"
+#include "workloads/job/slowdown.h"
 #include "workloads/job/world.h"
 #include "workloads/performance/collectives/communicator.h"
 #include "workloads/steps/stepper.h"
@@ -25,6 +25,7 @@ struct TimedSize {
 struct CollectiveResults {
   std::vector<TimedSize> sizes;
   TimedSize last;  // of those that ran
+  HeldHardware hardware;
 };
 
 // A collective is one kernel on each rank, and all keep to the slowest.
@@ -57,7 +58,9 @@ class CollectiveRun : public Run {
     const std::size_t last = current_ > 0 && sizes_[current_].totals.steps == 0 ? current_ - 1 : current_;
     auto& results = allocation_.results<CollectiveResults>();
     // An earlier Run's results are kept until this one has any.
-    if (sizes_[last].totals.steps > 0 || results.last.totals.steps == 0) results = {sizes_, sizes_[last]};
+    if (sizes_[last].totals.steps > 0 || results.last.totals.steps == 0) {
+      results = {sizes_, sizes_[last], held_hardware(allocation_.world.cluster, allocation_.gpus)};
+    }
     return {};
   }
 
@@ -182,6 +185,31 @@ JobBlock CollectiveWorkload::describe(const Figures& job) const {
       {"Time", shown(job, "time_s") + (completed > 1 ? ", the mean of " + whole(completed) : "")},
       {"Bandwidth", filled(job, "bus {bus_bandwidth_bytes_per_s}, algorithm {algorithm_bandwidth_bytes_per_s}")}};
   return block;
+}
+
+std::optional<Features> CollectiveWorkload::features(const Outcome& outcome) const {
+  using Role = Feature::Role;
+  const auto& [all_sizes, last, hardware] = outcome.results<CollectiveResults>();
+  if (last.totals.steps == 0 || last.totals.step_time == Seconds{}) return std::nullopt;
+  Features features{.verb = "runs", .figures = {last.size < Bytes{64 << 20} ? "small" : "large"}};
+  features.word("op", name_of(op), 0.5, Role::major, std::string(name_of(op)));
+  features.word("algorithm", last.plan.algorithm, 0.3, Role::major, "by " + last.plan.algorithm);
+  add_maker_feature(features, hardware);
+  features.word("architecture", hardware.architecture, 0.3);
+  add_link_features(features, hardware, 1);
+  features.amount("bytes", last.size.value, 0.1);
+  return features;
+}
+
+void CollectiveWorkload::report_if_slower(Metrics& metrics, const Outcome& outcome, const JobBill& bill,
+                                          const Slowdown& slowdown) const {
+  const double times = slowdown.times.front();
+  TimedSize timed = outcome.results<CollectiveResults>().last;
+  timed.totals.step_time *= times;
+  metrics.add("time_s", timed.totals.step_time, "");
+  metrics.add("algorithm_bandwidth_bytes_per_s", timed.bandwidth(1), "");
+  metrics.add("bus_bandwidth_bytes_per_s", timed.bandwidth(bus_factor(op, gpus)), "");
+  report_stretched(metrics, outcome, bill, times);
 }
 
 Achievement CollectiveWorkload::achieved(const Job& job, const Outcome& outcome) const {

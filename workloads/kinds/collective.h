@@ -20,6 +20,9 @@ struct CollectiveWorkload : Workload {
   KindTraits kind() const override { return {.evidence = "collectives", .work_keys = {"op", "size_bytes", "repeat"}}; }
   void report(Metrics& metrics, const Outcome& outcome) const override;
   JobBlock describe(const Figures& job) const override;
+  std::optional<Features> features(const Outcome& outcome) const override;
+  void report_if_slower(Metrics& metrics, const Outcome& outcome, const JobBill& bill,
+                        const Slowdown& slowdown) const override;
   Achievement achieved(const Job& job, const Outcome& outcome) const override;
 };
 

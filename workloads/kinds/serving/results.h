@@ -34,6 +34,7 @@ struct ServiceResults {
   std::optional<bool> meets_slo;
   OfferedLoads loads;
   std::vector<std::string> gpu_types;
+  HeldHardware hardware;  // of a replica that decodes
   std::int64_t max_batch = 0;
   ReplicaMemory memory;  // of a replica that decodes
   bool fits = true;

@@ -91,6 +91,7 @@ class Service : public Run {
     meter_.stop();
     results_.loads = offered_loads(unserved);
     if (transfers_) results_.kv_transfer = transfers_->times().statistic();
+    results_.hardware = held_hardware(world_.cluster, std::span(allocation_.gpus).last(service_.parallel.gpus()));
     results_.max_batch = designs_.back().memory.limits.max_batch;
     results_.memory = designs_.back().memory;
     warn_of_overload(results_.loads);

@@ -37,6 +37,7 @@ struct EngineCorrection {
 
 // An inference engine: its behaviour, then its costs. The costs' defaults are the textbook's: software is free.
 struct ServingSoftware {
+  std::string name = "custom";
   BatchLimits limits;
   GpuTier small_gpus, medium_gpus, large_gpus;
   std::optional<std::int64_t> max_prefill_tokens;  // in one iteration, where the job does not say and users wait

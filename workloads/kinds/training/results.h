@@ -21,6 +21,7 @@ struct TrainingSpeed {
 struct TrainingResults {
   Layout layout;
   Recipe recipe;
+  HeldHardware hardware;
   std::int64_t steps_done = 0;
   std::optional<TrainingSpeed> speed;
   std::optional<Seconds> time_to_train;

@@ -88,6 +88,7 @@ class TrainingRun : public Run {
     const Seconds step = totals.step_time;
     const Seconds held_up = results.loading + (checkpointer_ ? checkpointer_->expected_stall() : Seconds{});
     const auto batch = static_cast<double>(layout_.global_batch);
+    results.hardware = held_hardware(world_.cluster, site_.gpus);
     results.speed = {.step_time = step,
                      .samples = batch / step,
                      .tokens = when(job_.seq_len.has_value(), batch * job_.seq_len.value_or(0) / step),

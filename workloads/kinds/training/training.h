@@ -92,6 +92,9 @@ struct TrainingWorkload : Workload {
   }
   void report(Metrics& metrics, const Outcome& outcome) const override;
   JobBlock describe(const Figures& job) const override;
+  std::optional<Features> features(const Outcome& outcome) const override;
+  void report_if_slower(Metrics& metrics, const Outcome& outcome, const JobBill& bill,
+                        const Slowdown& slowdown) const override;
   JobTraits traits() const override;
   Achievement achieved(const Job& job, const Outcome& outcome) const override;
   WorkloadPtr on_faster_hosts(double time) const override;

@@ -1,0 +1,49 @@
+#include "analysis/trust/likeness.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace clustersim {
+
+double Neighbour::error() const { return std::log(measurement->slowdown); }
+
+const MeasuredFeature* find_feature(const Measurement& measurement, std::string_view name) {
+  const auto found = std::ranges::find(measurement.features, name, &MeasuredFeature::name);
+  return found == measurement.features.end() ? nullptr : &*found;
+}
+
+std::vector<Neighbour> neighbours_of(const Features& job, std::span<const Measurement> measurements,
+                                     std::string_view figure) {
+  std::vector<Neighbour> neighbours;
+  for (const Measurement& measurement : measurements) {
+    if (measurement.figure == figure) neighbours.push_back({&measurement});
+  }
+  for (std::size_t i = 0; i < job.all.size(); ++i) {
+    const Feature& own = job.all[i];
+    const double doublings = std::log2(own.amount);
+    for (Neighbour& neighbour : neighbours) {
+      const MeasuredFeature* theirs = find_feature(*neighbour.measurement, own.name);
+      if (theirs != nullptr && own.amount > 0 && std::isfinite(theirs->doublings)) {
+        neighbour.distance += own.weight * std::abs(doublings - theirs->doublings);
+      } else if (theirs != nullptr && theirs->word == own.word) {
+        neighbour.alike |= std::uint64_t{1} << i;
+      } else {
+        neighbour.distance += own.weight;
+      }
+    }
+  }
+  std::ranges::stable_sort(neighbours, {}, &Neighbour::distance);
+  return neighbours;
+}
+
+double weight_at(double further) { return 1 / ((1 + further / 2) * (1 + further / 2)); }
+
+std::uint64_t words_from(const Features& job, Feature::Role least) {
+  std::uint64_t bits = 0;
+  for (std::size_t i = 0; i < job.all.size(); ++i) {
+    if (job.all[i].role >= least && job.all[i].amount == 0) bits |= std::uint64_t{1} << i;
+  }
+  return bits;
+}
+
+}  // namespace clustersim

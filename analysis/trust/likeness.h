@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "scenarios/accuracy.h"
+#include "workloads/job/features.h"
+
+namespace clustersim {
+
+// A measurement, as seen from one job.
+struct Neighbour {
+  const Measurement* measurement;
+  double distance = 0;    // 0 for a twin, and about 1 for each large difference
+  std::uint64_t alike = 0;  // a bit for each of the job's features that is the same word
+
+  double error() const;  // the logarithm of its slowdown
+};
+
+// Those of one figure, nearest first.
+std::vector<Neighbour> neighbours_of(const Features& job, std::span<const Measurement> measurements,
+                                     std::string_view figure);
+
+// Of a measurement that is this much further off than the nearest. Far ones keep a say, which pools them.
+double weight_at(double further);
+
+// Null when it has no such feature.
+const MeasuredFeature* find_feature(const Measurement& measurement, std::string_view name);
+
+// The bits of the job's words that have at least this role.
+std::uint64_t words_from(const Features& job, Feature::Role least);
+
+}  // namespace clustersim

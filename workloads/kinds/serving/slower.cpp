@@ -1,0 +1,116 @@
+// What becomes of a service's results if its replicas are slower than predicted. docs/models/intervals.md has the
+// formulas.
+
+#include <cmath>
+
+#include "workloads/job/slowdown.h"
+#include "workloads/kinds/serving/results.h"
+
+namespace clustersim {
+namespace {
+
+// Requests share a replica as in processor sharing, where one that takes `alone` waits alone * load / (1 - load). This
+// is Akcelik's form of that for arrivals that last for a `span`, which goes on into the backlog of an overload.
+Seconds queueing_delay(Seconds alone, double load, Seconds span) {
+  return span / 4 * (load - 1 + std::sqrt((load - 1) * (load - 1) + 8 * load * (alone / span)));
+}
+
+// The time alone that gives this mean latency.
+Seconds time_alone_for(Seconds latency, double load, Seconds span) {
+  const Seconds delay = span / 4 * (std::sqrt(1 + 8 * load * (latency / span)) - 1);
+  return std::max(latency - delay, latency / 1000);
+}
+
+// Factors on what was predicted.
+struct ServiceChange {
+  double rate = 1, ttft = 1, tpot = 1, latency = 1;
+};
+
+// How many times longer decoding could take before the batch or the cache is full, and requests queue instead.
+double room_in_batch(const ServiceResults& results) {
+  const double fullness = std::max(results.batch_size.value_or(0) / static_cast<double>(results.max_batch),
+                                   results.kv_cache_use.value_or(0));
+  return std::max(1.0, std::min(1.0, results.loads.highest().value_or(1)) / fullness);
+}
+
+ServiceChange change_of_open_load(const ServiceResults& results, Seconds span, double slowdown, double first_token) {
+  const double load = results.loads.highest().value();
+  const Seconds latency{results.latency.value().mean};
+  const Seconds ttft{results.ttft.value_or(*results.latency).mean};
+  const Seconds alone = time_alone_for(latency, load, span);
+  const auto latency_at = [&](double times) { return alone * times + queueing_delay(alone * times, load * times, span); };
+  const double growth = latency_at(slowdown) / latency_at(1);
+
+  // Once the batch is full, the rest of the growth is a wait for the first token.
+  const double tpot = std::min(std::max(growth, std::min(slowdown, 1.0) * (load >= 1 ? 1 : 0)),
+                               slowdown * room_in_batch(results));
+  const Seconds decoding = (latency - ttft) * tpot;
+  const double queued = std::max((latency * growth - decoding) / ttft, std::min(growth, 1.0) / 1000);
+  const double first = slowdown > 1 ? std::max(first_token, queued) : std::min(first_token, queued);
+  return {.rate = std::max(1.0, load) / std::max(1.0, load * slowdown),
+          .ttft = first,
+          .tpot = tpot,
+          .latency = (ttft * first + decoding) / latency};
+}
+
+// The share of the SLO's tightest limit that the slow requests use.
+double share_of_slo_used(const Slo& slo, const ServiceResults& results) {
+  const auto used = [](const std::optional<Statistic>& times, std::optional<Seconds> limit) {
+    return times && limit ? Seconds{times->p99} / *limit : 0;
+  };
+  return std::max({used(results.ttft, slo.ttft), used(results.tpot, slo.tpot), used(results.itl, slo.itl),
+                   used(results.latency, slo.latency)});
+}
+
+// Slower replicas may fill up the room that the SLO leaves, since latency grows as 1 / (1 - load). Without such room,
+// and when they are faster, as many are needed as give the same load.
+double replicas_needed(const ServingWorkload& service, const ServiceResults& results, double slowdown) {
+  const double load = results.loads.peak.value_or(results.loads.highest().value());
+  const double bearable = 1 - slowdown * (1 - load) * share_of_slo_used(service.slo, results);
+  const double load_kept = slowdown > 1 && load < 1 ? std::max(load, bearable) : load;
+  const double needed = std::ceil(service.replicas * slowdown * load / load_kept - 1e-9);
+  return slowdown > 1 ? std::max<double>(needed, service.replicas) : needed;
+}
+
+void report_times(Metrics& metrics, std::string_view key, const std::optional<Statistic>& times, double factor) {
+  const Statistic own = times.value_or(Statistic{not_known, not_known, not_known, not_known, not_known});
+  const auto parts = [&] {
+    metrics.add("mean", own.mean * factor, "");
+    metrics.add("p99", own.p99 * factor, "");
+  };
+  metrics.group(key, "", parts, Unit::seconds);
+}
+
+}  // namespace
+
+void ServingWorkload::report_if_slower(Metrics& metrics, const Outcome& outcome, const JobBill& bill,
+                                       const Slowdown& slowdown) const {
+  const auto& results = outcome.results<ServiceResults>();
+  const double speed = slowdown.times.front();
+  const bool open = results.loads.highest().has_value();
+  const double first_token = generates_tokens(model) && !is_offline(requests) ? slowdown.times.back() : speed;
+  const ServiceChange change = open ? change_of_open_load(results, outcome.held.seconds(), speed, first_token)
+                                    : ServiceChange{1 / speed, first_token, speed, speed};
+  const auto report_rate = [&](std::string_view key, std::optional<Frequency> rate) {
+    metrics.add(key, rate.value_or(Frequency{not_known}) * change.rate, "");
+  };
+  report_rate("requests_per_s", results.requests);
+  report_rate("input_tokens_per_s", results.input_tokens);
+  report_rate("output_tokens_per_s", results.output_tokens);
+  report_times(metrics, "ttft_s", results.ttft, change.ttft);
+  report_times(metrics, "tpot_s", results.tpot, change.tpot);
+  report_times(metrics, "itl_s", results.itl, change.tpot);
+  report_times(metrics, "latency_s", results.latency, change.latency);
+
+  double unit_cost = 1 / change.rate;
+  if (metrics.gives(open)) {
+    const double load = results.loads.highest().value_or(not_known);
+    const double needed = open ? replicas_needed(*this, results, speed) : 0;
+    metrics.add("offered_load", load * speed, "", Unit::share);
+    metrics.add("replicas", std::llround(needed), "As many as would serve the load as these are predicted to.");
+    unit_cost = speed > 1 ? std::max(unit_cost, needed / replicas) : std::min(unit_cost, needed / replicas);
+  }
+  report_unit_costs(metrics, bill, unit_cost);
+}
+
+}  // namespace clustersim
