@@ -34,6 +34,7 @@ constexpr Bytes unquantized_width(Precision precision) { return std::max(width(p
 // How close the kernels of a generation of GPUs come to the datasheet. The defaults are the datasheet's roofline.
 struct Architecture {
   std::string name;
+  std::optional<std::string> maker;
 
   // The share of the peak FLOP/s that a large GEMM sustains, on a part whose power limit is `reference_power` for each
   // PFLOP/s of its bf16 peak. With no `reference_power`, the power limit has no effect on speed.

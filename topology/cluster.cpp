@@ -52,7 +52,7 @@ Cluster& Cluster::operator=(Cluster&&) noexcept = default;
 Cluster::~Cluster() = default;
 
 const ClusterSpec& Cluster::spec() const { return parts_->spec; }
-const std::vector<std::string>& Cluster::warnings() const { return parts_->warnings; }
+const Warnings& Cluster::warnings() const { return parts_->warnings; }
 double Cluster::oversubscription() const { return parts_->oversubscription; }
 
 const Cluster& Cluster::sound() const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/network/transfer.h"
+#include "sim/warnings.h"
 #include "topology/device.h"
 #include "topology/hardware.h"
 
@@ -62,7 +63,7 @@ class Cluster {
   ~Cluster();
 
   const ClusterSpec& spec() const;
-  const std::vector<std::string>& warnings() const;
+  const Warnings& warnings() const;
   const Cluster& sound() const;  // the same without `degraded_links`; built when first asked for
 
   int gpu_count() const;

@@ -51,13 +51,14 @@ void add_groups(Parts& parts) {
       parts.groups.push_back({std::move(layout), GpuSharing(group), {}});
     });
     for (const std::string& warning : parts.groups.back().layout.warnings) {
-      parts.warnings.push_back(fmt::format("In each server of '{}', {}", named.name, warning));
+      parts.warnings.add(node_group_warning(named.name, "in each server, " + warning));
     }
     if (lacks_its_rack(group)) {
-      parts.warnings.push_back(
-          fmt::format("The servers of '{}' share no NVLink, and reach each other only over their NICs. Give the group "
+      parts.warnings.add(node_group_warning(
+          named.name,
+          fmt::format("its servers share no NVLink, and reach each other only over their NICs. Give the group "
                       "nvlink_domain: 72 for NVL72 racks, or nvlink_domain: {} if this is meant.",
-                      named.name, group.server.gpus));
+                      group.server.gpus)));
     }
   }
 }
@@ -139,8 +140,9 @@ std::vector<NodePorts> ports_of_nodes(Parts& parts) {
                        {"fabric", "dual_homed"});
     }
     if (port_rate.value > 0 && port_rate < node.rate) {
-      parts.warnings.push_back(fmt::format("The NICs of '{}' run at the switch ports' {}, not at their own {}.", name,
-                                           human(port_rate), human(node.rate)));
+      parts.warnings.add(
+          node_group_warning(name, fmt::format("its NICs run at the switch ports' {}, not at their own {}.",
+                                               human(port_rate), human(node.rate))));
       node.rate = port_rate;
     }
     ports.insert(ports.end(), group.count, node);
@@ -191,7 +193,7 @@ void add_fabric(Parts& parts, std::vector<Cable>& cables) {
   for (Node& node : parts.nodes) node.leaf = wiring.leaf_of_nic[node.first_nic];
   parts.switches = std::move(wiring.switches);
   parts.leaf_of_nic = std::move(wiring.leaf_of_nic);
-  parts.warnings.insert(parts.warnings.end(), wiring.warnings.begin(), wiring.warnings.end());
+  for (const std::string& warning : wiring.warnings) parts.warnings.add({warning});
 }
 
 void add_router(Parts& parts, const std::vector<Cable>& cables) {

@@ -44,7 +44,7 @@ struct Cluster::Parts {
 
   ClusterSpec spec;
   std::uint64_t seed;
-  std::vector<std::string> warnings;
+  Warnings warnings;
   mutable std::unique_ptr<const Cluster> sound;
 
   std::vector<Group> groups;

@@ -162,6 +162,7 @@ struct NodeGroup {
 
   // How many GPUs jobs see in one node: an instance or a slice counts as one.
   int gpus_per_node() const { return server.gpus * (mig.empty() ? 1 : static_cast<int>(mig.size())) * time_slices; }
+  bool has_whole_gpus() const { return mig.empty() && time_slices == 1; }
   bool domain_spans_servers() const { return nvlink_domain > server.gpus; }
   bool has_p2p() const { return server.has_p2p() && mig.empty(); }
   int nodes_per_domain() const { return has_p2p() && domain_spans_servers() ? nvlink_domain / server.gpus : 1; }

@@ -29,7 +29,7 @@ std::string layout_yaml(const TrainingWorkload& job, const TrainingWorkload& giv
   const std::string order = listed(p.order, [&](Axis axis) { return axis_names[static_cast<std::size_t>(axis)]; });
   if (!order.empty()) degrees += fmt::format(", order: [{}]", order);
   std::string yaml = job.gpus == given.gpus ? "" : fmt::format("gpus: {}\n", job.gpus);
-  yaml += fmt::format("parallel: {{{}}}\nmicro_batch: {}\nzero: {}\n", degrees, job.micro_batch, job.zero);
+  yaml += fmt::format("parallel: {{{}}}\nmicro_batch: {}\nzero: {}\n", degrees, job.samples_at_once(), job.zero);
   if (job.shard_group) yaml += fmt::format("shard_group: {}\n", *job.shard_group);
   if (!job.shard_group && given.shard_group) yaml += "shard_group: null\n";
   return yaml + fmt::format("recompute: {}\n", recompute_names[static_cast<std::size_t>(job.recompute)]);

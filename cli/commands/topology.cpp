@@ -136,10 +136,11 @@ void show_topology(const TopologyOptions& options) {
   const Cluster cluster = run_at(*loaded.written, [&] {
     return run_under({"cluster"}, [&] { return facility.install(scenario.cluster, scenario.seed); });
   });
-  print_warnings(cluster.warnings());
   const Equipment equipment = equipment_of(cluster, scenario.site, scenario.currency);
+  Warnings warnings = cluster.warnings();
+  if (!options.dot) warnings.add(facility.warnings(cluster.spec(), equipment));
+  print_warnings(warnings.lines());
   if (options.dot) return print(drawing(cluster, facility.rack_of_each_node(equipment)));
-  print_warnings(facility.warnings(cluster.spec(), equipment));
   const Figures totals{figure("capital", equipment.capital()),
                        figure("peak_power_w", equipment.peak_power()),
                        {"racks", facility.racks(equipment)},

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <span>
 
 #include "cli/summary/sections.h"
@@ -88,20 +89,28 @@ std::string job_section(const Figure& named, Seconds makespan, const Figures& su
   const std::string title = listed({named.key + filled(job, ": {kind}") + if_any(job, " on {gpus:GPU}"),
                                     if_any(job, "waited {wait_s}"), job_outcome(job, makespan)});
   std::vector<JobBlock::Line> lines = block_of(job).lines;
+  lines.insert(lines.begin(), {"GPU", listed(texts_at(job, "gpu_types"))});
   std::ranges::move(interruption_lines(job), std::back_inserter(lines));
   std::ranges::move(job_cost_lines(job, summary), std::back_inserter(lines));
   return titled_section(title, lines);
 }
 
 std::string job_table(std::span<const Figure> jobs, Seconds makespan) {
-  std::vector<TextRow> rows{{"Job", "Kind", "GPUs", "Status", "Wait", "Run", ""}};
+  std::vector<TextRow> rows{{"Job", "Kind", "GPUs", "Type", "Status", "Wait", "Run", ""}};
   const std::size_t count = std::min(jobs.size(), most_job_rows);
+  std::set<std::string> types;
   for (const auto& [name, value, metric] : jobs.first(count)) {
     const auto& job = std::get<Figures>(value);
-    rows.push_back({shortened(name, 16), shortened(shown(job, "kind"), 10), shown(job, "gpus"), shown(job, "status"),
-                    shown(job, "wait_s"), time_running(job, makespan), block_of(job).gist});
+    const std::string type = listed(texts_at(job, "gpu_types"));
+    if (!type.empty()) types.insert(type);
+    rows.push_back({shortened(name, 16), shortened(shown(job, "kind"), 10), shown(job, "gpus"),
+                    shortened(type, widest_name), shown(job, "status"), shown(job, "wait_s"),
+                    time_running(job, makespan), block_of(job).gist});
   }
-  std::string table = text_table(rows, "llrlrrl");
+  // One type is named once, which leaves the rows their room.
+  if (types.size() <= 1) std::ranges::for_each(rows, [](TextRow& row) { row.erase(row.begin() + 3); });
+  std::string table = text_table(rows, types.size() > 1 ? "llrllrrl" : "llrlrrl");
+  if (types.size() == 1) table += text_table({{"All on " + *types.begin()}});
   if (count < jobs.size()) table += fmt::format("... and {} more, which --json lists\n", jobs.size() - count);
   return table;
 }

@@ -17,6 +17,8 @@ void declare(Keys& keys, Architecture& architecture) {
   };
 
   keys.optional("name", architecture.name, "What results call it.");
+  keys.optional("maker", architecture.maker, "Who makes it. No collective spans GPUs of two makers.")
+      .default_is("not known, so it works with any");
   efficiency("gemm_efficiency", architecture.gemm_efficiency,
              "The share of the peak FLOP/s that a large GEMM sustains.");
   keys.optional("reference_power", architecture.reference_power,

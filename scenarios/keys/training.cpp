@@ -5,6 +5,7 @@
 #include "scenarios/keys/builtin.h"
 #include "scenarios/keys/training_software.h"
 #include "workloads/kinds/training/layout.h"
+#include "workloads/kinds/training/micro_batch.h"
 
 namespace clustersim {
 namespace {
@@ -52,7 +53,10 @@ void declare_training_batch(Keys& keys, TrainingWorkload& job) {
   keys.required("batch_per_replica", job.batch_per_replica, "The same for each data-parallel replica.")
       .between(1, most_batch);
   keys.one_of({{"global_batch"}, {"batch_per_replica"}});
-  keys.optional("micro_batch", job.micro_batch, "Sequences or samples that a replica runs at once.").at_least(1);
+  keys.optional("micro_batch", job.micro_batch, "Sequences or samples that a replica runs at once.")
+      .at_least(1)
+      .or_auto()
+      .default_is("[what is usual for the model](models/training.md#the-micro-batch), as far as it fits");
   keys.required("steps", job.steps, "Optimizer steps to run.").at_least(1);
   keys.required("tokens", job.tokens, "Tokens to train on, rounded up to whole steps.").at_least(1);
   keys.required("samples", job.samples, "Sequences or samples to train on, rounded up to whole steps.").at_least(1);
@@ -167,7 +171,7 @@ void declare(Keys& keys, TrainingWorkload& job) {
   declare_load_from(keys, job.load_from);
   keys.after([&job, keys] {
     job.open = {.parallel = keys.was_auto("parallel"),
-                .micro_batch = !keys.given("micro_batch"),
+                .micro_batch = !job.micro_batch,
                 .zero = !keys.given("zero"),
                 .recompute = !keys.given("recompute"),
                 .gpus = keys.was_share("gpus")};
@@ -175,6 +179,7 @@ void declare(Keys& keys, TrainingWorkload& job) {
     if (!keys.given("parallel.expert_tensor")) default_expert_tensor(job);
     check_slow_gpus_differ(job.slow_gpus);
     default_sample_size(job);
+    if (!job.micro_batch && !job.open.parallel && largest_usual_micro_batch(job) == 1) job.micro_batch = 1;
     if (!job.open.parallel) layout_of(job);
   });
 }

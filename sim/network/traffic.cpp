@@ -287,7 +287,7 @@ bool Sender::quiet(RouteId route) {
   return routes_[route].folded.empty() && !routes_[route].pausable;
 }
 
-void Sender::send(RouteId route, Bytes bytes, Bandwidth limit, std::function<void()> done) {
+std::size_t Sender::send(RouteId route, Bytes bytes, Bandwidth limit, std::function<void()> done) {
   if (!traffic_.stale_.empty()) traffic_.refresh();
   if (free_slots_.empty()) {
     free_slots_.push_back(in_flight_.size());
@@ -297,6 +297,15 @@ void Sender::send(RouteId route, Bytes bytes, Bandwidth limit, std::function<voi
   free_slots_.pop_back();
   in_flight_[slot] = {.route = route, .limit = limit, .done = std::move(done)};
   launch(slot, bytes);
+  return slot;
+}
+
+Bytes Sender::cancel(std::size_t slot) {
+  const Network::Id transfer = std::exchange(in_flight_[slot], {}).transfer;
+  const Bytes left = traffic_.network_.remaining(transfer);
+  traffic_.cancel(transfer);
+  free_slots_.push_back(slot);
+  return left;
 }
 
 void Sender::launch(std::size_t slot, Bytes bytes) {
@@ -324,9 +333,7 @@ void Sender::cancel_all() {
 
 void Sender::withdraw(int stream) {
   for (std::size_t slot = 0; slot < in_flight_.size(); ++slot) {
-    if (in_flight_[slot].route < 0 || routes_[in_flight_[slot].route].stream != stream) continue;
-    traffic_.cancel(std::exchange(in_flight_[slot], {}).transfer);
-    free_slots_.push_back(slot);
+    if (in_flight_[slot].route >= 0 && routes_[in_flight_[slot].route].stream == stream) cancel(slot);
   }
   for (Route& route : routes_) {
     if (route.stream != stream) continue;

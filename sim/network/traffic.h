@@ -136,8 +136,10 @@ class Sender : NonCopyable {
   bool quiet(RouteId route);
   Bandwidth rate_alone(RouteId route) const { return routes_[route].rate_alone; }
 
-  // Moves bytes, with no latency, and calls `done` from an event. It does not count them.
-  void send(RouteId route, Bytes bytes, Bandwidth limit, std::function<void()> done);
+  // Moves bytes, with no latency, and calls `done` from an event. It does not count them. Returns a small number that
+  // names the transfer until it ends, and is then used again.
+  std::size_t send(RouteId route, Bytes bytes, Bandwidth limit, std::function<void()> done);
+  Bytes cancel(std::size_t slot);  // returns what it had still to move
   void cancel_all();
   // Cancels the transfers of a stream, and gives up its routes.
   void withdraw(int stream);

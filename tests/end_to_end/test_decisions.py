@@ -252,7 +252,7 @@ def test_fixed_durations_are_pointed_out(clustersim, command):
 def test_choose_warns_of_what_capital_hides(clustersim):
     server = "{base: dgx-h100, memory: 64 GB}"
     done = clustersim("choose", "-", "--server", server, "--nodes", 1, input=QUEUE + "cloud: {burst_after: 1 s}")
-    assert "burst to the cloud" in done.stderr and "design 1: node group 'compute' has 8 GB of host" in done.stderr
+    assert "burst to the cloud" in done.stderr and "design 1: node group 'compute': a server has 8 GB" in done.stderr
     assert "Total USD" in done.stdout
 
 

@@ -58,7 +58,7 @@ TEST_CASE("a GPU's PCIe link limits a faster NIC, with a warning, unless the GPU
   Server server = server_of(1, Interconnect::pcie, 1, Bandwidth{100e9});
   const Cluster limited(cluster_of(server, 2), 1);
   CHECK_THAT(rate_of(limited, {{0, 1}}), WithinRel(pcie5));
-  CHECK_THAT(limited.warnings().at(0), says("63 GB/s"));
+  CHECK_THAT(limited.warnings().lines().at(0), says("63 GB/s"));
   server.gpu.pcie_generation = 0;
   CHECK(rate_of(Cluster(cluster_of(server, 2), 1), {{0, 1}}) == 100);
 }
@@ -84,9 +84,9 @@ TEST_CASE("GPUs and NICs are paired") {
 TEST_CASE("too few lanes give a warning") {
   Server server = server_of(8, Interconnect::pcie, 0);
   server.cpu.pcie_lanes = 64;
-  CHECK(alone(server).warnings().empty());
+  CHECK(alone(server).warnings().lines().empty());
   server.sockets = 1;
-  CHECK_THAT(alone(server).warnings().at(0), says("need 128 PCIe lanes of a CPU that has 64"));
+  CHECK_THAT(alone(server).warnings().lines().at(0), says("need 128 PCIe lanes of a CPU that has 64"));
 }
 
 TEST_CASE("a GPU on a CPU's module reaches its memory over the coherent link") {

@@ -22,6 +22,18 @@ const char* name_of(JobStatus status) {
   return names[static_cast<std::size_t>(status)];
 }
 
+void GpuTypes::add(const GpuType& type) {
+  if (std::ranges::find(all, type) == all.end()) all.push_back(type);
+}
+
+std::vector<std::string> GpuTypes::names() const {
+  std::vector<std::string> names;
+  for (const GpuType& type : all) {
+    if (std::ranges::find(names, type.name) == names.end()) names.push_back(type.name);
+  }
+  return names;
+}
+
 std::optional<double> Outcome::goodput() const {
   if (gpus == 0 || elapsed == Time()) return std::nullopt;
   return std::min(1.0, useful / elapsed.seconds());
@@ -44,10 +56,15 @@ void report_job(Metrics& metrics, const Job& job, const Outcome& outcome, const 
   metrics.add("start_s", outcome.start, "When it first started.");
   metrics.add("end_s", outcome.end, "When it ended.", Better::less);
   metrics.add("wait_s", outcome.wait(), "From submission to start.", Better::less, Compared{"Wait", "", "none"});
-  metrics.add("gpus", outcome.gpus, "How many it asked for. A job that never held any lacks the next four keys.");
+  metrics.add("gpus", outcome.gpus, "How many it asked for. A job that never held any lacks the next five keys.");
   if (job.workload && metrics.gives(outcome.figures.has_value())) job.workload->report(metrics, outcome);
   if (outcome.figures) metrics.extend(*outcome.figures);
   if (metrics.gives(outcome.gpus > 0 && outcome.start != Time::never())) {
+    if (!metrics.has("gpu_types")) {
+      metrics.add("gpu_types", outcome.gpu_types.names(),
+                  "A list of the GPUs that it held, such as `h100-sxm`, the MIG instance `h100-sxm 1g.10gb` or the "
+                  "time slice `h100-sxm 1/4`.");
+    }
     if (!metrics.has("goodput")) {
       metrics.add("goodput", outcome.goodput(),
                   "The share of the time from its first start to its end that went to work that was kept.", Unit::share,

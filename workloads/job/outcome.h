@@ -11,6 +11,23 @@ namespace clustersim {
 enum class JobStatus : std::uint8_t { not_submitted, waiting, running, completed, timed_out, failed };
 const char* name_of(JobStatus status);
 
+// The GPUs of one type in one node group.
+struct GpuType {
+  bool operator==(const GpuType&) const = default;
+
+  int group = 0;     // in ClusterSpec::nodes
+  std::string name;  // "h100-sxm", or for a MIG instance "h100-sxm 1g.10gb" and for a time slice "h100-sxm 1/4"
+  double share = 1;  // of a physical GPU
+};
+
+// Those that a job has held, in the order in which it first did.
+struct GpuTypes {
+  void add(const GpuType& type);
+  std::vector<std::string> names() const;  // each once
+
+  std::vector<GpuType> all;
+};
+
 // What became of a job.
 struct Outcome {
   // What its Runs left in `Allocation::results`, or blank ones if none ran.
@@ -32,6 +49,7 @@ struct Outcome {
   double progress = 0;
   int gpus = 0;
   double whole_gpus = 0;
+  GpuTypes gpu_types;
   int failures = 0;
   int preemptions = 0;
   Seconds response;  // from its submission until it ended or the run did

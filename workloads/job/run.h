@@ -25,6 +25,10 @@ class Host {
 
   // Throws InputError when the job can never run.
   virtual void submit(Submission submission) = 0;
+  // When a GPU that is down is due to work again, which may be never. Nothing if it works.
+  virtual std::optional<Time> repair_of(GpuId gpu) const = 0;
+  // Ends a running job as `failed`, in a later event of this instant.
+  virtual void give_up(std::int64_t job) = 0;
 };
 
 // What a Run tells the scheduler, by the time that its `stop` returns. Times are of this Run alone, and means over its
@@ -95,6 +99,8 @@ class Run {
   // Some of its GPUs have failed. A Run that returns true goes on without them, and is told when they work again.
   virtual bool survives(std::span<const GpuId> /*failed*/) { return false; }
   virtual void regain(std::span<const GpuId> /*repaired*/) {}
+  // For a Run that uses GPUs without holding them: some of the cluster's have failed.
+  virtual void notice_failure() {}
 
   // Those of its blocks that have a GPU down, and could start again on other GPUs of the same type. When the scheduler
   // has found some, it calls `vacate`, which destroys the block's meters, changes `Allocation::gpus`, and calls

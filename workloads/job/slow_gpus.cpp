@@ -25,8 +25,8 @@ void check_slow_gpus(const Allocation& allocation, std::span<const SlowGpu> slow
                        {"slow_gpus"});
     }
     if (std::ranges::find(allocation.gpus, slow.gpu) != allocation.gpus.end()) continue;
-    allocation.world.warn(fmt::format("Job '{}': slow GPU {} is not one of its GPUs, so it has no effect.",
-                                      allocation.job.name, slow.gpu));
+    allocation.world.warn(allocation.job,
+                          fmt::format("slow GPU {} is not one of its GPUs, so it has no effect.", slow.gpu));
   }
 }
 

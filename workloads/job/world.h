@@ -1,11 +1,13 @@
 #pragma once
 
 #include <string>
-#include <vector>
+#include <utility>
 
 #include "sim/event_queue.h"
 #include "sim/network/traffic.h"
+#include "sim/warnings.h"
 #include "topology/cluster.h"
+#include "workloads/job/job.h"
 #include "workloads/job/settings.h"
 #include "workloads/job/trace.h"
 #include "workloads/job/usage.h"
@@ -25,10 +27,12 @@ struct World {
   Usage& usage;
   Trace& trace;
   FastForward& fast_forward;
-  std::vector<std::string>& warnings;
+  Warnings& warnings;
 
-  // Says each thing once.
-  void warn(std::string warning);
+  void warn(std::string text, Severity severity = Severity::caution) { warnings.add({std::move(text), severity}); }
+  void warn(const Job& job, std::string text, Severity severity = Severity::caution) {
+    warnings.add(job_warning(job.name, std::move(text), severity));
+  }
 };
 
 }  // namespace clustersim

@@ -25,7 +25,14 @@ struct TimedSize {
 struct CollectiveResults {
   std::vector<TimedSize> sizes;
   TimedSize last;  // of those that ran
+  bool fits = true;
 };
+
+// The least that a GPU needs. Most operations can work in place, but an exchange cannot receive into what it sends.
+Bytes buffers_of(const CollectiveWorkload& job) {
+  const bool exchanges = job.op == CollectiveOp::all_to_all || job.op == CollectiveOp::send_recv;
+  return std::ranges::max(job.sizes) * (exchanges ? 2 : 1);
+}
 
 // A collective is one kernel on each rank, and all keep to the slowest.
 Transfer held_back(Transfer transfer, const Allocation& allocation, std::span<const SlowGpu> slow_gpus) {
@@ -58,6 +65,10 @@ class CollectiveRun : public Run {
     auto& results = allocation_.results<CollectiveResults>();
     // An earlier Run's results are kept until this one has any.
     if (sizes_[last].totals.steps > 0 || results.last.totals.steps == 0) results = {sizes_, sizes_[last]};
+    const World& world = allocation_.world;
+    results.fits = std::ranges::all_of(allocation_.gpus, [&, buffers = buffers_of(workload_)](GpuId gpu) {
+      return buffers <= world.settings.usable(world.cluster.gpu(gpu).memory);
+    });
     return {};
   }
 
@@ -79,11 +90,11 @@ class CollectiveRun : public Run {
       if (best.algorithm == chosen.algorithm || taken <= least * worst) continue;
       worst = taken / least;
       warning = fmt::format(
-          "Job '{}': NCCL chooses by the servers' nominal links alone, and so picks {} for {}, which takes {} here. "
+          "NCCL chooses by the servers' nominal links alone, and so picks {} for {}, which takes {} here. "
           "With 'algorithm: {}' (NCCL_ALGO) it would take {}.",
-          allocation_.job.name, chosen.algorithm, human(size), human(taken), best.algorithm, human(least));
+          chosen.algorithm, human(size), human(taken), best.algorithm, human(least));
     }
-    if (!warning.empty()) allocation_.world.warn(std::move(warning));
+    if (!warning.empty()) allocation_.world.warn(allocation_.job, std::move(warning), Severity::note);
   }
 
   void begin_size() {
@@ -138,6 +149,16 @@ std::vector<JobBlock::Line> table_of_sizes(const std::vector<Figures>& sizes) {
 
 }  // namespace
 
+std::optional<MemoryShortfall> CollectiveWorkload::memory_shortfall(const Gpu& /*gpu*/, Bytes usable,
+                                                                    int /*pool*/) const {
+  const Bytes buffers = buffers_of(*this);
+  if (buffers <= usable) return std::nullopt;
+  return MemoryShortfall{
+      fmt::format("The {} does not fit: its buffers take {} on each GPU, which is {} more than the {} it can use. "
+                  "Lower 'size', and move the rest with 'repeat'.",
+                  name_of(op), human(buffers), human(buffers - usable), human(usable))};
+}
+
 std::unique_ptr<Run> CollectiveWorkload::start(const Allocation& allocation) const {
   return std::make_unique<CollectiveRun>(allocation, *this);
 }
@@ -159,6 +180,8 @@ void CollectiveWorkload::report(Metrics& metrics, const Outcome& outcome) const 
   const auto& results = outcome.results<CollectiveResults>();
   metrics.add("op", name_of(op), "The operation.");
   report_size(results.last);
+  metrics.add("fits", results.fits, "Whether its buffers fit in GPU memory.",
+              Fault{false, "does not fit in GPU memory", "does not fit"});
   if (metrics.gives(sizes.size() > 1)) {
     metrics.rows("sizes", "Each of several sizes. The job's own figures are those of the last that ran.", results.sizes,
                  report_size);
@@ -170,14 +193,16 @@ JobBlock CollectiveWorkload::describe(const Figures& job) const {
                  .action = filled(job, "runs {op}"),
                  .time_heading = "Operation",
                  .time_path = "time_s"};
+  const JobBlock::Line memory{"Memory", shown(job, "fits") == "no" ? "DOES NOT FIT" : ""};
   if (const std::vector<Figures>& sizes = list_at(job, "sizes"); !sizes.empty()) {
     block.lines = table_of_sizes(sizes);
-    block.lines.insert(block.lines.begin(), {"Operation", shown(job, "op")});
+    block.lines.insert(block.lines.begin(), {{"Operation", shown(job, "op")}, memory});
     return block;
   }
   const auto completed = static_cast<std::int64_t>(number_at(job, "completed"));
   block.lines = {
       {"Operation", filled(job, "{op} of {size_bytes}")},
+      memory,
       {"Algorithm", filled(job, "{algorithm} ({protocol})")},
       {"Time", shown(job, "time_s") + (completed > 1 ? ", the mean of " + whole(completed) : "")},
       {"Bandwidth", filled(job, "bus {bus_bandwidth_bytes_per_s}, algorithm {algorithm_bandwidth_bytes_per_s}")}};

@@ -15,7 +15,8 @@ struct CollectiveWorkload : Workload {
   std::int64_t repeat = 1;
   std::vector<SlowGpu> slow_gpus;
 
-  GpuRequest request() const override { return {.gpus = gpus}; }
+  GpuRequest request() const override { return {.gpus = gpus, .communicates = true}; }
+  std::optional<MemoryShortfall> memory_shortfall(const Gpu& gpu, Bytes usable, int pool) const override;
   std::unique_ptr<Run> start(const Allocation& allocation) const override;
   KindTraits kind() const override { return {.evidence = "collectives", .work_keys = {"op", "size_bytes", "repeat"}}; }
   void report(Metrics& metrics, const Outcome& outcome) const override;

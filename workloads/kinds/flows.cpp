@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <unordered_map>
 
@@ -39,7 +40,10 @@ class FlowsRun : public Run {
     if (flows.empty()) allocation.finish();
     schedule_next();
   }
-  ~FlowsRun() override { world_.events.cancel(next_); }
+  ~FlowsRun() override {
+    world_.events.cancel(next_);
+    for (const auto& [time, held] : waiting_) world_.events.cancel(held.event);
+  }
 
   Figures stop() override {
     for (std::int64_t i = 0; i < std::ssize(flows_); ++i) {
@@ -47,6 +51,10 @@ class FlowsRun : public Run {
       world_.trace.flow(allocation_.id, i, flows_[i].src, flows_[i].dst, flows_[i].bytes, start, states_[i].end);
     }
     allocation_.results<FlowsResults>() = {std::ssize(flows_), durations_.count(), delivered_, durations_.statistic()};
+    if (lost_ > 0) {
+      world_.warn(allocation_.job, fmt::format("{} of its flows failed, since their GPUs are never repaired", lost_),
+                  Severity::serious);
+    }
     return {};
   }
 
@@ -54,11 +62,32 @@ class FlowsRun : public Run {
     return flows_.empty() ? 1 : static_cast<double>(durations_.count()) / static_cast<double>(flows_.size());
   }
 
+  void notice_failure() override {
+    for (std::size_t slot = 0; slot < moving_.size(); ++slot) {
+      if (moving_[slot].since == Time::never() || !repair_for(moving_[slot].flow)) continue;
+      const Leg leg = std::exchange(moving_[slot], {});
+      const Bytes left = sender_.cancel(slot);
+      sender_.count(states_[leg.flow].route, leg.bytes - left, leg.since, world_.events.now());
+      send({leg.flow, left});
+    }
+  }
+
  private:
+  // A flow, or what a failure has left of it.
+  struct Leg {
+    std::size_t flow = 0;
+    Bytes bytes;
+    Time since = Time::never();  // it has been moving
+  };
+  struct Waiting {
+    std::vector<Leg> legs;
+    EventId event;
+  };
   struct State {
     Sender::RouteId route;
     Time start, first_byte;
     Time end = Time::never();
+    std::size_t slot = 0;  // the sender's, while it moves
   };
 
   std::pair<Sender::RouteId, Seconds> declare(const Flow& flow) {
@@ -84,18 +113,54 @@ class FlowsRun : public Run {
     if (sent_ == order_.size()) return;
     next_ = world_.events.at(states_[order_[sent_]].first_byte, [this] {
       const std::size_t flow = order_[sent_++];
-      sender_.send(states_[flow].route, flows_[flow].bytes, limit_of(flows_[flow]), [this, flow] { deliver(flow); });
+      send({flow, flows_[flow].bytes});
       schedule_next();
     });
+  }
+
+  // When both its GPUs are due to work again; nothing if they do.
+  std::optional<Time> repair_for(std::size_t flow) const {
+    return std::max(allocation_.host.repair_of(flows_[flow].src), allocation_.host.repair_of(flows_[flow].dst));
+  }
+
+  void send(Leg leg) {
+    const std::size_t flow = leg.flow;
+    if (const std::optional<Time> repair = repair_for(flow)) return wait_for(*repair, leg);
+    State& state = states_[flow];
+    state.slot = sender_.send(state.route, leg.bytes, limit_of(flows_[flow]), [this, flow] { deliver(flow); });
+    if (moving_.size() <= state.slot) moving_.resize(state.slot + 1);
+    leg.since = world_.events.now();
+    moving_[state.slot] = leg;
+  }
+
+  void wait_for(Time repair, const Leg& leg) {
+    if (repair == Time::never()) {
+      ++lost_;
+      return end_if_done();
+    }
+    Waiting& waiting = waiting_[repair];
+    waiting.legs.push_back(leg);
+    if (waiting.legs.size() > 1) return;
+    const auto resume = [this, repair] {
+      const auto due = waiting_.extract(repair);
+      for (const Leg& held : due.mapped().legs) send(held);
+    };
+    waiting.event = world_.events.at(repair, resume, Phase::decide);  // after the repairs of that instant
   }
 
   void deliver(std::size_t flow) {
     State& state = states_[flow];
     state.end = world_.events.now();
-    sender_.count(state.route, flows_[flow].bytes, state.first_byte, state.end);
+    const Leg leg = std::exchange(moving_[state.slot], {});
+    sender_.count(state.route, leg.bytes, leg.since, state.end);
     delivered_ += flows_[flow].bytes;
     durations_.add((state.end - state.start).seconds().value);
-    if (durations_.count() == std::ssize(flows_)) allocation_.finish();
+    end_if_done();
+  }
+
+  void end_if_done() {
+    if (durations_.count() + lost_ < std::ssize(flows_)) return;
+    lost_ > 0 ? allocation_.host.give_up(allocation_.id) : allocation_.finish();
   }
 
   const Allocation& allocation_;
@@ -104,7 +169,10 @@ class FlowsRun : public Run {
   Sender sender_;
   std::vector<State> states_;
   std::vector<std::size_t> order_;
+  std::vector<Leg> moving_;          // by the sender's slot
+  std::map<Time, Waiting> waiting_;  // by the repair that they wait for
   std::size_t sent_ = 0;
+  std::int64_t lost_ = 0;
   EventId next_;
   Samples durations_;
   Bytes delivered_;

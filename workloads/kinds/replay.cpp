@@ -41,8 +41,8 @@ class ReplayRun : public SubmittingRun {
   Figures stop() override {
     const std::int64_t skipped = log_.rows - std::ssize(log_.jobs);
     if (skipped > 0) {
-      allocation_.world.warn(fmt::format("job '{}': {} of its log's {} rows are skipped: {}", allocation_.job.name,
-                                         skipped, log_.rows, skipped_in_words(log_)));
+      allocation_.world.warn(allocation_.job, fmt::format("{} of its log's {} rows are skipped: {}", skipped, log_.rows,
+                                                          skipped_in_words(log_)));
     }
     return SubmittingRun::stop();
   }

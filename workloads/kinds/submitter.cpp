@@ -34,6 +34,7 @@ void SubmittingRun::submit(const std::string& name, const std::function<Job()>& 
 }
 
 void SubmittingRun::record(const Outcome& outcome) {
+  for (const GpuType& type : outcome.gpu_types.all) jobs_.gpu_types.add(type);
   const bool counts = outcome.submit.seconds() >= allocation_.world.settings.warm_up;
   if (counts && outcome.wait()) waits_.add(outcome.wait()->value);
   if (outcome.end == Time::never()) return;
@@ -46,8 +47,10 @@ void SubmittingRun::record(const Outcome& outcome) {
 
 Figures SubmittingRun::stop() {
   if (jobs_.rejected > 0) {
-    allocation_.world.warn(fmt::format("job '{}': {} of its {} jobs can never run, and were left out. The first was {}",
-                                       allocation_.job.name, jobs_.rejected, jobs_.submitted, first_rejection_));
+    allocation_.world.warn(allocation_.job,
+                           fmt::format("{} of its {} jobs can never run, and were left out. The first was {}",
+                                       jobs_.rejected, jobs_.submitted, first_rejection_),
+                           Severity::serious);
   }
   jobs_.wait = waits_.statistic();
   jobs_.run = runs_.statistic();
@@ -57,6 +60,7 @@ Figures SubmittingRun::stop() {
 
 void SubmittingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
   const auto& jobs = outcome.results<SubmittedJobs>();
+  metrics.add("gpu_types", jobs.gpu_types.names(), "A list of the GPUs that its jobs held.");
   metrics.add("submitted", jobs.submitted, "Its jobs. The next five add up to it.");
   metrics.add("completed", jobs.completed, "Those that did all their work.", Better::more,
               Headline{3, "Jobs completed"});

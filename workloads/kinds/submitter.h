@@ -6,7 +6,7 @@
 #include <string>
 
 #include "workloads/job/arrival.h"
-#include "workloads/job/job.h"
+#include "workloads/job/outcome.h"
 
 namespace clustersim {
 
@@ -24,6 +24,7 @@ struct SubmittingWorkload : Workload {
 struct SubmittedJobs {
   std::int64_t submitted = 0, completed = 0, rejected = 0, timed_out = 0, failed = 0;
   std::optional<Statistic> wait, run;
+  GpuTypes gpu_types;
 };
 
 // Submits the jobs of a stream or a replay, and sums up what became of them.

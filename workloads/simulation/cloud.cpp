@@ -68,7 +68,7 @@ Seconds Cloud::run_in_advance(Lease& lease) {
     if (path.size() < 2 || path.front() != "jobs") throw;
     throw InputError(error.what(), {path.begin() + 2, path.end()}).under(lease.path);
   }
-  for (const std::string& warning : result.warnings) world_.warn(warning);
+  world_.warnings.add(result.raised);
   lease.at_finish = std::move(result.by_job.front().outcome);
   return result.makespan;
 }

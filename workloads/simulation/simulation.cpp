@@ -40,13 +40,13 @@ class Simulation : NonCopyable {
     for (const int gpu : scenario.simulation.trace.gpus) {
       check_exists("GPU", gpu, cluster_.gpu_count(), {"simulation", "trace", "gpus"});
     }
-    for (std::string& warning : facility_.warnings(cluster_.spec(), equipment_)) world_.warn(std::move(warning));
+    warnings_.add(facility_.warnings(cluster_.spec(), equipment_));
     for (const TableSchema& table : scenario.tables) trace_.table(table);
     run_under({"failures"}, [&] { failures_.emplace(world_, scheduler_, scenario.failures, scenario.seed); });
     for (const Job& job : scenario.jobs) submit(job);
   }
 
-  const std::vector<std::string>& warnings() const { return warnings_; }
+  std::vector<std::string> warnings() const { return warnings_.lines(); }
   bool was_hashed() const { return cluster_.hashed_paths() > 0; }
   // About the time that the run took, but the same on every machine.
   Seconds effort() const {
@@ -64,7 +64,7 @@ class Simulation : NonCopyable {
       if (progress && events_.events_run() % 256 == 0) progress(events_.now(), share_done(until));
     }
     if ((scheduler_.is_stalled() || scheduler_.has_jobs_with_gpus_down()) && until == Time::never()) {
-      world_.warn("the run ends with jobs waiting for GPUs that are never repaired");
+      world_.warn("the run ends with jobs waiting for GPUs that are never repaired", Severity::serious);
     } else if (!scheduler_.empty() && until == Time::never()) {
       throw InputError(
           "the job would not end within 292 years, the clock's limit; shorten it, or give a 'time_limit' or "
@@ -84,7 +84,6 @@ class Simulation : NonCopyable {
 
   Result result_at(Time makespan, Metrics metrics) {
     Result result{.makespan = makespan.seconds(),
-                  .warnings = std::move(warnings_),
                   .by_job = std::move(jobs_),
                   .accounts = {scenario_, facility_, equipment_, usage_, scheduler_.charges(), makespan.seconds()}};
     for (std::size_t i = 0; i < result.by_job.size(); ++i) {
@@ -103,6 +102,8 @@ class Simulation : NonCopyable {
     result.cost = metrics.collect([&] { result.accounts.report_cost(metrics); });
     if (metrics.gives(scenario_.cloud.burst_after.has_value()))
       result.cloud = metrics.collect([&] { result.accounts.report_cloud(metrics); });
+    result.warnings = warnings_.lines();
+    result.raised = std::move(warnings_);
     return result;
   }
 
@@ -133,7 +134,7 @@ class Simulation : NonCopyable {
   Usage usage_;
   Trace trace_;
   FastForward fast_forward_;
-  std::vector<std::string> warnings_;
+  Warnings warnings_;
   std::vector<JobResult> jobs_;
   World world_;
   Cloud cloud_;
@@ -189,7 +190,8 @@ Result simulate(const Scenario& scenario, Recorder& recorder, const Progress& pr
   }
   const std::size_t typical = typical_hashing(results, scenario.seed);
   Result shown = recorder.keeps_rows() ? Simulation(scenario, recorder, typical).run(progress) : results[typical];
-  if (!caveat.empty()) shown.warnings.push_back("this run is of one ECMP hashing, which the seed drew. " + caveat);
+  if (!caveat.empty()) shown.raised.add({"this run is of one ECMP hashing, which the seed drew. " + caveat});
+  shown.warnings = shown.raised.lines();
   return results.size() == 1 ? shown : with_hash_luck(scenario, std::move(shown), std::move(results));
 }
 

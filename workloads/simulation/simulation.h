@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/results/recorder.h"
+#include "sim/warnings.h"
 #include "workloads/simulation/accounts.h"
 
 namespace clustersim {
@@ -20,13 +21,14 @@ struct Result {
   Seconds makespan;
   // For output.
   Figures cluster;
-  Figures jobs;  // by name, each a Figures
-  std::vector<std::string> warnings;
+  Figures jobs;                       // by name, each a Figures
+  std::vector<std::string> warnings;  // the lines of `raised`
   Figures site, cost;
   Figures cloud;  // empty unless jobs may burst
   // For studies.
   std::vector<JobResult> by_job;  // in the scenario's order
   Accounts accounts;
+  Warnings raised;
   // Under ECMP, the run with each hashing that was tried, if more than one. This one is then typical of them, but the
   // rates and times in `achieved` are their means.
   std::vector<Result> hashings;

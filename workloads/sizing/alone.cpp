@@ -27,7 +27,7 @@ Scenario with_room_for(const Scenario& setting, const Job& job) {
   int room = 0;
   for (const auto& [name, group] : roomy.cluster.nodes) {
     const int per_node = std::min(group.gpus_per_node(), job.placement.gpus_per_node.value_or(group.gpus_per_node()));
-    if (job.placement.group.value_or(name) == name) room += group.count * per_node;
+    if (job.placement.group ? *job.placement.group == name : group.has_whole_gpus()) room += group.count * per_node;
   }
   const GpuRequest request = job.workload->request();
   if (roomy.cluster.nodes.size() > 1 && request.pools.size() <= 1 && request.gpus <= room) return roomy;

@@ -67,19 +67,28 @@ class NodePacking {
     bool operator<(const Filled& other) const { return std::tie(nodes, gpus) < std::tie(other.nodes, other.gpus); }
   };
 
-  // A job that names no group goes to one of fixed size that has room, or else to the first whose count is open.
+  // A job that names no group goes to one of fixed size that has room, or else to the first whose count is open. It
+  // tries those of whole GPUs first.
   void add(const NodeDemand& demand) {
     if (demand.gpus == 0) return;
-    for (const bool open : {false, true}) {
-      for (std::size_t i = 0; i < groups_.size(); ++i) {
-        const auto& [name, group] = cluster_->nodes[i];
-        if (demand.placement.group.value_or(name) != name || (group.count == 0) != open) continue;
-        Filled filled = with_demand(groups_[i], demand, group);
-        if (!open && filled.nodes > group.count && !demand.placement.group) continue;
-        groups_[i] = std::move(filled);
-        return;
-      }
+    for (const bool whole : {true, false}) {
+      if (add_to_first(demand, whole, false) || add_to_first(demand, whole, true)) return;
     }
+  }
+
+  bool add_to_first(const NodeDemand& demand, bool whole, bool open) {
+    const Placement& placement = demand.placement;
+    for (std::size_t i = 0; i < groups_.size(); ++i) {
+      const auto& [name, group] = cluster_->nodes[i];
+      if (placement.group.value_or(name) != name || (group.count == 0) != open) continue;
+      if (group.has_whole_gpus() != whole || (placement.mig && std::ranges::count(group.mig, *placement.mig) == 0))
+        continue;
+      Filled filled = with_demand(groups_[i], demand, group);
+      if (!open && filled.nodes > group.count && !placement.group) continue;
+      groups_[i] = std::move(filled);
+      return true;
+    }
+    return false;
   }
 
   // Nodes that are too few for a segment at the end of a domain are left to other jobs.

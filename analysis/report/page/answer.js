@@ -26,8 +26,11 @@ function faultsOf(job) {
   ].filter(Boolean);
 }
 
+const gpuTypes = (job) => (job.gpu_types ?? []).join(", ");
+
 function jobInWords(job) {
-  const gpus = job.gpus > 0 ? ` on ${counted(job.gpus, "GPU")}` : "";
+  const types = gpuTypes(job) && ` (${gpuTypes(job)})`;
+  const gpus = job.gpus > 0 ? ` on ${counted(job.gpus, "GPU")}${types}` : "";
   const time = job.status === "completed" ? ` in ${shown(job.end_s - job.start_s, TIME)}` : "";
   const wait = job.wait_s > 0 ? `, after waiting ${job.words.wait_s}` : "";
   if (job.start_s === null) return `is a ${job.kind} job${gpus}`;
@@ -71,12 +74,13 @@ function jobTable(run) {
       job.kind,
       element("span.bad", faultsOf(job).join(", ")),
       first && `${first.title}: ${first.text}`,
+      gpuTypes(job),
       job.words.gpus,
       job.words.wait_s,
       job.words.end_s,
     ];
   });
-  return table("llllr", ["Job", "Kind", "Trouble", "Result", "GPUs", "Waited", "Ended at"], rows);
+  return table("lllllr", ["Job", "Kind", "Trouble", "Result", "GPU type", "GPUs", "Waited", "Ended at"], rows);
 }
 
 const measuredErrors = (runs) =>

@@ -63,7 +63,7 @@ def test_wrong_input_is_raised_with_the_programs_words(queue, action):
 
 
 def test_the_programs_warnings_are_pythons(service):
-    with pytest.warns(clustersim.ScenarioWarning, match="^job 'chat' rejected") as caught:
+    with pytest.warns(clustersim.ScenarioWarning, match="^job 'chat': it rejected") as caught:
         clustersim.run(service)
     assert [warning.filename for warning in caught] == [__file__]
 

@@ -85,10 +85,10 @@ TEST_CASE("detours give two leaves of a dragonfly group all their uplinks") {
   const std::vector<std::pair<GpuId, GpuId>> pairs{{0, 4}, {1, 5}, {2, 6}, {3, 7}};
   spec.fabric.technology.adaptive_routing = GENERATE(true, false);
   CHECK(rate_of(Cluster(spec, 1), pairs) == 50);
-  CHECK(Cluster(spec, 1).warnings().empty());
+  CHECK(Cluster(spec, 1).warnings().lines().empty());
   spec.fabric.routing = Routing::adaptive;
   CHECK(rate_of(Cluster(spec, 1), pairs) == 12.5);
-  CHECK_THAT(Cluster(spec, 1).warnings().at(0), says("non-minimal"));
+  CHECK_THAT(Cluster(spec, 1).warnings().lines().at(0), says("non-minimal"));
 }
 
 TEST_CASE("a rail stays on its leaf; other traffic crosses the spines, or NVLink where there are none") {

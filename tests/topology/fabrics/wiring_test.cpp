@@ -50,8 +50,8 @@ TEST_CASE("a partly filled leaf has uplinks for its NICs") {
 
 TEST_CASE("rails whose NICs would all fit on one leaf get a warning") {
   const std::string kind = GENERATE("rail-optimized", "rail-only");
-  CHECK_THAT(Cluster(dgx_cluster(2, kind), 1).warnings().at(0), says("8 leaves for only 16 cables"));
-  CHECK(Cluster(dgx_cluster(5, kind), 1).warnings().empty());
+  CHECK_THAT(Cluster(dgx_cluster(2, kind), 1).warnings().lines().at(0), says("8 leaves for only 16 cables"));
+  CHECK(Cluster(dgx_cluster(5, kind), 1).warnings().lines().empty());
 }
 
 TEST_CASE("a partly filled pod has spines for its leaves") {

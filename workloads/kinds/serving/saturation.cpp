@@ -47,7 +47,7 @@ struct EmptyWorld : NonCopyable {
   Usage usage;
   Recorder recorder;
   Trace trace;
-  std::vector<std::string> warnings;
+  Warnings warnings;
   World world;
 };
 

@@ -41,7 +41,8 @@ class Service : public Run {
             world_.events, load_, allocation.random.branch("arrival"), [this](std::int64_t id) { arrive(id); },
             allocation.finish) {
     results_ = {};  // an earlier Run's do not count
-    for (std::string& warning : warnings(service.model)) world_.warn(std::move(warning));
+    for (std::string& warning : warnings(service.model))
+      world_.warn(allocation_.job, std::move(warning), Severity::note);
     place_replicas();
   }
 
@@ -293,20 +294,22 @@ class Service : public Run {
 
   void warn_of_overload(const OfferedLoads& loads) {
     if (loads.overloaded()) {
-      world_.warn(
-          fmt::format("job '{}' is overloaded: its offered load is {:.2f} times what {}, so its queue grows "
-                      "for as long as requests come, and its latencies depend on the length of the run",
-                      allocation_.job.name, *loads.highest(), loads.limit()));
+      world_.warn(allocation_.job,
+                  fmt::format("it is overloaded: its offered load is {:.2f} times what {}, so its queue grows "
+                              "for as long as requests come, and its latencies depend on the length of the run",
+                              *loads.highest(), loads.limit()),
+                  Severity::serious);
     } else if (loads.peak && *loads.peak > 1) {
-      world_.warn(fmt::format("job '{}' is overloaded at its peaks, which offer {:.2f} times what {}",
-                              allocation_.job.name, *loads.peak, loads.limit()));
+      world_.warn(allocation_.job, fmt::format("it is overloaded at its peaks, which offer {:.2f} times what {}",
+                                               *loads.peak, loads.limit()));
     }
   }
 
   void warn_of_rejections() {
     for (const auto& [reason, count] : results_.rejections) {
-      world_.warn(fmt::format("job '{}' rejected {} of its requests, {}", allocation_.job.name, count,
-                              why_rejected(service_, reason)));
+      world_.warn(allocation_.job,
+                  fmt::format("it rejected {} of its requests, {}", count, why_rejected(service_, reason)),
+                  Severity::serious);
     }
   }
 
@@ -315,10 +318,12 @@ class Service : public Run {
     const int groups = service_.parallel.data;
     if (groups == 1 || !service_.max_batch || is_offline(service_.requests)) return;
     if (std::ranges::none_of(replicas_, &BatchScheduler::reached_max_batch, &Replica::scheduler)) return;
-    world_.warn(fmt::format(
-        "job '{0}' reached its 'max_batch' of {1}, which its {2} data-parallel groups share. An engine's flag such as "
-        "--max-num-seqs {1} is for each group, and means 'max_batch: {3}'",
-        allocation_.job.name, *service_.max_batch, groups, *service_.max_batch * groups));
+    world_.warn(
+        allocation_.job,
+        fmt::format(
+            "it reached its 'max_batch' of {0}, which its {1} data-parallel groups share. An engine's flag such as "
+            "--max-num-seqs {0} is for each group, and means 'max_batch: {2}'",
+            *service_.max_batch, groups, *service_.max_batch * groups));
   }
 
   const ServingWorkload& service_;

@@ -23,7 +23,7 @@ double rows_of(const TrainingWorkload& job, LayerPart part) {
 
 TokenCounts token_counts(const TrainingWorkload& job) {
   const Parallel& parallel = job.parallel;
-  const double all = 1.0 * job.micro_batch * job.seq_len.value_or(1) / parallel.context;
+  const double all = 1.0 * job.samples_at_once() * job.seq_len.value_or(1) / parallel.context;
   return {all, parallel.sequence ? all / parallel.tensor : all,
           all / parallel.tensor * std::get<Transformer>(job.model.shape).top_k * parallel.expert_tensor};
 }

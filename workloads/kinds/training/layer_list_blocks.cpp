@@ -23,7 +23,7 @@ LayerCost fused_cost(const TrainingWorkload& job, const Gpu& gpu, const Layer& l
   double slowness = 1 / software.gemm_speed;
   if (layer.op == LayerOp::attention) slowness = 1 / software.attention_speed;
   if (layer.op == LayerOp::elementwise) slowness = trains && !layer.sharded ? software.elementwise_traffic : 1;
-  const double batch = job.micro_batch * (layer.sharded ? table_imbalance(layer, job.gpus) : 1);
+  const double batch = job.samples_at_once() * (layer.sharded ? table_imbalance(layer, job.gpus) : 1);
   return {forward_time(gpu, layer, batch) * slowness, backward_time(gpu, layer, batch) * slowness, layer.kernels,
           layer.activations * batch};
 }
@@ -37,7 +37,7 @@ LayerCost unfused_attention_cost(const TrainingWorkload& job, const Gpu& gpu, La
   layer.bytes += 2 * scores * score;
   layer.activations += scores * (2 * score + Bytes{1});
   const LayerCost gemms = fused_cost(job, gpu, layer, true);
-  const Bytes matrix = score * scores * job.micro_batch;
+  const Bytes matrix = score * scores * job.samples_at_once();
   return {gemms.forward + elementwise_time(gpu, 4 * matrix, layer.kernels),
           gemms.backward + elementwise_time(gpu, 5 * matrix, layer.kernels), 2 * layer.kernels, gemms.kept};
 }
@@ -56,7 +56,7 @@ Block block_of_layer(const TrainingWorkload& job, const Gpu& gpu, Layer layer, b
                              ? unfused_attention_cost(job, gpu, layer)
                              : fused_cost(job, gpu, layer, trains);
   block.forward = {.kernels = cost.forward, .host = job.software.launch * cost.kernels};
-  const Bytes exchanged = layer.exchange_bytes * job.micro_batch * table_imbalance(layer, job.gpus);
+  const Bytes exchanged = layer.exchange_bytes * job.samples_at_once() * table_imbalance(layer, job.gpus);
   if (layer.exchange == Exchange::all_to_all) {
     block.forward.messages.push_back({GroupKind::everyone, CollectiveOp::all_to_all, exchanged});
   } else if (layer.exchange == Exchange::halo) {

@@ -112,13 +112,13 @@ std::int64_t replica_batch(const TrainingWorkload& job, int data) {
   if (job.global_batch && *job.global_batch % data != 0) {
     throw InputError(fmt::format("A batch of {} does not divide over {} data-parallel replicas. Make it a multiple of "
                                  "{}, or give 'batch_per_replica'.",
-                                 *job.global_batch, data, std::int64_t{data} * job.micro_batch),
+                                 *job.global_batch, data, std::int64_t{data} * job.samples_at_once()),
                      {"global_batch"});
   }
   const std::int64_t batch = job.global_batch ? *job.global_batch / data : job.batch_per_replica.value_or(1);
-  if (batch % job.micro_batch != 0) {
+  if (batch % job.samples_at_once() != 0) {
     throw InputError(fmt::format("'micro_batch' must divide the batch of one replica, which is {}, and {} does not.",
-                                 batch, job.micro_batch),
+                                 batch, job.samples_at_once()),
                      {"micro_batch"});
   }
   return batch;
@@ -194,11 +194,12 @@ Layout layout_of(const TrainingWorkload& job) {
   replicate(job, transformer != nullptr && transformer->experts > 0, layout);
 
   const std::int64_t batch = replica_batch(job, layout.data);
+  layout.micro_batch = job.samples_at_once();
   layout.global_batch = batch * layout.data;
   layout.steps = step_count(job, layout.global_batch);
   const int interleave = parallel.pipeline > 1 ? parallel.interleave : 1;
   if (transformer != nullptr) layout.chunk_layers = layers_by_chunk(job, *transformer, interleave);
-  layout.pipeline = {parallel.pipeline, interleave, batch / job.micro_batch};
+  layout.pipeline = {parallel.pipeline, interleave, batch / job.samples_at_once()};
   if (parallel.pipeline > 1) layout.pipeline.schedule = parallel.schedule;
   if (layout.pipeline.schedule.value.mirrored) check_mirrored(layout.pipeline);
   const bool stays_whole = parallel.pipeline > 1 && !job.offload.optimizer && !job.offload.weights;

@@ -21,6 +21,7 @@ struct Layout {
   int zero_between_passes = 0;
   Pipeline pipeline;
   std::vector<int> chunk_layers;  // of a transformer
+  int micro_batch = 1;
   std::int64_t global_batch = 1;
   std::int64_t steps = 1;
 };

@@ -37,8 +37,9 @@ std::vector<Remedy> memory_remedies() {
         return std::string(job.loss == Loss::fused ? "loss: fused" : "loss: chunked");
       },
       [](TrainingWorkload& job) {
-        if (job.micro_batch == 1) return std::string();
-        return fmt::format("micro_batch: {}", job.micro_batch = job.micro_batch % 2 == 0 ? job.micro_batch / 2 : 1);
+        const int samples = job.samples_at_once();
+        if (samples == 1) return std::string();
+        return fmt::format("micro_batch: {}", job.micro_batch.emplace(samples % 2 == 0 ? samples / 2 : 1));
       },
       [](TrainingWorkload& job) { return job.zero == 3 ? std::string() : fmt::format("zero: {}", ++job.zero); },
       [](TrainingWorkload& job) {

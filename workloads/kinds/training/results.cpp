@@ -39,7 +39,7 @@ void report_layout(Metrics& metrics, const TrainingWorkload& job, const Training
   metrics.add("zero", job.zero, "The ZeRO stage.");
   metrics.add("shard_group", layout.dense.shards, "The GPUs that ZeRO shards over.");
   metrics.add("recompute", recompute_names[static_cast<std::size_t>(job.recompute)], "What is recomputed.");
-  metrics.add("micro_batch", job.micro_batch, "The samples in one.");
+  metrics.add("micro_batch", layout.micro_batch, "The samples in one.");
   metrics.add("micro_batches", layout.pipeline.micro_batches, "A replica's, in one step.");
 }
 

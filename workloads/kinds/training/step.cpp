@@ -340,7 +340,8 @@ Seconds single_gpu_step_time(const TrainingWorkload& job, const TrainingSite& si
   // An expert sees the tokens of a whole expert group at once. With fewer, its GEMMs would be smaller than the job's.
   const Parallel& parallel = job.parallel;
   const int joined = std::max(1, parallel.expert * parallel.expert_tensor / (parallel.tensor * parallel.context));
-  if (parallel.expert > 1) alone.micro_batch *= static_cast<int>(std::gcd(batch / job.micro_batch, joined));
+  if (parallel.expert > 1)
+    alone.micro_batch = job.samples_at_once() * static_cast<int>(std::gcd(batch / job.samples_at_once(), joined));
   alone.batch_per_replica.reset();
   alone.gpus = 1;
   alone.parallel = {};

@@ -10,6 +10,7 @@
 #include "sim/error.h"
 #include "workloads/job/world.h"
 #include "workloads/kinds/training/memory.h"
+#include "workloads/kinds/training/micro_batch.h"
 #include "workloads/kinds/training/nvlink_groups.h"
 #include "workloads/kinds/training/results.h"
 #include "workloads/kinds/training/step.h"
@@ -37,7 +38,7 @@ TrainingMemo* memo_of(const Allocation& allocation) {
 class TrainingRun : public Run {
  public:
   TrainingRun(const TrainingWorkload& job, const Allocation& allocation)
-      : job_(job),
+      : job_(with_micro_batch(job, allocation)),
         allocation_(allocation),
         world_(allocation.world),
         memo_(memo_of(allocation)),
@@ -47,11 +48,11 @@ class TrainingRun : public Run {
               world_.settings.fold_ranks,
               memo_ != nullptr ? &memo_->groups : nullptr,
               world_.settings.replicas_apart},
-        layout_(layout_of(job)),
+        layout_(layout_of(job_)),
         start_(world_.events.now()),
-        stepper_(allocation, step_program(job, site_),
+        stepper_(allocation, step_program(job_, site_),
                  std::llround(allocation.resume_from * static_cast<double>(layout_.steps))) {
-    for (const std::string& warning : warnings(job.model)) warn(warning);
+    for (const std::string& warning : warnings(job.model)) world_.warn(allocation.job, warning, Severity::note);
     check_slow_gpus(allocation, job.slow_gpus);
     measure_memory();
     load_and_start();
@@ -82,8 +83,6 @@ class TrainingRun : public Run {
   }
 
  private:
-  void warn(const std::string& warning) { world_.warn(fmt::format("Job '{}': {}", allocation_.job.name, warning)); }
-
   void record_speed(const StepTotals& totals, TrainingResults& results) {
     const Seconds step = totals.step_time;
     const Seconds held_up = results.loading + (checkpointer_ ? checkpointer_->expected_stall() : Seconds{});
@@ -165,18 +164,20 @@ class TrainingRun : public Run {
           "servers, or give them more 'memory'.",
           human(bytes), human(bytes - memory));
       if (world_.settings.memory_check == MemoryCheck::error) throw InputError(problem, {"offload"});
-      warn(problem);
+      world_.warn(allocation_.job, problem, Severity::serious);
     }
   }
 
   void warn_when_launch_bound(const StepTotals& totals) {
     const Seconds waiting = totals.breakdown[static_cast<std::size_t>(Part::host)] - job_.software.step_overhead;
     if (waiting < totals.step_time / 4 || layout_.pipeline.micro_batches == 1) return;
-    warn(fmt::format("with 'micro_batch: {}' the GPUs mostly wait for the host to launch kernels. Try a larger one.",
-                     job_.micro_batch));
+    world_.warn(
+        allocation_.job,
+        fmt::format("with 'micro_batch: {}' the GPUs mostly wait for the host to launch kernels. Try a larger one.",
+                    layout_.micro_batch));
   }
 
-  const TrainingWorkload& job_;
+  TrainingWorkload job_;
   const Allocation& allocation_;
   World& world_;
   TrainingMemo* memo_;
@@ -196,8 +197,10 @@ class TrainingRun : public Run {
 GpuRequest TrainingWorkload::request() const {
   // The innermost groups have the most traffic.
   const bool tensor_first = full_order(parallel).front() == Axis::tensor;
-  return {
-      .gpus = gpus, .together = tensor_first ? parallel.tensor : 1, .nvlink_groups = nvlink_groups_of(parallel, gpus)};
+  return {.gpus = gpus,
+          .together = tensor_first ? parallel.tensor : 1,
+          .communicates = true,
+          .nvlink_groups = nvlink_groups_of(parallel, gpus)};
 }
 
 std::unique_ptr<Run> TrainingWorkload::start(const Allocation& allocation) const {

@@ -52,8 +52,8 @@ struct TrainingWorkload : Workload {
   int gpus = 1;
   std::optional<int> seq_len;
   std::optional<std::int64_t> global_batch, batch_per_replica;  // one of them
-  int micro_batch = 1;
-  std::optional<std::int64_t> steps, tokens, samples;  // one of them
+  std::optional<int> micro_batch;                               // by default it follows from the GPUs that a Run gets
+  std::optional<std::int64_t> steps, tokens, samples;           // one of them
   Precision precision = Precision::bf16;
 
   Parallel parallel;
@@ -80,6 +80,8 @@ struct TrainingWorkload : Workload {
   std::vector<SlowGpu> slow_gpus;
   double jitter = 0;
   OpenTrainingKeys open;
+
+  int samples_at_once() const { return micro_batch.value_or(1); }  // the fewest, while `micro_batch` is open
 
   GpuRequest request() const override;
   std::optional<MemoryShortfall> memory_shortfall(const Gpu& gpu, Bytes usable, int pool) const override;

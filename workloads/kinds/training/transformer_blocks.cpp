@@ -211,7 +211,7 @@ class TransformerTimer {
     if (is_dense) return ring_attention_times(shape) * (1 / software_.attention_speed);
     // The other mixers need a whole sequence, or all of its keys, at once. Each GPU does an even share of that work.
     const Attention share{
-        shape, 1.0 * job_.micro_batch / parallel_.context, seq_len_, seq_len_, wide_, job_.flash_attention};
+        shape, 1.0 * job_.samples_at_once() / parallel_.context, seq_len_, seq_len_, wide_, job_.flash_attention};
     return PassTimes{attention_time(gpu_, share), attention_backward_time(gpu_, share)} *
            (1 / software_.attention_speed);
   }
@@ -220,7 +220,7 @@ class TransformerTimer {
   PassTimes ring_attention_times(const AttentionShape& shape) const {
     const double ring = parallel_.context;
     const double queries = seq_len_ / ring;
-    Attention block{shape, 1.0 * job_.micro_batch, queries, queries, wide_, job_.flash_attention};
+    Attention block{shape, 1.0 * job_.samples_at_once(), queries, queries, wide_, job_.flash_attention};
     PassTimes times{attention_time(gpu_, block), attention_backward_time(gpu_, block)};
     if (ring > 1) {
       const double pairs = attended_pairs(shape, seq_len_, seq_len_) / ring - attended_pairs(shape, queries, queries);

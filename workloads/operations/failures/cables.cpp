@@ -97,7 +97,8 @@ std::vector<GpuId> Cables::change_working(Bundle& bundle, int change) {
   if (bundle.working > 0) world_.traffic.change_links(bundles_.thinned(bundle));
   if (std::min(before, bundle.working) > 0) {
     if (bundle.trunks.size() > 1) {
-      world_.warn("a failed cable's traffic is spread evenly over the cables beside it, and is not hashed again.");
+      world_.warn("a failed cable's traffic is spread evenly over the cables beside it, and is not hashed again.",
+                  Severity::note);
     }
     return {};
   }
@@ -106,7 +107,8 @@ std::vector<GpuId> Cables::change_working(Bundle& bundle, int change) {
   if (bundle.working == 0 && gpus.empty()) {
     world_.warn(
         "all of a set of parallel cables have failed, and their traffic takes a detour around them. "
-        "'cluster.degraded_links' routes it anew from end to end, which may give another speed.");
+        "'cluster.degraded_links' routes it anew from end to end, which may give another speed.",
+        Severity::note);
   }
   return gpus;
 }

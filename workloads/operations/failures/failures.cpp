@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 #include <numeric>
 
 #include "sim/error.h"
@@ -23,19 +25,35 @@ TableSchema failures_schema() {
            id_column("jobs", "How many jobs it interrupted")}};
 }
 
+// How often a working NIC loses its last port. Each port is down for a share of the time, whatever the others do, and
+// the NIC goes down when the only one that is up fails.
+Frequency nic_failure_rate(const RandomFailures& cable, double ports) {
+  const double repair = std::max(0.0, cable.repair.mean());
+  const double down = repair / (cable.mtbf.value + repair);
+  const double one_up = ports * (1 - down) * std::pow(down, ports - 1);
+  return (ports == 1 ? 1 : one_up / (1 - std::pow(down, ports))) / cable.mtbf;
+}
+
 // Between failures that would interrupt a job on these GPUs.
 std::optional<Seconds> mtbf_of(const FailureSpec& spec, const Cluster& cluster, std::span<const GpuId> gpus) {
-  Frequency rate;
-  const auto add = [&](const std::optional<RandomFailures>& law, const auto& parts_of) {
-    if (!law) return;
+  const auto distinct = [&](const auto& parts_of) {
     std::vector<int> parts;
     for (const GpuId gpu : gpus) std::ranges::copy(parts_of(gpu), std::back_inserter(parts));
     std::ranges::sort(parts);
-    rate += static_cast<double>(std::ranges::unique(parts).begin() - parts.begin()) / law->mtbf;
+    parts.erase(std::ranges::unique(parts).begin(), parts.end());
+    return parts;
   };
-  add(spec.gpu, [&](GpuId gpu) { return std::array{cluster.device_of(gpu)}; });
-  add(spec.node, [&](GpuId gpu) { return std::array{cluster.node_of(gpu)}; });
-  add(spec.link, [&](GpuId gpu) { return cluster.nics_near(gpu); });
+  const auto count = [&](const auto& parts_of) { return static_cast<double>(distinct(parts_of).size()); };
+  Frequency rate;
+  if (spec.gpu) rate += count([&](GpuId gpu) { return std::array{cluster.device_of(gpu)}; }) / spec.gpu->mtbf;
+  if (spec.node) rate += count([&](GpuId gpu) { return std::array{cluster.node_of(gpu)}; }) / spec.node->mtbf;
+  if (spec.link) {
+    std::map<std::int32_t, int> ports_by_nic;
+    for (const NicId port : distinct([&](GpuId gpu) { return cluster.nics_near(gpu); })) {
+      ++ports_by_nic[cluster.device_of_nic(port)];
+    }
+    for (const auto& [nic, ports] : ports_by_nic) rate += nic_failure_rate(*spec.link, ports);
+  }
   return rate > Frequency{} ? std::optional(1 / rate) : std::nullopt;
 }
 

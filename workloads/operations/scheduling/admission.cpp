@@ -1,10 +1,10 @@
 #include "workloads/operations/scheduling/admission.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <limits>
-#include <set>
 #include <tuple>
 
 #include "sim/error.h"
@@ -33,7 +33,7 @@ Eligibility Admission::admit(const Job& job, bool with_spares) {
   for (int p = 0; p < std::ssize(pools); ++p) {
     const GpuRequest::Pool& pool = pools[p];
     key.pools.push_back({pool.gpus, pool.together, suitable_kinds(job, allowed_kinds(placement, pool), p, eligibility),
-                         pool.nvlink_groups});
+                         pool.nvlink_groups, request.communicates ? pool.gpus : pool.together});
   }
   auto known = footprints_.find(key);
   if (known == footprints_.end()) known = footprints_.emplace(key, footprint_of(key, placement)).first;
@@ -46,7 +46,7 @@ Footprint Admission::replacement(const Job& job, const RankBlock& block, GpuId l
   const auto type_of = [](const GpuKind& kind) {
     return std::tie(kind.gpu->name, kind.gpu->memory, kind.gpu->memory_bandwidth, kind.share);
   };
-  const GpuKind& own = idle_.kinds()[idle_.gpu_sets()[idle_.gpu_set_of(like)].kind];
+  const GpuKind& own = idle_.kind_of(like);
   std::vector<int> kinds = allowed_kinds(job.placement, pool);
   std::erase_if(kinds, [&](int kind) { return type_of(idle_.kinds()[kind]) != type_of(own); });
   // A pinned job is spread over all its nodes, but one block may take any of them.
@@ -64,32 +64,78 @@ Footprint Admission::footprint_of(const FootprintKey& key, const Placement& plac
   for (const PoolKey& pool : key.pools) {
     const std::vector<PlacementOption>& options =
         footprint.pools.emplace_back(options_for(blank, pool, key.independent));
-    if (options.empty()) refuse(blank, pool.kinds, pool.gpus);
+    if (options.empty()) refuse(blank, pool, pool.gpus);
     footprint.gpus += pool.gpus;
     footprint.whole_gpus += pool.gpus * idle_.kinds()[options.front().kinds.front()].share;
     footprint.nvlink_groups.push_back(pool.nvlink_groups);
   }
   // Pools whose segments fit one at a time may not fit together.
   for (auto pool = footprint.pools.rbegin(); footprint.pools.size() > 1 && !fits_idle(footprint); ++pool) {
-    if (pool == footprint.pools.rend()) refuse(blank, key.pools.back().kinds, footprint.gpus);
+    if (pool == footprint.pools.rend()) refuse(blank, key.pools.back(), footprint.gpus);
     for (PlacementOption& option : *pool) option.segment = 0;
   }
   return footprint;
 }
 
+std::set<std::string> Admission::makers_of(const std::vector<int>& kinds) const {
+  std::set<std::string> makers;
+  for (const int kind : kinds) {
+    if (const std::optional<std::string>& maker = idle_.kinds()[kind].gpu->architecture.maker) makers.insert(*maker);
+  }
+  return makers;
+}
+
+// On any mix of the kinds, so long as ranks that communicate have GPUs of one maker.
+std::vector<Admission::Offer> Admission::spanning_offers(const Footprint& blank, const std::vector<int>& kinds,
+                                                         const PoolKey& pool, bool independent) const {
+  const std::optional<Offer> on_all = best_offer(blank, kinds, pool, independent);
+  if (!on_all) return {};
+  const PlacementOption& option = on_all->option;
+  const std::set<std::string> makers = makers_of(kinds);
+  if (makers.size() <= 1 || std::max(option.segment, option.shape.block) % pool.communicating == 0) return {*on_all};
+  std::vector<Offer> offers;
+  for (const std::string& maker : blank.placement.node_ids.empty() ? makers : std::set<std::string>()) {
+    std::vector<int> own = kinds;
+    std::erase_if(own, [&](int kind) { return idle_.kinds()[kind].gpu->architecture.maker.value_or(maker) != maker; });
+    if (std::optional<Offer> offer = best_offer(blank, own, pool, independent)) offers.push_back(std::move(*offer));
+  }
+  if (!independent || option.shape.block == 1) return offers;
+  // Replicas of several nodes each.
+  const PlacementOption apart{kinds, option.shape, option.shape.block, pool.communicating, true};
+  if (const auto possible = if_possible(blank, apart, true))
+    offers.push_back({*possible, on_all->kept_span, on_all->splits});
+  return offers;
+}
+
+// A job spans kinds of GPU only when it is pinned, is made of replicas, or fits in no one kind.
+std::vector<Admission::Offer> Admission::offers_on(const Footprint& blank, const std::vector<int>& kinds,
+                                                   const PoolKey& pool, bool independent) const {
+  std::vector<Offer> offers;
+  for (const int kind : kinds) {
+    // Replicas do not keep to a kind if that means leaving better GPUs idle.
+    const bool worse = idle_.kinds()[kind].best_tenancy() > idle_.kinds()[kinds.front()].best_tenancy();
+    if (!blank.placement.node_ids.empty() || (independent && worse)) break;
+    if (std::optional<Offer> offer = best_offer(blank, {kind}, pool, independent)) offers.push_back(std::move(*offer));
+  }
+  if (offers.empty() || (independent && kinds.size() > 1)) {
+    std::ranges::move(spanning_offers(blank, kinds, pool, independent), std::back_inserter(offers));
+  }
+  return offers;
+}
+
 std::vector<PlacementOption> Admission::options_for(const Footprint& blank, const PoolKey& pool,
                                                     bool independent) const {
+  // GPUs that work together wait for whole ones, if the cluster has enough.
+  std::vector<int> whole = pool.kinds;
+  std::erase_if(whole, [&](int kind) { return idle_.kinds()[kind].best_tenancy() != Tenancy::whole; });
+  const bool work_together = (independent ? pool.together : pool.gpus) > 1;
   std::vector<Offer> offers;
+  if (work_together && blank.placement.node_ids.empty() && !whole.empty() && whole != pool.kinds) {
+    offers = offers_on(blank, whole, pool, independent);
+  }
+  if (offers.empty()) offers = offers_on(blank, pool.kinds, pool, independent);
   int best_span = 1;
-  const auto ask = [&](const std::vector<int>& kinds) {
-    if (std::optional<Offer> offer = best_offer(blank, kinds, pool, independent)) {
-      best_span = std::max(best_span, offer->kept_span);
-      offers.push_back(std::move(*offer));
-    }
-  };
-  // A job spans kinds of GPU only when it is pinned, is made of replicas, or fits in no one kind.
-  if (blank.placement.node_ids.empty()) std::ranges::for_each(pool.kinds, [&](int kind) { ask({kind}); });
-  if (offers.empty() || (independent && pool.kinds.size() > 1)) ask(pool.kinds);
+  for (const Offer& offer : offers) best_span = std::max(best_span, offer.kept_span);
   std::vector<PlacementOption> options;
   for (Offer& offer : offers) {
     if (offer.splits && offer.kept_span < best_span) continue;
@@ -100,9 +146,8 @@ std::vector<PlacementOption> Admission::options_for(const Footprint& blank, cons
 
 std::vector<GpuId> Admission::idle_placement(const Footprint& footprint) const {
   std::vector<GpuId> gpus;
-  for (const auto [gpu_set, count] : idle_.fit(footprint, idle_.openings(), RandomStream(0, ""))) {
-    const std::vector<GpuId>& in_set = idle_.gpu_sets()[gpu_set].gpus;
-    gpus.insert(gpus.end(), in_set.begin(), in_set.begin() + count);
+  for (const Piece piece : idle_.fit(footprint, idle_.openings(), RandomStream(0, ""))) {
+    std::ranges::copy(idle_.pick(piece), std::back_inserter(gpus));
   }
   return gpus;
 }
@@ -156,6 +201,7 @@ std::vector<int> Admission::allowed_kinds(const Placement& placement, const GpuR
                      {"placement", "node_ids"});
   }
   if (placement.mig) keep_profile(kinds, *placement.mig);
+  std::ranges::stable_sort(kinds, {}, [&](int kind) { return idle_.kinds()[kind].best_tenancy(); });
   return kinds;
 }
 
@@ -279,14 +325,24 @@ Admission::Offer Admission::keeping_groups(const Footprint& blank, PlacementOpti
   return offer;
 }
 
-void Admission::refuse(const Footprint& footprint, const std::vector<int>& kinds, int gpus) const {
+void Admission::refuse(const Footprint& footprint, const PoolKey& pool, int gpus) const {
   const Placement& placement = footprint.placement;
+  const std::vector<int>& kinds = pool.kinds;
   int room = 0;
   int spare = 0;
   for (const Allocator::GpuSet& gpu_set : idle_.gpu_sets()) {
     if (!placement.node_ids.empty() && std::ranges::count(placement.node_ids, gpu_set.node) == 0) continue;
     if (std::ranges::count(kinds, gpu_set.kind) == 0 || gpu_set.free < placement.gpus_per_node.value_or(1)) continue;
     (gpu_set.spare && !footprint.with_spares ? spare : room) += placement.gpus_per_node.value_or(gpu_set.free);
+  }
+  if (const std::set<std::string> makers = makers_of(kinds);
+      makers.size() > 1 && pool.communicating > 1 && room >= gpus) {
+    throw InputError(
+        fmt::format(
+            "the job can never be placed: {} of its GPUs communicate, and it would need GPUs of different makers ({}), "
+            "which no collective library allows. Ask for fewer GPUs, or give it enough nodes of one maker.",
+            pool.communicating, fmt::join(makers, " and ")),
+        {placement.node_ids.empty() ? "gpus" : "placement"});
   }
   if (room < gpus && room + spare >= gpus) {
     throw InputError(fmt::format("the job can never be placed: it needs {} GPUs, and 'failures.spares' leaves {}. Ask "

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,7 @@ class Admission {
     int gpus, together;
     std::vector<int> kinds;
     std::vector<NvlinkGroup> nvlink_groups;
+    int communicating = 1;  // each run of this many ranks runs collectives
     auto operator<=>(const PoolKey&) const = default;
   };
   struct FootprintKey {
@@ -59,6 +61,11 @@ class Admission {
                                   Eligibility& eligibility) const;
   Footprint footprint_of(const FootprintKey& key, const Placement& placement) const;
   std::vector<PlacementOption> options_for(const Footprint& blank, const PoolKey& pool, bool independent) const;
+  std::vector<Offer> offers_on(const Footprint& blank, const std::vector<int>& kinds, const PoolKey& pool,
+                               bool independent) const;
+  std::vector<Offer> spanning_offers(const Footprint& blank, const std::vector<int>& kinds, const PoolKey& pool,
+                                     bool independent) const;
+  std::set<std::string> makers_of(const std::vector<int>& kinds) const;
   std::optional<Offer> best_offer(const Footprint& blank, const std::vector<int>& kinds, const PoolKey& pool,
                                   bool independent) const;
   Offer keeping_groups(const Footprint& blank, PlacementOption plain, const PoolKey& pool, bool independent) const;
@@ -66,7 +73,7 @@ class Admission {
   const NodeGroup& group_with_largest_domain(const std::vector<int>& kinds) const;
   PlacementOption with_bounds(PlacementOption option, const Placement& placement) const;
   bool fits_idle(const Footprint& footprint) const;
-  [[noreturn]] void refuse(const Footprint& footprint, const std::vector<int>& kinds, int gpus) const;
+  [[noreturn]] void refuse(const Footprint& footprint, const PoolKey& pool, int gpus) const;
 
   const Cluster& cluster_;
   const Settings& settings_;

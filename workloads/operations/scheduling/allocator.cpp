@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <limits>
+#include <map>
 
 namespace clustersim {
 namespace {
@@ -32,6 +33,32 @@ std::vector<Vacancy> choose_segments(std::vector<Vacancy> nodes, const Placement
   return chosen;
 }
 
+// Replicas fill the `better` vacancies, which are a part of `all`, and the policy places only the rest.
+std::vector<Vacancy> choose_beyond(std::vector<Vacancy> better, std::vector<Vacancy> all, PlacementShape shape,
+                                   const PlacementPolicy& policy, const RandomStream& random) {
+  std::map<int, std::size_t> places;  // in `better`, by id
+  for (std::size_t place = 0; place < better.size(); ++place) {
+    Vacancy& vacancy = better[place];
+    shape.gpus -= vacancy.take = std::min({vacancy.most, vacancy.free, shape.gpus}) / shape.block * shape.block;
+    places[vacancy.id] = place;
+  }
+  for (Vacancy& vacancy : all) {
+    const int taken = places.contains(vacancy.id) ? better[places[vacancy.id]].take : 0;
+    vacancy.free -= taken;
+    vacancy.most -= taken;
+  }
+  std::erase_if(all, [](const Vacancy& vacancy) { return std::min(vacancy.free, vacancy.most) <= 0; });
+  if (shape.gpus > 0) {
+    const std::vector<Vacancy> rest = policy.choose(std::move(all), shape, random);
+    if (rest.empty()) return {};
+    for (const Vacancy& vacancy : rest) {
+      places.contains(vacancy.id) ? void(better[places[vacancy.id]].take += vacancy.take) : better.push_back(vacancy);
+    }
+  }
+  std::erase_if(better, [](const Vacancy& vacancy) { return vacancy.take == 0; });
+  return better;
+}
+
 }  // namespace
 
 Allocator::Allocator(const Cluster& cluster, int spares) : cluster_(cluster) {
@@ -40,7 +67,7 @@ Allocator::Allocator(const Cluster& cluster, int spares) : cluster_(cluster) {
     const Node& node = cluster.nodes()[id];
     first_set_.push_back(static_cast<int>(gpu_sets_.size()));
     for (GpuId gpu = node.first_gpu; gpu < node.first_gpu + node.gpus; ++gpu) {
-      const int kind = kind_of(gpu);
+      const int kind = enter_kind(gpu);
       auto gpu_set = std::ranges::find(gpu_sets_.begin() + first_set_.back(), gpu_sets_.end(), kind, &GpuSet::kind);
       if (gpu_set == gpu_sets_.end()) {
         gpu_set =
@@ -55,21 +82,24 @@ Allocator::Allocator(const Cluster& cluster, int spares) : cluster_(cluster) {
   totals_.resize(kinds_.size());
   open_.resize(gpu_sets_.size() / 64 + 1);
   room_.resize(gpu_sets_.size());
+  given_.resize(gpu_sets_.size());
   for (GpuId gpu = 0; gpu < cluster.gpu_count(); ++gpu) count(gpu, 1);
   const Unallocated all = unallocated();
   if (const double rest = cluster.physical_gpu_count() - all.idle - all.spare; rest > 1e-6) uncut_ = rest;
   locate_gpu_sets();
 }
 
-int Allocator::kind_of(GpuId gpu) {
+int Allocator::enter_kind(GpuId gpu) {
   const int group = cluster_.nodes()[cluster_.node_of(gpu)].group;
   const Gpu* type = &cluster_.gpu(gpu);
   const auto known = std::ranges::find_if(kinds_, [&](const GpuKind& k) { return k.group == group && k.gpu == type; });
   if (known != kinds_.end()) return static_cast<int>(known - kinds_.begin());
   const NodeGroup& spec = cluster_.spec().nodes[group].value;
   const int instance = (gpu - cluster_.nodes()[cluster_.node_of(gpu)].first_gpu) / spec.time_slices;
-  kinds_.push_back(
-      {group, type, cluster_.gpu_share(gpu), spec.mig.empty() ? "" : spec.mig[instance % spec.mig.size()]});
+  kinds_.push_back({group, type, cluster_.gpu_share(gpu), spec.mig.empty() ? "" : spec.mig[instance % spec.mig.size()],
+                    spec.time_slices});
+  tenancies_.insert(kinds_.back().best_tenancy());
+  if (spec.time_slices > 1) tenancies_.insert(Tenancy::slice_of_busy_gpu);
   return static_cast<int>(kinds_.size()) - 1;
 }
 
@@ -153,42 +183,75 @@ std::vector<Piece> Allocator::openings() const {
 
 std::vector<Piece> Allocator::fit(const Footprint& footprint, std::span<const Piece> openings,
                                   const RandomStream& random) const {
-  const PlacementPolicy& policy = footprint.placement.policy.value;
   for (const Piece& opening : openings) room_[opening.gpu_set] = opening.gpus;
   std::vector<Piece> pieces;
-  for (const std::vector<PlacementOption>& options : footprint.pools) {
-    std::vector<Vacancy> chosen;
-    for (auto option = options.begin(); option != options.end() && chosen.empty(); ++option) {
-      std::vector<Vacancy> offered = vacancies(footprint, *option, openings);
-      if (std::ssize(offered) < option->nodes) continue;
-      chosen = option->segment > 0 ? choose_segments(std::move(offered), *option, policy, random)
-                                   : policy.choose(std::move(offered), option->shape, random);
-    }
-    if (chosen.empty()) {
-      pieces.clear();
-      break;
-    }
+  bool fits = true;
+  for (auto pool = footprint.pools.begin(); fits && pool != footprint.pools.end(); ++pool) {
+    const std::vector<Vacancy> chosen = place(footprint, *pool, openings, random);
+    fits = !chosen.empty();
     for (const Vacancy& vacancy : chosen) {
       pieces.push_back({vacancy.id, vacancy.take});
       room_[vacancy.id] -= vacancy.take;
+      given_[vacancy.id] += vacancy.take;
     }
   }
   for (const Piece& opening : openings) room_[opening.gpu_set] = 0;
+  for (const Piece& piece : pieces) given_[piece.gpu_set] = 0;
+  if (!fits) pieces.clear();
   return pieces;
 }
 
+std::vector<Vacancy> Allocator::place(const Footprint& footprint, const std::vector<PlacementOption>& options,
+                                      std::span<const Piece> openings, const RandomStream& random) const {
+  const PlacementPolicy& policy = footprint.placement.policy.value;
+  for (auto worst = tenancies_.begin(); worst != tenancies_.end(); ++worst) {
+    for (const PlacementOption& option : options) {
+      std::vector<Vacancy> offered = vacancies(footprint, option, openings, *worst);
+      if (std::ssize(offered) < option.nodes) continue;
+      std::vector<Vacancy> chosen;
+      if (option.segment > 0) {
+        chosen = choose_segments(std::move(offered), option, policy, random);
+      } else if (option.shape.independent && worst != tenancies_.begin()) {
+        chosen = choose_beyond(vacancies(footprint, option, openings, *std::prev(worst)), std::move(offered),
+                               option.shape, policy, random);
+      } else {
+        chosen = policy.choose(std::move(offered), option.shape, random);
+      }
+      if (!chosen.empty()) return chosen;
+    }
+  }
+  return {};
+}
+
+// Time-sliced GPUs on which no job has a slice.
+int Allocator::idle_sliced_gpus(const GpuSet& gpu_set) const {
+  const int slices = kinds_[gpu_set.kind].time_slices;
+  int idle = 0;
+  for (auto first = gpu_set.gpus.begin(); first != gpu_set.gpus.end(); first += slices) {
+    if (std::ranges::all_of(first, first + slices, [&](GpuId gpu) { return slots_[gpu].is_free(); })) ++idle;
+  }
+  return idle;
+}
+
 std::vector<Vacancy> Allocator::vacancies(const Footprint& footprint, const PlacementOption& option,
-                                          std::span<const Piece> openings) const {
+                                          std::span<const Piece> openings, Tenancy worst) const {
   std::vector<Vacancy> found;
   found.reserve(openings.size());
   int kind = -1;
   int most = 0;
+  int slices = 1;  // of a GPU, where only one of them is offered
   const auto offer = [&](int id) {
     const GpuSet& gpu_set = gpu_sets_[id];
     if (room_[id] < option.least || (gpu_set.spare && !footprint.with_spares)) return;
-    if (std::exchange(kind, gpu_set.kind) != gpu_set.kind)
-      most = option.allows(kind) ? option.most_of(kinds_[kind].per_node) : 0;
-    if (most > 0) found.push_back({id, room_[id], most, gpu_set.domain, gpu_set.leaf, gpu_set.pod});
+    if (std::exchange(kind, gpu_set.kind) != gpu_set.kind) {
+      const GpuKind& own = kinds_[kind];
+      slices = worst == Tenancy::slice_of_busy_gpu ? 1 : own.time_slices;
+      most = option.allows(kind) && own.best_tenancy() <= worst ? option.most_of(own.per_node / slices) : 0;
+    }
+    if (most == 0) return;
+    const int free = slices == 1 ? room_[id] : std::min(room_[id], idle_sliced_gpus(gpu_set) - given_[id]);
+    const int domain = option.segments_by_kind ? kind : gpu_set.domain;
+    if (free > 0) found.push_back({id, free, most, domain, gpu_set.leaf, gpu_set.pod});
   };
   if (footprint.placement.node_ids.empty()) {
     for (const Piece& opening : openings) offer(opening.gpu_set);
@@ -212,19 +275,45 @@ GpuId Allocator::find_shared(const Footprint& footprint, double fraction,
   return -1;
 }
 
+// Each from the GPU that has the most free.
+std::vector<GpuId> Allocator::pick_slices(const GpuSet& gpu_set, int wanted) const {
+  const int slices = kinds_[gpu_set.kind].time_slices;
+  std::vector<std::pair<int, GpuId>> by_tenants;  // that its GPU would have already
+  for (auto first = gpu_set.gpus.begin(); first != gpu_set.gpus.end(); first += slices) {
+    const std::span own(first, slices);
+    auto tenants = static_cast<int>(std::ranges::count_if(own, [&](GpuId gpu) { return is_held(gpu); }));
+    for (const GpuId gpu : own) {
+      if (slots_[gpu].is_free()) by_tenants.emplace_back(tenants++, gpu);
+    }
+  }
+  std::ranges::sort(by_tenants);
+  std::vector<GpuId> picked;
+  for (const auto& [tenants, gpu] : std::span(by_tenants).first(wanted)) picked.push_back(gpu);
+  std::ranges::sort(picked);
+  return picked;
+}
+
 // Prefers an aligned run of consecutive GPUs, since neighbours share PCIe switches and NVLink bridges.
+std::vector<GpuId> Allocator::pick(Piece piece) const {
+  const GpuSet& gpu_set = gpu_sets_[piece.gpu_set];
+  const int wanted = piece.gpus;
+  if (kinds_[gpu_set.kind].time_slices > 1) return pick_slices(gpu_set, wanted);
+  const std::vector<GpuId>& gpus = gpu_set.gpus;
+  const auto is_free = [&](GpuId gpu) { return slots_[gpu].is_free(); };
+  auto from = gpus.begin();
+  while (gpus.end() - from >= wanted && !std::all_of(from, from + wanted, is_free)) from += wanted;
+  if (gpus.end() - from < wanted) from = gpus.begin();
+  std::vector<GpuId> picked;
+  for (picked.reserve(wanted); std::ssize(picked) < wanted; ++from) {
+    if (is_free(*from)) picked.push_back(*from);
+  }
+  return picked;
+}
+
 Assignment Allocator::take(std::span<const Piece> pieces, double fraction, Time until) {
   Assignment all{{}, fraction, until};
-  Assignment one = all;
-  const auto is_free = [&](GpuId gpu) { return slots_[gpu].is_free(); };
-  for (const auto [gpu_set, wanted] : pieces) {
-    const std::vector<GpuId>& gpus = gpu_sets_[gpu_set].gpus;
-    auto from = gpus.begin();
-    while (gpus.end() - from >= wanted && !std::all_of(from, from + wanted, is_free)) from += wanted;
-    if (gpus.end() - from < wanted) from = gpus.begin();
-    for (one.gpus.clear(); std::ssize(one.gpus) < wanted; ++from) {
-      if (is_free(*from)) one.gpus.push_back(*from);
-    }
+  for (const Piece piece : pieces) {
+    const Assignment one{pick(piece), fraction, until};
     hold(one);
     all.gpus.insert(all.gpus.end(), one.gpus.begin(), one.gpus.end());
   }

@@ -13,12 +13,21 @@
 
 namespace clustersim {
 
+// How much of a physical GPU a job has to itself. Placement tries them in this order.
+enum class Tenancy : std::uint8_t { whole, slice_of_idle_gpu, mig_instance, slice_of_busy_gpu };
+
 // The GPUs of one type in one node group.
 struct GpuKind {
+  Tenancy best_tenancy() const {
+    if (!mig.empty()) return Tenancy::mig_instance;
+    return time_slices > 1 ? Tenancy::slice_of_idle_gpu : Tenancy::whole;
+  }
+
   int group;
   const Gpu* gpu;
-  double share;     // of a physical GPU
-  std::string mig;  // its profile, or empty
+  double share;         // of a physical GPU
+  std::string mig;      // its profile, or empty
+  int time_slices = 1;  // this many consecutive ones take turns on one GPU or instance
   int per_node = 0;
 };
 
@@ -26,8 +35,9 @@ struct GpuKind {
 struct PlacementOption {
   std::vector<int> kinds;
   PlacementShape shape;
-  int per_node;     // at most
-  int segment = 0;  // this many GPUs at a time come from nodes of one NVLink domain; 0 for no such rule
+  int per_node;                   // at most
+  int segment = 0;                // this many GPUs at a time come from nodes of one NVLink domain; 0 for no such rule
+  bool segments_by_kind = false;  // they come from one kind of GPU instead
   // Bounds that speed up planning: it needs `nodes` nodes with `each` GPUs free, and none with fewer than `least`.
   int nodes = 1;
   int each = 1;
@@ -87,6 +97,7 @@ class Allocator {
 
   std::span<const GpuKind> kinds() const { return kinds_; }
   std::span<const GpuSet> gpu_sets() const { return gpu_sets_; }
+  const GpuKind& kind_of(GpuId gpu) const { return kinds_[gpu_sets_[gpu_set_of(gpu)].kind]; }
   int gpu_set_of(GpuId gpu) const { return slots_[gpu].gpu_set; }
   bool is_held(GpuId gpu) const { return slots_[gpu].load > 0; }
   bool is_down(GpuId gpu) const { return slots_[gpu].faults > 0; }
@@ -99,11 +110,13 @@ class Allocator {
   Unallocated unallocated() const;
 
   std::vector<Piece> openings() const;  // all that is free now
-  // Places each pool by the first of its options that fits in the openings. Empty unless every pool fits.
+  // Places each pool with the best tenancy that the openings allow, by the first of its options that has it. Empty
+  // unless every pool fits.
   std::vector<Piece> fit(const Footprint& footprint, std::span<const Piece> openings, const RandomStream& random) const;
   // The fullest partly held GPU that has room for `fraction` and is `acceptable`, or -1.
   GpuId find_shared(const Footprint& footprint, double fraction, const std::function<bool(GpuId)>& acceptable) const;
 
+  std::vector<GpuId> pick(Piece piece) const;  // the GPUs that `take` would give
   Assignment take(std::span<const Piece> pieces, double fraction, Time until);
   void hold(const Assignment& assignment);
   void release(const Assignment& assignment);
@@ -131,15 +144,20 @@ class Allocator {
   };
 
   static int load_of(double fraction) { return std::max(1, static_cast<int>(fraction * whole_load + 1e-6)); }
-  int kind_of(GpuId gpu);
+  int enter_kind(GpuId gpu);
   void locate_gpu_sets();
   void count(GpuId gpu, int sign);
+  std::vector<Vacancy> place(const Footprint& footprint, const std::vector<PlacementOption>& options,
+                             std::span<const Piece> openings, const RandomStream& random) const;
   std::vector<Vacancy> vacancies(const Footprint& footprint, const PlacementOption& option,
-                                 std::span<const Piece> openings) const;
+                                 std::span<const Piece> openings, Tenancy worst) const;
+  int idle_sliced_gpus(const GpuSet& gpu_set) const;
+  std::vector<GpuId> pick_slices(const GpuSet& gpu_set, int wanted) const;
 
   const Cluster& cluster_;
   std::vector<GpuKind> kinds_;
-  std::vector<Totals> totals_;  // by kind
+  std::set<Tenancy> tenancies_;  // that the cluster has
+  std::vector<Totals> totals_;   // by kind
   std::vector<GpuSet> gpu_sets_;
   std::vector<int> first_set_;              // by node
   std::vector<std::uint64_t> open_;         // a bit for each GPU set with a free GPU
@@ -147,8 +165,9 @@ class Allocator {
   std::set<std::pair<int, GpuId>> shared_;  // working GPUs that are partly held, by the load that they have room for
   std::multiset<std::pair<GpuId, Time>> tenants_;  // of fractions, with their planned ends
   int free_ = 0;
-  double uncut_ = 0;               // GPUs' worth of slices that are in no MIG instance
-  mutable std::vector<int> room_;  // by GPU set; all 0 outside `fit`
+  double uncut_ = 0;                // GPUs' worth of slices that are in no MIG instance
+  mutable std::vector<int> room_;   // by GPU set; all 0 outside `fit`
+  mutable std::vector<int> given_;  // the same, of what earlier pools have taken
 };
 
 }  // namespace clustersim

@@ -26,6 +26,9 @@ class Attempt : NonCopyable {
   void begin_work(EventQueue::Action completed);
   // Tells the Run which of its GPUs have failed or been repaired, and returns whether it survives.
   bool goes_on_with(const Allocator& allocator);
+  void notice_failure() {
+    if (run_) run_->notice_failure();
+  }
   std::vector<RankBlock> broken_blocks() const { return finished_ ? std::vector<RankBlock>{} : run_->broken_blocks(); }
   // The block gives back its GPUs, and restarts on these.
   void move(const RankBlock& block, std::span<const GpuId> gpus, Seconds restart);

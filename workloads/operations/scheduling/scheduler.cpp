@@ -7,9 +7,15 @@
 #include <utility>
 
 #include "workloads/job/world.h"
+#include "workloads/operations/scheduling/slower_gpus.h"
 #include "workloads/operations/scheduling/split_groups.h"
 
 namespace clustersim {
+namespace {
+
+GpuType type_of(const GpuKind& kind) { return {kind.group, kind.gpu->name, kind.share}; }
+
+}  // namespace
 
 Scheduler::Scheduler(World& world, const SchedulerSpec& spec, Recovery recovery, Overflow& overflow)
     : world_(world),
@@ -24,7 +30,7 @@ Scheduler::Scheduler(World& world, const SchedulerSpec& spec, Recovery recovery,
 
 void Scheduler::submit(Submission submission) {
   const Eligibility eligibility = admission_.admit(submission.job, false);
-  if (eligibility.shortfall) world_.warn(fmt::format("job '{}': {}", submission.job.name, *eligibility.shortfall));
+  if (eligibility.shortfall) world_.warn(submission.job, *eligibility.shortfall, Severity::serious);
   const std::int64_t id = submitted_;
   JobRecord record{.footprint = eligibility.footprint,
                    .fraction = eligibility.fraction,
@@ -41,8 +47,8 @@ void Scheduler::submit(Submission submission) {
     outcome.gpus = record.footprint->gpus;
     outcome.whole_gpus = record.whole_gpus();
     if (!length && spec_.policy.value.uses_lengths) {
-      world_.warn(fmt::format("job '{}' has no 'time_limit', so '{}' takes it to be longer than any other", job.name,
-                              spec_.policy.name));
+      world_.warn(
+          job, fmt::format("it has no 'time_limit', so '{}' takes it to be longer than any other", spec_.policy.name));
     }
   }
   ++submitted_;
@@ -50,6 +56,15 @@ void Scheduler::submit(Submission submission) {
       jobs_.emplace_hint(jobs_.end(), id, Entry{std::move(submission), std::move(record), std::move(outcome)})->second;
   entry.record.job = &entry.job;
   world_.events.at(entry.at, [this, &entry] { arrive(entry); });
+}
+
+std::optional<Time> Scheduler::repair_of(GpuId gpu) const {
+  const Allocator& allocator = dispatcher_.allocator();
+  return when(allocator.is_down(gpu), allocator.down_until(gpu));
+}
+
+void Scheduler::give_up(std::int64_t job) {
+  jobs_.at(job).attempt->at(world_.events.now(), [this, job] { end(job, JobStatus::failed); });
 }
 
 void Scheduler::arrive(Entry& entry) {
@@ -60,13 +75,14 @@ void Scheduler::arrive(Entry& entry) {
 
 void Scheduler::offer_elsewhere(Entry& entry) {
   const std::int64_t id = entry.record.key.id;
-  const auto leave_queue = [this, &entry] {
+  const GpuKind& kind = dispatcher_.allocator().kinds()[entry.record.footprint->pools.front().front().kinds.front()];
+  const auto leave_queue = [this, &entry, &kind] {
+    entry.outcome.gpu_types.add(type_of(kind));
     count_time();
     dispatcher_.withdraw(entry.record);
     plan_pass();
   };
-  const int kind = entry.record.footprint->pools.front().front().kinds.front();
-  const NodeGroup& group = world_.cluster.spec().nodes[dispatcher_.allocator().kinds()[kind].group].value;
+  const NodeGroup& group = world_.cluster.spec().nodes[kind.group].value;
   overflow_.offer(id, {&entry.job, &entry.outcome, &group.server.gpu, entry.path,
                        entry.parent < 0 ? 0U : entry.random.branch("cloud")(), leave_queue,
                        [this, id](JobStatus status) { end(id, status); }});
@@ -124,13 +140,9 @@ void Scheduler::start(Entry& entry, std::vector<GpuId> gpus) {
   outcome.status = JobStatus::running;
   outcome.start = std::min(outcome.start, events.now());
   outcome.mtbf = recovery_.mtbf(gpus);
-  if (entry.record.footprint != nullptr) {
-    for (const std::string& warning : split_group_warnings(world_.cluster, *entry.record.footprint, gpus)) {
-      world_.warn(fmt::format("job '{}': {}", entry.job.name, warning));
-    }
-  }
   entry.attempt = std::make_unique<Attempt>(world_, *this, entry.job, entry.outcome, entry.saved, id, std::move(gpus),
                                             entry.record.fraction, entry.random);
+  entry.record.footprint == nullptr ? void(without_gpus_.insert(id)) : note_placement(entry);
   if (entry.after_failure) {
     entry.attempt->at(events.now().plus_or_never(recovery_.restart), [this, &entry] { begin_work(entry); });
   } else {
@@ -145,14 +157,40 @@ void Scheduler::start(Entry& entry, std::vector<GpuId> gpus) {
   }
 }
 
+void Scheduler::note_placement(Entry& entry) {
+  const Allocator& allocator = dispatcher_.allocator();
+  const std::span<const GpuId> gpus = entry.attempt->gpus();
+  const GpuKind* last = nullptr;
+  double whole_gpus = 0;
+  for (const GpuId gpu : gpus) {
+    const GpuKind& kind = allocator.kind_of(gpu);
+    if (std::exchange(last, &kind) != &kind) entry.outcome.gpu_types.add(type_of(kind));
+    whole_gpus += kind.share;
+  }
+  entry.outcome.whole_gpus = whole_gpus * entry.record.fraction;
+  for (std::string& warning : split_group_warnings(world_.cluster, *entry.record.footprint, gpus)) {
+    world_.warn(entry.job, std::move(warning));
+  }
+  if (allocator.kinds().size() == 1 || entry.job.workload->kind().ignores_hardware) return;
+  // Once the other jobs of this instant have taken their GPUs.
+  const auto look_around = [this, &entry, &allocator] {
+    for (std::string& warning :
+         slower_gpu_warnings(world_.cluster, allocator, entry.job, *entry.record.footprint, entry.attempt->gpus())) {
+      world_.warn(entry.job, std::move(warning));
+    }
+  };
+  entry.attempt->at(world_.events.now(), look_around, Phase::settle);
+}
+
 void Scheduler::begin_work(Entry& entry) {
   entry.after_failure = false;
   const std::int64_t id = entry.record.key.id;
   // With its checkpoint gone, none of a job's failures has been followed by one that counts.
   if (lost_checkpoint(entry) && entry.outcome.failures >= recovery_.give_up_after) {
-    world_.warn(fmt::format("job '{}' was given up after {} failures that left it no checkpoint.", entry.job.name,
-                            entry.outcome.failures));
-    entry.attempt->at(world_.events.now(), [this, id] { end(id, JobStatus::failed); });
+    world_.warn(entry.job,
+                fmt::format("it was given up after {} failures that left it no checkpoint.", entry.outcome.failures),
+                Severity::serious);
+    give_up(id);
     return;
   }
   run_under(entry.path, [&] { entry.attempt->begin_work([this, id] { end(id, JobStatus::completed); }); });
@@ -161,10 +199,9 @@ void Scheduler::begin_work(Entry& entry) {
 bool Scheduler::lost_checkpoint(Entry& entry) {
   if (!entry.saved.has_part_missing(world_.cluster, dispatcher_.allocator())) return false;
   entry.saved.lose(world_.usage, entry.outcome);
-  world_.warn(
-      fmt::format("job '{}' started again from the beginning, because a node that kept part of its checkpoint had "
-                  "failed. Checkpoints survive that on a shared file system: 'cluster.storage', and 'to: shared'.",
-                  entry.job.name));
+  world_.warn(entry.job,
+              "it started again from the beginning, because a node that kept part of its checkpoint had "
+              "failed. Checkpoints survive that on a shared file system: 'cluster.storage', and 'to: shared'.");
   return true;
 }
 
@@ -174,6 +211,7 @@ void Scheduler::end_attempt(Entry& entry, std::optional<GpuTime> loss) {
   attempt->end(loss);
   degraded_.erase(entry.record.key.id);
   if (attempt->took_checkpoint()) entry.failures_in_a_row = 0;
+  without_gpus_.erase(entry.record.key.id);
   if (entry.record.footprint == nullptr) return;
   dispatcher_.release(entry.record, attempt->start(), world_.events.now());
   plan_pass();
@@ -191,10 +229,11 @@ bool Scheduler::interrupt(Entry& entry, GpuTime loss) {
   ++(failed ? entry.outcome.failures : entry.outcome.preemptions);
   report_.count_interruption(world_.events.now(), failed);
   if (failed && ++entry.failures_in_a_row >= recovery_.give_up_after) {
-    world_.warn(
-        fmt::format("job '{}' was given up after {} failures with no checkpoint between them. Give it a "
-                    "'checkpoint', or raise 'failures.give_up_after'.",
-                    entry.job.name, entry.failures_in_a_row));
+    world_.warn(entry.job,
+                fmt::format("it was given up after {} failures with no checkpoint between them. Give it a "
+                            "'checkpoint', or raise 'failures.give_up_after'.",
+                            entry.failures_in_a_row),
+                Severity::serious);
     end(record.key.id, JobStatus::failed);
     return true;
   }
@@ -237,7 +276,9 @@ int Scheduler::fail(std::span<const GpuId> gpus, Time until) {
     dispatcher_.fail(gpu, world_.events.now(), until);
     any_held = any_held || dispatcher_.allocator().is_held(gpu);
   }
-  if (!gpus.empty()) plan_pass();
+  if (gpus.empty()) return 0;
+  plan_pass();
+  for (const std::int64_t id : without_gpus_) jobs_.at(id).attempt->notice_failure();
   if (!any_held) return 0;
   int interrupted = 0;
   for (const std::int64_t id : dispatcher_.jobs_with_gpus_down()) {

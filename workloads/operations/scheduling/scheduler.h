@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "sim/error.h"
 #include "workloads/job/outcome.h"
@@ -30,6 +31,8 @@ class Scheduler : public Host {
   Scheduler(World& world, const SchedulerSpec& spec, Recovery recovery, Overflow& overflow);
 
   void submit(Submission submission) override;
+  std::optional<Time> repair_of(GpuId gpu) const override;
+  void give_up(std::int64_t job) override;
 
   // Returns how many jobs that interrupts.
   int fail(std::span<const GpuId> gpus, Time until);
@@ -64,6 +67,7 @@ class Scheduler : public Host {
   void move_broken_blocks();
   bool move(Entry& entry, const RankBlock& block);
   void start(Entry& entry, std::vector<GpuId> gpus);
+  void note_placement(Entry& entry);
   void begin_work(Entry& entry);
   bool lost_checkpoint(Entry& entry);
   void end_attempt(Entry& entry, std::optional<GpuTime> loss);
@@ -81,6 +85,7 @@ class Scheduler : public Host {
   std::map<std::int64_t, Entry> jobs_;  // that have not ended
   // The jobs that go on with GPUs down, and where each of their blocks may move, by its first rank.
   std::map<std::int64_t, std::map<int, Footprint>> degraded_;
+  std::set<std::int64_t> without_gpus_;  // the running jobs that hold none
   std::vector<Charges> charges_;
   std::int64_t submitted_ = 0;
   Time counted_until_;

@@ -24,22 +24,22 @@ bool exceeds(Power draw, Power limit) { return draw > limit * (1 + rounding_slac
 double whole_up(double count) { return std::ceil(std::min(count, 1e15) - rounding_slack); }
 double whole_down(double count) { return std::floor(count + rounding_slack); }
 
-void warn_of_host(const Named<NodeGroup>& group, std::vector<std::string>& out) {
+void warn_of_host(const Named<NodeGroup>& group, Warnings& out) {
   constexpr int least_cores = 2;
   constexpr Bytes least_memory{16e9};
   const Server& server = group.value.server;
+  const auto warn = [&](std::string text) { out.add(node_group_warning(group.name, std::move(text), Severity::note)); };
   const double cores = static_cast<double>(server.cpu.cores) * server.socket_count() / server.gpus;
   if (cores > 0 && cores < least_cores) {
-    out.push_back(fmt::format("node group '{}' has {} CPU cores for each GPU; plan on at least {}", group.name,
-                              human(cores), least_cores));
+    warn(fmt::format("a server has {} CPU cores for each GPU; plan on at least {}", human(cores), least_cores));
   }
   if (const Bytes memory = server.memory / server.gpus; memory > Bytes{} && memory < least_memory) {
-    out.push_back(fmt::format("node group '{}' has {} of host memory for each GPU; plan on at least {}", group.name,
-                              human(memory), human(least_memory)));
+    warn(fmt::format("a server has {} of host memory for each GPU; plan on at least {}", human(memory),
+                     human(least_memory)));
   }
   if (const Bytes drives = server.storage.capacity; drives > Bytes{} && drives < server.gpu.memory * server.gpus) {
-    out.push_back(fmt::format("node group '{}' has {} of storage in a server, too little to save its GPUs' {}",
-                              group.name, human(drives), human(server.gpu.memory * server.gpus)));
+    warn(fmt::format("a server has {} of storage, too little to save its GPUs' {}", human(drives),
+                     human(server.gpu.memory * server.gpus)));
   }
 }
 
@@ -59,8 +59,9 @@ void Facility::throttle(Named<NodeGroup>& group, Power cap, const std::string& c
   Gpu& gpu = group.value.server.gpu;
   if (!exceeds(gpu_peak_power(gpu), cap) || gpu.power_limit <= Power{}) return;
   lower_cap(gpu, cap);
-  throttling_.push_back(fmt::format("node group '{}': {}, so its GPUs are held to {} and {:.0f}% of their clock",
-                                    group.name, cause, human(gpu_peak_power(gpu)), 100 * capped_clock(gpu)));
+  throttling_.add(
+      node_group_warning(group.name, fmt::format("{}, so its GPUs are held to {} and {:.0f}% of their clock", cause,
+                                                 human(gpu_peak_power(gpu)), 100 * capped_clock(gpu))));
 }
 
 // The heat that a GPU sheds goes with how much hotter it is than its coolant.
@@ -157,28 +158,30 @@ std::vector<int> Facility::rack_of_each_node(const Equipment& equipment) const {
   return racks;
 }
 
-void Facility::warn_of_rack(const Equipment::Servers& servers, std::vector<std::string>& out) const {
+void Facility::warn_of_rack(const Equipment::Servers& servers, Warnings& out) const {
   const int count = servers_per_rack(servers);
   const Power draw = servers.rack_peak(count);
-  const std::string rack =
-      fmt::format("node group '{}': a rack of {} server{}", servers.name, count, count == 1 ? "" : "s");
+  const std::string rack = fmt::format("a rack of {} server{}", count, count == 1 ? "" : "s");
+  const auto warn = [&](std::string text) {
+    out.add(node_group_warning(servers.name, std::move(text), Severity::serious));
+  };
   if (const std::optional<Power> feed = feed_limit(); feed && exceeds(draw, *feed)) {
-    out.push_back(fmt::format("{} draws up to {}, and its feed gives {}", rack, human(draw), human(*feed)));
+    warn(fmt::format("{} draws up to {}, and its feed gives {}", rack, human(draw), human(*feed)));
   }
   // A made-up server may well be larger than any rack, which matters only to those who described theirs.
   if (!site_.cooling && !site_.rack.cooling_limit && !site_.rack.servers && site_.rack.units == RackSpec().units)
     return;
   if (exceeds(draw, cooling_limit())) {
-    out.push_back(fmt::format("{} makes up to {} of heat, and {} cooling removes {}", rack, human(draw), cooling_.name,
-                              human(cooling_limit())));
+    warn(fmt::format("{} makes up to {} of heat, and {} cooling removes {}", rack, human(draw), cooling_.name,
+                     human(cooling_limit())));
   }
   if (const int units = servers.rack_height(count); units > site_.rack.units) {
-    out.push_back(fmt::format("{} takes {} rack units, and has {}", rack, units, site_.rack.units));
+    warn(fmt::format("{} takes {} rack units, and has {}", rack, units, site_.rack.units));
   }
 }
 
-std::vector<std::string> Facility::warnings(const ClusterSpec& cluster, const Equipment& equipment) const {
-  std::vector<std::string> out = throttling_;
+Warnings Facility::warnings(const ClusterSpec& cluster, const Equipment& equipment) const {
+  Warnings out = throttling_;
   for (std::size_t group = 0; group < cluster.nodes.size(); ++group) {
     warn_of_host(cluster.nodes[group], out);
     warn_of_rack(equipment.groups[group], out);
@@ -186,15 +189,16 @@ std::vector<std::string> Facility::warnings(const ClusterSpec& cluster, const Eq
   const std::optional<Power> peak = equipment.peak_power();
   const std::optional<Power> limit = site_.power_limit;
   if (!peak && (limit || feed_limit() || site_.racks || site_.inlet_celsius)) {
-    out.emplace_back("the site's limits on power and heat are not checked: give each GPU a 'power_limit'");
+    out.add({"the site's limits on power and heat are not checked: give each GPU a 'power_limit'"});
   }
   if (peak && limit && exceeds(*peak * pue(), *limit)) {
-    out.push_back(fmt::format("the cluster draws up to {} with its cooling, and the site has {}.{}",
-                              human(*peak * pue()), human(*limit),
-                              site_.cap_to_limit ? "" : " 'site.cap_to_limit: true' slows the GPUs to fit."));
+    out.add({fmt::format("the cluster draws up to {} with its cooling, and the site has {}.{}", human(*peak * pue()),
+                         human(*limit), site_.cap_to_limit ? "" : " 'site.cap_to_limit: true' slows the GPUs to fit."),
+             Severity::serious});
   }
   if (site_.racks && racks(equipment) > *site_.racks) {
-    out.push_back(fmt::format("the cluster needs {} racks, and the site has {}", racks(equipment), *site_.racks));
+    out.add({fmt::format("the cluster needs {} racks, and the site has {}", racks(equipment), *site_.racks),
+             Severity::serious});
   }
   return out;
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/results/metrics.h"
+#include "sim/warnings.h"
 #include "workloads/operations/site/equipment.h"
 
 namespace clustersim {
@@ -22,7 +23,7 @@ class Facility {
   std::int64_t racks(const Equipment& equipment) const;
   std::vector<int> rack_of_each_node(const Equipment& equipment) const;
   // Where the design exceeds the site, and where its servers are short of something.
-  std::vector<std::string> warnings(const ClusterSpec& cluster, const Equipment& equipment) const;
+  Warnings warnings(const ClusterSpec& cluster, const Equipment& equipment) const;
   // The summary's `site`, for a run in which the equipment used `energy`.
   void report(Metrics& metrics, const Equipment& equipment, Energy energy) const;
 
@@ -36,12 +37,12 @@ class Facility {
   void throttle(Named<NodeGroup>& group, Power cap, const std::string& cause);
   void throttle_for_heat(Named<NodeGroup>& group);
   void cap_to_limit(ClusterSpec& cluster, std::uint64_t seed);
-  void warn_of_rack(const Equipment::Servers& servers, std::vector<std::string>& out) const;
+  void warn_of_rack(const Equipment::Servers& servers, Warnings& out) const;
   void report_group(Metrics& metrics, const Equipment::Servers& servers) const;
 
   const SiteSpec& site_;
   Named<Cooling> cooling_;
-  std::vector<std::string> throttling_;
+  Warnings throttling_;
 };
 
 }  // namespace clustersim

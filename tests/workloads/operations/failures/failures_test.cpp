@@ -210,6 +210,20 @@ TEST_CASE("a dual-homed job goes on at half the rate without a port or a leaf, a
   CHECK(with_failed("{from: node0/nic0}")["jobs.a.interruptions.failures"] == 1);
 }
 
+TEST_CASE("the MTBF counts a NIC as lost only when all its ports are") {
+  // With ports that fail at the rate f and are repaired at the rate r, a NIC of two is a Markov chain of three states.
+  // It works for (2 f + r) / (2 f f) between its outages.
+  const std::string text =
+      on_servers("{gpu: h100-sxm, gpus: 1, interconnect: pcie, nics: {count: 1, rate: 400 Gb/s, ports: 2}}", 2,
+                 "  a: {kind: fixed, gpus: 1, duration: 1000000 s}") +
+      "failures: {link: {mtbf: 100 s, repair: {exponential: 10 s}}, restart: 0 s, give_up_after: 100000}";
+  const Simulated run(text, {"simulation.until=300000 s", "jobs.a.placement.node_ids=[0]"});
+  const double mtbf = run["jobs.a.interruptions.mtbf_s"];
+  CHECK_THAT(mtbf, within((0.02 + 0.1) / (2 * 0.01 * 0.01)));
+  const double held = 300000 - run["jobs.a.interruptions.requeued_s"];
+  CHECK_THAT(run["jobs.a.interruptions.failures"], WithinAbs(held / mtbf, 3 * std::sqrt(held / mtbf)));
+}
+
 TEST_CASE("a failed spine costs ECMP its share of a pod's uplinks") {
   // A pod of 8-port switches has 16 uplinks on four spines, so no transfer can take more than 4/3 as long.
   const auto end = [](const std::string& failures) {

@@ -76,7 +76,7 @@ void LayoutSpace::add_batchings(LayoutChoice split, std::vector<LayoutChoice>& f
   constexpr std::int64_t most_micro_batch = 1 << 16;
   const std::int64_t replica = std::int64_t{split.tensor} * split.pipeline * split.context;
   const std::int64_t expert_group = std::int64_t{split.expert} * split.expert_tensor;
-  const std::int64_t least_batch = is_open("micro_batch") ? 1 : job_.micro_batch;
+  const std::int64_t least_batch = is_open("micro_batch") ? 1 : job_.samples_at_once();
   const auto divides = [&](std::int64_t data) {
     return job_.global_batch.value_or(0) % (data * least_batch) == 0 &&
            data * split.tensor * split.context % expert_group == 0;
@@ -93,8 +93,9 @@ void LayoutSpace::add_batchings(LayoutChoice split, std::vector<LayoutChoice>& f
     split.shard_group = job_.shard_group;
   }
   const std::int64_t batch = job_.global_batch ? *job_.global_batch / data : job_.batch_per_replica.value_or(1);
-  for (const int size : values("micro_batch", job_.micro_batch, static_cast<int>(std::min(batch, most_micro_batch)),
-                               [&](int samples) { return batch % samples == 0; })) {
+  for (const int size :
+       values("micro_batch", job_.samples_at_once(), static_cast<int>(std::min(batch, most_micro_batch)),
+              [&](int samples) { return batch % samples == 0; })) {
     split.micro_batch = size;
     families.push_back(split);
   }

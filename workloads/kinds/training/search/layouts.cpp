@@ -211,13 +211,17 @@ Answer ask_searcher(const Scenario& setting, const Job& job, const LayoutSearch&
   const Cluster cluster(alone.cluster, alone.seed);
   Admission admission(cluster, alone.simulation, Allocator(cluster, 0));
 
-  // As the scheduler does: the first node group that suits the job, or else all of them.
+  // As the scheduler does: the first node group of whole GPUs that suits the job, or else any GPUs.
   std::vector<Placement> placements;
-  for (const auto& group : alone.cluster.nodes) {
-    if (job.placement.group || !job.placement.node_ids.empty() || alone.cluster.nodes.size() == 1) break;
-    placements.emplace_back(job.placement).group = group.name;
-  }
+  const auto add_groups = [&](bool whole) {
+    if (job.placement.group || !job.placement.node_ids.empty() || alone.cluster.nodes.size() == 1) return;
+    for (const auto& [name, group] : alone.cluster.nodes) {
+      if (group.has_whole_gpus() == whole) placements.emplace_back(job.placement).group = name;
+    }
+  };
+  add_groups(true);
   placements.push_back(job.placement);
+  add_groups(false);
   std::optional<InputError> refusal;
   for (const Placement& placement : placements) {
     const std::vector<GpuId> gpus = packed_gpus(admission, placement, holder.gpus);

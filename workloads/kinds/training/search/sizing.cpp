@@ -38,7 +38,7 @@ class DrawnJobSizer {
 
  private:
   using Count = std::optional<std::int64_t>;
-  using Shape = std::tuple<int, Count, Count, Count, int, int, Count, int, Count, double, Count>;
+  using Shape = std::tuple<int, Count, Count, Count, Count, int, Count, int, Count, double, Count>;
   using Found = std::variant<TrainingWorkload, InputError>;
 
   Found search(const Job& job, TrainingWorkload any_length) const {
