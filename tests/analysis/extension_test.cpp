@@ -149,7 +149,7 @@ TEST_CASE("a program's own fabric is routed") {
 cluster:
   nodes: {all: {server: {gpu: h100-sxm, gpus: 1, interconnect: pcie, nics: {count: 1, rate: 400 Gb/s}}, count: 4}}
   fabric: {kind: line, nodes_per_leaf: 2}
-simulation: {calibration: none}
+simulation: {calibration: none, memory_check: warn}
 jobs:
   exchange: {kind: collective, op: all-to-all, size: 100 GB, gpus: 4}
 )");

@@ -261,7 +261,7 @@ def test_a_result_that_few_points_have_says_so_and_hides_no_other(clustersim, re
     clustersim("sweep", "-", "-o", "cut.h5", input="""
       cluster: {nodes: {compute: {server: dgx-h100, count: 1}}}
       simulation: {until: 1 min}
-      jobs: {train: {kind: training, model: llama-3.2-1b, gpus: 1, seq_len: 1024, steps: 10}}
+      jobs: {train: {kind: training, model: llama-3.2-1b, gpus: 1, seq_len: 2048, steps: 10}}
       sweep: {grid: {jobs.train.global_batch: [1, 2, 4, 256]}}""")
     rows = report("cut.h5").texts("tr")
     assert rows[1].startswith("train: Time to finishknown at 3 of 4 points")

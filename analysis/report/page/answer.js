@@ -29,8 +29,7 @@ function faultsOf(job) {
 const gpuTypes = (job) => (job.gpu_types ?? []).join(", ");
 
 function jobInWords(job) {
-  const types = gpuTypes(job) && ` (${gpuTypes(job)})`;
-  const gpus = job.gpus > 0 ? ` on ${counted(job.gpus, "GPU")}${types}` : "";
+  const gpus = job.gpus > 0 ? ` on ${counted(job.gpus, "GPU")}` : "";
   const time = job.status === "completed" ? ` in ${shown(job.end_s - job.start_s, TIME)}` : "";
   const wait = job.wait_s > 0 ? `, after waiting ${job.words.wait_s}` : "";
   if (job.start_s === null) return `is a ${job.kind} job${gpus}`;
@@ -61,6 +60,7 @@ function jobVerdict([name, job]) {
   return element(
     "div.verdict",
     element("h3", element("b", name), " ", jobInWords(job), outcome, ".", interruptionsInWords(job)),
+    gpuTypes(job) && note(`GPU type: ${gpuTypes(job)}.`),
     tiles || element("span.settings", said),
     tiles && lines.ECMP && note(`These are of one typical ECMP hashing. ${lines.ECMP}.`),
   );
