@@ -26,6 +26,8 @@ function faultsOf(job) {
   ].filter(Boolean);
 }
 
+const gpuTypes = (job) => (job.gpu_types ?? []).join(", ");
+
 function jobInWords(job) {
   const gpus = job.gpus > 0 ? ` on ${counted(job.gpus, "GPU")}` : "";
   const time = job.status === "completed" ? ` in ${shown(job.end_s - job.start_s, TIME)}` : "";
@@ -58,6 +60,7 @@ function jobVerdict([name, job]) {
   return element(
     "div.verdict",
     element("h3", element("b", name), " ", jobInWords(job), outcome, ".", interruptionsInWords(job)),
+    gpuTypes(job) && note(`GPU type: ${gpuTypes(job)}.`),
     tiles || element("span.settings", said),
     tiles && lines.ECMP && note(`These are of one typical ECMP hashing. ${lines.ECMP}.`),
   );
@@ -71,12 +74,13 @@ function jobTable(run) {
       job.kind,
       element("span.bad", faultsOf(job).join(", ")),
       first && `${first.title}: ${first.text}`,
+      gpuTypes(job),
       job.words.gpus,
       job.words.wait_s,
       job.words.end_s,
     ];
   });
-  return table("llllr", ["Job", "Kind", "Trouble", "Result", "GPUs", "Waited", "Ended at"], rows);
+  return table("lllllr", ["Job", "Kind", "Trouble", "Result", "GPU type", "GPUs", "Waited", "Ended at"], rows);
 }
 
 const measuredErrors = (runs) =>
