@@ -1,8 +1,5 @@
 #include "analysis/studies/capacity.h"
 
-#include <fmt/core.h>
-
-#include <cmath>
 #include <map>
 
 #include "sim/cores.h"
@@ -13,21 +10,16 @@
 namespace clustersim {
 namespace {
 
-// A run of a service at a rate, where its traffic has one.
-struct RateTrial {
-  const ServiceResults& results() const { return outcome.results<ServiceResults>(); }
-
-  Figures row(const ServingWorkload& service, const Figures& more = {}) const {
-    return joined(
-        joined({figure("rate_per_s", rate)}, joined(more, {{"sustained", results().serves_well()}})),
-        picked_figures(service, outcome,
-                       {"completed", "rejected", "requests_per_s", "output_tokens_per_s", "ttft_s", "tpot_s", "itl_s",
-                        "latency_s", "slo_attainment", "goodput_requests_per_s", "offered_load", "overloaded"}));
-  }
-
-  std::optional<Frequency> rate;
-  Outcome outcome;
-};
+// A service's steady state, after the rates of its traffic.
+Figures capacity_row(const ServingWorkload& service, const SteadyTrial& trial, const Figures& more = {}) {
+  const Figures rates{figure("rate_per_s", load_of(service.requests).arrival->mean_rate()),
+                      figure("peak_rate_per_s", held_peak(service.requests))};
+  return joined(
+      joined(rates, joined(more, {{"sustained", trial.sustains}})),
+      picked_figures(service, trial.outcome,
+                     {"completed", "rejected", "requests_per_s", "output_tokens_per_s", "ttft_s", "tpot_s", "itl_s",
+                      "latency_s", "slo_attainment", "goodput_requests_per_s", "offered_load", "overloaded"}));
+}
 
 // One service at many rates.
 class RateSearcher {
@@ -42,19 +34,20 @@ class RateSearcher {
     std::vector<Figures> rows;
     run_on_cores(points, [&](std::size_t i) -> Delivery {
       const double rate = tenth * static_cast<double>(i + 1);
-      return [&, rate, trial = run_at(rate)] {
-        rows.push_back((tried_[rate] = trial).row(service_));
+      return [&, rate, trial = run_at(rate, TrialAim::figures)] {
+        tried_[rate] = trial;
+        rows.push_back(row_at(rate));
         progress(0.6 * static_cast<double>(rows.size()) / points);
       };
     });
     return rows;
   }
 
-  // After `curve`: within 1%, by bisection above the highest of its rates that is served well.
-  std::optional<RateTrial> highest() {
+  // After `curve`: within 1%, by bisection above the highest of its rates that is sustained.
+  std::optional<Figures> highest() {
     constexpr int most_steps = 12;
     double good = 0;
-    for (const auto& [rate, trial] : tried_) good = trial.results().serves_well() ? rate : good;
+    for (const auto& [rate, trial] : tried_) good = trial.sustains ? rate : good;
     for (int step = 0; good == 0; ++step) {
       const auto& [lowest, trial] = *tried_.begin();
       if (step == most_steps || trial.results().completed == 0) return std::nullopt;
@@ -66,31 +59,32 @@ class RateSearcher {
       const double rate = bad == tried_.end() ? good * 1.25 : (good + bad->first) / 2;
       if (sustains(rate)) good = rate;
     }
-    return tried_[good];
+    return row_at(good);
   }
 
  private:
-  RateTrial run_at(double rate) const {
+  Figures row_at(double rate) const { return capacity_row(at_rate(service_, Frequency{rate}), tried_.at(rate)); }
+
+  SteadyTrial run_at(double rate, TrialAim aim) const {
     try {
       const Job job = with_workload(job_, at_rate(service_, Frequency{rate}));
-      return {Frequency{rate}, run_alone(alone_in(setting_, job))};
+      return run_steady(alone_in(setting_, job), aim);
     } catch (const InputError& error) {
       throw error.path().empty() || error.path().front() == "requests" ? error.under({"jobs", job_.name}) : error;
     }
   }
 
-  bool sustains(double rate) { return (tried_[rate] = run_at(rate)).results().serves_well(); }
+  bool sustains(double rate) { return (tried_[rate] = run_at(rate, TrialAim::verdict)).sustains; }
 
   // The offered load is an estimate that gets better nearer to 1.
   double saturating_rate() const {
     const std::optional<Frequency> own = load_of(service_.requests).arrival->mean_rate();
-    double rate = (own ? own : run_alone(setting_).results<ServiceResults>().requests).value_or(Frequency{}).value;
+    double rate = (own ? own : run_steady(setting_, TrialAim::load).results().requests).value_or(Frequency{}).value;
     for (int pass = 0; pass < 2; ++pass) {
-      const double load = rate > 0 ? run_at(rate).results().loads.highest().value_or(0) : 0;
+      const double load = rate > 0 ? run_at(rate, TrialAim::load).results().loads.highest().value_or(0) : 0;
       if (load <= 0) {
-        throw InputError(
-            "no request was served, so there is nothing to measure. Give it more requests, or shorter ones",
-            {"jobs", job_.name, "requests"});
+        throw InputError("no request was served, so there is nothing to measure. Give it shorter ones",
+                         {"jobs", job_.name, "requests"});
       }
       rate /= load;
     }
@@ -100,36 +94,21 @@ class RateSearcher {
   Scenario setting_;
   const Job& job_;
   const ServingWorkload& service_;
-  std::map<double, RateTrial> tried_;
+  std::map<double, SteadyTrial> tried_;
 };
 
-// Why the run behind an answer may not stand for a service that goes on.
-std::optional<std::string> doubt_about(const RateTrial& answer, const Slo& slo, std::string_view outcome) {
-  const ServiceResults& results = answer.results();
-  if (!answer.rate || !results.latency) return std::nullopt;
-  const double rate = answer.rate->value;
-  const Seconds latency{results.latency->mean};
-  const auto completed = static_cast<double>(results.completed);
-  const double requests = completed + static_cast<double>(results.rejected);
-  const Seconds span{requests / rate};
-  if (const Seconds settling = 20 * latency; span < settling) {
-    return fmt::format(
-        "{}: at {} requests/s they all come within {}, and one takes {}, so the queue has no time to settle. Give it "
-        "a 'duration' of {} or more",
-        outcome, human(rate), human(span), human(latency), human(settling));
+// A pool that prefills keeps its replicas, unless they are `auto`.
+Figures fewest_row(const Scenario& scenario, const Job& job, ServingWorkload service, bool open_prefill) {
+  service.open_replicas = true;
+  service.open_prefill = open_prefill;
+  try {
+    const auto [sized, trial] = fewest_replicas(scenario, with_workload(job, service));
+    Figures counts{{"status", "ok"}, {"replicas", sized.replicas}, {"gpus", trial.outcome.gpus}};
+    if (sized.prefill) counts.push_back({"prefill_replicas", sized.prefill->replicas});
+    return capacity_row(sized, trial, counts);
+  } catch (const InputError& error) {
+    return infeasible_row({figure("rate_per_s", load_of(service.requests).arrival->mean_rate())}, error.what());
   }
-  const double came_at = results.requests.value().value * requests / completed;
-  if (came_at < rate * (0.9 - 3 / std::sqrt(requests))) {
-    return fmt::format(
-        "{}: the run sees only a quiet part of the traffic, {} requests/s where the mean is {}. Make it longer, or "
-        "move a daily 'peak_at' into it",
-        outcome, human(came_at), human(rate));
-  }
-  if (slo.any() && slo.attainment < 1 && completed * (1 - slo.attainment) < 10) {
-    return fmt::format("{}: only {} requests judge the SLO, so it depends on the seed. Give it more", outcome,
-                       completed);
-  }
-  return std::nullopt;
 }
 
 }  // namespace
@@ -138,37 +117,23 @@ Figures capacity(const Scenario& scenario, Job job, std::optional<Frequency> rat
   run_under({"jobs", job.name}, [&] {
     if (rate) job = with_workload(job, at_rate(workload_as<ServingWorkload>(job), *rate));
   });
+  const bool open_prefill = workload_as<ServingWorkload>(job).open_prefill;
   job = sized_job(scenario, job);
   const ServingWorkload& service = workload_as<ServingWorkload>(job);
   RateSearcher searcher(scenario, job);
   std::vector<Figures> curve = searcher.curve(progress);
-  const std::optional<RateTrial> highest = searcher.highest();
+  const std::optional<Figures> highest = searcher.highest();
   progress(0.85);
-  std::vector<std::string> warnings;
-  const auto check = [&](const RateTrial& answer, std::string_view outcome) {
-    if (const auto doubt = doubt_about(answer, service.slo, outcome)) warnings.push_back(*doubt);
-  };
-  if (highest) check(*highest, "the highest rate may be too high");
-  rate = load_of(service.requests).arrival->mean_rate();
-  Figures fewest;
-  try {
-    const auto [sized, outcome] = fewest_replicas(scenario, job);
-    fewest =
-        RateTrial{rate, outcome}.row(sized, {{"status", "ok"}, {"replicas", sized.replicas}, {"gpus", outcome.gpus}});
-    check({rate, outcome}, "the replicas may be too few");
-  } catch (const InputError& error) {
-    fewest = infeasible_row({figure("rate_per_s", rate)}, error.what());
-  }
   return {{"format", 1},
           {"name", scenario.name},
           {"job", job.name},
           {"replicas", service.replicas},
           {"gpus", service.request().gpus},
           {"has_slo", service.slo.any()},
-          {"highest_rate", highest ? highest->row(service) : Figure::Value()},
-          {"fewest_replicas", fewest},
+          {"highest_rate", highest ? *highest : Figure::Value()},
+          {"fewest_replicas", fewest_row(scenario, job, service, open_prefill)},
           {"curve", std::move(curve)},
-          {"warnings", std::move(warnings)}};
+          {"warnings", std::vector<std::string>()}};
 }
 
 }  // namespace clustersim

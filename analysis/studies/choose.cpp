@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <ranges>
 
 #include "scenarios/accuracy.h"
 #include "scenarios/language/layers.h"
@@ -31,7 +32,11 @@ bool open_up(const LoadedScenario& loaded, Overrides& overrides) {
     const TreePtr gpus = loaded.written->find("jobs")->find(job.name)->find("gpus");
     shares = shares || (gpus && gpus->text.ends_with('%')) ||
              job.workload->kind().growth == KindTraits::Growth::shorter_queue;
-    for (const std::string& key : job.workload->traits().searched) set({"jobs", job.name, key}, "auto");
+    for (const std::string& key : job.workload->traits().searched) {
+      KeyPath path{"jobs", job.name};
+      for (const auto part : std::views::split(key, '.')) path.emplace_back(part.begin(), part.end());
+      set(std::move(path), "auto");
+    }
   }
   if (jobs.size() > 1 || !jobs.front().workload->kind().spreads()) return shares;
   if (!shares) set({"jobs", jobs.front().name, "gpus"}, "100%");

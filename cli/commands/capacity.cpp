@@ -23,7 +23,15 @@ StudyPage capacity_page(const Figures& study) {
            (is_true(study, "has_slo") ? " within its SLO." : " without overload (it has no SLO)."));
   const Figures& fewest = figures_under(study, "fewest_replicas");
   page.say(filled(fewest, known(fewest, "rate_per_s") ? "For {rate_per_s} requests/s" : "For its own traffic") +
-           filled(fewest, is_ok(fewest) ? " it needs {replicas:replica} ({gpus:GPU})." : ", {reason}."));
+           (is_ok(fewest)
+                ? filled(fewest, " it needs {replicas:replica}") +
+                      if_known(fewest, " and {prefill_replicas} to prefill") + filled(fewest, " ({gpus:GPU}).")
+                : filled(fewest, ", {reason}.")));
+  if (known(page.records.front(), "peak_rate_per_s")) {
+    page.say(
+        "These rates, and those offered below, are means. The service is judged at their peak, as is the rest of the "
+        "table.");
+  }
 
   std::vector<TextRow> table{{"Offered/s", "Served/s", "Tokens/s", "TTFT p50", "TTFT p99", "TPOT p99", "ITL p99",
                               "Latency p99", "In SLO", ""}};

@@ -103,7 +103,10 @@ void declare(Keys& keys, ServingLayout& layout) {
 }
 
 void declare(Keys& keys, ReplicaPool& pool) {
-  keys.optional("replicas", pool.replicas, "Copies of the model that only prefill.").at_least(1);
+  keys.optional("replicas", pool.replicas,
+                "Copies of the model that only prefill; auto to size them together with those that decode.")
+      .at_least(1)
+      .or_auto();
   keys.optional("parallel", pool.parallel, "How each is split over GPUs.");
   keys.optional("group", pool.group, "The node group that they run on.").default_is("the job's");
   keys.optional("max_batch", pool.max_batch, "The most prompts that one of them runs at once.")
@@ -144,7 +147,8 @@ void declare(Keys& keys, ServingWorkload& service) {
       .default_is("vllm for a model that generates tokens, else triton");
   keys.group("precision", "Number formats.", [&service](Keys& own) { declare_serving_precision(own, service); });
   keys.optional("replicas", service.replicas,
-                "Copies of the model; auto for the fewest that meet the SLO. With 'prefill', these only decode.")
+                "Copies of the model; auto for the fewest that meet the SLO in the long run. With 'prefill', these "
+                "only decode.")
       .at_least(1)
       .or_auto();
   keys.optional("parallel", service.parallel,
@@ -164,9 +168,14 @@ void declare(Keys& keys, ServingWorkload& service) {
     service.open_replicas = keys.was_auto("replicas");
     service.open_parallel = keys.was_auto("parallel");
     if (service.open_replicas) service.replicas = 1;
-    if (keys.in_stream() && (service.open_replicas || service.open_parallel)) {
+    service.open_prefill = service.prefill && keys.was_auto("prefill.replicas");
+    if (service.open_prefill) service.prefill->replicas = 1;
+    for (const auto& [open, key] : {std::pair{service.open_replicas, KeyPath{"replicas"}},
+                                    {service.open_prefill, KeyPath{"prefill", "replicas"}},
+                                    {service.open_parallel, KeyPath{"parallel"}}}) {
+      if (!open || !keys.in_stream()) continue;
       throw InputError("a service in a stream cannot be 'auto'. 'clustersim capacity' finds the numbers to give it",
-                       {service.open_replicas ? "replicas" : "parallel"});
+                       key);
     }
     service.check();
   });

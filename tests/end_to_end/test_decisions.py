@@ -107,12 +107,15 @@ def test_compare_warns_of_totals_that_buy_unlike_work(clustersim, write, site):
     assert "do not buy the same work" in clustersim.json("compare", *files)["warnings"][1]
 
 
-@pytest.mark.parametrize("duration, warns", [("2 s", True), ("2 min", False)])
-def test_compare_warns_when_the_last_answers_weigh_on_the_cost(clustersim, write, duration, warns):
-    chat = DECODE.replace("count: 2, arrival: {kind: closed, concurrency: 1}",
-                          f"duration: {duration}, arrival: {{kind: poisson, rate: 10 /s}}").replace("50}", "200}")
-    file = write("a.yaml", cluster("dgx-h100") + chat)
-    assert ("last answers" in clustersim("compare", file, file).stderr) == warns
+def test_choose_sizes_a_run_at_night_for_the_peak(clustersim):
+    def replicas(arrival):
+        chat = DECODE.replace("count: 2, arrival: {kind: closed, concurrency: 1}, input_tokens: 1,",
+                              f"count: 20, arrival: {arrival}, input_tokens: 2000,")
+        design = clustersim.json("choose", "-", "--server", "dgx-h100", input=chat)["designs"][0]
+        return design["summary"]["jobs"]["chat"]["replicas"]
+
+    peak = replicas("{kind: poisson, rate: 45 /s}")
+    assert replicas("{kind: daily, rate: 25 /s, peak_to_trough: 9}") == peak > 2
 
 
 def test_compare_says_when_a_difference_is_within_the_models_error(clustersim, write):

@@ -113,13 +113,16 @@ def test_replicas_without_an_slo_keep_up_with_the_peaks(clustersim):
     assert job["peak_offered_load"] <= 1 < job["peak_offered_load"] * job["replicas"] / (job["replicas"] - 1)
 
 
-def test_capacity_doubts_a_run_that_is_short_or_misses_the_peak(clustersim):
-    def warnings(*arguments):
-        return " ".join(clustersim.json("capacity", "-", *arguments, input=SERVING)["warnings"])
+def test_capacity_is_that_of_the_peak_however_short_the_run(clustersim):
+    def study(arrival, count):
+        sets = ["--set", f"jobs.chat.requests.arrival={arrival}", "--set", f"jobs.chat.requests.count={count}"]
+        return clustersim.json("capacity", "-", *sets, "--set", "jobs.chat.slo.attainment=90%", input=SERVING)
 
-    assert warnings() == ""
-    assert "replicas may be too few" in warnings("--rate", "2000/s")
-    assert "quiet part" in warnings("--set", "jobs.chat.requests.arrival={kind: daily, rate: 20 /s}")
+    peak = study("{kind: poisson, rate: 150 /s}", 2000)
+    night = study("{kind: daily, rate: 100 /s, peak_to_trough: 3}", 10)
+    assert night["highest_rate"]["peak_rate_per_s"] == pytest.approx(peak["highest_rate"]["rate_per_s"], rel=0.02)
+    assert night["highest_rate"]["peak_rate_per_s"] == pytest.approx(1.5 * night["highest_rate"]["rate_per_s"])
+    assert night["fewest_replicas"]["replicas"] == peak["fewest_replicas"]["replicas"]
 
 
 def test_capacity_says_when_no_rate_meets_the_slo(clustersim):

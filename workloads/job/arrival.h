@@ -20,8 +20,10 @@ struct Arrival {
     return [](Seconds /*last*/) { return Seconds{}; };
   }
   virtual std::optional<Frequency> mean_rate() const { return std::nullopt; }
-  // The highest rate in the first `span`, where the rate varies by a rule.
-  virtual std::optional<Frequency> peak_rate(Seconds /*span*/) const { return std::nullopt; }
+  // The highest rate, where the rate varies by a rule.
+  virtual std::optional<Frequency> peak_rate() const { return std::nullopt; }
+  // About how many arrivals make one independent sample of the pattern.
+  virtual double correlated_arrivals() const { return 1; }
   // The same pattern at another mean rate; null when it has no rate.
   virtual std::shared_ptr<const Arrival> at_rate(Frequency /*rate*/) const { return nullptr; }
   // Arrivals wait while this many are in the system.

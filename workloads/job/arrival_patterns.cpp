@@ -76,8 +76,12 @@ Arrival::Gaps BurstyArrival::gaps(RandomStream random) const {
   };
 }
 
-std::optional<Frequency> BurstyArrival::peak_rate(Seconds /*span*/) const {
+std::optional<Frequency> BurstyArrival::peak_rate() const {
   return rate * burst_factor / std::lerp(1.0, burst_factor, burst_share);
+}
+
+double BurstyArrival::correlated_arrivals() const {
+  return rate * burst_duration.value_or(arrivals_in_a_burst / peak_rate().value()) / burst_share;
 }
 
 // Lewis and Shedler's thinning: candidates come at the highest rate, and each is kept in proportion to the rate then.
@@ -93,17 +97,7 @@ Arrival::Gaps DailyArrival::gaps(RandomStream random) const {
   };
 }
 
-std::optional<Frequency> DailyArrival::peak_rate(Seconds span) const {
-  const double highest_step = highest_daily_step(*this);
-  const double covered = std::min(1.0, span / period);
-  const std::int64_t samples = std::max<std::int64_t>(1000, std::ssize(profile));
-  double highest = 0;
-  for (std::int64_t sample = 0; sample < samples; ++sample) {
-    const double phase = covered * (static_cast<double>(sample) + 0.5) / static_cast<double>(samples);
-    highest = std::max(highest, daily_level(*this, highest_step, phase));
-  }
-  return rate * highest / mean_daily_level(*this);
-}
+std::optional<Frequency> DailyArrival::peak_rate() const { return rate / mean_daily_level(*this); }
 
 Load logged_load(std::vector<Seconds> times) {
   auto arrival = std::make_shared<LoggedArrival>();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <limits>
 #include <vector>
 
 #include "workloads/job/arrival.h"
@@ -12,6 +13,7 @@ struct GammaArrival : RatedArrival<GammaArrival> {
   double cv = 1;
 
   Gaps gaps(RandomStream random) const override;
+  double correlated_arrivals() const override { return std::max(1.0, cv * cv); }
 };
 
 // Poisson arrivals whose rate switches between calm and burst after exponential times: a two-state Markov-modulated
@@ -22,7 +24,8 @@ struct BurstyArrival : RatedArrival<BurstyArrival> {
   std::optional<Seconds> burst_duration;
 
   Gaps gaps(RandomStream random) const override;
-  std::optional<Frequency> peak_rate(Seconds span) const override;
+  std::optional<Frequency> peak_rate() const override;
+  double correlated_arrivals() const override;  // those of a burst and the calm after it
 };
 
 // Poisson arrivals whose rate repeats: a cosine, or else the steps of `profile`.
@@ -33,7 +36,9 @@ struct DailyArrival : RatedArrival<DailyArrival> {
   std::vector<double> profile;
 
   Gaps gaps(RandomStream random) const override;
-  std::optional<Frequency> peak_rate(Seconds span) const override;
+  std::optional<Frequency> peak_rate() const override;
+  // No sample at one time of day stands for another time.
+  double correlated_arrivals() const override { return std::numeric_limits<double>::infinity(); }
 };
 
 // Arrivals at the times of a log, which are in order and count from the job's start.

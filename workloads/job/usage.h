@@ -113,10 +113,13 @@ class ComputeMeter : NonCopyable {
   ~ComputeMeter();
 
   // Each GPU computed for `busy`, some time between `start` and `end`, and drew this share of its power above idle.
-  void add(Seconds busy, Time start, Time end, double draw = 1) {
+  // Returns the energy of that.
+  Energy add(Seconds busy, Time start, Time end, double draw = 1) {
     total_ += {busy, busy * draw};
     usage_.computing_over_time.add(busy.value * whole_gpus_, start, end);
-    usage_.active_energy.add((busy * draw * active_power_).value, start, end);
+    const Energy energy = busy * draw * active_power_;
+    usage_.active_energy.add(energy.value, start, end);
+    return energy;
   }
 
  private:

@@ -76,6 +76,7 @@ struct Achievement {
   // How long its user waits for a piece of work. Only its ratio between two runs means anything.
   std::optional<Seconds> user_time;
   std::optional<double> tokens;           // for the cost and energy of one
+  double token_power = 1;                 // its mean power while it makes them, over that of its whole run
   std::optional<Seconds> queue_wait;      // none: it never left the queue
   std::optional<Seconds> time_to_finish;  // of a job that may be given a deadline; infinite if it gets nowhere
   std::string failing;                    // why no design on which it runs like this will do
@@ -121,6 +122,11 @@ struct Workload {
   virtual JobTraits traits() const { return {.ignores_hardware = kind().ignores_hardware}; }
   // By default, the job is one piece of work, which its user waits for from its submission.
   virtual Achievement achieved(const Job& job, const Outcome& outcome) const;
+  // A warning, if the job would not do as well in a longer run. It may simulate one to find out.
+  virtual std::optional<std::string> doubt(const Scenario& /*setting*/, const Job& /*job*/,
+                                           const Outcome& /*outcome*/) const {
+    return std::nullopt;
+  }
   // The same job where CPUs take this share of the time, and on this many times the nodes. Null when nothing changes.
   virtual WorkloadPtr on_faster_hosts(double /*time*/) const { return nullptr; }
   virtual WorkloadPtr on_more_nodes(int /*times*/) const { return nullptr; }

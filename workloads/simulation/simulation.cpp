@@ -93,6 +93,7 @@ class Simulation : NonCopyable {
       own.outcome.charges = scheduler_.charges()[i];
       own.achieved = job.workload->achieved(job, own.outcome);
       own.bill = result.accounts.bill(own.outcome.charges, own.achieved.tokens);
+      own.bill.energy_per_token *= own.achieved.token_power;
       metrics.group(job.name, "", [&] { report_job(metrics, job, own.outcome, own.bill); });
     }
     result.jobs = metrics.take();
@@ -167,14 +168,7 @@ std::vector<Result> run_hashings(const Scenario& scenario, const Progress& progr
   return results;
 }
 
-}  // namespace
-
-std::vector<std::string> check(const Scenario& scenario) {
-  Recorder none;
-  return Simulation(scenario, none).warnings();
-}
-
-Result simulate(const Scenario& scenario, Recorder& recorder, const Progress& progress) {
+Result run_typical(const Scenario& scenario, Recorder& recorder, const Progress& progress) {
   if (scenario.cluster.fabric.routing_used() != Routing::ecmp || scenario.simulation.hashings == 1) {
     return Simulation(scenario, recorder).run(progress);
   }
@@ -191,6 +185,29 @@ Result simulate(const Scenario& scenario, Recorder& recorder, const Progress& pr
   Result shown = recorder.keeps_rows() ? Simulation(scenario, recorder, typical).run(progress) : results[typical];
   if (!caveat.empty()) shown.warnings.push_back("this run is of one ECMP hashing, which the seed drew. " + caveat);
   return results.size() == 1 ? shown : with_hash_luck(scenario, std::move(shown), std::move(results));
+}
+
+}  // namespace
+
+std::vector<std::string> check(const Scenario& scenario) {
+  Recorder none;
+  return Simulation(scenario, none).warnings();
+}
+
+Result simulate(const Scenario& scenario, Recorder& recorder, const Progress& progress) {
+  Result result = run_typical(scenario, recorder, progress);
+  for (std::size_t i = 0; i < result.by_job.size(); ++i) {
+    const Job& job = scenario.jobs[i];
+    if (const auto doubt = job.workload->doubt(scenario, job, result.by_job[i].outcome)) {
+      result.warnings.push_back(*doubt);
+    }
+  }
+  return result;
+}
+
+Outcome run_alone(const Scenario& alone) {
+  Recorder none;
+  return run_typical(alone, none, {}).by_job.front().outcome;
 }
 
 Result simulate(const Scenario& scenario) {

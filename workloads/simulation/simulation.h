@@ -42,7 +42,7 @@ Result simulate(const Scenario& scenario, Recorder& recorder, const Progress& pr
 Result simulate(const Scenario& scenario);  // without a trace
 
 // What becomes of the one job of a scenario from `alone_in` or `with_room_for`.
-inline Outcome run_alone(const Scenario& alone) { return simulate(alone).by_job.front().outcome; }
+Outcome run_alone(const Scenario& alone);
 
 // With every figure that a run without jobs can have, for their metrics.
 Result listed_result();

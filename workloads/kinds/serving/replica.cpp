@@ -36,7 +36,8 @@ Replica::~Replica() {
 
 void Replica::start_workers() {
   const ReplicaGpus replica{setup_.scheduler.layout, gpus()};
-  workers_ = std::make_unique<Workers>(allocation_, service_, replica, model_, sender_, setup_.first_class);
+  workers_ =
+      std::make_unique<Workers>(allocation_, service_, replica, model_, sender_, setup_.first_class, setup_.draw);
   decode_times_ = std::make_unique<DecodeTimes>(*workers_);
 }
 

@@ -23,6 +23,7 @@ class Replica : NonCopyable {
     std::function<void(Request&)> leave;  // done, or prefilled for another pool
     // Mean levels since the last call.
     std::function<void(double sequences, double kv_use, Time start, Time end)> observe;
+    Workers::Draw draw;
   };
 
   Replica(const Allocation& allocation, const ServingWorkload& service, ModelTime& model, Sender& sender,

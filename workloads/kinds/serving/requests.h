@@ -39,6 +39,8 @@ struct Requests {
   std::optional<Distribution> input_tokens, output_tokens;  // one token when left out
   std::optional<SharedPrefix> shared_prefix;
   Media media;
+
+  std::int64_t warm_up = 0;  // no key: a search leaves out this many first requests, in place of `simulation.warm_up`
 };
 
 Load load_of(const Requests& requests);

@@ -30,8 +30,10 @@ void report_requests(Metrics& metrics, const ServiceResults& results) {
   metrics.add("completed", results.completed, "Requests that were answered.", Better::more);
   metrics.add("rejected", results.rejected, "Requests that were refused. Those still there at the end are neither.",
               Better::less);
-  metrics.add("requests_per_s", results.requests, "Completed requests, over the job's whole run.", Better::more,
-              Headline{6, "Requests a second"}, SweepRank{9});
+  metrics.add("requests_per_s", results.requests,
+              "Requests served, over the time in which they arrived; over the job's whole run if it is overloaded, "
+              "or its arrivals have no rate.",
+              Better::more, Headline{6, "Requests a second"}, SweepRank{9});
   metrics.add("input_tokens_per_s", results.input_tokens, "Their prompts' tokens.", Better::more);
   metrics.add("output_tokens_per_s", results.output_tokens, "The tokens generated for them.", Better::more,
               Headline{5, "Output tokens a second"});
@@ -76,9 +78,11 @@ void report_load(Metrics& metrics, const ServingWorkload& service, const Service
   metrics.add("offered_load", loads.highest(),
               "The arrival rate over the most that its busiest part could serve. Null for closed and at-once arrivals.",
               Unit::share);
-  metrics.add("peak_offered_load", loads.peak,
-              "The same at the highest rate of `daily` or `bursty` arrivals, else null. Above 1 it brings a warning.",
-              Unit::share);
+  metrics.add(
+      "peak_offered_load", loads.peak,
+      "The same at the highest rate of `daily` or `bursty` arrivals, even if the run does not reach it; else null. "
+      "Above 1 it brings a warning.",
+      Unit::share);
   metrics.add("overloaded", loads.overloaded(), "Whether `offered_load` is above 1.", Fault{true, "is overloaded"});
   if (!metrics.gives(service.prefill.has_value())) return;
   const auto offered = [&](std::optional<double> load) { metrics.add("offered_load", load, "Its own.", Unit::share); };
@@ -145,7 +149,7 @@ Achievement ServingWorkload::achieved(const Job& job, const Outcome& outcome) co
   const Load load = load_of(requests);
   Achievement achievement = Workload::achieved(job, outcome);
   std::optional<Frequency> rate = slo.any() ? results.good_requests : results.requests;
-  // Those rates count the wait for the last answers, which makes a slower service that keeps up seem to serve less.
+  // The stated rate has none of the sample's noise.
   achievement.follows_arrivals = results.loads.highest() && !results.loads.overloaded();
   if (achievement.follows_arrivals) {
     const double served =
@@ -156,16 +160,11 @@ Achievement ServingWorkload::achieved(const Job& job, const Outcome& outcome) co
   achievement.unit = slo.any() ? "good requests/s" : "requests/s";
   achievement.user_time = part_of<Seconds>(results.latency, &Statistic::mean);
   if (results.output_tokens) achievement.tokens = *results.output_tokens * outcome.charges.last_run;
-  if (achievement.failing.empty() && !results.serves_well()) {
-    achievement.failing = fmt::format("'{}' is not served within its SLO and capacity", job.name);
+  if (const Energy energy = outcome.charges.energy; energy > Energy{}) {
+    achievement.token_power = 1 + (results.loaded_active_energy - results.active_energy) / energy;
   }
-  // It holds its GPUs until its last answer, which in a short run is a good part of the time.
-  const double stretch = load.duration ? outcome.elapsed.seconds() / *load.duration : 0;
-  if (stretch >= 1.05 && outcome.end != Time::never() && !results.loads.overloaded()) {
-    achievement.caveat = fmt::format(
-        "the last answers of '{}' add {:.0f}% to its run, and so to its cost for a token. A longer 'duration' shrinks "
-        "that",
-        job.name, 100 * (stretch - 1));
+  if (achievement.failing.empty() && !results.serves_well() && sizing != ReplicaSizing::sustains_but_run_misses) {
+    achievement.failing = fmt::format("'{}' is not served within its SLO and capacity", job.name);
   }
   return achievement;
 }

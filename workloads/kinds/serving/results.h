@@ -31,7 +31,10 @@ struct ServiceResults {
   std::optional<Frequency> requests, input_tokens, output_tokens, good_requests;
   std::optional<Statistic> ttft, tpot, itl, latency, queue, kv_transfer;
   std::optional<double> slo_attainment, in_flight, batch_size, kv_cache_use, prefix_hit_rate;
+  double attainment_error = 0;  // its standard error
   std::optional<bool> meets_slo;
+  // The GPUs' energy above idle: what it was, and what it would be if the load had stayed on for the whole run.
+  Energy active_energy, loaded_active_energy;
   OfferedLoads loads;
   std::vector<std::string> gpu_types;
   std::int64_t max_batch = 0;

@@ -93,6 +93,7 @@ class SaturatedReplica : NonCopyable {
       submit(request);
     };
     setup.observe = [](double, double, Time, Time) {};
+    setup.draw = [](Energy, Time, Time) {};
     return setup;
   }
 

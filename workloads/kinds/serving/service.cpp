@@ -88,8 +88,9 @@ class Service : public Run {
       meter_.leave(request, RequestOutcome::unfinished);
       unserved += request.admitted ? 0.5 : 1;
     }
-    meter_.stop();
-    results_.loads = offered_loads(unserved);
+    const std::optional<Seconds> span = arrival_span(unserved == 0);
+    if (span) results_.loads = offered_loads(*span, unserved);
+    meter_.stop(results_.loads.highest() && !results_.loads.overloaded() ? span : std::nullopt);
     if (transfers_) results_.kv_transfer = transfers_->times().statistic();
     results_.max_batch = designs_.back().memory.limits.max_batch;
     results_.memory = designs_.back().memory;
@@ -155,9 +156,13 @@ class Service : public Run {
                                               design.memory.capacity,
                                               design.memory.sequence,
                                               [this](Request& request) { transfers_->fetch(request); }};
-        const Replica::Setup setup{
-            scheduler, ranks, rank_class, design.memory.weights, [this](Request& request) { pass_on(request); },
-            observe};
+        const Replica::Setup setup{scheduler,
+                                   ranks,
+                                   rank_class,
+                                   design.memory.weights,
+                                   [this](Request& request) { pass_on(request); },
+                                   observe,
+                                   [this](Energy energy, Time start, Time end) { meter_.draw(energy, start, end); }};
         const Replica& replica = (decodes ? replicas_ : prefill_replicas_)
                                      .emplace_back(allocation_, service_, *design.model, sender_, meter_.gaps(), setup);
         if (pool == 0) router_.add(replica.scheduler());
@@ -182,7 +187,7 @@ class Service : public Run {
     source_.describe(request);
     request.ready = request.arrival + Time::nearest(delay_of(request));
     if (!generates_tokens_) request.output_tokens = 1;
-    meter_.arrive();
+    meter_.arrive(request);
     route(request);
   }
 
@@ -248,12 +253,14 @@ class Service : public Run {
     arrivals_.depart();
   }
 
-  // The time in which the arrivals came. A steady rate says it without the noise of their gaps.
-  Seconds arrival_span(Frequency rate, bool all_served) const {
+  // The time in which the arrivals came, if they have a rate. A steady one says it without the noise of their gaps.
+  std::optional<Seconds> arrival_span(bool all_served) const {
+    const std::optional<Frequency> rate = load_.arrival->mean_rate();
+    if (!rate) return std::nullopt;
     const Seconds elapsed = (world_.events.now() - start_).seconds();
     if (load_.count && arrivals_.arrived() == *load_.count) {
-      const bool varies = load_.arrival->peak_rate(elapsed) && last_arrival_ > start_;
-      return varies ? (last_arrival_ - start_).seconds() : static_cast<double>(arrivals_.arrived()) / rate;
+      const bool varies = load_.arrival->peak_rate() && last_arrival_ > start_;
+      return varies ? (last_arrival_ - start_).seconds() : static_cast<double>(arrivals_.arrived()) / *rate;
     }
     const Seconds duration = load_.duration.value_or(elapsed);
     return all_served ? duration : std::min(duration, elapsed);
@@ -272,19 +279,18 @@ class Service : public Run {
     return when(capacity > 0, requests / capacity);
   }
 
-  OfferedLoads offered_loads(double unserved) const {
-    const std::optional<Frequency> rate = load_.arrival->mean_rate();
-    if (!rate || results_.completed == 0) return {};
-    const Seconds span = arrival_span(*rate, unserved == 0);
-    const std::optional<Frequency> peak_rate = load_.arrival->peak_rate(span);
+  OfferedLoads offered_loads(Seconds span, double unserved) const {
+    if (arrivals_.arrived() == results_.rejected || span == Seconds{}) return {};
+    const std::optional<Frequency> peak_rate = load_.arrival->peak_rate();
     const auto arrived = static_cast<double>(arrivals_.arrived());
     const double accepted = arrived - static_cast<double>(results_.rejected);
-    const double expected = peak_rate || service_.requests.log ? arrived : *rate * span;
+    const double expected = peak_rate || service_.requests.log ? arrived : load_.arrival->mean_rate().value() * span;
     const double offered = expected * accepted / arrived;
     OfferedLoads loads;
     loads.prefill = pool_load(prefill_replicas_, offered, span);
     loads.decode = pool_load(replicas_, offered, span);
-    if (transfers_) loads.network = transfers_->time_needed() / span * offered / (accepted - unserved);
+    if (transfers_ && accepted > unserved)
+      loads.network = transfers_->time_needed() / span * offered / (accepted - unserved);
     if (const std::optional<double> highest = loads.highest(); peak_rate && highest) {
       loads.peak = *highest * std::max(1.0, *peak_rate * span / arrived);
     }
@@ -298,8 +304,9 @@ class Service : public Run {
                       "for as long as requests come, and its latencies depend on the length of the run",
                       allocation_.job.name, *loads.highest(), loads.limit()));
     } else if (loads.peak && *loads.peak > 1) {
-      world_.warn(fmt::format("job '{}' is overloaded at its peaks, which offer {:.2f} times what {}",
-                              allocation_.job.name, *loads.peak, loads.limit()));
+      world_.warn(fmt::format("job '{}' is overloaded at its peaks of {} requests/s, which offer {:.2f} times what {}",
+                              allocation_.job.name, human(load_.arrival->peak_rate().value().value), *loads.peak,
+                              loads.limit()));
     }
   }
 

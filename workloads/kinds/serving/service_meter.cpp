@@ -1,11 +1,40 @@
 #include "workloads/kinds/serving/service_meter.h"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "workloads/job/world.h"
 
 namespace clustersim {
+namespace {
+
+// The standard error of the share that is true. Misses come in clusters, so it is by the method of batch means.
+double error_of_share(const std::vector<bool>& outcomes, double share) {
+  constexpr std::ptrdiff_t batches = 16;
+  const std::ptrdiff_t size = std::ssize(outcomes) / batches;
+  double squares = 0;
+  for (std::ptrdiff_t batch = 0; batch < batches && size > 0; ++batch) {
+    const auto first = outcomes.begin() + batch * size;
+    squares +=
+        std::pow(static_cast<double>(std::count(first, first + size, true)) / static_cast<double>(size) - share, 2);
+  }
+  return std::sqrt(squares / (batches * (batches - 1)));
+}
+
+Energy energy_between(const Series& series, Seconds from, Seconds to) {
+  const Seconds width = series.width().seconds();
+  Energy sum;
+  Seconds start;
+  for (const double joules : series.bins()) {
+    sum += Energy{joules} * std::max(0.0, (std::min(to, start + width) - std::max(from, start)) / width);
+    start += width;
+  }
+  return sum;
+}
+
+}  // namespace
 
 ServiceMeter::ServiceMeter(const Allocation& allocation, const ServingWorkload& service, ServiceResults& results)
     : allocation_(allocation),
@@ -16,7 +45,8 @@ ServiceMeter::ServiceMeter(const Allocation& allocation, const ServingWorkload& 
       generates_tokens_(generates_tokens(service.model)),
       start_(allocation.world.events.now()),
       last_change_(start_),
-      warm_(std::max(start_, Time::nearest(allocation.world.settings.warm_up))),
+      warm_(service.requests.warm_up > 0 ? Time::never()
+                                         : std::max(start_, Time::nearest(allocation.world.settings.warm_up))),
       in_flight_(allocation.world.settings.trace.first_bin()),
       batch_size_(in_flight_),
       kv_use_(in_flight_) {
@@ -33,6 +63,12 @@ void ServiceMeter::count_in_flight(int change) {
   const Time now = allocation_.world.events.now();
   add(in_flight_, static_cast<double>(present_), std::exchange(last_change_, now), now);
   present_ += change;
+}
+
+void ServiceMeter::arrive(const Request& request) {
+  count_in_flight(1);
+  ++arrived_;
+  if (request.id > 0 && request.id == service_.requests.warm_up) gaps_.set_warm(warm_ = request.arrival);
 }
 
 void ServiceMeter::observe(double sequences, double kv_use, Time start, Time end) {
@@ -60,16 +96,15 @@ void ServiceMeter::leave(const Request& request, RequestOutcome outcome) {
   if (outcome == RequestOutcome::rejected) ++results_.rejected;
   const bool judged = request.arrival >= warm_;
   const bool late = outcome == RequestOutcome::rejected || !within_slo(request);
-  if (judged && late) ++late_;
+  if (judged && service_.slo.any() && (late || outcome == RequestOutcome::completed)) on_time_.push_back(!late);
+  if (outcome == RequestOutcome::unfinished && request.admitted) running_.add(request);
   if (outcome != RequestOutcome::completed) return;
 
   ++results_.completed;
-  input_tokens_ += static_cast<double>(request.input_tokens);
-  output_tokens_ += static_cast<double>(request.output_tokens);
+  completed_.add(request);
   prefix_tokens_ += static_cast<double>(std::ssize(request.prefix_blocks) * prefix_block_tokens(service_.requests));
   cached_tokens_ += static_cast<double>(request.cached_tokens);
   if (!judged) return;
-  if (!late) ++on_time_;
   ttft_.add((request.first_token - request.arrival).seconds().value);
   latency_.add((now - request.arrival).seconds().value);
   queue_.add(request.queued.seconds().value);
@@ -94,16 +129,44 @@ void ServiceMeter::write_series() const {
            write);
 }
 
-void ServiceMeter::stop() {
-  if (series_) write_series();
+// A GPU draws nearly as much for the last few requests as for a full batch, so the power is taken from when the service
+// had filled until the last arrival. That says little of a few lone requests, whose whole energy bounds it.
+void ServiceMeter::report_energy(Seconds length, std::optional<Seconds> arrival_span) {
+  const Energy all{std::accumulate(active_energy_.bins().begin(), active_energy_.bins().end(), 0.0)};
+  results_.active_energy = results_.loaded_active_energy = all;
+  if (!arrival_span) return;
+  const Seconds span = *arrival_span;
+  const Seconds filled = std::min(span / 2, part_of<Seconds>(results_.latency, &Statistic::mean).value_or(span));
+  const Power loaded = energy_between(active_energy_, filled, span) / (span - filled);
+  results_.loaded_active_energy = std::clamp(loaded, all / std::max(span, length), all / span) * length;
+}
+
+void ServiceMeter::report_slo(std::optional<Seconds> arrival_span) {
+  if (on_time_.empty()) return;
+  const auto on_time = static_cast<double>(std::count(on_time_.cbegin(), on_time_.cend(), true));
+  const double attainment = on_time / static_cast<double>(on_time_.size());
+  results_.slo_attainment = attainment;
+  results_.attainment_error = error_of_share(on_time_, attainment);
+  results_.meets_slo = attainment >= service_.slo.attainment;
   const Time now = allocation_.world.events.now();
-  const Seconds length = (now - start_).seconds();
-  const auto over_time = [length](auto amount, bool applies = true) {
-    return when(applies && length > Seconds{}, amount / length);
+  results_.good_requests =
+      arrival_span
+          ? std::min(results_.requests, std::optional(attainment * static_cast<double>(arrived_) / *arrival_span))
+          : when(now > warm_, on_time / (now - warm_).seconds());
+}
+
+void ServiceMeter::stop(std::optional<Seconds> arrival_span) {
+  if (series_) write_series();
+  const Seconds length = (allocation_.world.events.now() - start_).seconds();
+  const auto over_time = [time = arrival_span.value_or(length)](auto amount, bool applies = true) {
+    return when(applies && time > Seconds{}, amount / time);
   };
-  results_.requests = over_time(static_cast<double>(results_.completed));
-  results_.input_tokens = over_time(input_tokens_, service_.requests.input_tokens || generates_tokens_);
-  results_.output_tokens = over_time(output_tokens_, generates_tokens_);
+  // Where a run is cut short, the requests still running make up for the time that the service took to fill.
+  const Served running = arrival_span ? running_ : Served{};
+  results_.requests = over_time(completed_.requests + running.requests);
+  results_.input_tokens =
+      over_time(completed_.input_tokens + running.input_tokens, service_.requests.input_tokens || generates_tokens_);
+  results_.output_tokens = over_time(completed_.output_tokens + running.output_tokens, generates_tokens_);
   results_.ttft = ttft_.statistic();
   results_.tpot = tpot_.statistic();
   results_.itl = gaps_.statistic();
@@ -111,12 +174,11 @@ void ServiceMeter::stop() {
   results_.queue = queue_.statistic();
   results_.in_flight = over_time(in_flight_.integral);
   results_.batch_size = over_time(batch_size_.integral);
-  results_.kv_cache_use = over_time(kv_use_.integral, generates_tokens_);
-  results_.prefix_hit_rate = when(generates_tokens_ && input_tokens_ > 0, cached_tokens_ / input_tokens_);
-  if (!service_.slo.any() || on_time_ + late_ == 0) return;
-  results_.slo_attainment = static_cast<double>(on_time_) / static_cast<double>(on_time_ + late_);
-  results_.meets_slo = results_.slo_attainment >= service_.slo.attainment;
-  results_.good_requests = when(now > warm_, static_cast<double>(on_time_) / (now - warm_).seconds());
+  results_.kv_cache_use = std::min(over_time(kv_use_.integral, generates_tokens_), std::optional(1.0));
+  results_.prefix_hit_rate =
+      when(generates_tokens_ && completed_.input_tokens > 0, cached_tokens_ / completed_.input_tokens);
+  report_energy(length, arrival_span);
+  report_slo(arrival_span);
 }
 
 TableSchema requests_schema() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "workloads/job/trace.h"
 #include "workloads/kinds/serving/results.h"
@@ -20,17 +21,20 @@ class ServiceMeter {
  public:
   ServiceMeter(const Allocation& allocation, const ServingWorkload& service, ServiceResults& results);
 
-  void arrive() { count_in_flight(1); }
+  void arrive(const Request& request);
   void leave(const Request& request, RequestOutcome outcome);
   TokenGaps& gaps() { return gaps_; }
   // The mean levels of one of the replicas that decode.
   void observe(double sequences, double kv_use, Time start, Time end);
+  // Energy above idle.
+  void draw(Energy energy, Time start, Time end) { active_energy_.add(energy.value, start - start_, end - start_); }
 
   // The share of the completed requests' prefixes that was cached.
   double prefix_hits() const { return prefix_tokens_ > 0 ? cached_tokens_ / prefix_tokens_ : 0; }
 
-  // Writes the series, and completes the results on requests.
-  void stop();
+  // Writes the series, and completes the results on requests. A service that kept up gives the time in which they
+  // arrived. Its rates and levels are then over that time, which leaves out its filling and its drain.
+  void stop(std::optional<Seconds> arrival_span);
 
  private:
   struct Level {
@@ -40,11 +44,23 @@ class ServiceMeter {
     Series over_time;
   };
 
+  struct Served {
+    void add(const Request& request) {
+      ++requests;
+      input_tokens += static_cast<double>(request.input_tokens);
+      output_tokens += static_cast<double>(request.output_tokens);
+    }
+
+    double requests = 0, input_tokens = 0, output_tokens = 0;
+  };
+
   void add(Level& level, double height, Time start, Time end) const;
   void count_in_flight(int change);
   bool within_slo(const Request& request) const;
   void write_request(const Request& request, RequestOutcome outcome, Time end) const;
   void write_series() const;
+  void report_energy(Seconds length, std::optional<Seconds> arrival_span);
+  void report_slo(std::optional<Seconds> arrival_span);
 
   const Allocation& allocation_;
   const ServingWorkload& service_;
@@ -56,8 +72,12 @@ class ServiceMeter {
   std::int64_t present_ = 0;
   Level in_flight_, batch_size_, kv_use_;
 
-  std::int64_t on_time_ = 0, late_ = 0;
-  double input_tokens_ = 0, output_tokens_ = 0, prefix_tokens_ = 0, cached_tokens_ = 0;
+  Series active_energy_{Time::from_ns(1000)};
+
+  std::vector<bool> on_time_;   // of those that the SLO judges, in the order in which they left
+  Served completed_, running_;  // the latter at the end
+  std::int64_t arrived_ = 0;
+  double prefix_tokens_ = 0, cached_tokens_ = 0;
   Samples ttft_, tpot_, latency_, queue_;
   TokenGaps gaps_{warm_};
 };

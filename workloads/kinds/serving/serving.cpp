@@ -149,7 +149,9 @@ JobTraits ServingWorkload::traits() const {
   JobTraits traits{
       .work = fmt::format("{} {} {}", parameters(model), mean_tokens(requests), rate.value_or(Frequency{}).value),
       .searched = {"parallel"}};
-  if (slo.any() || rate) traits.searched.emplace_back("replicas");  // otherwise nothing says how many are enough
+  if (!slo.any() && !rate) return traits;  // nothing says how many replicas are enough
+  traits.searched.emplace_back("replicas");
+  if (prefill) traits.searched.emplace_back("prefill.replicas");
   return traits;
 }
 

@@ -24,6 +24,13 @@ struct ReplicaPool {
 
 enum class ReplicaRole : std::uint8_t { both, prefill, decode };
 
+// What a search has found out about a service's replicas.
+enum class ReplicaSizing : std::uint8_t {
+  given,
+  sustains,
+  sustains_but_run_misses  // in the long run, although the run that was asked for is an unlucky sample
+};
+
 struct Speculation {
   int tokens = 0;         // proposed in each iteration
   double acceptance = 0;  // the chance of each, once those before it are accepted
@@ -48,7 +55,8 @@ struct ServingWorkload : Workload {
 
   int replicas = 1;  // with `prefill`, these only decode
   ServingLayout parallel;
-  bool open_replicas = false, open_parallel = false;  // `auto`: left to a search
+  bool open_replicas = false, open_prefill = false, open_parallel = false;  // `auto`: left to a search
+  ReplicaSizing sizing = ReplicaSizing::given;
   std::optional<ReplicaPool> prefill;
   Named<RoutingPolicy> routing = builtin_routing_policies().front();
 
@@ -84,6 +92,7 @@ struct ServingWorkload : Workload {
   JobBlock describe(const Figures& job) const override;
   JobTraits traits() const override;
   Achievement achieved(const Job& job, const Outcome& outcome) const override;
+  std::optional<std::string> doubt(const Scenario& setting, const Job& job, const Outcome& outcome) const override;
   WorkloadPtr on_faster_hosts(double time) const override;
   WorkloadPtr on_more_nodes(int times) const override;
   WorkloadPtr sized(const Scenario& setting, const Job& job) const override;

@@ -21,6 +21,7 @@ class TokenGaps {
   // Requests that arrive before `warm` are left out of the statistic.
   explicit TokenGaps(Time warm) : warm_(warm) {}
 
+  void set_warm(Time warm) { warm_ = warm; }
   void deliver(Request& request, Time now);
   std::optional<Statistic> statistic() const { return all_.statistic(); }
 

@@ -14,13 +14,14 @@ std::string_view activity_of(const BatchShape& shape) {
 }  // namespace
 
 Workers::Workers(const Allocation& allocation, const ServingWorkload& service, const ReplicaGpus& replica,
-                 ModelTime& model, Sender& sender, int first_class)
+                 ModelTime& model, Sender& sender, int first_class, Draw draw)
     : allocation_(allocation),
       service_(service),
       layout_(replica.layout),
       model_(model),
       sender_(sender),
-      first_class_(first_class) {
+      first_class_(first_class),
+      draw_(std::move(draw)) {
   World& world = allocation.world;
   for (int index = 0; index < layout_.pipeline; ++index) {
     const std::span<const GpuId> gpus = replica.of_stage(index);
@@ -171,7 +172,8 @@ void Workers::record(int stage, const BatchShape& mean, std::int64_t iterations,
                      Time end) {
   Stage& own = stages_[stage];
   busy_ += (end - start).seconds();
-  own.meter.add(computing, start, end, model_.draw(mean, computing / static_cast<double>(iterations)));
+  const double share_of_peak = model_.draw(mean, computing / static_cast<double>(iterations));
+  draw_(own.meter.add(computing, start, end, share_of_peak), start, end);
   const double share_of_gpus = layout_.stage_gpus() / static_cast<double>(allocation_.gpus.size());
   const GroupTokens tokens = own.channels.empty() ? GroupTokens{} : model_.tokens(mean);
   for (const StageChannel& channel : own.channels) {

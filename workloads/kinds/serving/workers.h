@@ -19,9 +19,12 @@ struct IterationTime {
 // The GPUs of one replica. An iteration passes through their stages in turn, and each stage takes one at a time.
 class Workers : NonCopyable {
  public:
+  // Is told of the energy above idle that they took.
+  using Draw = std::function<void(Energy, Time start, Time end)>;
+
   // The stages are the job's rank classes from `first_class` on.
   Workers(const Allocation& allocation, const ServingWorkload& service, const ReplicaGpus& replica, ModelTime& model,
-          Sender& sender, int first_class);
+          Sender& sender, int first_class, Draw draw);
   ~Workers() { abort(); }
 
   IterationTime time_alone(const BatchShape& shape) const;
@@ -71,6 +74,7 @@ class Workers : NonCopyable {
   ModelTime& model_;
   Sender& sender_;
   int first_class_;
+  Draw draw_;
   std::deque<Stage> stages_;
   std::vector<Sender::RouteId> routes_;
   Seconds busy_, delayed_;   // summed over the stages; the second is the part that neighbours caused

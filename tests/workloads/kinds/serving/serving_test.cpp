@@ -345,7 +345,8 @@ TEST_CASE("serving: a service that is overloaded only at its peaks says so") {
 
   const Served night(sets + job({"requests.count=1500"}));
   CHECK_THAT(night["offered_load"], about(0.4, 0.08));
-  CHECK_FALSE(night.warns("overloaded"));
+  CHECK_THAT(night["peak_offered_load"], about(1.2, 0.01));
+  CHECK(night.warns("at its peaks"));
 
   // Bursts at 5 times the calm rate for a tenth of the time: 5 / 1.4 times the mean.
   const Served bursts(ticking() +

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "workloads/kinds/serving/results.h"
-#include "workloads/simulation/simulation.h"
+#include "workloads/kinds/serving/search/steady_state.h"
 
 // These take a serving job, and run it alone. InputErrors have paths from the top of the scenario.
 namespace clustersim {
@@ -11,12 +10,11 @@ ServingWorkload at_rate(ServingWorkload service, Frequency rate);
 
 struct SizedService {
   ServingWorkload service;
-  Outcome outcome;
-
-  const ServiceResults& results() const { return outcome.results<ServiceResults>(); }
+  SteadyTrial trial;
 };
 
-// The fewest replicas that serve the traffic well, on a cluster grown to suit. Throws InputError when no number does.
+// The fewest replicas, in the pools that are `auto`, that sustain the traffic on a cluster grown to suit. Throws
+// InputError when no number does.
 SizedService fewest_replicas(const Scenario& setting, const Job& job);
 
 }  // namespace clustersim

@@ -1,0 +1,164 @@
+#include "workloads/kinds/serving/search/steady_state.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "workloads/sizing/alone.h"
+
+namespace clustersim {
+namespace {
+
+constexpr double fewest_trial_requests = 2000;
+constexpr double most_trial_requests = 100'000;  // unless it takes more to fill the service or to see its bursts
+constexpr double fewest_cycles = 20;             // of bursts, or of a closed loop's clients
+constexpr double warm_up_share = 0.25;
+
+bool has_steady_state(const Load& load) { return load.arrival->mean_rate() || load.arrival->most_in_flight(); }
+
+// The log played again and again. Each copy has prompts of its own, so it hits the cache no more often than the first.
+RequestLog repeated(const RequestLog& log, Frequency rate, std::int64_t copies) {
+  const Seconds period = static_cast<double>(log.requests.size()) / rate;
+  RequestLog longer = log;
+  longer.requests.clear();
+  for (std::int64_t copy = 0; copy < copies; ++copy) {
+    for (LoggedRequest request : log.requests) {
+      request.arrival += period * static_cast<double>(copy);
+      for (std::int64_t& block : request.prefix_blocks) block = static_cast<std::int64_t>(mix(block, copy));
+      longer.requests.push_back(std::move(request));
+    }
+  }
+  return longer;
+}
+
+// About `count` requests of the same traffic at its busiest.
+Requests kept_up(Requests requests, double count) {
+  constexpr Seconds within_the_clock{50 * 365 * 86400.0};
+  const std::optional<Frequency> rate = load_of(requests).arrival->mean_rate();
+  if (rate) count = std::clamp(*rate * within_the_clock, 1.0, count);
+  if (requests.log) {
+    const auto logged = std::ssize(requests.log->requests);
+    const auto copies = std::llround(std::ceil(count / static_cast<double>(logged)));
+    if (copies > 1) requests.log = std::make_shared<const RequestLog>(repeated(*requests.log, rate.value(), copies));
+    requests.warm_up = std::llround(warm_up_share * static_cast<double>(copies)) * logged;
+    return requests;
+  }
+  if (const std::optional<Frequency> peak = held_peak(requests))
+    requests.load.arrival = PoissonArrival().at_rate(*peak);
+  requests.load = {requests.load.arrival, std::llround(count), {}};
+  requests.warm_up = std::llround(warm_up_share * count);
+  return requests;
+}
+
+double correlated_requests(const Requests& requests) {
+  return requests.log || held_peak(requests) ? 1 : requests.load.arrival->correlated_arrivals();
+}
+
+// The fewest requests that are a fair sample, as far as is known before a run.
+double sample_size(const ServingWorkload& service) {
+  const Requests& requests = service.requests;
+  if (requests.log) return std::max(fewest_trial_requests, static_cast<double>(requests.log->requests.size()));
+  const auto clients = static_cast<double>(requests.load.arrival->most_in_flight().value_or(0));
+  // Each replica must see each prefix once before its cache is warm.
+  const double prefixes = requests.shared_prefix
+                              ? static_cast<double>(requests.shared_prefix->groups) * service.pools().front().replicas
+                              : 0;
+  return std::max({fewest_trial_requests, fewest_cycles * correlated_requests(requests), fewest_cycles * clients,
+                   std::min(fewest_cycles * prefixes, most_trial_requests)});
+}
+
+// How many requests it takes for a service that ran like this to settle, and to show how often it misses its SLO.
+double settled_size(const ServingWorkload& service, const ServiceResults& results) {
+  const std::optional<Frequency> peak = held_peak(service.requests);
+  const std::optional<Frequency> rate = peak ? peak : load_of(service.requests).arrival->mean_rate();
+  // Batches grow for several latencies, since a fuller batch keeps its requests for longer.
+  const double in_flight = rate && results.latency ? *rate * Seconds{results.latency->mean} : 0;
+  double wanted = 32 * in_flight;
+  if (service.slo.any()) {
+    // A queue forgets its past in about 1 / (1 - load)^2 independent arrivals (Whitt, "Planning queueing simulations",
+    // 1989). Take a hundred such spans, and enough requests for fifty to miss.
+    const double spare = results.loads.overloaded() ? 1 : 1 - results.loads.highest().value_or(0);
+    wanted = std::max(
+        {wanted, 100 * correlated_requests(service.requests) / (spare * spare), 50 / (1 - service.slo.attainment)});
+  }
+  return std::max({std::min(wanted, most_trial_requests), 10 * in_flight, sample_size(service)});
+}
+
+// Whether the attainment is within two standard errors of the target. A log is the traffic itself, and no sample.
+bool is_too_close(const ServingWorkload& service, const ServiceResults& results) {
+  return !service.requests.log && !results.loads.overloaded() && results.slo_attainment &&
+         std::abs(*results.slo_attainment - service.slo.attainment) < 2 * results.attainment_error;
+}
+
+}  // namespace
+
+// A day, or bursts that are too few in any trial, cannot be sampled.
+std::optional<Frequency> held_peak(const Requests& requests) {
+  constexpr double most_requests = 1e6;
+  if (requests.log || fewest_cycles * requests.load.arrival->correlated_arrivals() <= most_requests)
+    return std::nullopt;
+  return requests.load.arrival->peak_rate();
+}
+
+// Each run says how long the next must be. One that is too short flatters a service, so a clear failure is final.
+SteadyTrial run_steady(Scenario alone, TrialAim aim) {
+  constexpr int most_runs = 4;
+  Job& job = alone.jobs.front();
+  const ServingWorkload service = workload_as<ServingWorkload>(job);
+  if (!has_steady_state(load_of(service.requests))) {
+    const Outcome outcome = run_alone(alone);
+    return {outcome, outcome.results<ServiceResults>().serves_well()};
+  }
+  alone.simulation.until = job.time_limit = std::nullopt;
+  alone.simulation.warm_up = {};
+  double count = sample_size(service);
+  for (int run = 1;; ++run) {
+    ServingWorkload longer = service;
+    longer.requests = kept_up(service.requests, count);
+    job = with_workload(job, std::move(longer));
+    SteadyTrial trial{run_alone(alone)};
+    const ServiceResults& results = trial.results();
+    const bool too_close = is_too_close(service, results);
+    trial.sustains = results.serves_well() && !too_close;
+    const bool fails = !results.serves_well() && !too_close;
+    if (aim == TrialAim::load || run == most_runs || (fails && (aim == TrialAim::verdict || run > 1))) return trial;
+    const double wanted =
+        std::max(settled_size(service, results), too_close ? std::min(4 * count, most_trial_requests) : 0);
+    if (wanted < 1.5 * count) return trial;
+    count = wanted;
+  }
+}
+
+std::optional<std::string> ServingWorkload::doubt(const Scenario& setting, const Job& job,
+                                                  const Outcome& outcome) const {
+  const auto& results = outcome.results<ServiceResults>();
+  if (sizing == ReplicaSizing::sustains_but_run_misses && results.meets_slo == false) {
+    return fmt::format(
+        "job '{}' misses its SLO in this short sample of its requests, but its replicas were sized to meet it in the "
+        "long run",
+        job.name);
+  }
+  const OfferedLoads& loads = results.loads;
+  const bool warned = loads.overloaded() || loads.peak > 1.0;
+  if (sizing != ReplicaSizing::given || results.meets_slo != true || warned || !has_steady_state(load_of(requests))) {
+    return std::nullopt;
+  }
+  const std::optional<Frequency> peak = held_peak(requests);
+  if (!peak && static_cast<double>(results.completed) >= settled_size(*this, results)) return std::nullopt;
+  try {
+    const SteadyTrial trial = run_steady(alone_in(setting, job), TrialAim::verdict);
+    const ServiceResults& steady = trial.results();
+    if (steady.meets_slo != false) return std::nullopt;
+    return fmt::format(
+        "job '{}' meets its SLO {}, at most {:.1f}% of requests are within it. 'replicas: auto' sizes for that",
+        job.name,
+        peak ? fmt::format("in this run, but not at its peak of {} requests/s. There", human(peak->value))
+             : "only because the run is short. If the same traffic is kept up",
+        std::floor(1000 * steady.slo_attainment.value_or(0)) / 10);
+  } catch (const InputError&) {
+    return std::nullopt;  // it cannot run alone, as when it ran in the cloud
+  }
+}
+
+}  // namespace clustersim
