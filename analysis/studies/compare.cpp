@@ -85,7 +85,8 @@ std::vector<Reading> readings_of(const Scenario& scenario, const Result& result,
                                 {"", "power_w", power, {Unit::watts}},
                                 {"", "energy_j", accounts.energy().value, {Unit::joules}},
                                 {"", "capital", accounts.capital().value, {Unit::money}},
-                                {"", "total_cost", accounts.total().value, {Unit::money}}};
+                                {"", "total_cost", accounts.total().value, {Unit::money}},
+                                {"", "idle_share", accounts.idle_cost() / accounts.run_cost(), {Unit::share}}};
   for (std::size_t i = 0; i < scenario.jobs.size(); ++i) {
     const Job& job = scenario.jobs[i];
     const auto& [name, outcome, achieved, bill] = result.by_job[i];

@@ -46,7 +46,8 @@ std::vector<std::string> fixed_duration_caveats(const std::vector<Job>& jobs) {
   for (const Job& job : jobs) {
     if (!job.workload->traits().ignores_hardware) continue;
     caveats.push_back(fmt::format(
-        "'{}' has fixed durations, which are the same on any hardware: only its waits can differ", job.name));
+        "'{}' has fixed durations, which are the same on any hardware without a power cap: only its waits can differ",
+        job.name));
   }
   return caveats;
 }

@@ -165,9 +165,10 @@ StudyPage compare_page(const Figures& study) {
                            tables.table("", {{"power_w", "Mean power"},
                                              {"capital", "Capital " + currency},
                                              {"total_cost", "Total " + currency},
+                                             {"idle_share", "Of it idle"},
                                              {"performance_per_cost", "Per million " + currency},
                                              {"performance_per_watt", "Per watt"}}),
-                           "lrrrrr"});
+                           "lrrrrrr"});
   if (page.sections.back().table.front().size() == 1) page.sections.pop_back();
   const std::string intervals = number_at(study, "replications") > 1
                                     ? filled(study, " ± is the 95% confidence interval of {replications} replications.")

@@ -40,6 +40,14 @@ std::string break_even_in_words(const Figures& cost) {
                      reachable ? filled(cost, "needs {break_even_utilization} use") : "costs more at any use");
 }
 
+std::string run_cost_in_words(const Figures& cost) {
+  if (!known(cost, "idle")) return "";
+  const std::string run = money_phrase(cost, "run", cost, "");
+  if (number_at(cost, "idle") == 0) return run + ", all of it charged to jobs";
+  if (number_at(cost, "idle") > 0) return run + ", of which " + money_phrase(cost, "idle", cost, " for idle GPUs");
+  return run + filled(cost, "; its jobs are charged more, at prices set for {charged_utilization} use");
+}
+
 }  // namespace
 
 std::vector<JobBlock::Line> power_lines(const Figures& summary) {
@@ -74,6 +82,7 @@ std::vector<JobBlock::Line> cost_lines(const Figures& summary) {
       {"Running", with_parts("running_per_year", " a year", "running_parts")},
       {cloud.empty() ? "Owning" : "Hybrid", listed({money("total", life + filled(cost, " at {utilization} use")),
                                                     money("per_gpu_hour", " a used GPU-hour")})},
+      {"This run", run_cost_in_words(cost)},
       {"Renting", listed({money("rent_total", life), money("rent_per_gpu_hour", " a GPU-hour")})},
       {"Break-even", break_even_in_words(cost)},
       {"Bursts", cloud.empty() ? ""
@@ -91,9 +100,11 @@ std::vector<JobBlock::Line> job_cost_lines(const Figures& job, const Figures& su
     lines.push_back({"Energy", shown(job, "energy_j") + if_known(job, ", {energy_per_token_j} a token")});
   }
   if (number_or_zero(job, "cost") > 0) {
-    lines.push_back({"Cost", listed({money_phrase(job, "cost", cost, ""),
-                                     money_phrase(job, "cost_per_million_tokens", cost, " a million tokens"),
-                                     is_true(job, "in_cloud") ? "in the cloud" : ""})});
+    lines.push_back(
+        {"Cost",
+         listed({money_phrase(job, "cost", cost, ""),
+                 money_phrase(job, "cost_per_million_tokens", cost, " a million tokens"),
+                 is_true(job, "in_cloud") ? "in the cloud" : if_known(cost, "priced for {charged_utilization} use")})});
   }
   return lines;
 }

@@ -25,7 +25,8 @@ struct JobColumn {
     tres,
     gpu_milli,
     requested,
-    state
+    state,
+    wait
   };
 };
 
@@ -41,6 +42,7 @@ std::vector<CsvColumn> job_log_columns(const JobLogFormat& format) {
   add({"gpu_milli"}, CsvColumn::Holds::number);
   add({"requested_processors"}, CsvColumn::Holds::number);
   add({"state"}, CsvColumn::Holds::text);
+  add({"wait", "wait_time"}, CsvColumn::Holds::time);
   return columns;
 }
 
@@ -157,6 +159,7 @@ class JobLogReader {
     if (job.duration <= Seconds{}) return SkipReason::no_run_time;
     job.gpus = gpus();
     if (job.gpus <= 0) return SkipReason::no_gpus;
+    if (const std::optional<Seconds> wait = recorded_wait(); wait >= Seconds{}) job.wait = wait;
     if (table_.is_known(Column::user)) job.user = table_.text(Column::user);
     if (table_.is_known(Column::limit)) {
       const Seconds unit = table_.name(Column::limit) == "TimelimitRaw" ? Seconds{60} : unit_;
@@ -171,6 +174,14 @@ class JobLogReader {
     if (table_.is_known(Column::duration)) return table_.duration(Column::duration, unit_);
     if (has_span()) return (table_.instant(Column::end, unit_) - table_.instant(Column::start, unit_)).seconds();
     return table_.is_known(Column::fallback_duration) ? table_.duration(Column::fallback_duration, unit_) : Seconds{};
+  }
+
+  std::optional<Seconds> recorded_wait() {
+    if (table_.is_known(Column::submit) && table_.is_known(Column::start)) {
+      return (table_.instant(Column::start, unit_) - table_.instant(Column::submit, unit_)).seconds();
+    }
+    if (table_.is_known(Column::wait)) return table_.duration(Column::wait, unit_);
+    return std::nullopt;
   }
 
   double gpus() const {

@@ -59,7 +59,7 @@ void declare(Keys& keys, SiteSpec& site) {
   keys.optional("utilization", site.utilization, "The share of GPU time that jobs hold over that life.")
       .positive()
       .share()
-      .default_is("as in the run");
+      .default_is("the run's for the total, and 100% for a job's cost");
   keys.optional("electricity", site.electricity, "Its price.").default_is("0.10 USD/kWh");
   keys.optional("maintenance", site.maintenance, "Each year, as a share of the hardware's price.").share();
   keys.optional("staff", site.staff, "And any other running cost, such as `150000 USD/year`.");

@@ -13,5 +13,6 @@ def test_topology_gives_the_totals_without_a_run(clustersim):
 
 def test_the_terminal_says_that_prices_are_estimates(clustersim):
     text = clustersim("run", ON_PAPER).stdout
-    for words in ("170 kWh", "660,000 USD", "2.21 USD a used", "31.9 months", "54.2% use", "estimates from 20"):
+    for words in ("170 kWh", "660,000 USD", "2.21 USD a used", "31.9 months", "54.2% use", "estimates from 20",
+                  "265 USD, of which 61.8 USD for idle GPUs", "priced for 100% use"):
         assert words in text

@@ -115,3 +115,25 @@ def test_the_summary_tells_of_the_log(clustersim):
 ])
 def test_a_wrong_log_names_its_fault(clustersim, log, message):
     assert message in replay(clustersim, log, status=2).stderr
+
+
+@pytest.mark.parametrize("log, waits", [(SWF, (10, 10)), (ALIBABA, (50, 0)), (KALOS, (10, 30))])
+def test_the_log_s_own_waits_stand_beside_the_simulated_ones(clustersim, log, waits):
+    job = replay(clustersim, log)["jobs"]["past"]
+    assert (job["recorded_wait_s"]["mean"], job["recorded_wait_s"]["max"]) == (sum(waits) / 2, max(waits))
+    assert job["job_completion_s"]["mean"] == (100 + 70 + 86401) / 2
+
+
+def test_recorded_waits_are_of_the_same_jobs(clustersim):
+    log = "submit,start,run_time,gpus\n0,5,10,8\n1,1000,10,64\n"
+    assert replay(clustersim, log)["jobs"]["past"]["recorded_wait_s"]["max"] == 5
+    assert not (replay(clustersim, "submit,run_time,gpus\n0,10,8\n")["jobs"]["past"]["recorded_wait_s"] or {}).get("max")
+
+
+def test_a_power_cap_slows_replayed_jobs_and_kills_none(clustersim):
+    (clustersim.directory / "log").write_text("submit,run_time,gpus,time_limit\n0,100,8,100\n")
+    run = clustersim.json("run", "-", input="""
+        cluster: {nodes: {n: {server: {base: dgx-h100, gpu: {power_cap: 300 W}}}}}
+        jobs: {past: {kind: replay, file: log}}""")
+    assert run["jobs"]["past"]["completed"] == 1
+    assert run["makespan_s"] == pytest.approx(100 / run["site"]["groups"]["n"]["gpu_clock"])

@@ -128,6 +128,18 @@ def test_slices_on_a_track_do_not_overlap(clustersim, trace):
     assert len(ends) > 16
 
 
+def test_the_timeline_has_each_attempt_apart(clustersim):
+    clustersim("run", "-", "-o", "preempted.h5", input="""
+        cluster: {nodes: {n: {server: dgx-h100}}}
+        scheduler: {preemption: true}
+        jobs:
+          low: {kind: fixed, gpus: 8, duration: 2 s}
+          high: {kind: fixed, gpus: 8, duration: 10 s, submit: 1 s, priority: 1}""")
+    begun = [(e["name"], e["ts"] / 1e6) for e in events(clustersim, "preempted.h5")
+             if e["ph"] == "b" and e["args"]["job"] == "low"]
+    assert begun == [("running job", 0), ("waiting job", 1), ("running job", 11)]
+
+
 def test_the_timeline_is_cut_by_time_and_gpu(clustersim, trace):
     with h5py.File(trace) as file:
         gpu = file["placements/gpu"][:][file["placements/job"][:] == 2][0]

@@ -10,8 +10,7 @@ void report_interruptions(Metrics& metrics, const Outcome& outcome) {
   metrics.add("failures", outcome.failures, "How often a failure stopped it.", Better::less);
   metrics.add("preemptions", outcome.preemptions, "How often it was preempted.", Better::less);
   metrics.add("lost_s", outcome.lost, "The time spent restarting, or on work that was lost.", Better::less);
-  metrics.add("requeued_s", outcome.elapsed - outcome.held, "The time without GPUs since its first start.",
-              Better::less);
+  metrics.add("requeued_s", outcome.requeued(), "The time without GPUs since its first start.", Better::less);
   metrics.add("mtbf_s", outcome.mtbf, "The mean time between failures of its hardware.", Better::more);
 }
 
@@ -20,6 +19,15 @@ void report_interruptions(Metrics& metrics, const Outcome& outcome) {
 const char* name_of(JobStatus status) {
   constexpr std::array names = {"not-submitted", "waiting", "running", "completed", "timed-out", "failed"};
   return names[static_cast<std::size_t>(status)];
+}
+
+std::optional<Seconds> Outcome::wait() const {
+  if (submit == Time::never()) return std::nullopt;
+  return start == Time::never() ? response : (start - submit).seconds();
+}
+
+Seconds Outcome::completion() const {
+  return end == Time::never() && demand > worked() ? response + (demand.value_or(Seconds{}) - worked()) : response;
 }
 
 std::optional<double> Outcome::goodput() const {
@@ -43,7 +51,8 @@ void report_job(Metrics& metrics, const Job& job, const Outcome& outcome, const 
   metrics.add("submit_s", outcome.submit, "When it joined the queue.");
   metrics.add("start_s", outcome.start, "When it first started.");
   metrics.add("end_s", outcome.end, "When it ended.", Better::less);
-  metrics.add("wait_s", outcome.wait(), "From submission to start.", Better::less, Compared{"Wait", "", "none"});
+  metrics.add("wait_s", outcome.wait(), "From submission to start, or to the end of a run in which it never started.",
+              Better::less, Compared{"Wait", "", "none"});
   metrics.add("gpus", outcome.gpus, "How many it asked for. A job that never held any lacks the next four keys.");
   if (job.workload && metrics.gives(outcome.figures.has_value())) job.workload->report(metrics, outcome);
   if (outcome.figures) metrics.extend(*outcome.figures);
@@ -68,7 +77,7 @@ void report_job(Metrics& metrics, const Job& job, const Outcome& outcome, const 
   metrics.add("energy_per_token_j", bill.energy_per_token, "For each token that it learns from or generates.",
               Better::less);
   metrics.add("cost", bill.cost,
-              "Its GPU-hours at the cost of owning, weighted by the price of its servers; or its bill from the cloud.",
+              "[Its own GPU time](models/cost.md#what-a-job-costs) at the cost of owning, or its bill from the cloud.",
               Better::less, Headline{99, "Cost of its work"});
   metrics.add("cost_per_million_tokens", bill.cost_per_million_tokens, "For a million of those tokens.", Better::less);
 }

@@ -19,9 +19,12 @@ struct Outcome {
     static const Results blank{};
     return kept.has_value() ? std::any_cast<const Results&>(kept) : blank;
   }
-  std::optional<Seconds> wait() const {
-    return start == Time::never() ? std::nullopt : std::optional((start - submit).seconds());
-  }
+  // Until its first start, or until the run ended without it. None if it was never submitted.
+  std::optional<Seconds> wait() const;
+  Seconds requeued() const { return gpus > 0 ? (elapsed - held).seconds() : Seconds{}; }
+  Seconds worked() const { return elapsed.seconds() - requeued() - lost; }
+  // From its submission to its end. For a job that has not ended, the earliest that this can be.
+  Seconds completion() const;
   std::optional<double> goodput() const;
   std::optional<double> neighbour_slowdown() const;
 
@@ -39,6 +42,7 @@ struct Outcome {
   Time held;         // the part of that for which it had GPUs
   Seconds lost;      // restarting, or on work that was not saved
   Seconds useful;
+  std::optional<Seconds> demand;  // for how long it would run undisturbed, if that is known
   std::optional<Seconds> neighbour_delay;
   std::optional<Seconds> mtbf;
   Charges charges;

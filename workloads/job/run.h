@@ -42,6 +42,8 @@ struct Ledger {
   Seconds saving_cut_short;  // the same, of the checkpoint that was under way at the end
   Seconds loading;           // of the model or a checkpoint, before the work
   Seconds restarting;        // of blocks that have moved after a failure
+  // Where work counts only in whole steps: the time of those that were finished.
+  std::optional<Seconds> finished_steps;
   // How much sooner it would have got this far with the network and storage to itself. None when that is not known.
   std::optional<Seconds> neighbour_delay;
   double saved = 0;

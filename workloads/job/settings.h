@@ -34,6 +34,7 @@ struct Settings {
   std::optional<Seconds> until;
   Seconds warm_up;  // left out of the cluster's and the queue's figures
 
+  Time end() const { return until ? Time::nearest(*until) : Time::never(); }
   Bytes usable(Bytes memory) const { return memory * (1 - memory_headroom); }
 };
 

@@ -24,7 +24,7 @@ TableSchema jobs_schema() {
            seconds_column("submit_s", "Submitted; NaN if never"),
            seconds_column("start_s", "Started; NaN if never"),
            seconds_column("end_s", "Ended; NaN if never"),
-           seconds_column("wait_s", "From submission to start; NaN if it never started"),
+           seconds_column("wait_s", "From submission to start, or to the end of the run; NaN if never submitted"),
            number_column("progress", "The share of its work that was done"),
            seconds_column("gpu_time_s", "Time held, in seconds of whole GPUs"),
            id_column("failures", "How often a failure interrupted it"),
@@ -33,7 +33,16 @@ TableSchema jobs_schema() {
            number_column("goodput", "The share of the time since its start that went to work that was kept"),
            number_column("neighbour_slowdown", "Its time over its time alone; NaN if not known"),
            number_column("energy_j", "Of its share of the cluster's servers; 0 if their power is not known", "J"),
-           number_column("cloud_bill", "What the cloud billed for it, in the scenario's currency")}};
+           number_column("cloud_bill", "What the cloud billed for it, in the scenario's currency"),
+           seconds_column("requeued_s", "Time back in the queue since its first start"),
+           number_column("cost", "Of its own GPU time, or its cloud bill; NaN if not known")}};
+}
+
+TableSchema interruptions_schema() {
+  return {"interruptions",
+          "One time that a job lost its GPUs and went back to the queue",
+          {job_column(), code_column("cause", "cause"), seconds_column("start_s", "It lost its GPUs"),
+           seconds_column("end_s", "It started again, or was given up; NaN if neither")}};
 }
 
 TableSchema steps_schema() {
@@ -119,7 +128,9 @@ Trace::Trace(Recorder& recorder, const TraceSettings& settings, int gpus)
       flows_(table(flows_schema())) {
   names("stream");
   names("activity");
+  names("cause");
   jobs_ = table(jobs_schema(), TraceLevel::summary);
+  interruptions_ = table(interruptions_schema(), TraceLevel::summary);
 }
 
 Table Trace::table(const TableSchema& schema, TraceLevel from) {
@@ -177,7 +188,13 @@ void Trace::job(std::int64_t id, std::int64_t parent, const Job& job, const Outc
              outcome.goodput().value_or(not_known),
              outcome.neighbour_slowdown().value_or(not_known),
              outcome.charges.energy.value,
-             outcome.charges.cloud_bill.value});
+             outcome.charges.cloud_bill.value,
+             outcome.requeued().value,
+             outcome.charges.cost().value});
+}
+
+void Trace::interruption(std::int64_t job, std::string_view cause, Time start, Time end) {
+  if (interruptions_) interruptions_.add({job, code("cause", cause), time_cell(start), time_cell(end)});
 }
 
 void Trace::steps(std::int64_t job, std::int64_t first, std::int64_t count, bool skipped, Time start, Time end) {

@@ -48,7 +48,8 @@ Usage::Held Usage::hold(std::span<const GpuId> gpus, double fraction, Time start
     held[gpu] += time * fraction;
     sum.whole_gpus += cluster.gpu_share(gpu) * fraction;
     sum.charges.energy += energy_of(gpu, time * fraction, unclaimed[gpu]);
-    sum.charges.weighted_time += time * fraction * cluster.gpu_share(gpu) * rates_of(gpu).weight;
+    sum.charges.own_cost += rates_of(gpu).holding * time * fraction * cluster.gpu_share(gpu) +
+                            rates_of(gpu).electricity * energy_of(gpu, {}, unclaimed[gpu]);
     sum.computing += std::exchange(unclaimed[gpu], {}).computing.value * share_while_computing(cluster, gpu);
   }
   held_over_time.add(time.value * sum.whole_gpus, start, end);

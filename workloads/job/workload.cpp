@@ -30,8 +30,10 @@ JobBlock plain_block(const Figures& job) {
 }
 
 Achievement Workload::achieved(const Job& job, const Outcome& outcome) const {
-  Achievement achievement{.user_time = when(outcome.progress > 0, outcome.response / outcome.progress),
-                          .queue_wait = outcome.wait()};
+  // The rest of its work goes at the pace that it had. Its waits and outages do not come again.
+  const Seconds rest = outcome.worked() * (1 / outcome.progress - 1);
+  Achievement achievement{.user_time = when(outcome.progress > 0, outcome.response + rest),
+                          .queue_wait = outcome.start == Time::never() ? std::nullopt : outcome.wait()};
   achievement.set_rate(outcome, outcome.progress, "jobs/s");
   if (outcome.status == JobStatus::failed) achievement.failing = fmt::format("'{}' ends as failed", job.name);
   return achievement;

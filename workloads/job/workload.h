@@ -108,8 +108,9 @@ struct Workload {
   virtual std::optional<MemoryShortfall> memory_shortfall(const Gpu& /*gpu*/, Bytes /*usable*/, int /*pool*/) const {
     return std::nullopt;
   }
-  // How long it runs, where that is known beforehand. The scheduler plans on it when the job has no time limit.
-  virtual std::optional<Seconds> run_time() const { return std::nullopt; }
+  // How long it runs on GPUs at this share of their clock, where that is known beforehand. The scheduler plans on it
+  // when the job has no time limit.
+  virtual std::optional<Seconds> run_time(double /*clock*/) const { return std::nullopt; }
 
   // For output. `kind`, `describe` and the `report` of a listing are asked of a Workload whose keys were never read.
   virtual KindTraits kind() const { return {}; }

@@ -15,21 +15,28 @@ struct CheckpointPlan {
   Time stall;
 };
 
+// The slowest GPU sets the pace.
+Seconds work_on(const Allocation& allocation, const FixedWorkload& job) {
+  double clock = 1;
+  for (const GpuId gpu : allocation.gpus) clock = std::min(clock, allocation.world.cluster.gpu(gpu).clock);
+  return job.duration / clock;
+}
+
 // Its checkpoints come like clockwork, so they are counted when it stops and make no events.
 class FixedRun : public Run {
  public:
-  FixedRun(const Allocation& allocation, const FixedWorkload& job)
+  FixedRun(const Allocation& allocation, const FixedWorkload& job, Seconds work)
       : allocation_(allocation),
         job_(job),
         events_(allocation.world.events),
         start_(events_.now()),
-        whole_(Time::nearest(job.duration)) {
+        whole_(Time::nearest(work)) {
     if (job.checkpoint) {
       if (allocation.mtbf) best_interval_ = best_checkpoint_interval(job.checkpoint->overhead, *allocation.mtbf);
       interval_ = job.checkpoint->interval ? job.checkpoint->interval : best_interval_;
       stall_ = Time::nearest(job.checkpoint->overhead);
     }
-    spacing_ = std::max(Time::from_ns(1), Time::nearest(std::min(interval_.value_or(job.duration), job.duration)));
+    spacing_ = std::max(Time::from_ns(1), Time::nearest(std::min(interval_.value_or(work), work)));
     // Progress is a double, so a job of months is put back on the checkpoint that it had reached.
     const double done = allocation.resume_from * static_cast<double>(whole_.ns());
     const Time on_grid = spacing_ * std::llround(done / static_cast<double>(spacing_.ns()));
@@ -87,14 +94,15 @@ class FixedRun : public Run {
 
 }  // namespace
 
-std::optional<Seconds> FixedWorkload::run_time() const {
-  if (!checkpoint) return duration;
+std::optional<Seconds> FixedWorkload::run_time(double clock) const {
+  const Seconds work = duration / clock;
+  if (!checkpoint) return work;
   if (!checkpoint->interval) return std::nullopt;
-  return duration + checkpoint->overhead * (std::ceil(duration / *checkpoint->interval) - 1);
+  return work + checkpoint->overhead * (std::ceil(work / *checkpoint->interval) - 1);
 }
 
 std::unique_ptr<Run> FixedWorkload::start(const Allocation& allocation) const {
-  return std::make_unique<FixedRun>(allocation, *this);
+  return std::make_unique<FixedRun>(allocation, *this, work_on(allocation, *this));
 }
 
 void FixedWorkload::report(Metrics& metrics, const Outcome& outcome) const {

@@ -9,7 +9,7 @@ struct FixedCheckpoints {
   Seconds overhead;
 };
 
-// Holds GPUs for a time that is the same on any hardware.
+// Holds GPUs for a time that is the same on any hardware. It counts as computing, so a power cap slows it.
 struct FixedWorkload : Workload {
   int gpus = 1;
   Seconds duration;
@@ -17,7 +17,7 @@ struct FixedWorkload : Workload {
   std::optional<FixedCheckpoints> checkpoint;
 
   GpuRequest request() const override { return {.gpus = gpus, .fraction = gpu_fraction}; }
-  std::optional<Seconds> run_time() const override;
+  std::optional<Seconds> run_time(double clock) const override;
   std::unique_ptr<Run> start(const Allocation& allocation) const override;
   void report(Metrics& metrics, const Outcome& outcome) const override;
   JobBlock describe(const Figures& job) const override;

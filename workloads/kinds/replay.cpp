@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "workloads/job/arrival_patterns.h"
+#include "workloads/job/outcome.h"
 #include "workloads/job/world.h"
 #include "workloads/kinds/fixed.h"
 
@@ -33,10 +34,20 @@ Job job_of(const LoggedJob& logged) {
   return {.kind = "fixed", .user = logged.user, .time_limit = logged.time_limit, .workload = std::move(fixed)};
 }
 
+double slowest_clock_for(const Allocation& allocation) {
+  double clock = 1;
+  for (const auto& [name, group] : allocation.world.cluster.spec().nodes) {
+    if (allocation.job.placement.group.value_or(name) == name) clock = std::min(clock, group.server.gpu.clock);
+  }
+  return clock;
+}
+
 class ReplayRun : public SubmittingRun {
  public:
   ReplayRun(const Allocation& allocation, const JobLog& log)
-      : SubmittingRun(allocation, logged_load(log.jobs, &LoggedJob::submit), allocation.random), log_(log) {}
+      : SubmittingRun(allocation, logged_load(log.jobs, &LoggedJob::submit), allocation.random),
+        log_(log),
+        clock_(slowest_clock_for(allocation)) {}
 
   Figures stop() override {
     const std::int64_t skipped = log_.rows - std::ssize(log_.jobs);
@@ -49,11 +60,18 @@ class ReplayRun : public SubmittingRun {
 
  private:
   void arrive(std::int64_t number) override {
-    submit("job", [&] { return job_of(log_.jobs[number]); }, allocation_.random.branch(number),
-           {"jobs", allocation_.job.name, "file"});
+    const LoggedJob& logged = log_.jobs[number];
+    const auto make = [&] {
+      Job job = job_of(logged);
+      // The log's limits were chosen for GPUs at full speed. Left as they are, a cap would save energy by killing jobs.
+      if (job.time_limit) job.time_limit = *job.time_limit / clock_;
+      return job;
+    };
+    submit("job", make, allocation_.random.branch(number), {"jobs", allocation_.job.name, "file"}, logged.wait);
   }
 
   const JobLog& log_;
+  double clock_;
 };
 
 }  // namespace
@@ -73,6 +91,8 @@ std::unique_ptr<Run> ReplayWorkload::start(const Allocation& allocation) const {
 
 void ReplayWorkload::report(Metrics& metrics, const Outcome& outcome) const {
   SubmittingWorkload::report(metrics, outcome);
+  metrics.add("recorded_wait_s", outcome.results<SubmittedJobs>().times->recorded_waits.statistic(),
+              "How long the jobs of `job_wait_s` waited according to the log; null if it does not say.", Unit::seconds);
   Seconds gpu_time;
   for (const LoggedJob& job : log->jobs) gpu_time += job.gpus * job.duration;
   metrics.add("log_rows", log->rows, "The log's rows.");
@@ -90,6 +110,7 @@ JobBlock ReplayWorkload::describe(const Figures& job) const {
   const std::string hours = human(number_or_zero(job, "log_gpu_time_s") / 3600) + " GPU-hours";
   block.lines.insert(block.lines.begin(),
                      {"Log", listed({filled(job, "{log_rows:row}"), if_any(job, "{skipped} skipped"), hours})});
+  block.lines.push_back({"Logged wait", if_known(job, "{recorded_wait_s}")});
   return block;
 }
 

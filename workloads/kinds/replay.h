@@ -12,6 +12,7 @@ struct LoggedJob {
   Seconds duration;
   double gpus = 0;  // a whole number, or a share of one
   std::optional<Seconds> time_limit;
+  std::optional<Seconds> wait;  // in the real queue
 };
 
 // Why a row of a log is not replayed.
@@ -26,7 +27,7 @@ struct JobLog {
 // "727 never started, 12 with no GPU", or nothing.
 std::string skipped_in_words(const JobLog& log);
 
-// Submits a log's jobs again. Each holds its GPUs for as long as it did.
+// Submits a log's jobs again. Each holds its GPUs for as long as it did, or longer under a power cap.
 struct ReplayWorkload : SubmittingWorkload {
   std::shared_ptr<const JobLog> log = std::make_shared<const JobLog>();
 

@@ -7,15 +7,27 @@
 
 namespace clustersim {
 
+void SubmittedTimes::add(const Outcome& outcome, std::optional<Seconds> recorded_wait) {
+  const std::optional<Seconds> wait = outcome.wait();
+  if (!wait) return;
+  waits.add(wait->value);
+  completions.add(outcome.completion().value);
+  if (outcome.start == Time::never()) ++never_started;
+  if (outcome.end != Time::never()) runs.add((outcome.end - outcome.start).seconds().value);
+  if (recorded_wait) recorded_waits.add(recorded_wait->value);
+}
+
 SubmittingRun::SubmittingRun(const Allocation& allocation, Load load, const RandomStream& random)
     : allocation_(allocation),
       load_(std::move(load)),
       arrivals_(allocation.world.events, load_, random, [this](auto number) { arrive(number); }, allocation.finish) {}
 
 void SubmittingRun::submit(const std::string& name, const std::function<Job()>& make, const RandomStream& random,
-                           KeyPath path) {
-  const auto ended = [submitter = std::weak_ptr(self_)](const Outcome& outcome) {
-    if (const auto alive = submitter.lock()) (*alive)->record(outcome);
+                           KeyPath path, std::optional<Seconds> recorded_wait) {
+  const auto ended = [submitter = std::weak_ptr(self_), times = jobs_.times, recorded_wait,
+                      warm_up = allocation_.world.settings.warm_up](const Outcome& outcome) {
+    if (outcome.submit.seconds() >= warm_up) times->add(outcome, recorded_wait);
+    if (const auto alive = submitter.lock()) (*alive)->count(outcome);
   };
   ++jobs_.submitted;
   try {
@@ -33,11 +45,8 @@ void SubmittingRun::submit(const std::string& name, const std::function<Job()>& 
   }
 }
 
-void SubmittingRun::record(const Outcome& outcome) {
-  const bool counts = outcome.submit.seconds() >= allocation_.world.settings.warm_up;
-  if (counts && outcome.wait()) waits_.add(outcome.wait()->value);
+void SubmittingRun::count(const Outcome& outcome) {
   if (outcome.end == Time::never()) return;
-  if (counts) runs_.add((outcome.end - outcome.start).seconds().value);
   if (outcome.status == JobStatus::completed) ++jobs_.completed;
   if (outcome.status == JobStatus::timed_out) ++jobs_.timed_out;
   if (outcome.status == JobStatus::failed) ++jobs_.failed;
@@ -49,8 +58,6 @@ Figures SubmittingRun::stop() {
     allocation_.world.warn(fmt::format("job '{}': {} of its {} jobs can never run, and were left out. The first was {}",
                                        allocation_.job.name, jobs_.rejected, jobs_.submitted, first_rejection_));
   }
-  jobs_.wait = waits_.statistic();
-  jobs_.run = runs_.statistic();
   allocation_.results<SubmittedJobs>() = jobs_;
   return {};
 }
@@ -65,23 +72,29 @@ void SubmittingWorkload::report(Metrics& metrics, const Outcome& outcome) const 
   metrics.add("failed", jobs.failed, "Those that were given up.", Better::less);
   metrics.add("unfinished", jobs.submitted - jobs.completed - jobs.rejected - jobs.timed_out - jobs.failed,
               "Those left when the run or the stream was cut short.", Better::less);
-  metrics.add("job_wait_s", jobs.wait, "From submission to the first start, over the jobs that started.", Unit::seconds,
-              Better::less);
+  metrics.add("job_wait_s", jobs.times->waits.statistic(),
+              "From submission to the first start. A job that is still waiting at the end counts with its wait so far.",
+              Unit::seconds, Better::less);
   metrics.mark("job_wait_s.mean", Compared{"Mean wait", "job_wait_mean_s"}, Headline{1, "Mean wait"}, SweepRank{3});
   metrics.mark("job_wait_s.p99", Compared{"Wait p99", "job_wait_p99_s"}, Headline{2, "Wait, 99th percentile"});
-  metrics.add("job_run_s", jobs.run, "From the first start to the end, over those that ended.", Unit::seconds,
-              Better::less);
+  metrics.add("job_run_s", jobs.times->runs.statistic(), "From the first start to the end, over those that ended.",
+              Unit::seconds, Better::less);
   metrics.mark("job_run_s.mean", Compared{"Mean run", "job_run_mean_s"});
+  metrics.add(
+      "job_completion_s", jobs.times->completions.statistic(),
+      "From submission to the end. An unfinished job counts with its time so far and the work that it has left.",
+      Unit::seconds, Better::less);
 }
 
 JobBlock SubmittingWorkload::describe(const Figures& job) const {
-  const std::string counts =
-      listed({filled(job, "{submitted} submitted, {completed} completed"), if_any(job, "{rejected} rejected"),
-              if_any(job, "{timed_out} timed out"), if_any(job, "{failed} failed")});
+  const std::string counts = listed({filled(job, "{submitted} submitted, {completed} completed"),
+                                     if_any(job, "{rejected} rejected"), if_any(job, "{timed_out} timed out"),
+                                     if_any(job, "{failed} failed"), if_any(job, "{unfinished} unfinished")});
   return {.gist = filled(job, "{completed:job} done, mean wait {job_wait_s.mean}"),
           .lines = {{"Jobs", counts},
                     {"Queue wait", if_known(job, "{job_wait_s}")},
-                    {"Run time", if_known(job, "{job_run_s}")}},
+                    {"Run time", if_known(job, "{job_run_s}")},
+                    {"Completion", if_known(job, "{job_completion_s}")}},
           .action = filled(job, "completes {completed} of {submitted:job}"),
           .time_heading = "Wait p99",
           .time_path = "job_wait_s.p99"};
@@ -91,9 +104,13 @@ Achievement SubmittingWorkload::achieved(const Job& job, const Outcome& outcome)
   const auto& jobs = outcome.results<SubmittedJobs>();
   Achievement achievement = Workload::achieved(job, outcome);
   achievement.set_rate(outcome, static_cast<double>(jobs.completed), "jobs/s");
-  achievement.user_time = part_of<Seconds>(jobs.run, &Statistic::mean);
-  if (jobs.wait && jobs.run) *achievement.user_time += Seconds{jobs.wait->mean};
-  if (jobs.wait) achievement.queue_wait = Seconds{jobs.wait->p99};
+  achievement.user_time = part_of<Seconds>(jobs.times->completions.statistic(), &Statistic::mean);
+  if (jobs.times->waits.count() > 0)
+    achievement.queue_wait = part_of<Seconds>(jobs.times->waits.statistic(), &Statistic::p99);
+  if (jobs.times->never_started > 0) {
+    achievement.caveat = fmt::format("the run ends with {} of '{}' still waiting, so the real waits are longer",
+                                     counted(jobs.times->never_started, "job"), job.name);
+  }
   if (jobs.rejected > 0) achievement.failing = fmt::format("{} jobs of '{}' can never run", jobs.rejected, job.name);
   return achievement;
 }

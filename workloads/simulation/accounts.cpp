@@ -1,7 +1,9 @@
 #include "workloads/simulation/accounts.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace clustersim {
 namespace {
@@ -16,36 +18,30 @@ void report_capital(Metrics& metrics, const CapitalParts& parts) {
   metrics.add("facility", parts.facility, "`site.facility`.");
 }
 
-}  // namespace
-
-std::vector<GpuRates> gpu_rates(const Equipment& equipment) {
-  std::vector<GpuRates> rates;
-  rates.reserve(equipment.groups.size());
-  for (const Equipment::Servers& servers : equipment.groups) {
-    rates.push_back({servers.draw.idle / servers.gpus, (servers.draw.peak - servers.draw.idle) / servers.gpus,
-                     equipment.capital() ? servers.price.value / servers.gpus : 1});
-  }
-  return rates;
+// The time before it says nothing of how busy the cluster is kept.
+Seconds first_submission(const Scenario& scenario, Seconds makespan) {
+  Seconds first = makespan;
+  for (const Job& job : scenario.jobs) first = std::min(first, job.submit);
+  return first < makespan ? first : Seconds{};
 }
 
-Accounts::Accounts(const Scenario& scenario, const Facility& facility, const Equipment& equipment, const Usage& usage,
+}  // namespace
+
+Accounts::Accounts(const Scenario& scenario, const Facility& facility, Ownership ownership, const Usage& usage,
                    std::span<const Charges> charges, Seconds makespan)
     : site_(scenario.site),
-      equipment_(equipment),
+      ownership_(std::move(ownership)),
       currency_(scenario.currency),
       makespan_(makespan),
+      in_service_(makespan - first_submission(scenario, makespan)),
       gpus_(usage.cluster.physical_gpu_count()),
-      racks_(static_cast<double>(facility.racks(equipment))),
-      pue_(facility.pue()),
-      idle_power_(equipment.idle_power().value_or(Power{not_known})) {
+      pue_(facility.pue()) {
   for (const Charges& job : charges) all_ += job;
   const std::vector<double>& bins = usage.active_energy.series().bins();
-  energy_ = idle_power_ * makespan_ + Energy{std::accumulate(bins.begin(), bins.end(), 0.0)};
+  energy_ = ownership_.idle_power() * makespan_ + Energy{std::accumulate(bins.begin(), bins.end(), 0.0)};
 
-  const EnergyPrice usual{scenario.currency == estimate_currency ? 0.10 / 3.6e6 : not_known};
-  electricity_ = site_.electricity.value_or(usual) * pue_;
   const Seconds used{usage.held_over_time.counted()};
-  const Seconds measured = makespan_ - scenario.simulation.warm_up;
+  const Seconds measured = std::min(in_service_, makespan_ - scenario.simulation.warm_up);
   utilization_ = site_.utilization.value_or(std::min(1.0, used / (measured * gpus_)));
   if (used > Seconds{}) active_power_ = Energy{usage.active_energy.counted()} / used * gpus_;
   count_gpus(usage, scenario.cloud);
@@ -54,13 +50,13 @@ Accounts::Accounts(const Scenario& scenario, const Facility& facility, const Equ
 // Idle energy is counted from the time that GPUs were not held, and so is a check on the jobs'.
 void Accounts::count_gpus(const Usage& usage, const CloudSpec& cloud) {
   const Cluster& cluster = usage.cluster;
-  std::vector<Seconds> held(equipment_.groups.size());
+  std::vector<Seconds> held(equipment().groups.size());
   for (GpuId gpu = 0; gpu < cluster.gpu_count(); ++gpu) {
     held[cluster.nodes()[cluster.node_of(gpu)].group] += usage.held[gpu] * cluster.gpu_share(gpu);
   }
-  idle_energy_ = equipment_.network_power() * makespan_;
+  idle_energy_ = equipment().network_power() * makespan_;
   for (std::size_t group = 0; group < held.size(); ++group) {
-    const Equipment::Servers& servers = equipment_.groups[group];
+    const Equipment::Servers& servers = equipment().groups[group];
     idle_energy_ += servers.draw.idle * std::max(Seconds{}, makespan_ * servers.count - held[group] / servers.gpus);
     // The mean rent is over the GPUs that were used, or over all when none was.
     const double share = all_.gpu_time > Seconds{} ? held[group] / all_.gpu_time : servers.count / gpus_ * servers.gpus;
@@ -69,13 +65,14 @@ void Accounts::count_gpus(const Usage& usage, const CloudSpec& cloud) {
   }
 }
 
-// Jobs pay for the idle time too, each by its GPU time and by the price of the servers that it held.
+// On a full cluster, the difference is only rounding.
+Money Accounts::idle_cost() const {
+  const Money idle = run_cost() - all_.cost();
+  return std::abs(idle / run_cost()) < 1e-9 ? Money{} : idle;
+}
+
 JobBill Accounts::bill(const Charges& charges, std::optional<double> tokens) const {
-  Money cost = charges.cloud_bill;
-  if (charges.weighted_time > Seconds{}) {
-    const MoneyRate per_gpu = owning(utilization_) / (gpus_ * utilization_);
-    cost += per_gpu * all_.gpu_time * (charges.weighted_time / all_.weighted_time);
-  }
+  const Money cost = charges.cost();
   const Energy energy = std::isnan(energy_.value) ? energy_ : charges.energy;
   const double count = tokens.value_or(not_known);
   return {energy, energy > Energy{} ? energy / count : Energy{not_known}, cost, cost / count * 1e6};
@@ -87,24 +84,26 @@ void Accounts::report_power(Metrics& metrics) const {
   metrics.add("idle_energy_j", when(!std::isnan(energy_.value), idle_energy_),
               "The part that no job is charged for: GPUs that are not held, and the network.", Better::less);
   metrics.add("mean_power_w", mean_power(), "The energy over the makespan.", Better::less);
-  metrics.add("idle_power_w", idle_power_, "The draw with no GPU computing.", Better::less);
+  metrics.add("idle_power_w", ownership_.idle_power(), "The draw with no GPU computing.", Better::less);
   metrics.add("peak_power_w", peak_power(), "The draw with every GPU computing.", Better::less);
-  metrics.add("network_power_w", equipment_.network_power(), "The part of both that switches and optics draw.",
+  metrics.add("network_power_w", equipment().network_power(), "The part of both that switches and optics draw.",
               Better::less);
 }
 
 void Accounts::report_cost(Metrics& metrics) const {
   const Seconds life = site_.life;
-  const double used_gpus = gpus_ * utilization_ + (used_cloud() ? all_.cloud_time / makespan_ : 0);
+  const double used_gpus = gpus_ * utilization_ + (used_cloud() ? all_.cloud_time / in_service_ : 0);
   const MoneyRate renting = rent_ * gpus_;  // every GPU, all the time
   const MoneyRate saving = renting * utilization_ - running(utilization_);
-  const MoneyRate margin = renting - active_power_ * electricity_;
-  std::vector<std::string> unpriced = equipment_.unpriced;
-  if (std::isnan(electricity_.value)) unpriced.emplace_back("site.electricity");
+  const MoneyRate margin = renting - computing(1);
+  std::vector<std::string> unpriced = equipment().unpriced;
+  if (std::isnan(ownership_.electricity().value)) unpriced.emplace_back("site.electricity");
   const auto report_running = [&] {
-    metrics.add("electricity", power_bill(utilization_) * one_year, "With cooling.");
-    metrics.add("maintenance", maintenance() * one_year, "By default 5% of the hardware's price.");
-    metrics.add("racks", site_.rack.rent * racks_ * one_year, "Their rent.");
+    metrics.add("electricity",
+                (ownership_.idle_power() * ownership_.electricity() + computing(utilization_)) * one_year,
+                "With cooling.");
+    metrics.add("maintenance", ownership_.maintenance() * one_year, "By default 5% of the hardware's price.");
+    metrics.add("racks", ownership_.rack_rent() * one_year, "Their rent.");
     metrics.add("staff", site_.staff * one_year, "`site.staff`.");
     metrics.add("cloud", bursts() * one_year, "Bursts, at the run's rate.");
   };
@@ -121,10 +120,20 @@ void Accounts::report_cost(Metrics& metrics) const {
               Headline{4, "Total cost of ownership"});
   metrics.add(
       "utilization", utilization_,
-      "The share of GPU time that jobs are taken to hold: `site.utilization`, or else the run's after its warm-up.",
+      "The share of GPU time that jobs are taken to hold: `site.utilization`, or else the run's, from its first "
+      "submission and after its warm-up.",
       Unit::share);
   metrics.add("per_gpu_hour", total() / (life * used_gpus) * one_hour, "The total over the GPU-hours that jobs hold.",
               Headline{5, "Cost of a used GPU-hour"});
+  metrics.add("run", run_cost(), "The run's share of `total`, by its length. The jobs' `cost` and `idle` add up to it.",
+              Better::less);
+  metrics.add(
+      "idle", idle_cost(),
+      "The part of `run` that [no job is charged for](models/cost.md#what-a-job-costs). Below 0 when the run is "
+      "busier than `site.utilization`.",
+      Better::less);
+  metrics.add("charged_utilization", ownership_.charged_utilization(),
+              "The use at which jobs' GPU time is priced: `site.utilization`, or else 1.", Unit::share);
   metrics.add("rent_per_gpu_hour", rent_ * one_hour, "The on-demand price of the GPUs that were used.");
   metrics.add("rent_total", (renting * utilization_ + bursts()) * life, "The same GPU-hours at that price.");
   metrics.add("break_even_s", when(saving.value > 0, capital() / saving),

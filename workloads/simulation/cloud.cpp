@@ -5,6 +5,15 @@
 #include "workloads/sizing/alone.h"
 
 namespace clustersim {
+namespace {
+
+bool has_own_figures(const Workload& workload) {
+  Metrics metrics;
+  workload.report(metrics, {});
+  return !metrics.take().empty();
+}
+
+}  // namespace
 
 bool Cloud::would_take(const Job& job, double gpus) const {
   const CloudSpec& cloud = scenario_.cloud;
@@ -40,20 +49,26 @@ void Cloud::begin(Lease& lease) {
   rented_ += lease.outcome->whole_gpus;
   lease.from = world_.events.now();
   lease.start = lease.from.plus_or_never(scenario_.cloud.startup);
-  const Seconds length = run_in_advance(lease);
-  lease.finish =
-      lease.start.plus_or_never(length) == Time::never() ? Time::never() : lease.start + Time::nearest(length);
   lease.outcome->status = JobStatus::running;
-  lease.event = world_.events.at(lease.finish, [end = lease.end, status = lease.at_finish.status] { end(status); });
+  if (lease.start > until_ || lease.start == Time::never()) return;
+  const Seconds length = run_in_advance(lease);
+  if (lease.at_finish.status == JobStatus::running) {
+    lease.finish = until_;
+  } else if (lease.start.plus_or_never(length) != Time::never()) {
+    lease.finish = lease.start + Time::nearest(length);
+    lease.event = world_.events.at(lease.finish, [end = lease.end, status = lease.at_finish.status] { end(status); });
+  }
 }
 
-// Runs the job alone on a sound, uncapped copy of the cluster, and returns how long it took.
+// Runs the job alone on a sound, uncapped copy of the cluster, for no longer than this run has left. Returns how long
+// it took.
 Seconds Cloud::run_in_advance(Lease& lease) {
   const Job& job = *lease.job;
-  const std::optional<Seconds> length = job.workload->run_time();
-  if (length && *length <= job.time_limit.value_or(*length)) return *length;
+  const std::optional<Seconds> length = job.workload->run_time(1);
+  if (length && *length <= job.time_limit.value_or(*length) && !has_own_figures(*job.workload)) return *length;
 
   Scenario alone = alone_in(scenario_, job);
+  if (alone.simulation.until) alone.simulation.until = (until_ - lease.start).seconds();
   alone.seed += lease.seed;
   alone.scheduler = {};
   alone.site = {};
@@ -94,7 +109,9 @@ void Cloud::release(std::int64_t id) {
   outcome.held = now - lease.start;
   outcome.useful = outcome.charges.last_run = outcome.held.seconds();
   outcome.progress = lease.at_finish.progress;
-  if (now < lease.finish) {
+  if (lease.finish == Time::never()) {
+    outcome.progress = 0;
+  } else if (now < lease.finish) {
     outcome.progress *= outcome.held.seconds() / (lease.finish - lease.start).seconds();
   } else if (lease.at_finish.figures) {
     outcome.useful = lease.at_finish.useful;

@@ -12,7 +12,8 @@ namespace clustersim {
 // Rented servers, like the cluster's own, for jobs that have waited too long. Each job has them to itself.
 class Cloud : public Overflow {
  public:
-  Cloud(World& world, const Scenario& scenario) : world_(world), scenario_(scenario) {}
+  Cloud(World& world, const Scenario& scenario)
+      : world_(world), scenario_(scenario), until_(scenario.simulation.end()) {}
 
   bool would_take(const Job& job, double gpus) const override;
   void offer(std::int64_t id, Offer offer) override;
@@ -22,7 +23,7 @@ class Cloud : public Overflow {
   struct Lease : Offer {
     EventId event;
     Time from = Time::never();
-    Time start, finish;  // of its work
+    Time start, finish = Time::never();  // of its work
     Outcome at_finish{.status = JobStatus::completed, .progress = 1};
   };
 
@@ -32,6 +33,7 @@ class Cloud : public Overflow {
 
   World& world_;
   const Scenario& scenario_;
+  Time until_;
   std::map<std::int64_t, Lease> leases_;
   std::map<std::pair<Time, std::int64_t>, Lease*> overdue_;  // by submission
   double rented_ = 0;

@@ -3,6 +3,17 @@
 namespace clustersim {
 namespace {
 
+// By node group, the share of a GPU that jobs can get. The rest is slices that are in no MIG instance.
+std::vector<double> usable_shares(const Cluster& cluster) {
+  std::vector<double> shares(cluster.spec().nodes.size());
+  for (GpuId gpu = 0; gpu < cluster.gpu_count(); ++gpu) {
+    const int group = cluster.nodes()[cluster.node_of(gpu)].group;
+    const NodeGroup& nodes = cluster.spec().nodes[group].value;
+    shares[group] += cluster.gpu_share(gpu) / nodes.server.gpus / nodes.count;
+  }
+  return shares;
+}
+
 void trace_gpus(const World& world, Time makespan) {
   const TableSchema schema{"gpus",
                            "One GPU, MIG instance or time slice",
@@ -16,13 +27,16 @@ void trace_gpus(const World& world, Time makespan) {
                                number_column("energy_j", "Of its share of its server; 0 if that is not known", "J"),
                            }};
   const Table table = world.trace.table(schema, TraceLevel::summary);
+  if (!table) return;
   const Cluster& cluster = world.cluster;
-  for (GpuId gpu = 0; table && gpu < cluster.gpu_count(); ++gpu) {
+  const std::vector<double> usable = usable_shares(cluster);
+  for (GpuId gpu = 0; gpu < cluster.gpu_count(); ++gpu) {
     const NodeId node = cluster.node_of(gpu);
+    // Slices that have no row draw power too, so a GPU's instances divide all of its idle energy.
+    const Seconds idling = makespan.seconds() / usable[cluster.nodes()[node].group];
     table.add({gpu, node, world.trace.code("node_group", cluster.group_of(node).name),
                world.trace.code("gpu_type", cluster.gpu(gpu).name), world.usage.held[gpu].value,
-               world.usage.busy[gpu].computing.value,
-               world.usage.energy_of(gpu, makespan.seconds(), world.usage.busy[gpu]).value});
+               world.usage.busy[gpu].computing.value, world.usage.energy_of(gpu, idling, world.usage.busy[gpu]).value});
   }
 }
 

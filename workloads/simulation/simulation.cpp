@@ -27,9 +27,10 @@ class Simulation : NonCopyable {
                                                       hashing == 0 ? scenario.seed : mix(scenario.seed, hashing));
                            })),
         equipment_(equipment_of(cluster_, scenario.site, scenario.currency)),
+        ownership_(scenario.site, facility_, equipment_, scenario.currency),
         traffic_(events_, cluster_.capacities(), cluster_.trunk_tiers(), scenario.simulation.trace.first_bin(),
                  pausable_ports(cluster_)),
-        usage_(cluster_, scenario.simulation, gpu_rates(equipment_)),
+        usage_(cluster_, scenario.simulation, ownership_.gpu_rates(cluster_.spec())),
         trace_(recorder, scenario.simulation.trace, cluster_.gpu_count()),
         fast_forward_(events_, traffic_, scenario.simulation.fast_forward),
         warnings_(cluster_.warnings()),
@@ -58,7 +59,7 @@ class Simulation : NonCopyable {
 
   Result run(const Progress& progress) {
     if (scenario_.jobs.empty()) throw InputError("there is nothing to simulate: give 'jobs' at least one", {"jobs"});
-    const Time until = scenario_.simulation.until ? Time::nearest(*scenario_.simulation.until) : Time::never();
+    const Time until = scenario_.simulation.end();
     events_.at(until, [] {});  // brings the clock there
     while (!scheduler_.empty() && events_.run_next(until)) {
       if (progress && events_.events_run() % 256 == 0) progress(events_.now(), share_done(until));
@@ -86,7 +87,7 @@ class Simulation : NonCopyable {
     Result result{.makespan = makespan.seconds(),
                   .warnings = std::move(warnings_),
                   .by_job = std::move(jobs_),
-                  .accounts = {scenario_, facility_, equipment_, usage_, scheduler_.charges(), makespan.seconds()}};
+                  .accounts = {scenario_, facility_, ownership_, usage_, scheduler_.charges(), makespan.seconds()}};
     for (std::size_t i = 0; i < result.by_job.size(); ++i) {
       const Job& job = scenario_.jobs[i];
       JobResult& own = result.by_job[i];
@@ -128,6 +129,7 @@ class Simulation : NonCopyable {
   Facility facility_;
   Cluster cluster_;
   Equipment equipment_;
+  Ownership ownership_;
   EventQueue events_;
   Traffic traffic_;
   Usage usage_;

@@ -47,6 +47,7 @@ class PerfettoExport {
             R"({"ph":"M","name":"process_name","pid":1,"args":{"name":"Cluster"}})";
     for_rows("jobs", &PerfettoExport::learn_job);
     for_rows("placements", &PerfettoExport::add_placement);
+    for_rows("interruptions", &PerfettoExport::learn_interruption);
     for_rows("jobs", &PerfettoExport::add_job);
     for_rows("steps", &PerfettoExport::add_steps);
     for_rows("spans", &PerfettoExport::add_span);
@@ -68,6 +69,7 @@ class PerfettoExport {
   struct JobTracks {
     std::string name;
     std::map<std::int64_t, std::set<std::int64_t>> gpus_of_class;  // only the wanted ones
+    std::vector<std::pair<double, double>> interruptions;          // from and until when
     bool announced = false;
   };
 
@@ -81,13 +83,16 @@ class PerfettoExport {
   }
 
   // The part within the filter's time. What never ended lasts to the end of the run.
-  std::optional<Interval> shown_part(const DataRow& row, std::string_view from = "start_s",
-                                     std::string_view to = "end_s") const {
-    const double start = row.real(from);
-    const double end = std::isnan(row.real(to)) ? makespan_ : row.real(to);
+  std::optional<Interval> shown_part(double start, double end) const {
+    if (std::isnan(end)) end = makespan_;
     const bool began_before = start < filter_.from.value;
     if (!(start < filter_.to.value && start <= end) || (began_before && end <= filter_.from.value)) return std::nullopt;
     return Interval{timeline_ns(std::max(start, filter_.from.value)), timeline_ns(std::min(end, filter_.to.value))};
+  }
+
+  std::optional<Interval> shown_part(const DataRow& row, std::string_view from = "start_s",
+                                     std::string_view to = "end_s") const {
+    return shown_part(row.real(from), row.real(to));
   }
 
   bool wants_gpu(std::int64_t gpu) const {
@@ -139,6 +144,10 @@ class PerfettoExport {
     jobs_[row.integer("job")].name = row.text("name") + number;
   }
 
+  void learn_interruption(const DataRow& row) {
+    jobs_[row.integer("job")].interruptions.emplace_back(row.real("start_s"), row.real("end_s"));
+  }
+
   void add_placement(const DataRow& row) {
     const std::int64_t gpu = row.integer("gpu");
     if (!wants_gpu(gpu)) return;
@@ -156,9 +165,21 @@ class PerfettoExport {
                       {"kind", row.text("kind")},
                       {"gpus", row.integer("gpus")},
                       {"status", row.text("status")}};
-    const auto waiting = shown_part(row, "submit_s", std::isnan(row.real("start_s")) ? "end_s" : "start_s");
-    if (waiting && waiting->start_ns < waiting->end_ns) add_overlapping(cluster_process, "waiting job", *waiting, job);
-    if (const auto running = shown_part(row)) add_overlapping(cluster_process, "running job", *running, job);
+    const auto add_wait = [&](double from, double to) {
+      const auto waiting = shown_part(from, to);
+      if (waiting && waiting->start_ns < waiting->end_ns)
+        add_overlapping(cluster_process, "waiting job", *waiting, job);
+    };
+    const auto add_attempt = [&](double from, double to) {
+      if (const auto running = shown_part(from, to)) add_overlapping(cluster_process, "running job", *running, job);
+    };
+    double start = row.real("start_s");
+    add_wait(row.real("submit_s"), std::isnan(start) ? row.real("end_s") : start);
+    for (const auto& [from, until] : jobs_[row.integer("job")].interruptions) {
+      add_attempt(std::exchange(start, until), from);
+      add_wait(from, until);
+    }
+    add_attempt(start, row.real("end_s"));
   }
 
   void add_steps(const DataRow& row) {

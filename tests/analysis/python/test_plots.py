@@ -48,6 +48,24 @@ def test_gantt_has_each_wait_and_run(queue):
     assert [bars(each) for each in ax.collections] == [[(0, 0, 0), (1, 4, 10)], [(0, 0, 10)], [(1, 10, 30)]]
 
 
+@pytest.mark.filterwarnings("ignore::clustersim.ScenarioWarning")
+def test_gantt_draws_each_attempt_apart(queue):
+    queue["scheduler"] = {"preemption": True}
+    queue["jobs"]["second"]["priority"] = 1
+    trace = clustersim.run(queue)
+    waits, first, second = map(bars, plot.gantt(trace).collections)
+    assert (waits, first, second) == ([(0, 0, 0), (1, 4, 4), (0, 4, 24)], [(0, 0, 4), (0, 24, 34)], [(1, 4, 24)])
+    assert trace.table("jobs").set_index("name")["requeued_s"].to_dict() == {"first": 20, "second": 0}
+    assert list(trace.table("interruptions")["cause"]) == ["preemption"]
+    waits, first, _ = map(bars, plot.gantt(clustersim.run(queue, overrides={"simulation.until": "9 s"})).collections)
+    assert waits[-1] == (0, 4, 9) and sum(end - start for _, start, end in first) == 4
+
+
+def test_gantt_draws_a_trace_of_format_1_0(mixed):
+    assert legend(plot.gantt(mixed)) == ["(waiting)", "chat", "hold", "train"]
+
+
+@pytest.mark.filterwarnings("ignore::clustersim.ScenarioWarning")
 def test_gantt_ends_unfinished_jobs_with_the_run(queue):
     ax = plot.gantt(clustersim.run(queue, overrides={"simulation.until": "8 s"}), by="status")
     assert [bars(each) for each in ax.collections[:2]] == [[(0, 0, 0), (1, 4, 8)], [(0, 0, 8)]]

@@ -25,7 +25,48 @@ TEST_CASE("cost on paper") {
   CHECK_THAT(run["cost.per_gpu_hour"], within(929352 / 420480.0));
   CHECK_THAT(run["cost.break_even_s"], within(660000.0 / (315360 - 67338) * 365 * 86400));
   CHECK_THAT(run["cost.break_even_utilization"], within(216570 / 399456.0));
-  CHECK_THAT(run["jobs.long.cost"], within(80 * 929352 / 420480.0));
+  const double idle_hour = 216570 / 8760.0;
+  const double computing_hour = 8 * 1.5 * 0.10;  // of a server
+  CHECK_THAT(run["jobs.long.cost"], within(10 * (idle_hour / 2 + computing_hour)));
+  CHECK_THAT(run["cost.idle"], within(5 * idle_hour / 2));
+  CHECK_THAT(run["cost.run"], within(929352 * 10 / (4 * 8760.0)));
+}
+
+TEST_CASE("a job pays for a GPU-hour at the site's utilization") {
+  for (const double use : {0.25, 0.75, 1.0}) {
+    CAPTURE(use);
+    const Simulated run = on_paper({fmt::format("site.utilization={}", use)});
+    CHECK_THAT(run["jobs.long.cost"], within(80 * run["cost.per_gpu_hour"]));
+    // The run holds 75% of its GPU time.
+    CHECK_THAT(run["cost.idle"], WithinAbs(160 * (use - 0.75) * run["cost.per_gpu_hour"], 1e-6));
+  }
+}
+
+TEST_CASE("a token costs the same beside idle nodes and other jobs, but for its share of a network") {
+  const std::string text = on_servers("dgx-h200", 1, llama_chat);
+  const Simulated alone(text);
+  const double cost = alone["jobs.chat.cost_per_million_tokens"];
+  CHECK_THAT(Simulated(text + fixed_job("other", 7, 3600))["jobs.chat.cost_per_million_tokens"], within(cost));
+  const Simulated four(text, {"cluster.nodes.all.count=4"});
+  CHECK_THAT(four["jobs.chat.cost_per_million_tokens"], within(cost, 0.07));
+  CHECK(four["cost.idle"] > 4 * alone["cost.idle"]);
+}
+
+TEST_CASE("a job that ends in the warm-up costs what it would without one") {
+  const std::string text = dgx_h100s(2, llama_training + fixed_job("later", 1, 1800));
+  CHECK_THAT(Simulated(text, {"simulation.warm_up=10 min"})["jobs.train.cost"],
+             within(Simulated(text)["jobs.train.cost"]));
+}
+
+TEST_CASE("the time before the first job prices nothing") {
+  const Simulated now(dgx_h100s(1, fixed_job("job", 8, 3600)));
+  const Simulated later(dgx_h100s(1, fixed_job("job", 8, 3600, 86400)));
+  for (const std::string path : {"jobs.job.cost", "cost.per_gpu_hour", "cost.utilization", "cost.total"}) {
+    CAPTURE(path);
+    CHECK_THAT(later[path], within(now[path]));
+  }
+  CHECK(now["cost.idle"] == 0);
+  CHECK_THAT(later["cost.idle"], within(24 * now["cost.run"]));
 }
 
 TEST_CASE("owning equals renting at each break-even") {
@@ -64,9 +105,7 @@ TEST_CASE("jobs and idle time account for all energy") {
     CHECK(used > 0);
     CHECK_THAT(used + run["cluster.idle_energy_j"], within(energy, 1e-9));
     CHECK_THAT(sum(trace["jobs/energy_j"]), within(used));
-    if (whole_gpus) {
-      CHECK_THAT(sum(trace["gpus/energy_j"]) + run["cluster.network_power_w"] * run.makespan.value, within(energy));
-    }
+    CHECK_THAT(sum(trace["gpus/energy_j"]) + run["cluster.network_power_w"] * run.makespan.value, within(energy));
     const Numbers& watts = trace["series/power/power_w"];
     double integral = 0;
     for (std::size_t bin = 0; bin < watts.size(); ++bin) {
@@ -96,11 +135,21 @@ TEST_CASE("energy and cost are divided among the tokens") {
   }
 }
 
-TEST_CASE("a job pays by the price of its servers") {
-  const Simulated run = on_paper({"cluster.nodes.cheap={server: {base: dgx-h100, price: 100000 USD}, count: 1}",
-                                  "jobs.short.placement.group=cheap"});
-  CHECK_THAT(run["jobs.long.cost"] / run["jobs.short.cost"], within(6));
-  CHECK_THAT(sum(run.of_jobs("cost")), within(run["cost.total"] * 10 / (4 * 8760)));
+TEST_CASE("a job pays for its own servers") {
+  const Simulated run =
+      on_paper({"cluster.nodes.cheap={server: {base: dgx-h100, price: 100000 USD, idle_power: 2 kW, peak_power: 10 "
+                "kW}, count: 1}",
+                "jobs.short.placement.group=cheap"});
+  CHECK_THAT(run["jobs.long.cost"] / 10 - run["jobs.short.cost"] / 5, within(200000 * (1 / 4.0 + 0.05) / 8760));
+}
+
+TEST_CASE("a part of a GPU pays that part") {
+  const auto cost = [](const Sets& sets) {
+    return Simulated(dgx_h100s(1, fixed_job("job", 1, 3600)), sets)["jobs.job.cost"];
+  };
+  CHECK_THAT(cost({"jobs.job.gpu_fraction=0.25"}), within(cost({}) / 4));
+  CHECK_THAT(cost({"cluster.nodes.all.time_slices=2"}), within(cost({}) / 2));
+  CHECK_THAT(cost({"cluster.nodes.all.mig=[3g.40gb]"}), within(cost({}) * 3 / 7));
 }
 
 TEST_CASE("a server's price follows its parts") {

@@ -24,7 +24,7 @@ TEST_CASE("a burst on paper") {
   CHECK_THAT(run["cloud.bill"], within(60));
   CHECK_THAT(run["jobs.second.cost"], within(60));
   CHECK_THAT(run["cost.running_parts.cloud"], within(60 * 8760 / 11.0));
-  CHECK_THAT(sum(run.of_jobs("cost")), within(run["cost.total"] * 11 / (5 * 8760)));
+  CHECK_THAT(sum(run.of_jobs("cost")) + run["cost.idle"], within(run["cost.total"] * 11 / (5 * 8760)));
 }
 
 TEST_CASE("the cloud's limits") {
@@ -112,6 +112,19 @@ TEST_CASE("checkpoints count against goodput in the cloud, in the trace as in th
                       {"cloud.burst_after=1 min"}, trace);
   CHECK_THAT(run["jobs.second.goodput"], within(0.9));
   CHECK_THAT(trace["jobs/goodput"].front(), within(0.9));
+}
+
+TEST_CASE("a job that is cut short in the cloud has the figures of one cut short at home") {
+  const Simulated home(dgx_h100s(1, llama_training), {"simulation.until=10 s"});
+  const Simulated away(dgx_h100s(1, fixed_job("first", 8, 9000) + llama_training),
+                       {"cloud={burst_after: 1 s, startup: 1 s}", "simulation.until=12 s"});
+  CHECK(away.text("jobs.train.status") == "running");
+  for (const std::string key : {"progress", "steps_done", "step_time_s", "time_to_train_s", "goodput"}) {
+    CAPTURE(key);
+    CHECK_THAT(away["jobs.train." + key], within(home["jobs.train." + key]));
+  }
+  CHECK_THAT(away["jobs.train.cost_per_million_tokens"],
+             within(away["cloud.bill"] / (away["jobs.train.steps_done"] * 8 * 4096) * 1e6));
 }
 
 TEST_CASE("a job that is cut short in the cloud can be described") {

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <cmath>
+
 namespace clustersim {
 namespace {
 
@@ -71,14 +73,26 @@ void report_checkpoint(Metrics& metrics, const CheckpointResults& checkpoint) {
   metrics.add("write_s", checkpoint.write, "The mean time from its start until it was safe.", Better::less);
 }
 
+// The time so far, and then the steps that are left. Only random failures are expected to come again: at the rate of
+// its hardware, and each at the cost of its interruptions so far. None if it will never finish.
+std::optional<Seconds> interrupted_time_to_train(const Outcome& outcome, std::optional<Seconds> undisturbed) {
+  if (outcome.progress == 1) return outcome.elapsed.seconds();
+  if (!undisturbed || outcome.status == JobStatus::failed) return std::nullopt;
+  const Frequency failing = outcome.mtbf ? 1 / *outcome.mtbf : Frequency{};
+  const double interruptions = outcome.failures + outcome.preemptions;
+  const double lost_share = failing * outcome.lost / interruptions;
+  const double requeued_share = failing * outcome.requeued() / interruptions;
+  const Seconds held = *undisturbed * (1 - outcome.progress) / (1 - lost_share);
+  return when(lost_share < 1, outcome.elapsed.seconds() + held * (1 + requeued_share));
+}
+
 }  // namespace
 
 TrainingResults training_results(const Outcome& outcome) {
   TrainingResults results = outcome.results<TrainingResults>();
   if (outcome.failures + outcome.preemptions == 0) return results;
   results.steps_done = std::llround(outcome.progress * static_cast<double>(results.layout.steps));
-  results.time_to_train = when(outcome.progress > 0, outcome.elapsed.seconds() / outcome.progress);
-  results.goodput = outcome.goodput();
+  results.time_to_train = interrupted_time_to_train(outcome, results.time_to_train);
   return results;
 }
 
@@ -103,7 +117,7 @@ void TrainingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
               Headline{3, "Step time"}, SweepRank{1});
   metrics.add("time_to_train_s", results.time_to_train,
               "`steps` times that, with checkpoints and loading. After a failure or a preemption, the time since the "
-              "first start over `progress`.",
+              "first start, plus [what is left](models/scheduling.md#runs-that-are-cut-short).",
               Better::less, Compared{"To train"}, Headline{2, "Time to train without stops", "end_s"});
   metrics.add("samples_per_s", timed(speed.samples), "The global batch over the step time.", Better::more,
               Headline{5, "Samples a second", "tokens_per_s"});
@@ -112,7 +126,7 @@ void TrainingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
   metrics.add("mfu", timed(speed.mfu),
               "[Model FLOPs](models/training.md#efficiency) over what the GPUs' dense peak allows.", Unit::share,
               Better::more, Headline{6, "Use of peak FLOPs"}, SweepRank{7});
-  metrics.add("goodput", results.goodput, "The share of its time that went to steps that were kept.", Unit::share,
+  metrics.add("goodput", outcome.goodput(), "The share of its time that went to steps that were kept.", Unit::share,
               Better::more, Headline{7, "Goodput"});
   metrics.add("scaling_efficiency", timed(speed.scaling_efficiency),
               "Its speed for each GPU, [against one GPU alone](models/training.md#efficiency).", Unit::share,
@@ -142,17 +156,19 @@ void TrainingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
 Achievement TrainingWorkload::achieved(const Job& job, const Outcome& outcome) const {
   const TrainingResults results = training_results(outcome);
   const auto steps = static_cast<double>(results.layout.steps);
-  const double samples_done = outcome.progress * steps * static_cast<double>(results.layout.global_batch);
+  const double samples = steps * static_cast<double>(results.layout.global_batch);
   const bool done = outcome.progress == 1;
   Achievement achievement = Workload::achieved(job, outcome);
-  achievement.user_time = when(samples_done > 0, outcome.response / samples_done);
-  achievement.time_to_finish = done ? outcome.response : results.time_to_train.value_or(Seconds{INFINITY});
+  const Seconds to_finish =
+      done ? outcome.response : outcome.wait().value_or(Seconds{}) + results.time_to_train.value_or(Seconds{INFINITY});
+  achievement.user_time = when(std::isfinite(to_finish.value), to_finish / samples);
+  achievement.time_to_finish = to_finish;
   if (outcome.status == JobStatus::timed_out) achievement.failing = fmt::format("'{}' ends as timed-out", job.name);
   if (!results.speed) return achievement;
 
   // A job that was cut short in mid-step has a goodput that says little.
   const TrainingSpeed& speed = *results.speed;
-  achievement.rate = speed.tokens.value_or(speed.samples).value * (done ? results.goodput.value_or(1) : 1);
+  achievement.rate = speed.tokens.value_or(speed.samples).value * (done ? outcome.goodput().value_or(1) : 1);
   achievement.unit = speed.tokens ? "tokens/s" : "samples/s";
   if (speed.tokens) achievement.tokens = *speed.tokens * speed.step_time * steps * outcome.progress;
   return achievement;

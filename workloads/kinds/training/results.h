@@ -24,7 +24,6 @@ struct TrainingResults {
   std::int64_t steps_done = 0;
   std::optional<TrainingSpeed> speed;
   std::optional<Seconds> time_to_train;
-  std::optional<double> goodput;
   bool fits = true;
   TrainingMemory memory;  // of the fullest GPU
   Bytes host_memory;      // of the fullest server

@@ -62,7 +62,7 @@ std::string short_layout(const Figures& layout) {
 }
 
 JobBlock TrainingWorkload::describe(const Figures& job) const {
-  if (!known(job, "layout")) return {};  // it was cut short in the cloud
+  if (!known(job, "layout")) return {};  // it never ran
   const bool stepped = known(job, "step_time_s");
   const std::string gist = stepped ? filled(job, "{step_time_s} a step, MFU {mfu}") : "no step finished";
   return {
@@ -74,7 +74,7 @@ JobBlock TrainingWorkload::describe(const Figures& job) const {
                 {"Throughput",
                  if_known(job, "{tokens_per_s} tokens/s, ") +
                      if_known(job, "{samples_per_s} samples/s, MFU {mfu}, scaling efficiency {scaling_efficiency}")},
-                {"To train", stepped ? filled(job, "{time_to_train_s} for {steps:step}") : ""},
+                {"To train", if_known(job, "{time_to_train_s} for {steps:step}")},
                 {"Input", input_in_words(job)},
                 {"Checkpoint", checkpoint_in_words(figures_under(job, "checkpoint"))},
                 {"Loading", if_any(job, "{load_s}")},

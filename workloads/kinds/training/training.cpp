@@ -48,7 +48,6 @@ class TrainingRun : public Run {
               memo_ != nullptr ? &memo_->groups : nullptr,
               world_.settings.replicas_apart},
         layout_(layout_of(job)),
-        start_(world_.events.now()),
         stepper_(allocation, step_program(job, site_),
                  std::llround(allocation.resume_from * static_cast<double>(layout_.steps))) {
     for (const std::string& warning : warnings(job.model)) warn(warning);
@@ -71,7 +70,7 @@ class TrainingRun : public Run {
     results.memory = fullest_;
     results.host_memory = host_memory_;
     results.loading = loader_ ? loader_->stop() : Seconds{};
-    results.goodput = 0;
+    allocation_.ledger.finished_steps = totals.step_time * static_cast<double>(totals.steps);
     if (const std::optional<InputPipeline> input = input_of(job_, site_)) results.input = input->times();
     if (totals.steps > 0 && totals.step_time > Seconds{}) record_speed(totals, results);
     if (!checkpointer_) return {};
@@ -95,8 +94,6 @@ class TrainingRun : public Run {
                      .scaling_efficiency = single_gpu_step() / (step * job_.gpus),
                      .breakdown = totals.breakdown};
     results.time_to_train = step * static_cast<double>(layout_.steps) + held_up;
-    results.goodput =
-        std::min(1.0, step * static_cast<double>(totals.steps) / (world_.events.now() - start_).seconds());
     warn_when_launch_bound(totals);
   }
 
@@ -182,7 +179,6 @@ class TrainingRun : public Run {
   TrainingMemo* memo_;
   TrainingSite site_;
   Layout layout_;
-  Time start_;
   TrainingMemory fullest_;
   Bytes host_memory_;  // on the fullest server
   bool fits_ = true;

@@ -111,7 +111,8 @@ void Attempt::end(std::optional<GpuTime> loss) {
   };
   lose(GpuTime::lost_to_failure, start_, work_start_);
   if (loss) lose(*loss, kept_until, now);
-  outcome_.useful += book_work(kept_until, whole_gpus);
+  const Seconds useful = book_work(kept_until, whole_gpus);
+  outcome_.useful += loss ? useful : ledger_.finished_steps.value_or(useful);
   outcome_.held += now - start_;
   if (ledger_.neighbour_delay)
     outcome_.neighbour_delay = outcome_.neighbour_delay.value_or(Seconds{}) + *ledger_.neighbour_delay;

@@ -9,38 +9,30 @@ namespace {
 // Feitelson's bound, which keeps the shortest jobs from ruling a mean.
 constexpr Seconds slowdown_bound{10};
 
-// For how long it would run undisturbed.
-std::optional<Seconds> demand_of(const Job& job, const Outcome& outcome) {
-  const Seconds kept = outcome.held.seconds() - outcome.lost;
-  if (outcome.status == JobStatus::completed || outcome.status == JobStatus::timed_out) return kept;
-  std::optional<Seconds> whole = job.workload->run_time();
-  if (!whole && outcome.progress > 0) whole = kept / outcome.progress;
-  return whole && job.time_limit ? std::min(whole, job.time_limit) : whole;
-}
-
 }  // namespace
 
 void QueueReport::Group::add(const Outcome& outcome) {
   ++jobs;
   gpu_time += outcome.charges.gpu_time;
   if (const std::optional<Seconds> wait = outcome.wait()) waits.add(wait->value);
-  const Seconds run = outcome.held.seconds() - outcome.lost;
-  if (outcome.end == Time::never() || outcome.status == JobStatus::failed || run <= Seconds{}) return;
-  const Seconds response = (outcome.end - outcome.submit).seconds();
+  if (outcome.start != Time::never()) ++started;
+  const Seconds run = outcome.demand.value_or(Seconds{});
+  if (outcome.status == JobStatus::failed || run <= Seconds{}) return;
+  const Seconds response = outcome.completion();
   slowdowns.add(response / run);
   bounded_slowdowns += std::max(1.0, response / std::max(run, slowdown_bound));
 }
 
 void QueueReport::Group::report(Metrics& metrics) const {
   metrics.add("jobs", jobs, "How many were submitted.");
-  metrics.add("started", waits.count(), "How many of them started.");
+  metrics.add("started", started, "How many of them started.");
   metrics.add("gpu_time_s", gpu_time, "The time that they held, in seconds of whole GPUs.");
   metrics.add("wait_s", waits.statistic(),
-              "From submission to the first start. Jobs that never started are left out, so an overloaded run that is "
-              "cut short understates it.",
+              "From submission to the first start. A job that is still waiting at the end counts with its wait so far.",
               Unit::seconds, Better::less);
   metrics.add("slowdown", slowdowns.statistic(),
-              "From submission to the end, over the run time without lost work, of jobs that completed or timed out.",
+              "From submission to the end, over the run time without lost work. An unfinished job of known length "
+              "counts with the least that it can have, and a failed one is left out.",
               Unit::number, Better::less);
   metrics.add("mean_bounded_slowdown", bounded_slowdowns / static_cast<double>(slowdowns.count()),
               "The same with a run time of at least 10 s, and at least 1.", Better::less);
@@ -53,8 +45,8 @@ void QueueReport::add(const Job& job, const Outcome& outcome) {
   if (const std::optional<double> slowdown = outcome.neighbour_slowdown()) neighbour_slowdowns_.add(*slowdown);
   last_submit_ = std::max(last_submit_, outcome.submit);
   all_gpus_ += outcome.whole_gpus;
-  if (const std::optional<Seconds> demand = demand_of(job, outcome)) {
-    work_ += *demand * outcome.whole_gpus;
+  if (outcome.demand) {
+    work_ += *outcome.demand * outcome.whole_gpus;
     sized_gpus_ += outcome.whole_gpus;
   }
 }

@@ -26,7 +26,7 @@ class QueueReport {
     void add(const Outcome& outcome);
     void report(Metrics& metrics) const;
 
-    std::int64_t jobs = 0;
+    std::int64_t jobs = 0, started = 0;
     Seconds gpu_time;
     Samples waits, slowdowns;
     double bounded_slowdowns = 0;  // their sum

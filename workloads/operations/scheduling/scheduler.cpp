@@ -10,6 +10,27 @@
 #include "workloads/operations/scheduling/split_groups.h"
 
 namespace clustersim {
+namespace {
+
+// Of the GPUs that a job may get. Planned at this clock, it never outlasts its plan.
+double slowest_clock(const Allocator& allocator, const Footprint& footprint) {
+  double clock = 1;
+  for (const std::vector<PlacementOption>& options : footprint.pools) {
+    for (const PlacementOption& option : options) {
+      for (const int kind : option.kinds) clock = std::min(clock, allocator.kinds()[kind].gpu->clock);
+    }
+  }
+  return clock;
+}
+
+// For how long it would run undisturbed.
+std::optional<Seconds> demand_of(const Job& job, const Outcome& outcome, std::optional<Seconds> whole) {
+  if (outcome.status == JobStatus::completed || outcome.status == JobStatus::timed_out) return outcome.worked();
+  if (outcome.progress > 0) whole = outcome.worked() / outcome.progress;
+  return whole && job.time_limit ? std::min(whole, job.time_limit) : whole;
+}
+
+}  // namespace
 
 Scheduler::Scheduler(World& world, const SchedulerSpec& spec, Recovery recovery, Overflow& overflow)
     : world_(world),
@@ -33,9 +54,11 @@ void Scheduler::submit(Submission submission) {
                    .random = submission.random.branch("placement"),
                    .key = {.id = id}};
   Outcome outcome;
+  std::optional<Seconds> run_time;
   if (record.footprint != nullptr) {
     const Job& job = submission.job;
-    const std::optional<Seconds> length = job.time_limit ? job.time_limit : job.workload->run_time();
+    run_time = job.workload->run_time(slowest_clock(dispatcher_.allocator(), *record.footprint));
+    const std::optional<Seconds> length = job.time_limit ? job.time_limit : run_time;
     record.length = length ? Time().plus_or_never(*length) : Time::never();
     dispatcher_.queue().register_job(record, submission.at, submission.parent < 0 ? id : submission.parent, id);
     outcome.gpus = record.footprint->gpus;
@@ -47,7 +70,9 @@ void Scheduler::submit(Submission submission) {
   }
   ++submitted_;
   Entry& entry =
-      jobs_.emplace_hint(jobs_.end(), id, Entry{std::move(submission), std::move(record), std::move(outcome)})->second;
+      jobs_
+          .emplace_hint(jobs_.end(), id, Entry{std::move(submission), std::move(record), std::move(outcome), run_time})
+          ->second;
   entry.record.job = &entry.job;
   world_.events.at(entry.at, [this, &entry] { arrive(entry); });
 }
@@ -121,6 +146,7 @@ void Scheduler::start(Entry& entry, std::vector<GpuId> gpus) {
   Outcome& outcome = entry.outcome;
   const std::int64_t id = entry.record.key.id;
   overflow_.release(id);
+  trace_interruption(entry, events.now());
   outcome.status = JobStatus::running;
   outcome.start = std::min(outcome.start, events.now());
   outcome.mtbf = recovery_.mtbf(gpus);
@@ -190,6 +216,7 @@ bool Scheduler::interrupt(Entry& entry, GpuTime loss) {
   const bool failed = loss == GpuTime::lost_to_failure;
   ++(failed ? entry.outcome.failures : entry.outcome.preemptions);
   report_.count_interruption(world_.events.now(), failed);
+  entry.interruption = Interruption{world_.events.now(), failed};
   if (failed && ++entry.failures_in_a_row >= recovery_.give_up_after) {
     world_.warn(
         fmt::format("job '{}' was given up after {} failures with no checkpoint between them. Give it a "
@@ -200,12 +227,18 @@ bool Scheduler::interrupt(Entry& entry, GpuTime loss) {
   }
   entry.after_failure = entry.after_failure || failed;
   if (failed && recovery_.spares > 0) record.footprint = admission_.admit(entry.job, true).footprint;
-  if (const std::optional<Seconds> whole = entry.job.workload->run_time(); whole && !entry.job.time_limit) {
+  if (const std::optional<Seconds> whole = entry.run_time; whole && !entry.job.time_limit) {
     record.length = Time().plus_or_never(*whole * (1 - entry.outcome.progress) +
                                          (entry.after_failure ? recovery_.restart : Seconds{}));
   }
   enqueue(entry);
   return true;
+}
+
+void Scheduler::trace_interruption(Entry& entry, Time until) {
+  if (const std::optional<Interruption> last = std::exchange(entry.interruption, std::nullopt)) {
+    world_.trace.interruption(entry.record.key.id, last->by_failure ? "failure" : "preemption", last->at, until);
+  }
 }
 
 void Scheduler::end(std::int64_t id, JobStatus status) {
@@ -225,6 +258,8 @@ void Scheduler::end(std::int64_t id, JobStatus status) {
   if (status >= JobStatus::completed) outcome.end = now;
   if (status == JobStatus::completed) outcome.progress = 1;
   if (outcome.start != Time::never()) outcome.elapsed = now - outcome.start;
+  outcome.demand = demand_of(entry.job, outcome, entry.run_time);
+  trace_interruption(entry, outcome.end);
   world_.trace.job(id, entry.parent, entry.job, outcome);
   if (outcome.gpus > 0) report_.add(entry.job, outcome);
   entry.ended(outcome);
@@ -293,6 +328,12 @@ void Scheduler::stop() {
   count_time();
   for (const std::string& user : dispatcher_.queue().absent_users()) {
     world_.warn(fmt::format("'scheduler' gives a quota or a share to '{}', but no job has that 'user'", user));
+  }
+  if (const std::int64_t waiting = dispatcher_.queue().jobs(); waiting > 0 && world_.settings.until) {
+    world_.warn(fmt::format(
+        "the run ends with {} still waiting, counted with the wait so far. The real waits are longer: raise or remove "
+        "'simulation.until'",
+        counted(waiting, "job")));
   }
   while (!jobs_.empty()) end(jobs_.rbegin()->first, jobs_.rbegin()->second.outcome.status);
 }

@@ -48,9 +48,15 @@ class Scheduler : public Host {
   std::span<const Charges> charges() const { return charges_; }
 
  private:
+  struct Interruption {
+    Time at;
+    bool by_failure;
+  };
   struct Entry : Submission {
     JobRecord record;
     Outcome outcome;
+    std::optional<Seconds> run_time;           // as planned
+    std::optional<Interruption> interruption;  // until it starts again
     SavedWork saved;
     std::unique_ptr<Attempt> attempt;
     int failures_in_a_row = 0;  // with no checkpoint between them
@@ -68,6 +74,7 @@ class Scheduler : public Host {
   bool lost_checkpoint(Entry& entry);
   void end_attempt(Entry& entry, std::optional<GpuTime> loss);
   bool interrupt(Entry& entry, GpuTime loss);
+  void trace_interruption(Entry& entry, Time until);
   void end(std::int64_t id, JobStatus status);
   void count_time();
 

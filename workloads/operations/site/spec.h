@@ -5,10 +5,9 @@
 
 #include "sim/registry.h"
 #include "topology/hardware.h"
+#include "workloads/job/charges.h"
 
 namespace clustersim {
-
-using EnergyPrice = decltype(Money{} / Energy{});
 
 inline constexpr Seconds one_hour{3600};
 inline constexpr Seconds one_year{365 * 86400.0};

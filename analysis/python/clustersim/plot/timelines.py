@@ -97,9 +97,21 @@ def placements(trace: Trace, *, start_s: float | None = None, end_s: float | Non
     return ax
 
 
+def attempts_and_waits(trace: Trace, jobs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Cuts each job's run at its interruptions. Both results have the columns of `jobs`."""
+    waits = jobs.assign(start_s=jobs["submit_s"], end_s=jobs["start_s"])
+    if "interruptions" not in trace.tables:  # format 1.0
+        return jobs, waits
+    stops = trace.table("interruptions", ["job", "start_s", "end_s"]).fillna(trace.summary["makespan_s"])
+    stops = jobs.drop(columns=["start_s", "end_s"]).merge(stops, on="job")
+    attempts = pd.concat([jobs, stops.assign(start_s=stops["end_s"])]).sort_values(["job", "start_s"])
+    ends = pd.concat([jobs, stops.assign(end_s=stops["start_s"])]).sort_values(["job", "end_s"])
+    return attempts.assign(end_s=ends["end_s"].to_numpy()), pd.concat([waits, stops])
+
+
 def gantt(trace: Trace, *, by: str = "name", start_s: float | None = None, end_s: float | None = None,
           ax: Axes | None = None) -> Axes:
-    """Each job's wait and run, in order of submission, coloured `by` a column of the table "jobs"."""
+    """Each job's waits and attempts, in order of submission, coloured `by` a column of the table "jobs"."""
     columns = ["job", "name", "submit_s", "start_s", "end_s", by]
     jobs = trace.table("jobs", columns, start_s=start_s, end_s=end_s)
     # A stream or a replay only submits jobs, which have rows of their own.
@@ -109,8 +121,8 @@ def gantt(trace: Trace, *, by: str = "name", start_s: float | None = None, end_s
     jobs = jobs.assign(row=range(len(jobs)), end_s=ends, start_s=jobs["start_s"].fillna(ends))
 
     ax = axes_or_new(ax)
-    waits = bars(ax, jobs["row"], jobs["submit_s"], jobs["start_s"], "0.8")
-    drawn = {"(waiting)": waits, **bars_by(ax, jobs, by)}
+    attempts, waits = attempts_and_waits(trace, jobs)
+    drawn = {"(waiting)": bars(ax, waits["row"], waits["start_s"], waits["end_s"], "0.8"), **bars_by(ax, attempts, by)}
     if len(jobs) > 200:  # rows thinner than a pixel would fade away
         for collection in drawn.values():
             collection.set(edgecolor="face", linewidth=0.5)

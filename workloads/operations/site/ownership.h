@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "workloads/job/charges.h"
+#include "workloads/operations/site/facility.h"
+
+namespace clustersim {
+
+// What owning a cluster costs, apart from the electricity for computing. What is not known is NaN.
+class Ownership {
+ public:
+  Ownership() = default;
+  Ownership(const SiteSpec& site, const Facility& facility, Equipment equipment, std::string_view currency);
+
+  const Equipment& equipment() const { return equipment_; }
+  double racks() const { return racks_; }
+  Money capital() const { return equipment_.capital().value_or(Money{not_known}); }
+  Power idle_power() const { return equipment_.idle_power().value_or(Power{not_known}); }
+  EnergyPrice electricity() const { return electricity_; }  // with the cooling's share
+  MoneyRate maintenance() const { return (capital() - site_.facility) * site_.maintenance / one_year; }
+  MoneyRate rack_rent() const { return site_.rack.rent * racks_; }
+  MoneyRate running_idle() const { return idle_power() * electricity_ + maintenance() + rack_rent() + site_.staff; }
+  MoneyRate owning_idle() const { return capital() / site_.life + running_idle(); }
+
+  // Jobs' prices are set for this use, and never for the run's own, so that no job pays for another's absence.
+  double charged_utilization() const { return site_.utilization.value_or(1); }
+  // What one GPU of each node group is charged.
+  std::vector<GpuRates> gpu_rates(const ClusterSpec& cluster) const;
+
+ private:
+  MoneyRate of_hardware(Money price, Power idle) const;
+  MoneyRate of_group(const Equipment::Servers& servers, const NodeGroup& group) const;
+
+  SiteSpec site_;
+  Equipment equipment_;
+  double racks_ = 0;
+  EnergyPrice electricity_;
+};
+
+}  // namespace clustersim
