@@ -76,8 +76,8 @@ Figures design_identity(const Scenario& scenario) {
 std::string missed_target(const JobResult& job, const DesignLimits& limits) {
   if (!job.achieved.failing.empty()) return job.achieved.failing;
   const std::optional<Seconds> wait = job.achieved.queue_wait;
-  if (limits.wait && (!wait || wait > limits.wait))
-    return fmt::format("'{}' waits for {}", job.name, wait ? human(*wait) : "ever");
+  if (limits.wait && !wait) return fmt::format("'{}' is still waiting when the run ends", job.name);
+  if (limits.wait && wait > limits.wait) return fmt::format("'{}' waits for {}", job.name, human(*wait));
   const std::optional<Seconds> time = job.achieved.time_to_finish;
   if (!limits.training_time || time <= limits.training_time) return "";
   return std::isinf(time->value) ? fmt::format("'{}' finishes no step", job.name)

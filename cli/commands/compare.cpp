@@ -161,7 +161,7 @@ StudyPage compare_page(const Figures& study) {
         {fmt::format("Job '{}':", job.key), tables.table(job.key, columns), 'l' + std::string(columns.size(), 'r')});
   }
   const std::string lead = shown(study, "job");
-  page.sections.push_back({fmt::format("Power and cost, and the {} of '{}' for them:", unit(lead), lead),
+  page.sections.push_back({fmt::format("Power and cost with idle GPUs, and the {} of '{}' for them:", unit(lead), lead),
                            tables.table("", {{"power_w", "Mean power"},
                                              {"capital", "Capital " + currency},
                                              {"total_cost", "Total " + currency},

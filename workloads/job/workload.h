@@ -76,7 +76,7 @@ struct Achievement {
   // How long its user waits for a piece of work. Only its ratio between two runs means anything.
   std::optional<Seconds> user_time;
   std::optional<double> tokens;           // for the cost and energy of one
-  std::optional<Seconds> queue_wait;      // none: it never left the queue
+  std::optional<Seconds> queue_wait;      // none: it was still waiting at the end
   std::optional<Seconds> time_to_finish;  // of a job that may be given a deadline; infinite if it gets nowhere
   std::string failing;                    // why no design on which it runs like this will do
   std::string caveat;                     // why the run may mislead in a comparison

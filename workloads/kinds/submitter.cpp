@@ -105,11 +105,9 @@ Achievement SubmittingWorkload::achieved(const Job& job, const Outcome& outcome)
   Achievement achievement = Workload::achieved(job, outcome);
   achievement.set_rate(outcome, static_cast<double>(jobs.completed), "jobs/s");
   achievement.user_time = part_of<Seconds>(jobs.times->completions.statistic(), &Statistic::mean);
-  if (jobs.times->waits.count() > 0)
-    achievement.queue_wait = part_of<Seconds>(jobs.times->waits.statistic(), &Statistic::p99);
-  if (jobs.times->never_started > 0) {
-    achievement.caveat = fmt::format("the run ends with {} of '{}' still waiting, so the real waits are longer",
-                                     counted(jobs.times->never_started, "job"), job.name);
+  if (const std::optional<Statistic> waits = jobs.times->waits.statistic()) {
+    // With more than 1% still waiting, the 99th percentile may be any amount longer than it looks.
+    achievement.queue_wait = when(100 * jobs.times->never_started <= jobs.times->waits.count(), Seconds{waits->p99});
   }
   if (jobs.rejected > 0) achievement.failing = fmt::format("{} jobs of '{}' can never run", jobs.rejected, job.name);
   return achievement;

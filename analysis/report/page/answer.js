@@ -41,7 +41,9 @@ function interruptionsInWords({ interruptions: stops, words }) {
   ]
     .filter(([key]) => stops?.[key] > 0)
     .map(([key, noun]) => counted(stops[key], noun));
-  return causes.length > 0 && ` It lost ${words.interruptions.lost_s} to ${causes.join(" and ")}.`;
+  if (causes.length === 0) return false;
+  const requeued = stops.requeued_s > 0 ? `, and was back in the queue for ${words.interruptions.requeued_s}` : "";
+  return ` It lost ${words.interruptions.lost_s} to ${causes.join(" and ")}${requeued}.`;
 }
 
 const headlineTiles = (headlines) => headlines.length > 0 && element("div.tiles", headlines.map(tile));

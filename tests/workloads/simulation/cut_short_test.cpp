@@ -25,13 +25,13 @@ TEST_CASE("jobs that still wait count with their wait so far") {
   CHECK(run["cluster.queue.started"] == 2);
   CHECK_THAT(run["jobs.many.job_completion_s.mean"], within((100 + 200 + 250 + 250) / 4.0));
   CHECK_THAT(run["cluster.queue.slowdown.mean"], within((1 + 2 + 2.5 + 2.5) / 4));
-  CHECK(run.by_job.front().achieved.queue_wait == Seconds{150});
-  CHECK_THAT(run.by_job.front().achieved.caveat, says("2 jobs"));
+  CHECK_FALSE(run.by_job.front().achieved.queue_wait);  // so no limit on waits is met
   REQUIRE(run.warnings.size() == 1);
   CHECK_THAT(run.warnings.front(), says("2 jobs still waiting"));
 
   const Simulated whole(four_in_a_row);
   CHECK(whole["jobs.many.job_completion_s.mean"] == 250);
+  CHECK(whole.by_job.front().achieved.queue_wait == Seconds{300});
   CHECK(whole.warnings.empty());
 }
 
