@@ -45,6 +45,7 @@ struct Settings {
   Seconds warm_up;  // left out of the cluster's and the queue's figures
   std::vector<KeptOutPoint> kept_out;
 
+  Time end() const { return until ? Time::nearest(*until) : Time::never(); }
   Bytes usable(Bytes memory) const { return memory * (1 - memory_headroom); }
 };
 

@@ -81,7 +81,7 @@ struct Achievement {
   std::optional<Seconds> user_time;
   std::optional<double> tokens;           // for the cost and energy of one
   double token_power = 1;                 // its mean power while it makes them, over that of its whole run
-  std::optional<Seconds> queue_wait;      // none: it never left the queue
+  std::optional<Seconds> queue_wait;      // none: it was still waiting at the end
   std::optional<Seconds> time_to_finish;  // of a job that may be given a deadline; infinite if it gets nowhere
   std::string failing;                    // why no design on which it runs like this will do
   std::string caveat;                     // why the run may mislead in a comparison
@@ -113,8 +113,9 @@ struct Workload {
   virtual std::optional<MemoryShortfall> memory_shortfall(const Gpu& /*gpu*/, Bytes /*usable*/, int /*pool*/) const {
     return std::nullopt;
   }
-  // How long it runs, where that is known beforehand. The scheduler plans on it when the job has no time limit.
-  virtual std::optional<Seconds> run_time() const { return std::nullopt; }
+  // How long it runs on GPUs at this share of their clock, where that is known beforehand. The scheduler plans on it
+  // when the job has no time limit.
+  virtual std::optional<Seconds> run_time(double /*clock*/) const { return std::nullopt; }
 
   // For output. `kind`, `describe` and the `report` of a listing are asked of a Workload whose keys were never read.
   virtual KindTraits kind() const { return {}; }
