@@ -41,6 +41,21 @@ double number_in(std::string_view word) {
   return number;
 }
 
+// tests/validation/record.py writes these tables, and quotes nothing.
+std::vector<Measurement> read_measurements(std::string_view table) {
+  enum Column : std::uint8_t { row, source, figure, slowdown, first_feature };
+  const std::vector<std::string_view> lines = split_at(table, '\n');
+  const std::vector<std::string_view> names = split_at(lines.at(0), ',');
+  std::vector<Measurement> measurements;
+  for (const std::string_view line : std::span(lines).subspan(1)) {
+    const std::vector<std::string_view> cells = split_at(line, ',');
+    Measurement& own = measurements.emplace_back(Measurement{cells.at(source), cells.at(figure), number_in(cells.at(slowdown))});
+    own.features.reserve(names.size());
+    for (std::size_t i = first_feature; i < names.size(); ++i) own.features.emplace_back(names[i], cells.at(i));
+  }
+  return measurements;
+}
+
 const std::string_view collectives_table{
 #include "collectives.inc"
 };
@@ -62,20 +77,6 @@ std::span<const Measurement> measurements_in() {
 
 MeasuredFeature::MeasuredFeature(std::string_view name, std::string_view word)
     : name(name), word(word), doublings(std::log2(number_in(word))) {}
-
-std::vector<Measurement> read_measurements(std::string_view table) {
-  enum Column : std::uint8_t { row, source, figure, slowdown, first_feature };
-  const std::vector<std::string_view> lines = split_at(table, '\n');
-  const std::vector<std::string_view> names = split_at(lines.at(0), ',');
-  std::vector<Measurement> measurements;
-  for (const std::string_view line : std::span(lines).subspan(1)) {
-    const std::vector<std::string_view> cells = split_at(line, ',');
-    Measurement& own = measurements.emplace_back(Measurement{cells.at(source), cells.at(figure), number_in(cells.at(slowdown))});
-    own.features.reserve(names.size());
-    for (std::size_t i = first_feature; i < names.size(); ++i) own.features.emplace_back(names[i], cells.at(i));
-  }
-  return measurements;
-}
 
 std::span<const Measurement> published_measurements(std::string_view evidence) {
   if (evidence == "collectives") return measurements_in<collectives_table>();

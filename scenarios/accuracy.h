@@ -32,12 +32,11 @@ struct MeasuredFeature {
 struct Measurement {
   std::string_view source, figure;
   double slowdown = 1;  // the real time over the predicted one
+  double shift = 1;     // the predicted time over that of the built-in constants
   std::vector<MeasuredFeature> features;
 };
 
 // The published ones, for the `evidence` that a kind of job names.
 std::span<const Measurement> published_measurements(std::string_view evidence);
-// From a table as in catalog/accuracy, whose text must outlive them.
-std::vector<Measurement> read_measurements(std::string_view table);
 
 }  // namespace clustersim

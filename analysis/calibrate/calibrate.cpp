@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/calibrate/stage.h"
+#include "analysis/calibrate/kept_out.h"
 #include "scenarios/language/migration.h"
 #include "scenarios/text/input_file.h"
 
@@ -25,8 +25,8 @@ std::string odd_speed_warning(const ComparedExperiment& compared, double speed) 
 
 class Calibrator {
  public:
-  Calibrator(const ScenarioSource& scenario, TreePtr earlier, std::vector<std::string>& warnings)
-      : scenario_(scenario), warnings_(warnings), calibration_(std::move(earlier)) {}
+  Calibrator(const ScenarioSource& scenario, const TreePtr& earlier, std::vector<std::string>& warnings)
+      : scenario_(scenario), warnings_(warnings), kept_out_(earlier), calibration_(KeptOut::constants_of(earlier)) {}
 
   void add(CalibrationStage& stage, const std::function<void(double)>& progress) {
     const Coordinates best = fit_stage(scenario_, calibration_, stage, progress);
@@ -34,12 +34,13 @@ class Calibrator {
     report_constants(stage.constants, best);
     for (const ComparedExperiment& compared : stage.experiments) report_experiment(compared);
     report_errors(stage);
+    kept_out_.renew(stage);
   }
 
   CalibrationResult result() const {
     return {fmt::format("{}\n{}{}", calibration_heading,
                         flagged_ ? "# Some measurements were far from what their hardware should give.\n" : "",
-                        to_yaml(*calibration_)),
+                        to_yaml(*kept_out_.beside(calibration_))),
             {{"measurements", measurements_}, {"constants", constants_}, {"errors", errors_}}};
   }
 
@@ -116,6 +117,7 @@ class Calibrator {
 
   const ScenarioSource& scenario_;
   std::vector<std::string>& warnings_;
+  KeptOut kept_out_;
   TreePtr calibration_;
   std::vector<Figures> measurements_, constants_;
   Figures errors_;

@@ -135,4 +135,11 @@ std::vector<double> predict_points(const ScenarioSource& scenario, const Experim
   }
 }
 
+std::optional<Features> features_of(const ScenarioSource& scenario, Experiment experiment,
+                                    const Experiment::Point& point, const std::string& calibration) {
+  if (point.size) experiment.overrides.sets.push_back(fmt::format("jobs.nccl-tests.size={:.0f} B", point.size->value));
+  const Scenario alone = load_experiment(scenario, experiment, calibration).scenario;
+  return alone.jobs.front().workload->features(run_alone(alone));
+}
+
 }  // namespace clustersim

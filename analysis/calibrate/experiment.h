@@ -42,11 +42,13 @@ std::vector<Experiment> read_experiments(const std::string& path, const Scenario
 std::vector<Experiment> read_job_table(const InputFile& file, const ScenarioSource& scenario,
                                        const Overrides& overrides, std::vector<std::string>& warnings);
 
-// Both take the calibration's path, or nothing for the scenario's own, and throw InputError with the experiment's
+// All take the calibration's path, or nothing for the scenario's own, and throw InputError with the experiment's
 // place.
 LoadedScenario load_experiment(const ScenarioSource& scenario, const Experiment& experiment,
                                const std::string& calibration = "");
 std::vector<double> predict_points(const ScenarioSource& scenario, const Experiment& experiment,
                                    const std::string& calibration = "");
+std::optional<Features> features_of(const ScenarioSource& scenario, Experiment experiment,
+                                    const Experiment::Point& point, const std::string& calibration);
 
 }  // namespace clustersim

@@ -72,6 +72,7 @@ class StageFit {
     Coordinates best = fit_without(std::nullopt);
     if (leave_out_unexplained(predict(best))) best = fit_without(std::nullopt);
     for_points(predict(best), [](ComparedPoint& point, double predicted) { point.after = predicted; });
+    find_features(best);
     for (int fold = 0; fold < calibration_folds; ++fold) {
       done_ = (fold + 1.0) / (calibration_folds + 1);
       if (std::ranges::max(weights_without(fold)) == 0 || weights_without(fold) == weights_without(std::nullopt))
@@ -96,6 +97,14 @@ class StageFit {
     });
     progress_(done_);
     return predicted;
+  }
+
+  void find_features(const Coordinates& coordinates) {
+    const TrialCalibration trial(*with_constants(earlier_, stage_.constants, coordinates));
+    for (ComparedExperiment& compared : stage_.experiments) {
+      for (ComparedPoint& point : compared.points)
+        point.features = features_of(scenario_, *compared.experiment, *point.point, trial.path());
+    }
   }
 
   void for_points(const Predictions& predicted, const std::function<void(ComparedPoint&, double)>& visit) {
@@ -160,12 +169,12 @@ CalibrationStage stage_of_kind(const ScenarioSource& scenario, const std::vector
     add_free_constants(stage.constants, experiment,
                        parse_yaml({.text = load_experiment(scenario, experiment).resolved}));
     const std::vector<double> before = predict_points(scenario, experiment);
-    ComparedExperiment compared{.experiment = &experiment,
-                                .odd_speed = odd_speed(experiment, predict_points(scenario, experiment, "builtin"))};
+    const std::vector<double> builtin = predict_points(scenario, experiment, "builtin");
+    ComparedExperiment compared{.experiment = &experiment, .odd_speed = odd_speed(experiment, builtin)};
     for (std::size_t i = 0; i < before.size(); ++i) {
       const Experiment::Point& point = experiment.points[i];
       const int turn = turns.try_emplace({experiment.title, point.size.value_or(Bytes{})}, turns.size()).first->second;
-      compared.points.push_back({&point, turn % calibration_folds, before[i]});
+      compared.points.push_back({&point, turn % calibration_folds, builtin[i], before[i]});
     }
     stage.experiments.push_back(std::move(compared));
   }

@@ -13,9 +13,10 @@ namespace clustersim {
 struct ComparedPoint {
   const Experiment::Point* point;
   int fold;
-  double before;
+  double builtin, before;
   double after = 0;
   std::optional<double> kept_out;  // by a fit that saw nothing of its fold
+  std::optional<Features> features;
 
   double error(double predicted) const { return predicted / point->measured - 1; }
 };

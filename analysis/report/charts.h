@@ -20,6 +20,6 @@ std::vector<ChartTable> time_charts(const StoredFile& trace, Seconds warm_up, st
 ChartTable settings_table(const Tree& scenario, std::size_t most_rows);
 // `points`, with the mean of each result and its half width, a description of their `columns`, and the measured
 // `errors`.
-std::vector<ChartTable> sweep_charts(const SweepResult& sweep, const Registry<JobKind>& kinds);
+std::vector<ChartTable> sweep_charts(const SweepResult& sweep);
 
 }  // namespace clustersim

@@ -56,6 +56,7 @@ struct PageWording {
   Figures of(const Figures& figures) const {
     std::vector<Figures> headlines;
     add_headlines(headlines, figures);
+    for (Figures& row : headlines) row.push_back({"interval", shown_interval(figures, shown(row, "path"))});
     std::ranges::stable_sort(headlines, {}, [](const Figures& row) { return number_at(row, "place"); });
     return {{"words", words(figures)}, {"headlines", std::move(headlines)}};
   }
@@ -78,7 +79,8 @@ Figures verdict_on(const Figures& job, const Registry<JobKind>& kinds) {
     work.push_back({key_in_words(key, own.metric.unit), own.value});
   }
   return {{"action", block.action}, {"faults", faults}, {"success", block.success},
-          {"lines", lines},         {"work", work},     {"ignores_hardware", kind.ignores_hardware}};
+          {"lines", lines},         {"work", work},     {"ignores_hardware", kind.ignores_hardware},
+          {"trust", trust_in_brief(job, block)}};
 }
 
 }  // namespace

@@ -109,7 +109,7 @@ void Report::add_sweep(SweepResult sweep, const std::string& text) {
   Figures figures = identity_figures(sweep.identity, sweep.shard);
   figures.push_back({"good_runs", std::int64_t{std::ranges::count(statuses, "ok")}});
   figures.push_back({"scenario", first_lines(sweep.identity.scenario, most_scenario_bytes)});
-  json_ = with_tables(figures, sweep_charts(sweep, kinds_));
+  json_ = with_tables(figures, sweep_charts(sweep));
   text_ = text;
 }
 

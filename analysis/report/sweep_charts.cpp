@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "analysis/report/charts.h"
 #include "analysis/report/page_wording.h"
 #include "analysis/results/mean_estimate.h"
 #include "analysis/sweep/points.h"
-#include "scenarios/accuracy.h"
 
 namespace clustersim {
 namespace {
@@ -19,9 +19,11 @@ constexpr std::size_t most_charted_means = 80'000;
 struct ChartedResult {
   const DataColumn* column;
   std::size_t replications;
+  TrustColumns trust;
 
-  MeanEstimate at(std::size_t point) const {
-    const auto& values = std::get<std::vector<double>>(column->values);
+  MeanEstimate at(std::size_t point) const { return of(*column, point); }
+  MeanEstimate of(const DataColumn& numbers, std::size_t point) const {
+    const auto& values = std::get<std::vector<double>>(numbers.values);
     return estimate_mean(std::span(values).subspan(point * replications, replications));
   }
 };
@@ -94,25 +96,23 @@ std::vector<std::size_t> charted_points(std::size_t count, std::size_t most) {
   return points;
 }
 
-// The sweep has a column "accuracy.KIND.FIGURE.left_out" for each, and this program has the words for it.
-ChartTable measured_error_table(const DataTable& points, const Registry<JobKind>& kinds) {
-  constexpr std::string_view prefix = "accuracy.";
-  ChartTable table("errors", {"kind", "meaning", "left_out"});
+// How many runs of each job have each grade.
+ChartTable grade_table(const DataTable& points) {
+  ChartTable table("grades", {"job", "grade", "runs"});
   for (const DataColumn& column : points.columns) {
-    if (!column.name.starts_with(prefix)) continue;
-    const std::string kind = column.name.substr(prefix.size(), column.name.find('.', prefix.size()) - prefix.size());
-    const WorkloadPtr blank = blank_workload(kinds, kind);
-    for (const MeasuredError& error : measured_errors(blank ? blank->kind().evidence : "")) {
-      if (column.name != fmt::format("{}{}.{}.left_out", prefix, kind, error.name)) continue;
-      table.add({kind, error.meaning, percent(estimate_mean(points.reals(column.name)).mean)});
-    }
+    const auto [job, path] = job_and_path(column.name);
+    if (path != "evidence.grade") continue;
+    std::map<std::string_view, std::int64_t> counts;
+    for (const std::string& grade : points.texts(column.name)) ++counts[grade];
+    counts.erase("");
+    for (const auto& [grade, runs] : counts) table.add({job, grade, runs});
   }
   return table;
 }
 
 }  // namespace
 
-std::vector<ChartTable> sweep_charts(const SweepResult& sweep, const Registry<JobKind>& kinds) {
+std::vector<ChartTable> sweep_charts(const SweepResult& sweep) {
   const DataTable& points = sweep.points;
   const auto replications = static_cast<std::size_t>(sweep.identity.replications);
   ChartTable columns("columns", {"name", "role", "scale", "job", "title", "place", "better", "least", "least_at",
@@ -130,9 +130,12 @@ std::vector<ChartTable> sweep_charts(const SweepResult& sweep, const Registry<Jo
   std::vector<ChartedResult> results;
   for (const DataColumn& column : points.columns) {
     if (!OutcomeColumns::is_result(column) || !std::holds_alternative<std::vector<double>>(column.values)) continue;
+    if (job_and_path(column.name).second.starts_with("interval.")) continue;
     if (results.size() >= most_charted_results && column.name.starts_with("jobs.")) continue;
-    describe_result(columns, results.emplace_back(&column, replications), points);
+    const ChartedResult& result = results.emplace_back(&column, replications, trust_columns(points, column.name));
+    describe_result(columns, result, points);
     names.insert(names.end(), {column.name, column.name + " half_width"});
+    if (result.trust.low != nullptr) names.insert(names.end(), {column.name + " low", column.name + " high"});
   }
 
   ChartTable table("points", std::move(names));
@@ -147,10 +150,12 @@ std::vector<ChartTable> sweep_charts(const SweepResult& sweep, const Registry<Jo
     for (const ChartedResult& result : results) {
       const MeanEstimate estimate = result.at(point);
       row.insert(row.end(), {estimate.mean, estimate.half_width});
+      if (result.trust.low == nullptr) continue;
+      row.insert(row.end(), {result.of(*result.trust.low, point).mean, result.of(*result.trust.high, point).mean});
     }
     table.add(row);
   }
-  return {columns, table, measured_error_table(points, kinds)};
+  return {columns, table, grade_table(points)};
 }
 
 }  // namespace clustersim

@@ -85,6 +85,10 @@ std::string metrics_page(const Registry<JobKind>& kinds) {
     Metrics own(true);
     kind.make()->report(own, {});
     page.add_section(fmt::format("`{}` jobs", name), own.take());
+    const Figures job = listed_job(kind.make());
+    const auto key_of = [](const Figure& figure) { return '`' + figure.key + '`'; };
+    if (const Figures& bounded = figures_under(job, "interval.low"); !bounded.empty())
+      page.text += fmt::format("\nIts `interval` has {}.\n", listed(bounded, key_of));
   }
   return page.text;
 }

@@ -25,8 +25,10 @@ Registry<std::vector<MeasuredError>> errors_by_kind(const Scenario& scenario) {
 Figures jobs_with_trust(const Scenario& scenario, const Result& result) {
   Figures jobs = result.jobs;
   for (std::size_t i = 0; i < jobs.size(); ++i) {
+    const std::optional<Trust> trust = trust_in(scenario, result, i);
+    if (!trust) continue;
     Metrics metrics;
-    report_trust(metrics, *scenario.jobs[i].workload, result.by_job[i], trust_in(scenario, result, i));
+    report_trust(metrics, scenario.jobs[i].workload.get(), result.by_job[i], *trust);
     auto& figures = std::get<Figures>(jobs[i].value);
     figures = joined(std::move(figures), metrics.take());
   }
@@ -74,7 +76,9 @@ Figures listed_job(WorkloadPtr kind) {
   const Job job{.workload = std::move(kind)};
   Metrics metrics(true);
   report_job(metrics, job, {}, {});
-  return joined(metrics.take(), listed_hash_luck());
+  metrics.extend(listed_hash_luck());
+  report_trust(metrics, job.workload.get(), {}, {});
+  return metrics.take();
 }
 
 void attach_summary_metrics(Figures& summary, const Registry<JobKind>& kinds) {
@@ -85,26 +89,6 @@ void attach_summary_metrics(Figures& summary, const Registry<JobKind>& kinds) {
     auto& job = std::get<Figures>(named.value);
     attach_metrics(job, listed_job(blank_workload(kinds, shown(job, "kind"))));
   }
-}
-
-std::string hash_luck_in_words(const Figures& job, const JobBlock& block) {
-  const std::string expected = shown(job, "ecmp.expected_s");
-  const bool varies = shown(job, "ecmp.low_s") != expected || shown(job, "ecmp.high_s") != expected;
-  return std::string(shown(job, "ecmp.figure") == block.time_path ? block.time_heading : "End") +
-         filled(
-             job,
-             varies
-                 ? ": {ecmp.expected_s} expected, and {ecmp.low_s} to {ecmp.high_s} in 80% of {ecmp.hashings:hashing}"
-                 : ": {ecmp.expected_s} expected, with no spread over {ecmp.hashings:hashing}");
-}
-
-JobBlock block_of(const Figures& job, const Registry<JobKind>& kinds) {
-  // A job that never started has only the figures that every job has.
-  if (!known(job, "start_s")) return {};
-  const WorkloadPtr kind = blank_workload(kinds, shown(job, "kind"));
-  JobBlock block = kind ? kind->describe(job) : plain_block(job);
-  if (known(job, "ecmp.figure")) block.lines.push_back({"ECMP", hash_luck_in_words(job, block)});
-  return block;
 }
 
 }  // namespace clustersim

@@ -23,5 +23,7 @@ JobBlock block_of(const Figures& job, const Registry<JobKind>& kinds = builtin_j
 std::string metrics_page(const Registry<JobKind>& kinds);
 // For a job with `ecmp` figures, and its block.
 std::string hash_luck_in_words(const Figures& job, const JobBlock& block);
+// Its main figure's interval and its grade: "-9% to +21%, measured". Empty for a job that has neither.
+std::string trust_in_brief(const Figures& job, const JobBlock& block);
 
 }  // namespace clustersim

@@ -163,6 +163,7 @@ Figures flat_results(const Figures& summary) {
   flatten_into(flat, summary, "");
   std::erase_if(flat, [](const Figure& figure) {
     return figure.key == "format" || figure.key == "name" || figure.key == "seed" ||
+           figure.key.find(".evidence.features.") != std::string::npos ||
            (figure.key.starts_with("accuracy.") && !figure.key.ends_with(".left_out"));
   });
   return flat;
@@ -170,6 +171,19 @@ Figures flat_results(const Figures& summary) {
 
 std::string_view result_path(std::string_view name) {
   return name.starts_with(result_prefix) ? name.substr(result_prefix.size()) : name;
+}
+
+TrustColumns trust_columns(const DataTable& points, std::string_view result) {
+  constexpr std::string_view prefix = "jobs.";
+  result = result_path(result);
+  if (!result.starts_with(prefix)) return {};
+  // A name with a dot is quoted.
+  const std::size_t dot = result.find('.', std::max(result.rfind('"') + 1, prefix.size()));
+  const auto beside = [&](std::string_view group, std::string_view path) {
+    return points.find(fmt::format("{}.{}{}", result.substr(0, dot), group, path));
+  };
+  return {beside("interval.low", result.substr(dot)), beside("interval.high", result.substr(dot)),
+          beside("evidence.grade", "")};
 }
 
 void attach_result_metrics(DataTable& points, const Registry<JobKind>& kinds) {

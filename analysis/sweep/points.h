@@ -58,4 +58,10 @@ class OutcomeColumns {
   std::map<std::string, Cells> columns_;
 };
 
+// The columns with the interval of a job's result, and with its job's grade. Null for those that there are not.
+struct TrustColumns {
+  const DataColumn *low = nullptr, *high = nullptr, *grade = nullptr;
+};
+TrustColumns trust_columns(const DataTable& points, std::string_view result);
+
 }  // namespace clustersim

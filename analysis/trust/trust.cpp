@@ -72,12 +72,14 @@ void put_in_order(Figures& low, Figures& high) {
   }
 }
 
-Figures bounds_of(Metrics& metrics, const Workload& workload, const JobResult& job, const Trust& trust) {
+Figures bounds_of(Metrics& metrics, const Workload* workload, const JobResult& job, const Trust& trust) {
   const auto at_end = [&](bool slow) {
     Slowdown slowdown{.slow = slow};
     for (const ErrorRange& range : trust.ranges) slowdown.times.push_back(std::exp(slow ? range.high : range.low));
     if (trust.ranges.empty()) slowdown.times = {1};
-    return metrics.collect([&] { workload.report_if_slower(metrics, job.outcome, job.bill, slowdown); });
+    return metrics.collect([&] {
+      if (workload != nullptr) workload->report_if_slower(metrics, job.outcome, job.bill, slowdown);
+    });
   };
   Figures low = at_end(false);
   Figures high = at_end(true);
@@ -120,10 +122,10 @@ std::optional<Trust> trust_in(const Scenario& scenario, const Result& result, st
   return trust;
 }
 
-void report_trust(Metrics& metrics, const Workload& workload, const JobResult& job, const Trust& trust) {
+void report_trust(Metrics& metrics, const Workload* workload, const JobResult& job, const Trust& trust) {
   metrics.add("interval", when(metrics.gives(!trust.ranges.empty()), bounds_of(metrics, workload, job, trust)),
-              "Its [80% prediction interval](models/intervals.md), under the results' own keys. Null with "
-              "`calibration: none`.");
+              "Of a training job, a service or a collective that got work done: its [80% prediction "
+              "interval](models/intervals.md), under the results' own keys. Null with `calibration: none`.");
   std::vector<std::string> reasons;
   for (const auto& [grade, sentence] : trust.evidence.reasons) reasons.push_back(sentence);
   metrics.group("evidence", "[How well measurements support it](models/intervals.md#evidence).", [&] {

@@ -18,8 +18,8 @@ struct Trust {
 // Of a job by its place in the scenario. None for a job that is not modelled, or got nothing done.
 std::optional<Trust> trust_in(const Scenario& scenario, const Result& result, std::size_t job);
 
-// Declares the job's `interval` and `evidence`.
-void report_trust(Metrics& metrics, const Workload& workload, const JobResult& job, const Trust& trust);
+// Declares the job's `interval` and `evidence`. Without a workload, the keys that all kinds have.
+void report_trust(Metrics& metrics, const Workload* workload, const JobResult& job, const Trust& trust);
 
 // A feature's value, as results and files give it.
 std::string text_of(const Feature& feature);

@@ -103,14 +103,17 @@ std::string job_table(std::span<const Figure> jobs, Seconds makespan) {
     const auto& job = std::get<Figures>(value);
     const std::string type = listed(texts_at(job, "gpu_types"));
     if (!type.empty()) types.insert(type);
+    const JobBlock block = block_of(job);
     rows.push_back({shortened(name, 16), shortened(shown(job, "kind"), 10), shown(job, "gpus"),
                     shortened(type, widest_name), shown(job, "status"), shown(job, "wait_s"),
-                    time_running(job, makespan), block_of(job).gist});
+                    time_running(job, makespan), listed({block.gist, trust_in_brief(job, block)})});
   }
   // One type is named once, which leaves the rows their room.
   if (types.size() <= 1) std::ranges::for_each(rows, [](TextRow& row) { row.erase(row.begin() + 3); });
   std::string table = text_table(rows, types.size() > 1 ? "llrllrrl" : "llrlrrl");
   if (types.size() == 1) table += text_table({{"All on " + *types.begin()}});
+  if (std::ranges::any_of(jobs, [](const Figure& job) { return known(std::get<Figures>(job.value), "interval"); }))
+    table += "The percentages at the end are the 80% interval of a step, a token or an operation.\n";
   if (count < jobs.size()) table += fmt::format("... and {} more, which --json lists\n", jobs.size() - count);
   return table;
 }
@@ -123,15 +126,6 @@ std::string busiest_link_table(const std::vector<Figures>& links) {
                     shown(link, "peak_load")});
   }
   return "Busiest links, by load\n" + text_table(rows, "lllrrrr", 2);
-}
-
-std::string accuracy_section(const Figures& kinds) {
-  const auto in_words = [](const Figure& error) {
-    return filled(std::get<Figures>(error.value), "{left_out} in {meaning}");
-  };
-  std::vector<JobBlock::Line> lines;
-  for (const auto& [kind, errors, metric] : kinds) lines.push_back({kind, listed(std::get<Figures>(errors), in_words)});
-  return titled_section("Mean error of the built-in constants, on published runs left out of their fit", lines);
 }
 
 }  // namespace
@@ -154,7 +148,6 @@ std::string summary_text(const Figures& summary) {
   if (!links.empty()) text += '\n' + busiest_link_table(links);
   if (const auto lines = power_lines(summary); !lines.empty()) text += '\n' + titled_section("Power", lines);
   if (const auto lines = cost_lines(summary); !lines.empty()) text += '\n' + titled_section("Cost", lines);
-  if (const Figures& kinds = figures_under(summary, "accuracy"); !kinds.empty()) text += '\n' + accuracy_section(kinds);
   return text;
 }
 

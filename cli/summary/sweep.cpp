@@ -48,6 +48,15 @@ std::string mean_in_words(std::span<const double> samples, Unit unit) {
   return count == 0 ? "-" : human(mean, unit) + (half_width > 0 ? " \u00b1 " + human(half_width, unit) : "");
 }
 
+// "-9% to +21%, measured".
+std::string trust_in_words(const DataTable& points, const DataColumn& result, std::size_t first, std::size_t runs) {
+  const auto mean_of = [&](const DataColumn* column) {
+    return estimate_mean(std::span(points.reals(column->name)).subspan(first, runs)).mean;
+  };
+  const auto [low, high, grade] = trust_columns(points, result.name);
+  return listed({relative_interval(mean_of(&result), mean_of(low), mean_of(high)), points.texts(grade->name)[first]});
+}
+
 // Empty when all of these runs are ok, and so are their jobs.
 std::string status_in_words(const DataTable& points, std::size_t first, std::size_t runs) {
   const auto statuses = std::span(points.texts("status")).subspan(first, runs);
@@ -63,17 +72,24 @@ std::string point_table(const SweepResult& result) {
   const std::size_t runs = result.shard.count == 1 ? result.identity.replications : 1;
   const std::vector<const DataColumn*> results = headline_results(points);
   std::vector<TextRow> rows{{"", ""}, {"Point", ""}};
+  const auto bounded = std::ranges::find_if(
+      results, [&](const DataColumn* column) { return trust_columns(points, column->name).low != nullptr; });
   for (const DataColumn* column : results) {
     const auto [job, key] = result_heading(*column);
     rows[0].push_back(job);
     rows[1].push_back(key);
+  }
+  if (bounded != results.end()) {
+    rows[0].push_back(result_heading(**bounded).second);
+    rows[1].emplace_back("80% interval");
   }
   const std::size_t count = points.rows() / runs;
   for (std::size_t first = 0; first < std::min(count, most_point_rows) * runs; first += runs) {
     TextRow& row = rows.emplace_back(TextRow{whole(points.integers("point")[first]), points.texts("label")[first]});
     for (const DataColumn* column : results)
       row.push_back(mean_in_words(std::span(points.reals(column->name)).subspan(first, runs), column->metric.unit));
-    row.push_back(status_in_words(points, first, runs));
+    const std::string trust = bounded != results.end() ? trust_in_words(points, **bounded, first, runs) : "";
+    row.push_back(listed({trust, status_in_words(points, first, runs)}));
   }
   return text_table(rows, "rl" + std::string(results.size(), 'r') + 'l') +
          (count > most_point_rows ? fmt::format("... and {} more\n", count - most_point_rows) : "") +

@@ -53,6 +53,8 @@ void declare(Keys& keys, Settings& settings) {
   keys.optional("kept_out", settings.kept_out,
                 "Your own measurements, which give [the intervals](models/intervals.md) of jobs like them.")
       .default_is("those in the calibration file");
+  keys.optional("without_source", settings.without_source,
+                "A [source](accuracy.md) of published measurements that intervals leave out, to test them on it.");
   keys.optional("fold_ranks", settings.fold_ranks, "Simulate ranks that are in lockstep as one.");
   keys.optional("fast_forward", settings.fast_forward, "Skip steps once they repeat.");
   keys.optional(

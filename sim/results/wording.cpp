@@ -129,6 +129,17 @@ std::string shown_parts(const Figures& figures, std::string_view path) {
   });
 }
 
+std::string shown_interval(const Figures& job, std::string_view path) {
+  return if_known(job, fmt::format("{{interval.low.{0}}} to {{interval.high.{0}}}", path));
+}
+
+std::string relative_interval(double value, double low, double high) {
+  const auto end = [](double times) {
+    return times < 3 ? fmt::format("{:+.0f}%", 100 * (times - 1)) : "x" + human(std::round(times));
+  };
+  return value > 0 && low <= high ? end(low / value) + " to " + end(high / value) : "";
+}
+
 const Figures& figures_under(const Figures& figures, std::string_view path) {
   return list_or_empty<Figures>(figures, path);
 }

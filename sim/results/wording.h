@@ -17,6 +17,7 @@ struct JobBlock {
 
   std::string gist;  // for the table of many jobs, in about 40 columns: "4.21 s a step, MFU 41.3%"
   std::vector<Line> lines;
+  std::vector<Line> uncertain;  // the figures whose intervals are shown, each as its words and its path
 
   // For the report's sentence, in which they follow the job's name.
   std::string action;   // "trains llama-3.1-8b"
@@ -47,6 +48,11 @@ std::string if_any(const Figures& figures, std::string_view pattern);
 // The numbers under the path as parts of their sum, largest first, without zeros or "total":
 // "compute 3.1 s (74%), tensor parallel 610 ms (14%)". Empty when there are none.
 std::string shown_parts(const Figures& figures, std::string_view path);
+
+// The ends of a job's interval for the figure at the path: "3.8 s to 5.1 s". Empty when it has none.
+std::string shown_interval(const Figures& job, std::string_view path);
+// How far the ends lie from a value: "-9% to +21%", or for a large factor "-9% to x14".
+std::string relative_interval(double value, double low, double high);
 
 // The figures under the path, and the lists at the path. Empty when there are none.
 const Figures& figures_under(const Figures& figures, std::string_view path);

@@ -69,6 +69,12 @@ def cluster(row: Row, nodes: int) -> Settings:
     return under("nodes.all", group) | under("fabric", fabric)
 
 
+def number_at(summary: dict[str, Any], key: str) -> Any:
+    """Of a statistic, its mean. None where there is none."""
+    value = reduce(lambda tree, name: (tree or {}).get(name), key.split("."), summary)
+    return value.get("mean") if isinstance(value, dict) else value
+
+
 @dataclass(frozen=True)
 class Simulation:
     """A kind's `predict`, from how many nodes a row needs, its job, and where the job's summary has each figure."""
@@ -81,6 +87,7 @@ class Simulation:
         # Every row really ran, so one that seems not to fit in memory is run anyway, and counted.
         settings = {"name": row["id"], "simulation.memory_check": "warn", "simulation.calibration": calibration}
         settings["simulation.hashings"] = 1  # the few rows under ECMP are large, so that luck moves them by under 1%
+        settings["simulation.without_source"] = row["source"]
         settings["simulation.warm_up"] = row.get("warm_up")
         return nested(settings | under("cluster", cluster(row, self.nodes(row))) | under("jobs.job", self.job(row)))
 
@@ -97,10 +104,12 @@ class Simulation:
         if process.returncode:
             return Prediction(refusal=process.stderr.strip().partition("\n")[0] or f"exit status {process.returncode}")
         summary = json.loads(process.stdout)["jobs"]["job"]
-        figures = {}
+        figures, intervals = {}, {}
         for figure, key in self.summary_keys(row).items():
-            value = reduce(lambda tree, name: (tree or {}).get(name), key.split("."), summary)
-            figures[figure] = value.get("mean") if isinstance(value, dict) else value
+            figures[figure] = number_at(summary, key)
             if figures[figure] is None:
                 return Prediction(refusal=f"the summary has no {key}")
-        return Prediction(figures, fits=summary.get("fits", True))
+            if number_at(summary, f"interval.low.{key}") is not None:
+                intervals[figure] = [number_at(summary, f"interval.{end}.{key}") for end in ("low", "high")]
+        return Prediction(figures, "", summary.get("fits", True), intervals, summary["kind"],
+                          summary.get("evidence", {}).get("features", {}))

@@ -28,6 +28,9 @@ class Prediction:
     figures: dict[str, float] = field(default_factory=dict)
     refusal: str = ""
     fits: bool = True
+    intervals: dict[str, list[float]] = field(default_factory=dict)  # low and high, from the other sources' errors
+    job_kind: str = ""
+    features: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Kind:
     predict: Callable[[Path, Sequence[Row], str], list[Prediction]]
     program: str = "clustersim"  # in the build directory
     by_median: tuple[str, ...] = ()  # figures for which a source's error is its median, not its mean
+    is_rate: Callable[[Row, str], bool] = lambda row, figure: False  # a figure that is not a time
     same_work: tuple[str, ...] = ()  # columns that are equal in rows that differ only in layout, for regret
 
 

@@ -1,6 +1,7 @@
 #include "workloads/job/features.h"
 
 #include <algorithm>
+#include <cctype>
 
 namespace clustersim {
 namespace {
@@ -30,11 +31,6 @@ double share_of_new_layers(const Transformer& model) {
   return count / model.layers;
 }
 
-std::string maker_named(const std::string& architecture) {
-  if (architecture.starts_with("cdna")) return "AMD";
-  return architecture.starts_with("xe-") ? "Intel" : "NVIDIA";
-}
-
 std::string link_between(const Cluster& cluster, GpuId first, GpuId second) {
   const NodeGroup& group = cluster.group_of(cluster.node_of(first)).value;
   const Server& server = group.server;
@@ -57,6 +53,10 @@ void Features::word(std::string_view name, std::string_view word, double weight,
   all.push_back({name, std::string(word), 0, weight, role, std::move(phrase)});
 }
 
+void Features::flag(std::string_view name, bool holds, double weight, std::string phrase) {
+  word(name, holds ? "yes" : "no", weight, holds ? Role::major : Role::minor, std::move(phrase));
+}
+
 void Features::amount(std::string_view name, double amount, double weight, std::string noun) {
   all.push_back({name, "", amount, weight, noun.empty() ? Role::minor : Role::major, std::move(noun)});
 }
@@ -74,11 +74,13 @@ HeldHardware held_hardware(const Cluster& cluster, std::span<const GpuId> gpus) 
                     .architecture = gpu.architecture.name,
                     .link = gpus.size() > 1 ? link_between(cluster, first, last) : "none",
                     .network = across ? fabric.technology.name : "none",
+                    .maker = gpu.architecture.maker,
                     .flops = gpu.flops.bf16,
                     .memory_bandwidth = gpu.memory_bandwidth,
                     .gpus = static_cast<int>(gpus.size()),
                     .clock = gpu.clock,
                     .mixed = cluster.gpu(first).name != cluster.gpu(last).name,
+                    .partitioned = !cluster.group_of(cluster.node_of(gpus.front())).value.mig.empty(),
                     .sliced = cluster.shared_compute(gpus.front()) >= 0};
   if (!across) return held;
   held.fabric = fabric.kind.name;
@@ -92,9 +94,10 @@ HeldHardware held_hardware(const Cluster& cluster, std::span<const GpuId> gpus) 
 void add_model_features(Features& features, const Model& model) {
   const auto* transformer = std::get_if<Transformer>(&model.shape);
   const std::string_view family = std::visit([](const auto& shape) { return family_of(shape); }, model.shape);
-  features.word("class", transformer != nullptr && transformer->causal ? "language" : "other", 3);
-  features.word("family", family, transformer != nullptr && transformer->causal ? 1 : 3, Role::decisive,
-                std::string(family));
+  // Language models are much alike. Other families have little in common, with them or with each other.
+  const bool language = transformer != nullptr && transformer->causal;
+  features.word("family", family, language ? 1 : 6, Role::decisive, std::string(family));
+  features.word("language", language ? "yes" : "no", 4);
   features.amount("parameters", parameters(model), 0.1, "parameters");
   if (transformer == nullptr) return;
   // About a third of a layer's time is its token mixer's.
@@ -102,16 +105,19 @@ void add_model_features(Features& features, const Model& model) {
 }
 
 void add_maker_feature(Features& features, const HeldHardware& hardware) {
-  const std::string maker = maker_named(hardware.architecture);
-  features.word("maker", maker, 1, Role::decisive, "on " + maker + " GPUs");
+  if (!hardware.maker) return;
+  std::string maker = *hardware.maker;
+  std::ranges::transform(maker, maker.begin(), [](unsigned char letter) { return std::toupper(letter); });
+  features.word("maker", *hardware.maker, 1, Role::decisive, "on " + maker);
 }
 
 void add_gpu_features(Features& features, const HeldHardware& hardware, Precision precision) {
   const std::string bits = std::to_string(std::lround(8 * width(precision).value));
   add_maker_feature(features, hardware);
   features.word("architecture", hardware.architecture, 0.5, Role::decisive,
-                "on the " + hardware.architecture + " architecture");
+                hardware.architecture == "generic" ? "on a GPU of no known architecture" : "on " + hardware.architecture + " GPUs");
   features.word("gpu", hardware.gpu, 0.2);
+  features.flag("mig", hardware.partitioned, 0.5, "on MIG instances");
   features.amount("flops", hardware.flops.value, 0.2, "FLOP/s on a GPU");
   features.amount("bandwidth", hardware.memory_bandwidth.value, 0.2, "B/s of memory bandwidth");
   features.word("bits", bits, 0.3, Role::major, "in " + bits + " bits");
@@ -123,7 +129,7 @@ void add_gpu_features(Features& features, const HeldHardware& hardware, Precisio
 void add_link_features(Features& features, const HeldHardware& hardware, double share) {
   const bool across = hardware.network != "none";
   const Role role = share >= 0.1 ? Role::major : Role::minor;
-  features.word("reach", across ? "servers" : "server", 0.3, across ? Role::major : Role::minor, "across servers");
+  features.flag("across", across, 0.3, "across servers");
   features.word("link", hardware.link, 0.2 + share, hardware.gpus > 1 ? role : Role::minor, "over " + hardware.link);
   features.word("network", hardware.network, 0.2 + share, across ? role : Role::minor, "over " + hardware.network);
   features.amount("gpus", hardware.gpus, 0.15, "GPUs");

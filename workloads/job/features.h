@@ -33,7 +33,8 @@ struct UncheckedEffect {
 struct Features {
   void word(std::string_view name, std::string_view word, double weight, Feature::Role role = Feature::Role::minor,
             std::string phrase = "");
-  void amount(std::string_view name, double amount, double weight, std::string noun = "");
+  void flag(std::string_view name, bool holds, double weight, std::string phrase);  // major where it holds
+  void amount(std::string_view name, double amount, double weight, std::string noun = "");  // major with a noun
   void unchecked(bool applies, std::string what, double share);
 
   std::string_view verb;                  // "trains"
@@ -45,12 +46,13 @@ struct Features {
 // What a job ran on, kept for when the cluster is gone. Of unlike GPUs, the first stands for all.
 struct HeldHardware {
   std::string gpu, architecture, link, network, fabric;
+  std::optional<std::string> maker;
   FlopRate flops;
   Bandwidth memory_bandwidth;
   int gpus = 0;
   int switches = 0;  // on the way from its first server to its last
   double clock = 1;
-  bool mixed = false, sliced = false, hashed = false, lossless = false, degraded = false;
+  bool mixed = false, partitioned = false, sliced = false, hashed = false, lossless = false, degraded = false;
 };
 
 // Of GPUs that work together.

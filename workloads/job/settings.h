@@ -44,6 +44,7 @@ struct Settings {
   std::optional<Seconds> until;
   Seconds warm_up;  // left out of the cluster's and the queue's figures
   std::vector<KeptOutPoint> kept_out;
+  std::optional<std::string> without_source;  // of published measurements
 
   Time end() const { return until ? Time::nearest(*until) : Time::never(); }
   Bytes usable(Bytes memory) const { return memory * (1 - memory_headroom); }

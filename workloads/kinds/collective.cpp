@@ -193,6 +193,7 @@ void CollectiveWorkload::report(Metrics& metrics, const Outcome& outcome) const 
 
 JobBlock CollectiveWorkload::describe(const Figures& job) const {
   JobBlock block{.gist = filled(job, "{time_s} each, bus {bus_bandwidth_bytes_per_s}"),
+                 .uncertain = {{known(job, "sizes") ? "time of the last size" : "time", "time_s"}},
                  .action = filled(job, "runs {op}"),
                  .time_heading = "Operation",
                  .time_path = "time_s"};
@@ -221,6 +222,7 @@ std::optional<Features> CollectiveWorkload::features(const Outcome& outcome) con
   features.word("algorithm", last.plan.algorithm, 0.3, Role::major, "by " + last.plan.algorithm);
   add_maker_feature(features, hardware);
   features.word("architecture", hardware.architecture, 0.3);
+  features.word("gpu", hardware.gpu, 0);  // only the user's own measurements must share it
   add_link_features(features, hardware, 1);
   features.amount("bytes", last.size.value, 0.1);
   return features;

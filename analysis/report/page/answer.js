@@ -50,6 +50,9 @@ function interruptionsInWords({ interruptions: stops, words }) {
 
 const headlineTiles = (headlines) => headlines.length > 0 && element("div.tiles", headlines.map(tile));
 
+const gradeInWords = (grade) => element(grade === "measured" ? "b" : "b.bad", capitalized(grade));
+const evidenceInWords = ({ grade, reasons }) => [gradeInWords(grade), ". ", reasons.join(" ")];
+
 function jobVerdict([name, job]) {
   const { success, lines } = job.verdict;
   const said = Object.entries(lines).map(([label, text]) => text && labelled(label, text));
@@ -65,6 +68,8 @@ function jobVerdict([name, job]) {
     gpuTypes(job) && note(`GPU type: ${gpuTypes(job)}.`),
     tiles || element("span.settings", said),
     tiles && lines.ECMP && note(`These are of one typical ECMP hashing. ${lines.ECMP}.`),
+    tiles && job.interval?.low.replicas && note(`It needs ${job.interval.low.replicas} to ${job.interval.high.replicas} replicas.`),
+    tiles && job.evidence && element("p.note", evidenceInWords(job.evidence)),
   );
 }
 
@@ -76,13 +81,14 @@ function jobTable(run) {
       job.kind,
       element("span.bad", faultsOf(job).join(", ")),
       first && `${first.title}: ${first.text}`,
+      job.verdict.trust,
       gpuTypes(job),
       job.words.gpus,
       job.words.wait_s,
       job.words.end_s,
     ];
   });
-  return table("lllllr", ["Job", "Kind", "Trouble", "Result", "GPU type", "GPUs", "Waited", "Ended at"], rows);
+  return table("llllllr", ["Job", "Kind", "Trouble", "Result", "80% interval", "GPU type", "GPUs", "Waited", "Ended at"], rows);
 }
 
 const measuredErrors = (runs) =>
@@ -93,20 +99,22 @@ const measuredErrors = (runs) =>
     (error) => `${error.kind} ${error.meaning} ${error.left_out}`,
   ).map(([, alike]) => alike[0]);
 
-const kindsOf = (runs) => runs.flatMap(jobsOf).map(([, job]) => job.kind);
+const hasIntervals = (runs) => runs.flatMap(jobsOf).some(([, job]) => job.interval);
 
-// An error is {kind, meaning, left_out}, all in words.
-function trustCallout(errors, kinds = []) {
-  const unmeasured = unique(kinds).filter((kind) => !errors.some((error) => error.kind === kind));
-  const phrases = errors.map((error) => `${error.left_out} in ${error.meaning}`);
+// `ranges` says where the page has its intervals, if it has any. `grades` are lines on the evidence.
+function trustCallout(ranges, grades = []) {
   return element(
     "div.callout",
     element("b", "How far to trust this. "),
     "These are simulated figures. ",
-    errors.length > 0
-      ? `Against published runs that were left out of its fit, the model's mean error is ${phrases.join("; ")}.`
+    ranges
+      ? `${ranges} 80% prediction intervals: one real run in five is outside. A figure without one has no known error.`
       : "Their error against real runs is not known.",
-    errors.length > 0 && unmeasured.length > 0 && ` There is no such figure for ${unmeasured.join(" or ")} jobs.`,
+    grades.length > 0 &&
+      element(
+        "ul",
+        grades.map((line) => element("li", line)),
+      ),
   );
 }
 
@@ -118,7 +126,7 @@ function answerSection(run) {
     run.job_count > jobs.length && note(`These are the first ${jobs.length} of ${counted(run.job_count, "job")}.`),
     costVerdict(run),
     warningList(run.summary.warnings),
-    trustCallout(measuredErrors([run]), kindsOf([run])),
+    trustCallout(hasIntervals([run]) && "The ranges are"),
   );
 }
 

@@ -24,6 +24,7 @@ function comparedFigures(runs) {
           title: job ? `${job}: ${headline.title}` : headline.title,
           values: found.map((one) => one?.value),
           texts: found.map((one) => one?.text ?? "-"),
+          intervals: found.map((one) => one?.interval),
           inTrouble: runs.map(inTrouble),
         };
       });
@@ -121,6 +122,7 @@ function comparisonPage(runs) {
       ...row.values.map((value, i) => [
         element(isBest(i) ? "b.good" : "span", row.texts[i]),
         element("small", row.comparable && change(value, row.values[0])),
+        row.intervals[i] && element("small", row.intervals[i]),
       ]),
     ];
   }
@@ -152,6 +154,12 @@ function comparisonPage(runs) {
       ...run.summary.warnings,
     ].map((text) => `${labels[i]}: ${text}`),
   );
+  const doubts = runs.flatMap((run, i) =>
+    jobsOf(run)
+      .slice(0, MOST_VERDICTS)
+      .filter(([, job]) => job.evidence && job.evidence.grade !== "measured")
+      .map(([name, job]) => [`${labels[i]}, ${name}: `, gradeInWords(job.evidence.grade), `. ${job.evidence.reasons[0]}`]),
+  );
   const detailed = runs.filter((run) => run.scenario);
 
   return {
@@ -181,7 +189,7 @@ function comparisonPage(runs) {
         ),
         note(cost && "Prices are estimates: replace them with quotes before ordering."),
         warningList([...unlikeWork(runs), ...troubles]),
-        trustCallout(measuredErrors(runs), kindsOf(runs)),
+        trustCallout(hasIntervals(runs) && "The ranges in the table below are", doubts),
       ),
       section(
         "Side by side",

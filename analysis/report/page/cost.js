@@ -58,7 +58,11 @@ function costSection(run) {
     .filter(([, job]) => isNumber(job.cost) || isNumber(job.energy_j))
     .map(([name, job]) => [
       name,
-      ...["cost", "cost_per_million_tokens", "energy_j", "energy_per_token_j"].map((key) => job.words[key]),
+      ...["cost", "cost_per_million_tokens", "energy_j", "energy_per_token_j"].map((key) => [
+        job.words[key],
+        isNumber(job.interval?.low[key]) &&
+          element("small", `${job.words.interval.low[key]} to ${job.words.interval.high[key]}`),
+      ]),
     ]);
   return section(
     "Cost and power",

@@ -12,7 +12,8 @@ function element(kind, ...children) {
 const note = (text) => text && element("p.note", text);
 // `help` is Markdown, and becomes a tooltip without its marks.
 const withHelp = (made, help) => Object.assign(made, { title: help.replace(/\[(.*?)\]\(.*?\)|`/g, "$1") });
-const tile = ({ title, text, help }) => withHelp(element("div.tile", element("b", text), element("span", title)), help);
+const tile = ({ title, text, help, interval }) =>
+  withHelp(element("div.tile", element("b", text), element("span", title), interval && element("i", interval)), help);
 const labelled = (label, text) => element("span", element("span.note", `${label} `), text);
 const folded = (title, text) => element("details", element("summary", title), element("pre", text));
 

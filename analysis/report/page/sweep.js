@@ -2,13 +2,15 @@
 
 const MOST_LINES = 10;
 
+// From its spelling in a column's name.
+const jobNamed = (job) => String(job).replace(/^"|"$/g, "").replaceAll("%2F", "/").replaceAll("%25", "%");
+
 // Each result as {name, title, scale, least, most, ...}. The headlines that vary come first.
 function sweepResults({ tables: { columns } }) {
   function describe(column) {
     const { job, place } = column;
     const varies = column.most - column.least > 1e-9 * Math.abs(column.most);
-    const name = job.replace(/^"|"$/g, "").replaceAll("%2F", "/").replaceAll("%25", "%");
-    const title = `${job ? `${name}: ` : ""}${place ? column.title : keyInWords(column.title)}`;
+    const title = `${job ? `${jobNamed(job)}: ` : ""}${place ? column.title : keyInWords(column.title)}`;
     // The first headline of each job, then the second, and so on; then the cluster's, and last the jobs' costs.
     const rank = (place ? place + (job ? 0 : 50) : 500) + (varies ? 0 : 1000);
     return { ...column, varies, title, scale: scaleOf(column.scale), rank };
@@ -45,11 +47,17 @@ const estimateInWords = (point, result) =>
   shown(point[result.name], result.scale) +
   (halfWidth(point, result) > 0 ? ` ± ${shown(halfWidth(point, result), result.scale)}` : "");
 
-// Confidence intervals, as a series of upright lines. A row is [x, low, high].
-function intervalSeries(name, color, data) {
+// The ends of the 80% prediction interval, if the result has one.
+function predictionOf(point, result) {
+  const ends = ["low", "high"].map((end) => point[`${result.name} ${end}`]);
+  return ends.every(isNumber) && ends;
+}
+
+// Intervals, as a series of upright lines. A row is [x, low, high].
+function intervalSeries(name, color, data, look = { lineWidth: 1.5 }) {
   function renderItem(_, api) {
     const [[x1, y1], [x2, y2]] = [1, 2].map((end) => api.coord([api.value(0), api.value(end)]));
-    return { type: "line", shape: { x1, y1, x2, y2 }, style: { stroke: color, lineWidth: 1.5 } };
+    return { type: "line", shape: { x1, y1, x2, y2 }, style: { stroke: color, ...look } };
   }
   return { name, color, type: "custom", renderItem, data, encode: { x: 0, y: [1, 2] }, silent: true, clip: true };
 }
@@ -80,6 +88,8 @@ function resultChart(points, result, setting, settings, height) {
   const place = (point) =>
     setting.numeric ? point[setting.name] / x.size : setting.values.indexOf(point[setting.name]);
   const joined = few && setting.numeric && setting.isGrid;
+  // A latency near saturation has an interval that would flatten all the rest.
+  const withinView = (value) => Math.min(Math.max(value, Math.min(...means) / 2), 2 * largest(means)) / y.size;
   const series = lines.flatMap(([, own], i) => {
     const name = few ? named(own[0]).join(", ") : "";
     const sorted = [...own].sort((a, b) => place(a) - place(b));
@@ -107,6 +117,14 @@ function resultChart(points, result, setting, settings, height) {
         sorted
           .filter((point) => few && halfWidth(point, result) > 0)
           .map((point) => [place(point), bound(point, -1), bound(point, 1)]),
+      ),
+      intervalSeries(
+        name,
+        colour(i),
+        sorted
+          .filter((point) => few && predictionOf(point, result))
+          .map((point) => [place(point), ...predictionOf(point, result).map(withinView)]),
+        { lineWidth: 8, opacity: 0.2 },
       ),
     ];
   });
@@ -169,7 +187,7 @@ function restates(result, other, points) {
 }
 
 function sweepPage(sweep) {
-  const { points, errors } = sweep.tables;
+  const { points, grades } = sweep.tables;
   const results = sweepResults(sweep);
   const settings = sweepSettings(sweep).sort((a, b) => b.numeric - a.numeric || b.values.length - a.values.length);
   const varying = results.filter((result) => result.varies);
@@ -246,7 +264,16 @@ function sweepPage(sweep) {
             warned > 0 && `${counted(warned, "point")} came with warnings, which the table of points lists.`,
           ].filter(Boolean),
         ),
-        trustCallout(errors),
+        trustCallout(
+          results.some((result) => points.some((point) => predictionOf(point, result))) &&
+            "The pale bars, and the ranges in the table of points, are",
+          grouped(grades, ({ job }) => job)
+            .slice(0, MOST_VERDICTS)
+            .map(([job, rows]) => [
+              `${jobNamed(job)}: `,
+              rows.map((row, i) => [i > 0 && ", ", gradeInWords(row.grade), ` in ${counted(row.runs, "run")}`]),
+            ]),
+        ),
       ),
       section(
         "Any result",
@@ -271,7 +298,16 @@ function sweepPage(sweep) {
           points.map((point) => [
             String(point.point),
             point.label,
-            ...main.slice(0, 4).map((result) => estimateInWords(point, result)),
+            ...main.slice(0, 4).map((result) => [
+              estimateInWords(point, result),
+              predictionOf(point, result) &&
+                element(
+                  "small",
+                  predictionOf(point, result)
+                    .map((end) => shown(end, result.scale))
+                    .join(" to "),
+                ),
+            ]),
             remark(point),
           ]),
         ),

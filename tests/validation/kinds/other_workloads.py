@@ -130,10 +130,11 @@ def predict(program: Path, rows: Sequence[Row], calibration: str) -> list[Predic
     simulation = Simulation(lambda row: max(int(row["gpus"]) // 8, 1), job, summary_keys)
     predictions = simulation(program, [with_cluster(row) for row in rows], calibration)
     return [
-        replace(each, figures={figure: rate * LONG_RUN for figure, rate in each.figures.items()})
+        replace(each, figures={figure: rate * LONG_RUN for figure, rate in each.figures.items()},
+                intervals={figure: [end * LONG_RUN for end in ends] for figure, ends in each.intervals.items()})
         if row["metric"] == "denoising steps/s" else each
         for row, each in zip(rows, predictions)
     ]
 
 
-KIND = Kind("other-workloads", measured, predict)
+KIND = Kind("other-workloads", measured, predict, is_rate=lambda row, figure: figure != "lora_memory")

@@ -48,4 +48,5 @@ def job(row: Row) -> Settings:
 
 
 # A few rows in which requests queue would decide a source's mean error in TTFT.
-KIND = Kind("serving", measured, Simulation(lambda row: row["nodes"] or 1, job, summary_keys), by_median=("ttft",))
+KIND = Kind("serving", measured, Simulation(lambda row: row["nodes"] or 1, job, summary_keys), by_median=("ttft",),
+            is_rate=lambda row, figure: figure == "speed" and throughput(row) is not None)

@@ -42,8 +42,7 @@ ServiceChange change_of_open_load(const ServiceResults& results, Seconds span, d
   const double growth = latency_at(slowdown) / latency_at(1);
 
   // Once the batch is full, the rest of the growth is a wait for the first token.
-  const double tpot = std::min(std::max(growth, std::min(slowdown, 1.0) * (load >= 1 ? 1 : 0)),
-                               slowdown * room_in_batch(results));
+  const double tpot = std::min(load < 1 ? growth : std::max(growth, slowdown), slowdown * room_in_batch(results));
   const Seconds decoding = (latency - ttft) * tpot;
   const double queued = std::max((latency * growth - decoding) / ttft, std::min(growth, 1.0) / 1000);
   const double first = slowdown > 1 ? std::max(first_token, queued) : std::min(first_token, queued);
@@ -89,8 +88,13 @@ void ServingWorkload::report_if_slower(Metrics& metrics, const Outcome& outcome,
   const double speed = slowdown.times.front();
   const bool open = results.loads.highest().has_value();
   const double first_token = generates_tokens(model) && !is_offline(requests) ? slowdown.times.back() : speed;
-  const ServiceChange change = open ? change_of_open_load(results, outcome.held.seconds(), speed, first_token)
-                                    : ServiceChange{1 / speed, first_token, speed, speed};
+  ServiceChange change = open ? change_of_open_load(results, outcome.held.seconds(), speed, first_token)
+                              : ServiceChange{1 / speed, first_token, speed, speed};
+  if (open && !requests.log) {
+    // This run's arrivals are one sample, and the real ones another.
+    const double noise = eighty_percent * std::sqrt(2 / static_cast<double>(results.completed));
+    change.rate = Slowdown{{change.rate}, !slowdown.slow}.with_luck(noise);
+  }
   const auto report_rate = [&](std::string_view key, std::optional<Frequency> rate) {
     metrics.add(key, rate.value_or(Frequency{not_known}) * change.rate, "");
   };
@@ -107,7 +111,7 @@ void ServingWorkload::report_if_slower(Metrics& metrics, const Outcome& outcome,
     const double load = results.loads.highest().value_or(not_known);
     const double needed = open ? replicas_needed(*this, results, speed) : 0;
     metrics.add("offered_load", load * speed, "", Unit::share);
-    metrics.add("replicas", std::llround(needed), "As many as would serve the load as these are predicted to.");
+    metrics.add("replicas", std::llround(needed), "");
     unit_cost = speed > 1 ? std::max(unit_cost, needed / replicas) : std::min(unit_cost, needed / replicas);
   }
   report_unit_costs(metrics, bill, unit_cost);

@@ -12,7 +12,7 @@ double share_of_step(const TrainingSpeed& speed, std::initializer_list<Part> par
   return sum / speed.step_time;
 }
 
-std::string_view sharding_of(const TrainingWorkload& job) {
+std::string_view split_of(const TrainingWorkload& job) {
   if (job.parallel.pipeline > 1) return "pipeline";
   return job.zero == 3 ? "sharded" : "replicated";
 }
@@ -33,7 +33,7 @@ void add_unchecked_effects(Features& features, const TrainingWorkload& job, cons
 // The time lost to random failures varies with the square root of their number.
 double luck_of_failures(const Outcome& outcome) {
   if (!outcome.mtbf || outcome.failures == 0) return 0;
-  const Seconds lost = outcome.lost + (outcome.elapsed - outcome.held).seconds();
+  const Seconds lost = outcome.lost + outcome.requeued();
   return std::log1p(eighty_percent * (lost / outcome.elapsed.seconds()) / std::sqrt(outcome.failures));
 }
 
@@ -49,9 +49,8 @@ std::optional<Features> TrainingWorkload::features(const Outcome& outcome) const
   add_gpu_features(features, results.hardware, precision);
   add_link_features(features, results.hardware, traffic);
   features.word("software", software.name, 0.7, Feature::Role::major, "with " + software.name);
-  features.word("adapters", finetune == Finetune::full ? "no" : "yes", 1,
-                finetune == Finetune::full ? Feature::Role::minor : Feature::Role::major, "through adapters");
-  features.word("sharding", sharding_of(*this), 0.3);
+  features.flag("adapters", finetune != Finetune::full, 1, "through adapters");
+  features.word("split", split_of(*this), 0.3);
   features.amount("seq_len", seq_len.value_or(1), 0.1, "tokens in a sequence");
   // The errors of kernels are smaller than those of traffic and of the host.
   features.amount("waiting", 0.1 + traffic + share_of_step(*results.speed, {Part::host}), 0.4);

@@ -79,6 +79,7 @@ JobBlock TrainingWorkload::describe(const Figures& job) const {
                 {"Checkpoint", checkpoint_in_words(figures_under(job, "checkpoint"))},
                 {"Loading", if_any(job, "{load_s}")},
                 {"Memory", training_memory_in_words(job)}},
+      .uncertain = {{"step time", "step_time_s"}, {"to train", "time_to_train_s"}},
       .action = known(job, "model") ? filled(job, "trains {model}") : "trains its model",
       .layout = short_layout(figures_under(job, "layout")),
       .time_heading = "To train",

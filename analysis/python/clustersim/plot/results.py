@@ -1,6 +1,7 @@
 """Plots of a run's steps, links and requests."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,19 +23,33 @@ def prefixed(traces: Traces) -> dict[str, Trace]:
     return {"": traces} if isinstance(traces, Trace) else {f"{label}: ": trace for label, trace in traces.items()}
 
 
+def doubt_about(job: Mapping[str, Any]) -> str:
+    grade = job.get("evidence", {}).get("grade", "measured")
+    return "" if grade == "measured" else f" ({grade})"
+
+
 def step_breakdown(traces: Traces, *, ax: Axes | None = None) -> Axes:
     """Where each training job's step goes, in one trace or in a dict of traces by label."""
-    steps = {prefix + name: job["breakdown_s"] for prefix, trace in prefixed(traces).items()
+    steps = {prefix + name: job for prefix, trace in prefixed(traces).items()
              for name, job in trace.summary["jobs"].items() if job.get("breakdown_s")}
     if not steps:
         raise InputError("No training job did a step, other than those of streams.")
-    parts = pd.DataFrame(list(steps.values()), dtype=float).fillna(0)
+    parts = pd.DataFrame([job["breakdown_s"] for job in steps.values()], dtype=float).fillna(0)
     lefts = parts.cumsum(axis="columns") - parts
     ax = axes_or_new(ax, max(2.6, 1.2 + 0.45 * len(parts)))
-    legend(ax, {name.replace("_", " "): ax.barh(parts.index, parts[name], 0.6, lefts[name], color=colour(index))
-                for index, name in enumerate(parts) if parts[name].any()})
-    name_ticks(ax.yaxis, list(steps))
-    ax.set(xlabel="Step time (s)", ylim=(len(parts) - 0.4, -0.6), xlim=(0, 1.03 * parts.sum(axis="columns").max()))
+    marks: dict[str, Any] = {
+        name.replace("_", " "): ax.barh(parts.index, parts[name], 0.6, lefts[name], color=colour(index))
+        for index, name in enumerate(parts) if parts[name].any()
+    }
+    longest = parts.sum(axis="columns").max()
+    for row, job in enumerate(steps.values()):
+        if interval := job.get("interval"):
+            ends = [interval[end]["step_time_s"] for end in ("low", "high")]
+            marks["80% interval"] = ax.plot(ends, [row, row], color="black", marker="|", markersize=9)[0]
+            longest = max(longest, *ends)
+    legend(ax, marks)
+    name_ticks(ax.yaxis, [name + doubt_about(job) for name, job in steps.items()])
+    ax.set(xlabel="Step time (s)", ylim=(len(parts) - 0.4, -0.6), xlim=(0, 1.03 * longest))
     return ax
 
 
@@ -42,7 +57,7 @@ def latency_cdf(traces: Traces, metric: str = "ttft_s", *, ax: Axes | None = Non
     """The share of each service's requests within a time. One that never got that far keeps the curve below 100%."""
     if metric not in LATENCIES:
         raise unknown("There is no latency", metric, LATENCIES)
-    curves = {}
+    curves, tails = {}, {}
     for prefix, trace in prefixed(traces).items():
         if "requests" not in trace.tables:
             continue
@@ -54,11 +69,19 @@ def latency_cdf(traces: Traces, metric: str = "ttft_s", *, ax: Axes | None = Non
             if len(known):
                 ranks = np.linspace(0, len(known) - 1, min(len(known), MOST_CDF_POINTS)).round().astype(int)
                 curves[prefix + name] = np.r_[known[0], known[ranks]], np.r_[0, ranks + 1] / len(times)
+                interval = trace.summary["jobs"].get(name, {}).get("interval")
+                if interval and metric in interval["low"]:
+                    tails[prefix + name] = [interval[end][metric]["p99"] for end in ("low", "high")]
     if not curves:
         raise InputError(f"No request has a {metric}. At the level 'summary' a trace has no requests.")
     ax = axes_or_new(ax)
-    legend(ax, {name: ax.step(*curve, where="post", color=colour(index))[0]
-                for index, (name, curve) in enumerate(curves.items())})
+    lines = {name: ax.step(*curve, where="post", color=colour(index))[0]
+             for index, (name, curve) in enumerate(curves.items())}
+    for name, ends in tails.items():
+        ax.plot(ends, [0.99, 0.99], color=lines[name].get_color(), alpha=0.3, linewidth=5)
+    if tails:
+        lines["80% interval of p99"] = ax.plot([], [], color="0.3", alpha=0.3, linewidth=5)[0]
+    legend(ax, lines)
     log_scale(ax, "x")
     ax.set(xlabel=f"{LATENCIES[metric]} (s)", ylabel="Requests", ylim=(0, 1.03))
     ax.yaxis.set_major_formatter(PercentFormatter(1))

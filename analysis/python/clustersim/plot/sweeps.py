@@ -1,11 +1,13 @@
 """Plots of a sweep. A mark is one point's mean over its replications: different points are never averaged."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.patches import Patch
 
 from ..errors import InputError, unknown
 from ..sweeps import Sweep
@@ -41,6 +43,14 @@ def half_widths(sweep: Sweep, result: str, points: pd.Index) -> pd.Series | None
     return None if own.empty else own.set_index("point")["half_width"].reindex(points).fillna(0)
 
 
+def prediction_ends(sweep: Sweep, result: str, points: pd.Index) -> pd.DataFrame | None:
+    """The low and the high end of a job's result's 80% prediction interval at each point, if it has one."""
+    ends = [re.sub(r'^jobs\.("[^"]*"|[^.]*)', rf"\g<0>.interval.{end}", result) for end in ("low", "high")]
+    if ends[0] == result or ends[0] not in sweep.columns("points").index:
+        return None
+    return sweep.table("points", ["point", *ends]).groupby("point").mean().reindex(points)
+
+
 def axis_title(sweep: Sweep, column: str) -> str:
     units = sweep.columns("points")["units"][column]
     return literal(column if units == "1" else f"{column} ({units})")
@@ -60,6 +70,7 @@ def scaling_curve(sweep: Sweep, x: str, y: str, *, by: Sequence[str] | None = No
     """The result `y` against `x`, with 95% confidence intervals, and a line for each value of the columns `by`.
 
     These default to the sweep's other dimensions. `ideal` adds growth in proportion to `x` from each line's start.
+    A band shows the 80% prediction interval.
     """
     by = [by] if isinstance(by, str) else by
     points = point_means(sweep, [x, y], where, by or ()).dropna(subset=x).sort_values(x)
@@ -74,11 +85,15 @@ def scaling_curve(sweep: Sweep, x: str, y: str, *, by: Sequence[str] | None = No
     for index, (name, line) in enumerate(points.groupby(np.array(names), sort=False)):
         lines[name or y] = ax.errorbar(line[x], line[y], half_widths(sweep, y, line.index), color=colour(index),
                                        marker="o", capsize=3)
+        if (ends := prediction_ends(sweep, y, line.index)) is not None:
+            ax.fill_between(line[x], *ends.T.to_numpy(), color=colour(index), alpha=0.15, linewidth=0)
         if ideal and line[y].notna().any():
             first = line.dropna(subset=y).iloc[0]
             ax.plot(line[x], line[x] * first[y] / first[x], color=colour(index), linestyle=":")
     if ideal:
         lines["ideal"] = ax.plot([], [], color="0.3", linestyle=":")[0]
+    if prediction_ends(sweep, y, points.index) is not None:
+        lines["80% interval"] = Patch(color="0.3", alpha=0.15, linewidth=0)
     if len(lines) > 1:
         legend(ax, lines)
     log_scale(ax, "x")
@@ -131,6 +146,8 @@ def cost_against_speed(sweep: Sweep, speed: str, cost: str = "cost.total", *, wh
     ax.plot(best[speed], best[cost], color="0.6", zorder=1)
     marks = {label: ax.scatter(x, y, color=colour(index), zorder=3)
              for index, (label, x, y) in enumerate(zip(best["label"], best[speed], best[cost]))}
+    if (ends := prediction_ends(sweep, speed, best.index)) is not None:
+        marks["80% interval"] = ax.hlines(best[cost], *ends.T.to_numpy(), color="0.3", alpha=0.25, linewidth=5)
     if not beaten.empty:
         marks["(beaten on both)"] = ax.scatter(beaten[speed], beaten[cost], facecolors="none", edgecolors="0.5")
     legend(ax, marks)
