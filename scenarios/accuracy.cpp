@@ -41,9 +41,9 @@ double number_in(std::string_view word) {
   return number;
 }
 
-// tests/validation/record.py writes these tables, and quotes nothing.
+// tests/validation/left_out.py writes these tables, and quotes no cell.
 std::vector<Measurement> read_measurements(std::string_view table) {
-  enum Column : std::uint8_t { row, source, figure, slowdown, first_feature };
+  enum Column : std::uint8_t { source = 1, figure, slowdown = 6, first_feature };
   const std::vector<std::string_view> lines = split_at(table, '\n');
   const std::vector<std::string_view> names = split_at(lines.at(0), ',');
   std::vector<Measurement> measurements;
@@ -51,7 +51,7 @@ std::vector<Measurement> read_measurements(std::string_view table) {
     const std::vector<std::string_view> cells = split_at(line, ',');
     Measurement& own = measurements.emplace_back(Measurement{cells.at(source), cells.at(figure), number_in(cells.at(slowdown))});
     own.features.reserve(names.size());
-    for (std::size_t i = first_feature; i < names.size(); ++i) own.features.emplace_back(names[i], cells.at(i));
+    for (std::size_t i = first_feature; i < cells.size(); ++i) own.features.emplace_back(names.at(i), cells[i]);
   }
   return measurements;
 }

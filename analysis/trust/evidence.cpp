@@ -58,7 +58,8 @@ void weigh_amounts(Evidence& evidence, const Features& job, std::span<const Neig
     if (own.amount == 0 || own.role == Role::minor) continue;
     std::vector<double> amounts;
     for (const Neighbour& one : neighbours) {
-      if ((one.alike & major) == major) amounts.push_back(std::exp2(find_feature(*one.measurement, own.name)->doublings));
+      const MeasuredFeature* theirs = (one.alike & major) == major ? find_feature(*one.measurement, own.name) : nullptr;
+      if (theirs != nullptr) amounts.push_back(std::exp2(theirs->doublings));
     }
     if (amounts.empty()) return;
     const auto [least, most] = std::ranges::minmax(amounts);

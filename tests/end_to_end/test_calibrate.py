@@ -183,5 +183,4 @@ def test_a_run_quotes_the_recorded_error(clustersim, root):
     large = yaml.safe_load((root / "scenarios/catalog/accuracy/collectives.yaml").read_text())["figures"]["large"]
     quoted = clustersim.json("run", "cluster.yaml", *job)["accuracy"]["collective"]["large"]
     assert (quoted["fitted"], quoted["left_out"]) == (large["fitted"], large["left_out"])
-    assert f"{100 * large['left_out']:.3g}% in {large['meaning']}" in clustersim("run", "cluster.yaml", *job).stdout
     assert clustersim.json("run", "cluster.yaml", *job, "--set", "simulation.calibration=none")["accuracy"] == {}

@@ -99,6 +99,8 @@ def test_every_key_of_a_summary_is_defined(clustersim):
     for path in [*ROOT.glob("tests/formats/scenario-*.yaml"), *ROOT.glob("scenarios/examples/*.yaml")]:
         summary = clustersim.json("run", path, "--set", "simulation={warm_up: 0, until: 6 h}")
         summary["accuracy"] = [list(kind.values()) for kind in summary["accuracy"].values()]
+        for job in summary["jobs"].values():
+            job.get("evidence", {}).pop("features", None)  # docs/models/intervals.md has them
         keys |= keys_in(summary)
     assert {"mfu", "ttft_s", "skipped_rows", "left_out"} <= keys
     assert keys - set(re.findall(r"[`.](\w+)(?=[`.\[])", (ROOT / "docs" / "metrics.md").read_text())) == set()

@@ -8,10 +8,12 @@ from typing import Any
 import yaml
 
 from accuracy import Comparison, by_columns, by_figure, headline, source_error, table_text
+from left_out import regime_table, write_lines
 from tables import ROOT, Kind, UsageError
 
 RECORDS = ROOT / "scenarios/catalog/accuracy"
 PAGE = ROOT / "docs/accuracy.md"
+README = ROOT / "README.md"
 MEANINGS = {
     "collectives": {"large": "a collective's time from 64 MiB", "small": "a collective's time below 64 MiB"},
     "training": {"step_time": "a transformer's step time"},
@@ -80,18 +82,25 @@ def section(record: Record) -> str:
     return f"```sh\n{record['command']}\n```\n\n{table_text(lines, markdown=True)}"
 
 
-def page_with(page: str, name: str, record: Record) -> str:
+def page_with(page: str, name: str, text: str) -> str:
     before, start, rest = page.partition(f"<!-- {name} -->\n")
     _, end, after = rest.partition("<!-- end -->")
     if not end:
-        raise UsageError(f"{PAGE} needs a place for {name}, from <!-- {name} --> to <!-- end -->")
-    return before + start + section(record) + end + after
+        raise UsageError(f"the page needs a place for {name}, from <!-- {name} --> to <!-- end -->")
+    return before + start + text + end + after
+
+
+def write_regimes(kind: Kind, left_out: Sequence[Comparison]) -> None:
+    write_lines(kind, left_out)
+    README.write_text(page_with(README.read_text(encoding="utf-8"), "regimes", regime_table()), encoding="utf-8")
 
 
 def write_record(
     kind: Kind, fitted: Sequence[Comparison], left_out: Sequence[Comparison] = (), command: str = ""
 ) -> None:
     """Without `left_out`, those figures stay as they are."""
+    if kind.name == "other-workloads" and left_out:
+        return write_regimes(kind, left_out)
     if kind.name not in MEANINGS:
         raise UsageError(f"only {', '.join(MEANINGS)} have a record")
     now = errors_of(kind, fitted, "fitted")
@@ -108,7 +117,9 @@ def write_record(
         if not record or any("--leave-out" in reason for reason in staleness(record, now)):
             raise UsageError(f"the left-out figures are missing or stale: run fit.py {kind.name} --leave-out --record")
         record = merged(record, {"figures": now})
-    text = page_with(PAGE.read_text(encoding="utf-8"), kind.name, record)
+    text = page_with(PAGE.read_text(encoding="utf-8"), kind.name, section(record))
     dump = yaml.safe_dump(record, sort_keys=False, default_flow_style=None, width=120)
     (RECORDS / f"{kind.name}.yaml").write_text(f"# Written by tests/validation/record.py.\n{dump}", encoding="utf-8")
     PAGE.write_text(text, encoding="utf-8")
+    if left_out:
+        write_regimes(kind, left_out)

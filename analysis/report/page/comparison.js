@@ -122,7 +122,7 @@ function comparisonPage(runs) {
       ...row.values.map((value, i) => [
         element(isBest(i) ? "b.good" : "span", row.texts[i]),
         element("small", row.comparable && change(value, row.values[0])),
-        row.intervals[i] && element("small", row.intervals[i]),
+        row.intervals[i] && element("small.range", row.intervals[i]),
       ]),
     ];
   }

@@ -61,7 +61,7 @@ function costSection(run) {
       ...["cost", "cost_per_million_tokens", "energy_j", "energy_per_token_j"].map((key) => [
         job.words[key],
         isNumber(job.interval?.low[key]) &&
-          element("small", `${job.words.interval.low[key]} to ${job.words.interval.high[key]}`),
+          element("small.range", `${job.words.interval.low[key]} to ${job.words.interval.high[key]}`),
       ]),
     ]);
   return section(

@@ -302,7 +302,7 @@ function sweepPage(sweep) {
               estimateInWords(point, result),
               predictionOf(point, result) &&
                 element(
-                  "small",
+                  "small.range",
                   predictionOf(point, result)
                     .map((end) => shown(end, result.scale))
                     .join(" to "),
