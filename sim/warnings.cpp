@@ -64,7 +64,8 @@ std::string Warnings::Alike::line() const {
   const auto& [noun, name] = first.subject;
   if (noun.empty()) return first.text;
   const bool several = names.size() > 1;
-  std::string text = fmt::format("{}{} {}: {}", noun, several ? "s" : "", subjects_in_words(names), first.text);
+  std::string text = several && first.text.starts_with("it ") ? "each" + first.text.substr(2) : first.text;
+  text = fmt::format("{}{} {}: {}", noun, several ? "s" : "", subjects_in_words(names), text);
   if (figures_differ) text += several ? fmt::format(" (the details are those of '{}')", name) : " (and more like it)";
   return text;
 }

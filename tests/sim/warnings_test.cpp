@@ -27,8 +27,8 @@ TEST_CASE("like warnings become one line that names their subjects") {
   others.add(job_warning("y", "it needs 1.5 GB more"));
   others.add(job_warning("x", "it needs 700 MB more"));
   warnings.add(others);
-  CHECK(warnings.lines() == WarningLines{"jobs 'a', 'b' and 'c': it has no limit", "node group 'a': it has no limit",
-                                         "jobs 'x' and 'y': it needs 1.5 GB more (the details are those of 'y')"});
+  CHECK(warnings.lines() == WarningLines{"jobs 'a', 'b' and 'c': each has no limit", "node group 'a': it has no limit",
+                                         "jobs 'x' and 'y': each needs 1.5 GB more (the details are those of 'y')"});
 }
 
 TEST_CASE("a long list of warnings is cut short, but keeps the serious ones") {
@@ -36,7 +36,7 @@ TEST_CASE("a long list of warnings is cut short, but keeps the serious ones") {
   for (int i = 0; i < 100; ++i) warnings.add({fmt::format("remark {}", i), Severity::note});
   for (int i = 0; i < 100; ++i) warnings.add(job_warning(std::to_string(i), "it failed", Severity::serious));
   REQUIRE(warnings.lines().size() == 51);
-  CHECK_THAT(warnings.lines().front(), says("and 80 more: it failed"));
+  CHECK_THAT(warnings.lines().front(), says("and 80 more: each failed"));
   CHECK(warnings.lines().back() == "51 more are left out");
 
   for (int i = 0; i < 100; ++i) warnings.add({fmt::format("fault {}", i), Severity::serious});

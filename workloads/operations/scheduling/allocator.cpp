@@ -223,14 +223,16 @@ std::vector<Vacancy> Allocator::place(const Footprint& footprint, const std::vec
   return {};
 }
 
-// Time-sliced GPUs on which no job has a slice.
-int Allocator::idle_sliced_gpus(const GpuSet& gpu_set) const {
+// The room of a GPU set, counting one slice of each GPU on which no job has any.
+int Allocator::room_on_idle_gpus(int id) const {
+  const GpuSet& gpu_set = gpu_sets_[id];
   const int slices = kinds_[gpu_set.kind].time_slices;
+  if (slices == 1) return room_[id];
   int idle = 0;
   for (auto first = gpu_set.gpus.begin(); first != gpu_set.gpus.end(); first += slices) {
     if (std::ranges::all_of(first, first + slices, [&](GpuId gpu) { return slots_[gpu].is_free(); })) ++idle;
   }
-  return idle;
+  return std::min(room_[id], idle - given_[id]);
 }
 
 std::vector<Vacancy> Allocator::vacancies(const Footprint& footprint, const PlacementOption& option,
@@ -239,19 +241,14 @@ std::vector<Vacancy> Allocator::vacancies(const Footprint& footprint, const Plac
   found.reserve(openings.size());
   int kind = -1;
   int most = 0;
-  int slices = 1;  // of a GPU, where only one of them is offered
   const auto offer = [&](int id) {
     const GpuSet& gpu_set = gpu_sets_[id];
     if (room_[id] < option.least || (gpu_set.spare && !footprint.with_spares)) return;
-    if (std::exchange(kind, gpu_set.kind) != gpu_set.kind) {
-      const GpuKind& own = kinds_[kind];
-      slices = worst == Tenancy::slice_of_busy_gpu ? 1 : own.time_slices;
-      most = option.allows(kind) && own.best_tenancy() <= worst ? option.most_of(own.per_node / slices) : 0;
-    }
-    if (most == 0) return;
-    const int free = slices == 1 ? room_[id] : std::min(room_[id], idle_sliced_gpus(gpu_set) - given_[id]);
+    if (std::exchange(kind, gpu_set.kind) != gpu_set.kind)
+      most = option.allows(kind) ? option.most_of(kinds_[kind].offered(worst)) : 0;
+    const int free = worst == Tenancy::slice_of_busy_gpu ? room_[id] : room_on_idle_gpus(id);
     const int domain = option.segments_by_kind ? kind : gpu_set.domain;
-    if (free > 0) found.push_back({id, free, most, domain, gpu_set.leaf, gpu_set.pod});
+    if (std::min(most, free) > 0) found.push_back({id, free, most, domain, gpu_set.leaf, gpu_set.pod});
   };
   if (footprint.placement.node_ids.empty()) {
     for (const Piece& opening : openings) offer(opening.gpu_set);

@@ -22,6 +22,11 @@ struct GpuKind {
     if (!mig.empty()) return Tenancy::mig_instance;
     return time_slices > 1 ? Tenancy::slice_of_idle_gpu : Tenancy::whole;
   }
+  // How many a node offers. Short of the worst tenancy, that is one slice of each GPU.
+  int offered(Tenancy worst) const {
+    if (best_tenancy() > worst) return 0;
+    return worst == Tenancy::slice_of_busy_gpu ? per_node : per_node / time_slices;
+  }
 
   int group;
   const Gpu* gpu;
@@ -151,7 +156,7 @@ class Allocator {
                              std::span<const Piece> openings, const RandomStream& random) const;
   std::vector<Vacancy> vacancies(const Footprint& footprint, const PlacementOption& option,
                                  std::span<const Piece> openings, Tenancy worst) const;
-  int idle_sliced_gpus(const GpuSet& gpu_set) const;
+  int room_on_idle_gpus(int id) const;
   std::vector<GpuId> pick_slices(const GpuSet& gpu_set, int wanted) const;
 
   const Cluster& cluster_;

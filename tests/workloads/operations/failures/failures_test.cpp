@@ -302,12 +302,12 @@ TEST_CASE("impossible failures are refused without a run") {
 
 }  // namespace
 TEST_CASE("a collective that is cut short just after a restart gives a size with its own time") {
-  const std::string job = "{kind: collective, op: all-reduce, gpus: 8, size: [1 GB, 100 GB], repeat: 100}";
+  const std::string job = "{kind: collective, op: all-reduce, gpus: 8, size: [1 GB, 80 GB], repeat: 100}";
   const Simulated whole = failing(1, job, "{}");
   const Simulated cut =
       failing(1, job, "{restart: 1 s, events: [{at: 10 s, repair: 1 s, gpu: 0}]}", {"simulation.until=12.001 s"});
   CHECK(cut["jobs.a.interruptions.failures"] == 1);
-  CHECK(cut["jobs.a.size_bytes"] == 100e9);
+  CHECK(cut["jobs.a.size_bytes"] == 80e9);
   CHECK_THAT(cut["jobs.a.time_s"], WithinRel(whole["jobs.a.time_s"], 1e-6));
 }
 
