@@ -114,15 +114,15 @@ def test_replicas_without_an_slo_keep_up_with_the_peaks(clustersim):
 
 
 def test_capacity_is_that_of_the_peak_however_short_the_run(clustersim):
-    def study(arrival, count):
-        sets = ["--set", f"jobs.chat.requests.arrival={arrival}", "--set", f"jobs.chat.requests.count={count}"]
-        return clustersim.json("capacity", "-", *sets, "--set", "jobs.chat.slo.attainment=90%", input=SERVING)
-
-    peak = study("{kind: poisson, rate: 150 /s}", 2000)
-    night = study("{kind: daily, rate: 100 /s, peak_to_trough: 3}", 10)
-    assert night["highest_rate"]["peak_rate_per_s"] == pytest.approx(peak["highest_rate"]["rate_per_s"], rel=0.02)
-    assert night["highest_rate"]["peak_rate_per_s"] == pytest.approx(1.5 * night["highest_rate"]["rate_per_s"])
-    assert night["fewest_replicas"]["replicas"] == peak["fewest_replicas"]["replicas"]
+    sets = ["--set", "jobs.chat.slo=null", "--set", "jobs.chat.max_batch=1", "--set", "jobs.chat.requests.count=1",
+            "--set", "jobs.chat.requests.output_tokens=1", "--set", "simulation.calibration=none"]
+    service_time = clustersim.json("run", "-", *sets, input=SERVING)["jobs"]["chat"]["latency_s"]["mean"]
+    # The peak is 1.5 times the mean, and needs 4.5 replicas.
+    daily = f"jobs.chat.requests.arrival={{kind: daily, rate: {3 / service_time} /s, peak_to_trough: 3}}"
+    study = clustersim.json("capacity", "-", *sets, "--set", daily, input=SERVING)
+    assert study["highest_rate"]["peak_rate_per_s"] == pytest.approx(2 / service_time, rel=0.02)
+    assert study["highest_rate"]["rate_per_s"] == pytest.approx(2 / service_time / 1.5, rel=0.02)
+    assert study["fewest_replicas"]["replicas"] == 5
 
 
 def test_capacity_says_when_no_rate_meets_the_slo(clustersim):

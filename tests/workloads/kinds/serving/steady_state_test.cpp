@@ -55,6 +55,17 @@ TEST_CASE("steady state: a run at night is sized for the day's peak, and warns o
   CHECK(warns_that(Simulated(clockwork_service, night + of_service({"replicas=2"})), "overloaded at its peaks"));
 }
 
+TEST_CASE("steady state: a trial is long enough for answers of one length to clump") {
+  const std::string chat = dgx_h100s(1, R"(
+  s: {kind: serving, model: llama-3.1-8b, replicas: auto, slo: {ttft: 1 s},
+      requests: {duration: 1 min, arrival: {kind: daily, rate: 60 /s, peak_to_trough: 5}, input_tokens: 1000,
+                 output_tokens: 200}})");
+  const double replicas = Simulated(chat)["jobs.s.replicas"];
+  const Sets peak =
+      of_service({"requests.arrival.peak_at=5 min", "requests.duration=10 min", fmt::format("replicas={}", replicas)});
+  CHECK(run_alone(load_yaml(chat, peak).scenario).results<ServiceResults>().serves_well());
+}
+
 TEST_CASE("steady state: both pools are sized together") {
   // A prompt takes 10 ms and the other nine tokens 90 ms, so 150 a second need 1.5 and 13.5 replicas.
   const Sets pools =

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "workloads/sizing/alone.h"
 
@@ -68,6 +69,19 @@ double sample_size(const ServingWorkload& service) {
                    std::min(fewest_cycles * prefixes, most_trial_requests)});
 }
 
+// Answers of one length that start together end together, and a router that follows the load refills their replica all
+// at once. Such clumps grow over hundreds of latencies, and hold up first tokens.
+bool may_clump(const ServingWorkload& service) {
+  const Requests& requests = service.requests;
+  const Slo& slo = service.slo;
+  if (!generates_tokens(service.model) || service.replicas == 1 || service.routing.name == "round-robin" ||
+      !(slo.ttft || slo.itl || slo.latency))
+    return false;
+  if (!requests.log) return std::holds_alternative<double>(requests.output_tokens.value().law);
+  const std::vector<LoggedRequest>& logged = requests.log->requests;
+  return std::ranges::adjacent_find(logged, std::not_equal_to(), &LoggedRequest::output_tokens) == logged.end();
+}
+
 // How many requests it takes for a service that ran like this to settle, and to show how often it misses its SLO.
 double settled_size(const ServingWorkload& service, const ServiceResults& results) {
   const std::optional<Frequency> peak = held_peak(service.requests);
@@ -75,14 +89,16 @@ double settled_size(const ServingWorkload& service, const ServiceResults& result
   // Batches grow for several latencies, since a fuller batch keeps its requests for longer.
   const double in_flight = rate && results.latency ? *rate * Seconds{results.latency->mean} : 0;
   double wanted = 32 * in_flight;
-  if (service.slo.any()) {
+  const bool meets_slo = service.slo.any() && results.serves_well();
+  if (meets_slo) {
     // A queue forgets its past in about 1 / (1 - load)^2 independent arrivals (Whitt, "Planning queueing simulations",
     // 1989). Take a hundred such spans, and enough requests for fifty to miss.
-    const double spare = results.loads.overloaded() ? 1 : 1 - results.loads.highest().value_or(0);
+    const double spare = 1 - results.loads.highest().value_or(0);
     wanted = std::max(
         {wanted, 100 * correlated_requests(service.requests) / (spare * spare), 50 / (1 - service.slo.attainment)});
   }
-  return std::max({std::min(wanted, most_trial_requests), 10 * in_flight, sample_size(service)});
+  const double to_clump = meets_slo && may_clump(service) ? std::min(256 * in_flight, 3 * most_trial_requests) : 0;
+  return std::max({std::min(wanted, most_trial_requests), 10 * in_flight, to_clump, sample_size(service)});
 }
 
 // Whether the attainment is within two standard errors of the target. A log is the traffic itself, and no sample.
