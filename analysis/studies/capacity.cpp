@@ -14,11 +14,11 @@ namespace {
 Figures capacity_row(const ServingWorkload& service, const SteadyTrial& trial, const Figures& more = {}) {
   const Figures rates{figure("rate_per_s", load_of(service.requests).arrival->mean_rate()),
                       figure("peak_rate_per_s", held_peak(service.requests))};
-  return joined(
-      joined(rates, joined(more, {{"sustained", trial.sustains}})),
-      picked_figures(service, trial.outcome,
-                     {"completed", "rejected", "requests_per_s", "output_tokens_per_s", "ttft_s", "tpot_s", "itl_s",
-                      "latency_s", "slo_attainment", "goodput_requests_per_s", "offered_load", "overloaded"}));
+  return joined(joined(rates, joined(more, {{"sustained", trial.sustains}})),
+                picked_figures(service, trial.outcome,
+                               {"completed", "rejected", "requests_per_s", "output_tokens_per_s", "ttft_s", "tpot_s",
+                                "itl_s", "latency_s", "slo_attainment", "meets_slo", "goodput_requests_per_s",
+                                "offered_load", "overloaded"}));
 }
 
 // One service at many rates.

@@ -12,7 +12,7 @@ struct CapacityOptions : StudyOptions {
 std::string verdict_on_rate(const Figures& point) {
   if (is_true(point, "overloaded")) return "overloaded";
   if (is_true(point, "sustained")) return "";
-  if (known(point, "slo_attainment")) return "misses the SLO";
+  if (known(point, "meets_slo")) return is_true(point, "meets_slo") ? "too close to call" : "misses the SLO";
   return number_at(point, "rejected") > 0 ? "rejects requests" : "overloaded at peaks";
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "tests/support/simulated.h"
 
 namespace clustersim {
@@ -30,6 +32,10 @@ inline std::string cache_of_tokens(int tokens) { return fmt::format("kv_cache_me
 inline Sets of_service(Sets sets) {
   for (std::string& set : sets) set.insert(0, "jobs.s.");
   return sets;
+}
+
+inline bool warns_that(const Result& result, const std::string& words) {
+  return std::ranges::any_of(result.warnings, [&](const std::string& one) { return one.find(words) != one.npos; });
 }
 
 }  // namespace clustersim

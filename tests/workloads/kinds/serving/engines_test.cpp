@@ -17,10 +17,6 @@ Simulated llama_under(const std::string& software, const std::string& requests) 
       fmt::format("  s: {{kind: serving, model: llama-3.1-8b, software: {}, requests: {{{}}}}}", software, requests)));
 }
 
-bool warns_that(const Simulated& run, const std::string& words) {
-  return std::ranges::any_of(run.warnings, [&](const std::string& one) { return one.find(words) != one.npos; });
-}
-
 TEST_CASE("engines: the host's overlapped work counts only when it outlasts the GPU's") {
   // The GPU reads 15.01 GB of weights in 15.01 ms, and next to no cache.
   const auto tpot = [](const std::string& host, const std::string& overlap) {

@@ -5,10 +5,6 @@
 namespace clustersim {
 namespace {
 
-bool warns_that(const Result& result, const std::string& words) {
-  return std::ranges::any_of(result.warnings, [&](const std::string& one) { return one.find(words) != one.npos; });
-}
-
 bool is_well_served(const Result& result) {
   return result.by_job.front().outcome.results<ServiceResults>().serves_well();
 }
