@@ -134,17 +134,15 @@ jobs:
         number_at(stream, "job_run_s.mean"));
 }
 
-TEST_CASE("replicas: auto meets the SLO, and no fewer do", "[sizing]") {
+TEST_CASE("replicas: auto meets the SLO, and one fewer does not in the long run", "[sizing]") {
   const Result result = run_yaml(small_service);
   const Figures job = first_job_of(result);
   const auto replicas = static_cast<int>(number_at(job, "replicas"));
   CHECK(replicas > 1);
   CHECK(is_true(job, "meets_slo"));
   CHECK(number_at(result.cluster, "nodes") == std::ceil(replicas / 8.0));
-  for (int fewer = 1; fewer < replicas; ++fewer) {
-    const Result starved = run_yaml(small_service, {fmt::format("jobs.chat.replicas={}", fewer)});
-    CHECK_FALSE(starved.by_job.front().outcome.results<ServiceResults>().serves_well());
-  }
+  const Sets fewer{fmt::format("jobs.chat.replicas={}", replicas - 1), "jobs.chat.requests.count=20000"};
+  CHECK_FALSE(run_alone(load_yaml(small_service, fewer).scenario).results<ServiceResults>().serves_well());
 }
 
 TEST_CASE("replicas: auto allows a warm-up that is longer than its pilot run", "[sizing]") {

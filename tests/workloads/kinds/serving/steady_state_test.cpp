@@ -36,7 +36,7 @@ TEST_CASE("steady state: a run that meets its SLO only because it is short says 
 
 TEST_CASE("steady state: a short log is played again and again") {
   std::string log = "arrival,input_tokens,output_tokens\n";
-  for (int request = 0; request < 12; ++request) log += fmt::format("{},100,50\n", request / 52.0);
+  for (int request = 0; request < 30; ++request) log += fmt::format("{},100,50\n", request / 52.0);
   const ScratchFolder folder;
   const Sets logged = of_service({"requests=null", "requests={file: " + folder.write("log.csv", log) + "}"});
   CHECK(Simulated(clockwork_service, filling + logged + of_service({"replicas=auto"}))["jobs.s.replicas"] == 5);
@@ -93,7 +93,7 @@ jobs:
   };
   const Sets arrivals{open("kind: poisson"),
                       open("kind: gamma, cv: 2"),
-                      open("kind: bursty, burst_factor: 2, burst_share: 0.3"),
+                      open("kind: bursty, burst_factor: 2, burst_share: 0.3, burst_duration: 0.2 s"),
                       open("kind: daily, peak_to_trough: 3"),
                       open("kind: poisson"),
                       "requests.arrival={kind: closed, concurrency: 20}"};

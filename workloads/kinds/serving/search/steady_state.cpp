@@ -16,7 +16,12 @@ constexpr double most_trial_requests = 100'000;  // unless it takes more to fill
 constexpr double fewest_cycles = 20;             // of bursts, or of a closed loop's clients
 constexpr double warm_up_share = 0.25;
 
-bool has_steady_state(const Load& load) { return load.arrival->mean_rate() || load.arrival->most_in_flight(); }
+bool has_steady_state(const Requests& requests) {
+  constexpr std::size_t fewest_logged = 30;  // fewer say too little of a rate
+  if (requests.log && requests.log->requests.size() < fewest_logged) return false;
+  const Load load = load_of(requests);
+  return load.arrival->mean_rate() || load.arrival->most_in_flight();
+}
 
 // The log played again and again. Each copy has prompts of its own, so it hits the cache no more often than the first.
 RequestLog repeated(const RequestLog& log, Frequency rate, std::int64_t copies) {
@@ -122,7 +127,7 @@ SteadyTrial run_steady(Scenario alone, TrialAim aim) {
   constexpr int most_runs = 4;
   Job& job = alone.jobs.front();
   const ServingWorkload service = workload_as<ServingWorkload>(job);
-  if (!has_steady_state(load_of(service.requests))) {
+  if (!has_steady_state(service.requests)) {
     const Outcome outcome = run_alone(alone);
     return {outcome, outcome.results<ServiceResults>().serves_well()};
   }
@@ -157,7 +162,7 @@ std::optional<std::string> ServingWorkload::doubt(const Scenario& setting, const
   }
   const OfferedLoads& loads = results.loads;
   const bool warned = loads.overloaded() || loads.peak > 1.0;
-  if (sizing != ReplicaSizing::given || results.meets_slo != true || warned || !has_steady_state(load_of(requests))) {
+  if (sizing != ReplicaSizing::given || results.meets_slo != true || warned || !has_steady_state(requests)) {
     return std::nullopt;
   }
   const std::optional<Frequency> peak = held_peak(requests);

@@ -21,7 +21,7 @@ struct SteadyTrial {
   bool sustains = false;  // it serves well, and by more than the noise of the sample
 };
 
-// Requests that all come at once have no steady state, and are run as they are.
+// Requests that all come at once, or a log of just a few, have no steady state, and are run as they are.
 SteadyTrial run_steady(Scenario alone, TrialAim aim);
 
 // The rate of a trial's arrivals where that is the pattern's peak, and not its mean.
