@@ -5,10 +5,6 @@
 namespace clustersim {
 namespace {
 
-bool warns_that(const Result& result, const std::string& words) {
-  return std::ranges::any_of(result.warnings, [&](const std::string& one) { return one.find(words) != one.npos; });
-}
-
 bool is_well_served(const Result& result) {
   return result.by_job.front().outcome.results<ServiceResults>().serves_well();
 }
@@ -40,7 +36,7 @@ TEST_CASE("steady state: a run that meets its SLO only because it is short says 
 
 TEST_CASE("steady state: a short log is played again and again") {
   std::string log = "arrival,input_tokens,output_tokens\n";
-  for (int request = 0; request < 12; ++request) log += fmt::format("{},100,50\n", request / 52.0);
+  for (int request = 0; request < 30; ++request) log += fmt::format("{},100,50\n", request / 52.0);
   const ScratchFolder folder;
   const Sets logged = of_service({"requests=null", "requests={file: " + folder.write("log.csv", log) + "}"});
   CHECK(Simulated(clockwork_service, filling + logged + of_service({"replicas=auto"}))["jobs.s.replicas"] == 5);
@@ -53,6 +49,17 @@ TEST_CASE("steady state: a run at night is sized for the day's peak, and warns o
   CHECK(Simulated(clockwork_service, night + of_service({"replicas=auto"}))["jobs.s.replicas"] == 5);
   CHECK(warns_that(Simulated(clockwork_service, night + of_service({"replicas=4"})), "not at its peak of 52"));
   CHECK(warns_that(Simulated(clockwork_service, night + of_service({"replicas=2"})), "overloaded at its peaks"));
+}
+
+TEST_CASE("steady state: a trial is long enough for answers of one length to clump") {
+  const std::string chat = dgx_h100s(1, R"(
+  s: {kind: serving, model: llama-3.1-8b, replicas: auto, slo: {ttft: 1 s},
+      requests: {duration: 1 min, arrival: {kind: daily, rate: 60 /s, peak_to_trough: 5}, input_tokens: 1000,
+                 output_tokens: 200}})");
+  const double replicas = Simulated(chat)["jobs.s.replicas"];
+  const Sets peak =
+      of_service({"requests.arrival.peak_at=5 min", "requests.duration=10 min", fmt::format("replicas={}", replicas)});
+  CHECK(run_alone(load_yaml(chat, peak).scenario).results<ServiceResults>().serves_well());
 }
 
 TEST_CASE("steady state: both pools are sized together") {
@@ -86,7 +93,7 @@ jobs:
   };
   const Sets arrivals{open("kind: poisson"),
                       open("kind: gamma, cv: 2"),
-                      open("kind: bursty, burst_factor: 2, burst_share: 0.3"),
+                      open("kind: bursty, burst_factor: 2, burst_share: 0.3, burst_duration: 0.2 s"),
                       open("kind: daily, peak_to_trough: 3"),
                       open("kind: poisson"),
                       "requests.arrival={kind: closed, concurrency: 20}"};

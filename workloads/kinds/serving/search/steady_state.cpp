@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "workloads/sizing/alone.h"
 
@@ -15,7 +16,12 @@ constexpr double most_trial_requests = 100'000;  // unless it takes more to fill
 constexpr double fewest_cycles = 20;             // of bursts, or of a closed loop's clients
 constexpr double warm_up_share = 0.25;
 
-bool has_steady_state(const Load& load) { return load.arrival->mean_rate() || load.arrival->most_in_flight(); }
+bool has_steady_state(const Requests& requests) {
+  constexpr std::size_t fewest_logged = 30;  // fewer say too little of a rate
+  if (requests.log && requests.log->requests.size() < fewest_logged) return false;
+  const Load load = load_of(requests);
+  return load.arrival->mean_rate() || load.arrival->most_in_flight();
+}
 
 // The log played again and again. Each copy has prompts of its own, so it hits the cache no more often than the first.
 RequestLog repeated(const RequestLog& log, Frequency rate, std::int64_t copies) {
@@ -68,6 +74,19 @@ double sample_size(const ServingWorkload& service) {
                    std::min(fewest_cycles * prefixes, most_trial_requests)});
 }
 
+// Answers of one length that start together end together, and a router that follows the load refills their replica all
+// at once. Such clumps grow over hundreds of latencies, and hold up first tokens.
+bool may_clump(const ServingWorkload& service) {
+  const Requests& requests = service.requests;
+  const Slo& slo = service.slo;
+  if (!generates_tokens(service.model) || service.replicas == 1 || service.routing.name == "round-robin" ||
+      !(slo.ttft || slo.itl || slo.latency))
+    return false;
+  if (!requests.log) return std::holds_alternative<double>(requests.output_tokens.value().law);
+  const std::vector<LoggedRequest>& logged = requests.log->requests;
+  return std::ranges::adjacent_find(logged, std::not_equal_to(), &LoggedRequest::output_tokens) == logged.end();
+}
+
 // How many requests it takes for a service that ran like this to settle, and to show how often it misses its SLO.
 double settled_size(const ServingWorkload& service, const ServiceResults& results) {
   const std::optional<Frequency> peak = held_peak(service.requests);
@@ -75,14 +94,16 @@ double settled_size(const ServingWorkload& service, const ServiceResults& result
   // Batches grow for several latencies, since a fuller batch keeps its requests for longer.
   const double in_flight = rate && results.latency ? *rate * Seconds{results.latency->mean} : 0;
   double wanted = 32 * in_flight;
-  if (service.slo.any()) {
+  const bool meets_slo = service.slo.any() && results.serves_well();
+  if (meets_slo) {
     // A queue forgets its past in about 1 / (1 - load)^2 independent arrivals (Whitt, "Planning queueing simulations",
     // 1989). Take a hundred such spans, and enough requests for fifty to miss.
-    const double spare = results.loads.overloaded() ? 1 : 1 - results.loads.highest().value_or(0);
+    const double spare = 1 - results.loads.highest().value_or(0);
     wanted = std::max(
         {wanted, 100 * correlated_requests(service.requests) / (spare * spare), 50 / (1 - service.slo.attainment)});
   }
-  return std::max({std::min(wanted, most_trial_requests), 10 * in_flight, sample_size(service)});
+  const double to_clump = meets_slo && may_clump(service) ? std::min(256 * in_flight, 3 * most_trial_requests) : 0;
+  return std::max({std::min(wanted, most_trial_requests), 10 * in_flight, to_clump, sample_size(service)});
 }
 
 // Whether the attainment is within two standard errors of the target. A log is the traffic itself, and no sample.
@@ -106,7 +127,7 @@ SteadyTrial run_steady(Scenario alone, TrialAim aim) {
   constexpr int most_runs = 4;
   Job& job = alone.jobs.front();
   const ServingWorkload service = workload_as<ServingWorkload>(job);
-  if (!has_steady_state(load_of(service.requests))) {
+  if (!has_steady_state(service.requests)) {
     const Outcome outcome = run_alone(alone);
     return {outcome, outcome.results<ServiceResults>().serves_well()};
   }
@@ -141,7 +162,7 @@ std::optional<std::string> ServingWorkload::doubt(const Scenario& setting, const
   }
   const OfferedLoads& loads = results.loads;
   const bool warned = loads.overloaded() || loads.peak > 1.0;
-  if (sizing != ReplicaSizing::given || results.meets_slo != true || warned || !has_steady_state(load_of(requests))) {
+  if (sizing != ReplicaSizing::given || results.meets_slo != true || warned || !has_steady_state(requests)) {
     return std::nullopt;
   }
   const std::optional<Frequency> peak = held_peak(requests);
