@@ -22,7 +22,7 @@ struct Outcome {
   // Until its first start, or until the run ended without it. None if it was never submitted.
   std::optional<Seconds> wait() const;
   Seconds requeued() const { return gpus > 0 ? (elapsed - held).seconds() : Seconds{}; }
-  Seconds worked() const { return elapsed.seconds() - requeued() - lost; }
+  Seconds worked() const { return (gpus > 0 ? held : elapsed).seconds() - lost; }
   // From its submission to its end. For a job that has not ended, the earliest that this can be.
   Seconds completion() const;
   std::optional<double> goodput() const;
