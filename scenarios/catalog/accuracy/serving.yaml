@@ -11,23 +11,23 @@ figures:
     sources:
       aic-sglang: {rows: 34, fitted: 0.126, left_out: 0.139}
       aic-silicon: {rows: 60, fitted: 0.057, left_out: 0.071}
-      anl-bench: {rows: 60, fitted: 0.063, left_out: 0.068}
-      blis: {rows: 21, fitted: 0.054, left_out: 0.175}
-      cloudrift: {rows: 4, fitted: 0.058, left_out: 0.181}
-      dstack-pd: {rows: 27, fitted: 0.147, left_out: 0.289}
+      anl-bench: {rows: 60, fitted: 0.063, left_out: 0.069}
+      blis: {rows: 21, fitted: 0.054, left_out: 0.177}
+      cloudrift: {rows: 4, fitted: 0.058, left_out: 0.18}
+      dstack-pd: {rows: 27, fitted: 0.147, left_out: 0.287}
       inferencemax: {rows: 60, fitted: 0.087, left_out: 0.113}
       inferencex-dsr1: {rows: 40, fitted: 0.121, left_out: 0.131}
       inferencex-gptoss: {rows: 30, fitted: 0.097, left_out: 0.114}
       inferencex-nvl72: {rows: 40, fitted: 0.128, left_out: 0.162}
-      llmservingsim: {rows: 4, fitted: 0.019, left_out: 0.148}
+      llmservingsim: {rows: 4, fitted: 0.021, left_out: 0.147}
       lmsys-ep: {rows: 12, fitted: 0.086, left_out: 0.163}
       mlperf-trtllm: {rows: 28, fitted: 0.126, left_out: 0.332}
       mlperf-vision: {rows: 10, fitted: 0.108, left_out: 0.163}
-      qwen-speed: {rows: 33, fitted: 0.055, left_out: 0.102}
-      rocm-vllm: {rows: 20, fitted: 0.077, left_out: 0.15}
+      qwen-speed: {rows: 33, fitted: 0.055, left_out: 0.103}
+      rocm-vllm: {rows: 20, fitted: 0.077, left_out: 0.151}
       sgl-cookbook-amd: {rows: 13, fitted: 0.118, left_out: 0.784}
-      trtllm-0.11: {rows: 60, fitted: 0.092, left_out: 0.105}
-      trtllm-0.9: {rows: 24, fitted: 0.076, left_out: 0.089}
+      trtllm-0.11: {rows: 60, fitted: 0.091, left_out: 0.104}
+      trtllm-0.9: {rows: 24, fitted: 0.075, left_out: 0.089}
       vllm-spec: {rows: 30, fitted: 0.049, left_out: 0.07}
   ttft:
     meaning: the time to first token
@@ -37,16 +37,16 @@ figures:
     left_out: 0.293
     sources:
       aic-sglang: {rows: 34, fitted: 0.192, left_out: 0.218}
-      aic-silicon: {rows: 60, fitted: 0.082, left_out: 0.163}
-      blis: {rows: 21, fitted: 0.136, left_out: 0.28}
-      cloudrift: {rows: 4, fitted: 0.048, left_out: 0.219}
-      dstack-pd: {rows: 27, fitted: 0.356, left_out: 0.419}
+      aic-silicon: {rows: 60, fitted: 0.082, left_out: 0.162}
+      blis: {rows: 21, fitted: 0.136, left_out: 0.283}
+      cloudrift: {rows: 4, fitted: 0.048, left_out: 0.218}
+      dstack-pd: {rows: 27, fitted: 0.356, left_out: 0.421}
       inferencemax: {rows: 60, fitted: 0.127, left_out: 0.152}
       inferencex-dsr1: {rows: 40, fitted: 0.318, left_out: 0.339}
       inferencex-gptoss: {rows: 30, fitted: 0.158, left_out: 0.147}
       inferencex-nvl72: {rows: 40, fitted: 0.176, left_out: 0.372}
-      llmservingsim: {rows: 4, fitted: 0.025, left_out: 0.21}
-      mlperf-trtllm: {rows: 17, fitted: 0.525, left_out: 0.852}
+      llmservingsim: {rows: 4, fitted: 0.024, left_out: 0.209}
+      mlperf-trtllm: {rows: 17, fitted: 0.525, left_out: 0.853}
       sgl-cookbook-amd: {rows: 13, fitted: 0.466, left_out: 0.519}
-      trtllm-0.9: {rows: 15, fitted: 0.034, left_out: 0.07}
+      trtllm-0.9: {rows: 15, fitted: 0.034, left_out: 0.068}
       vllm-spec: {rows: 6, fitted: 0.034, left_out: 0.14}
