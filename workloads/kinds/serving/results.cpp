@@ -15,7 +15,6 @@ void report_deployment(Metrics& metrics, const ServingWorkload& service, const S
     metrics.add("kv_cache", when(generates_tokens(service.model), name_of(service.kv_cache)), "Of the KV cache.");
   });
   metrics.add("replicas", service.replicas, "Those that decode.");
-  metrics.add("gpu_types", results.gpu_types, "The GPUs or MIG instances that it got.");
   metrics.group("layout", "Of one such replica.", [&] {
     metrics.add("tensor", service.parallel.tensor, "The tensor-parallel degree.");
     metrics.add("pipeline", service.parallel.pipeline, "The number of stages.");

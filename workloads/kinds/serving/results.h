@@ -33,7 +33,6 @@ struct ServiceResults {
   std::optional<double> slo_attainment, in_flight, batch_size, kv_cache_use, prefix_hit_rate;
   std::optional<bool> meets_slo;
   OfferedLoads loads;
-  std::vector<std::string> gpu_types;
   std::int64_t max_batch = 0;
   ReplicaMemory memory;  // of a replica that decodes
   bool fits = true;

@@ -125,7 +125,6 @@ class Service : public Run {
     designs_.push_back(
         {pool, &gpu, memory,
          transformer ? transformer_time(service_, replicas, memory.limits, gpu) : layer_list_time(service_, gpu)});
-    if (std::ranges::count(results_.gpu_types, gpu.name) == 0) results_.gpu_types.push_back(gpu.name);
     if (designs_.back().memory.shortfall > Bytes{}) results_.fits = false;
     return designs_.back();
   }
