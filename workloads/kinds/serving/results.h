@@ -36,7 +36,6 @@ struct ServiceResults {
   // The GPUs' energy above idle: what it was, and what it would be if the load had stayed on for the whole run.
   Energy active_energy, loaded_active_energy;
   OfferedLoads loads;
-  std::vector<std::string> gpu_types;
   HeldHardware hardware;  // of a replica that decodes
   std::int64_t max_batch = 0;
   ReplicaMemory memory;  // of a replica that decodes
