@@ -172,9 +172,9 @@ void ServiceMeter::stop(std::optional<Seconds> arrival_span) {
   results_.itl = gaps_.statistic();
   results_.latency = latency_.statistic();
   results_.queue = queue_.statistic();
-  results_.in_flight = over_time(in_flight_.integral);
-  results_.batch_size = over_time(batch_size_.integral);
-  results_.kv_cache_use = std::min(over_time(kv_use_.integral, generates_tokens_), std::optional(1.0));
+  results_.in_flight = when(length > Seconds{}, in_flight_.integral / length);
+  results_.batch_size = when(length > Seconds{}, batch_size_.integral / length);
+  results_.kv_cache_use = when(length > Seconds{} && generates_tokens_, kv_use_.integral / length);
   results_.prefix_hit_rate =
       when(generates_tokens_ && completed_.input_tokens > 0, cached_tokens_ / completed_.input_tokens);
   report_energy(length, arrival_span);

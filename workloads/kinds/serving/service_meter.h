@@ -33,7 +33,7 @@ class ServiceMeter {
   double prefix_hits() const { return prefix_tokens_ > 0 ? cached_tokens_ / prefix_tokens_ : 0; }
 
   // Writes the series, and completes the results on requests. A service that kept up gives the time in which they
-  // arrived. Its rates and levels are then over that time, which leaves out its filling and its drain.
+  // arrived. Its rates are then over that time, which leaves out its filling and its drain.
   void stop(std::optional<Seconds> arrival_span);
 
  private:

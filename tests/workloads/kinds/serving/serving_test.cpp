@@ -60,11 +60,16 @@ struct Served {
       : result(simulate(source.load({sets}).scenario, tables)) {
     // Little's law, with the number in the service counted apart from the latencies.
     if (const Served& self = *this; self["completed"] > 0 && self["progress"] == 1) {
-      CHECK_THAT(self["mean_in_flight"], about(self["requests_per_s"] * self["latency_s.mean"], 1e-6));
+      CHECK_THAT(self["mean_in_flight"], about(self.throughput() * self["latency_s.mean"], 1e-6));
     }
   }
 
   double operator[](const std::string& key) const { return number_at(result.jobs, name() + "." + key); }
+  // Over the whole run, with its drain.
+  double throughput() const {
+    const Outcome& outcome = result.by_job.front().outcome;
+    return (*this)["completed"] / (outcome.end - outcome.start).seconds().value;
+  }
   bool is(const std::string& key) const { return std::get<bool>(figure_at(result.jobs, name() + "." + key)); }
   const std::string& name() const { return result.jobs.front().key; }
   bool warns(const std::string& words) const {
@@ -103,7 +108,7 @@ TEST_CASE("serving: a batch of one with constant lengths is M/D/1") {
 TEST_CASE("serving: Little's law holds for the batch too") {
   const Served served(chat() + job({"replicas=2"}));
   CHECK_THAT(2 * served["mean_batch_size"],
-             about(served["requests_per_s"] * (served["latency_s.mean"] - served["queue_s.mean"])));
+             about(served.throughput() * (served["latency_s.mean"] - served["queue_s.mean"])));
 }
 
 TEST_CASE("serving: runs of iterations give what single iterations give") {
