@@ -71,7 +71,8 @@ function unlikeWork(runs) {
       return [
         jobs.length < runs.length && `${name} is not in every run.`,
         differing.length > 0 && `${name} is not the same work in every run: it differs in ${differing.join(", ")}.`,
-        jobs[0].verdict.ignores_hardware && `${name} has a fixed duration, which is the same on any hardware without a power cap.`,
+        jobs[0].verdict.ignores_hardware &&
+          `${name} has a fixed duration, which is the same on any hardware without a power cap.`,
       ].filter(Boolean);
     });
 }

@@ -94,8 +94,9 @@ function costSection(run) {
     table("lr", ["Job", "Cost", "For a million tokens", "Energy", "For a token"], jobs),
     isNumber(cost.idle) &&
       note(
-        `Jobs pay for their own GPU time, priced for ${words.cost.charged_utilization} use. The run costs ${words.cost.run}` +
-          (cost.idle < 0 ? ", which is less than they are charged." : `, of which ${words.cost.idle} is for idle GPUs.`),
+        `Jobs pay for their own GPU time, priced for ${words.cost.charged_utilization} use. ` +
+          `The run costs ${words.cost.run}, ` +
+          (cost.idle < 0 ? "which is less than they are charged." : `of which ${words.cost.idle} is for idle GPUs.`),
       ),
   );
 }
