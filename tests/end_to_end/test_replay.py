@@ -128,7 +128,7 @@ def test_recorded_waits_are_of_the_same_jobs(clustersim):
     log = "submit,start,run_time,gpus\n0,5,10,8\n1,1000,10,64\n"
     assert replay(clustersim, log)["jobs"]["past"]["recorded_wait_s"]["max"] == 5
     silent = replay(clustersim, "submit,run_time,gpus\n0,10,8\n")["jobs"]["past"]
-    assert silent["recorded_wait_s"]["max"] is None
+    assert silent["recorded_wait_s"] is None
 
 
 def test_a_power_cap_slows_replayed_jobs_and_kills_none(clustersim):
