@@ -49,7 +49,8 @@ std::vector<Measurement> read_measurements(std::string_view table) {
   std::vector<Measurement> measurements;
   for (const std::string_view line : std::span(lines).subspan(1)) {
     const std::vector<std::string_view> cells = split_at(line, ',');
-    Measurement& own = measurements.emplace_back(Measurement{cells.at(source), cells.at(figure), number_in(cells.at(slowdown))});
+    Measurement& own =
+        measurements.emplace_back(Measurement{cells.at(source), cells.at(figure), number_in(cells.at(slowdown))});
     own.features.reserve(names.size());
     for (std::size_t i = first_feature; i < cells.size(); ++i) own.features.emplace_back(names.at(i), cells[i]);
   }

@@ -7,7 +7,8 @@
 namespace clustersim {
 namespace {
 
-TreePtr kept_out_point(const std::string& kind, const ComparedPoint& compared, const Features& features, double kept_out) {
+TreePtr kept_out_point(const std::string& kind, const ComparedPoint& compared, const Features& features,
+                       double kept_out) {
   const Experiment::Point& point = *compared.point;
   const auto time_ratio = [&](double a, double b) {
     return make_scalar(fmt::format("{:.4g}", point.unit == Unit::seconds ? a / b : b / a));

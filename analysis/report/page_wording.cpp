@@ -78,8 +78,12 @@ Figures verdict_on(const Figures& job, const Registry<JobKind>& kinds) {
     const Figure own = known(job, key) ? *find_figure(job, key) : Figure{};
     work.push_back({key_in_words(key, own.metric.unit), own.value});
   }
-  return {{"action", block.action}, {"faults", faults}, {"success", block.success},
-          {"lines", lines},         {"work", work},     {"ignores_hardware", kind.ignores_hardware},
+  return {{"action", block.action},
+          {"faults", faults},
+          {"success", block.success},
+          {"lines", lines},
+          {"work", work},
+          {"ignores_hardware", kind.ignores_hardware},
           {"trust", trust_in_brief(job, block)}};
 }
 

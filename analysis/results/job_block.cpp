@@ -14,9 +14,11 @@ std::vector<JobBlock::Line> trust_lines(const Figures& job, const JobBlock& bloc
     const std::string interval = shown_interval(job, figure.text);
     return interval.empty() ? "" : figure.label + ' ' + interval;
   };
-  const std::string figures = listed({listed(block.uncertain, in_words), in_words({"cost of a million tokens", "cost_per_million_tokens"})});
+  const std::string figures =
+      listed({listed(block.uncertain, in_words), in_words({"cost of a million tokens", "cost_per_million_tokens"})});
   return {{"80% interval", figures},
-          {"Evidence", fmt::format("{}. {}", shown(job, "evidence.grade"), fmt::join(texts_at(job, "evidence.reasons"), " "))}};
+          {"Evidence",
+           fmt::format("{}. {}", shown(job, "evidence.grade"), fmt::join(texts_at(job, "evidence.reasons"), " "))}};
 }
 
 }  // namespace

@@ -25,7 +25,8 @@ Registry<std::vector<MeasuredError>> errors_by_kind(const Scenario& scenario) {
 Figures jobs_with_trust(const Scenario& scenario, const Result& result) {
   Figures jobs = result.jobs;
   for (std::size_t i = 0; i < jobs.size(); ++i) {
-    const std::optional<Trust> trust = trust_in(scenario, result, i);
+    const std::optional<Trust> trust =
+        trust_in(scenario, scenario.jobs[i], result.by_job[i].outcome, hash_luck_of(result, i));
     if (!trust) continue;
     Metrics metrics;
     report_trust(metrics, scenario.jobs[i].workload.get(), result.by_job[i], *trust);

@@ -105,7 +105,8 @@ Figures fewest_row(const Scenario& scenario, const Job& job, ServingWorkload ser
     const auto [sized, trial] = fewest_replicas(scenario, with_workload(job, service));
     Figures counts{{"status", "ok"}, {"replicas", sized.replicas}, {"gpus", trial.outcome.gpus}};
     if (sized.prefill) counts.push_back({"prefill_replicas", sized.prefill->replicas});
-    return capacity_row(sized, trial, counts);
+    return joined(capacity_row(sized, trial, counts),
+                  picked_trust(scenario, with_workload(job, sized), trial.outcome, {"replicas"}));
   } catch (const InputError& error) {
     return infeasible_row({figure("rate_per_s", load_of(service.requests).arrival->mean_rate())}, error.what());
   }

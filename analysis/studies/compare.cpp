@@ -282,11 +282,8 @@ Figures compare(const std::vector<ComparedDesign>& designs, const std::string& j
     rows.push_back(
         joined(joined(summary_of(all[i].scenario, all[i].result), identity),
                {{"status", "ok"}, {"comparison", comparison_of(all[i], *first, loaded.calibration != "none")}}));
-    std::vector<std::string> own = all[i].result.warnings;
-    for (const JobResult& one : all[i].result.by_job) {
-      if (!one.achieved.caveat.empty()) own.push_back(one.achieved.caveat);
-    }
-    for (const std::string& warning : own) warnings.push_back(fmt::format("{}: {}", labels[i], warning));
+    for (const std::string& warning : all[i].result.warnings)
+      warnings.push_back(fmt::format("{}: {}", labels[i], warning));
   }
   return {{"format", 1},
           {"job", lead},

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "analysis/trust/trust.h"
 #include "scenarios/keys/registries.h"
 #include "scenarios/language/layers.h"
 
@@ -59,6 +60,20 @@ Figures picked_figures(const Workload& workload, const Outcome& outcome, std::in
   Figures picked;
   for (const std::string_view key : keys) picked.push_back(*find_figure(all, key));
   return picked;
+}
+
+Figures picked_trust(const Scenario& scenario, const Job& job, const Outcome& outcome,
+                     std::initializer_list<std::string_view> keys) {
+  Metrics metrics;
+  if (const std::optional<Trust> trust = trust_in(scenario, job, outcome))
+    report_trust(metrics, job.workload.get(), {.outcome = outcome}, *trust);
+  Figures figures = metrics.take();
+  for (const std::string_view end : {"interval.low", "interval.high"}) {
+    if (Figure* bounds = find_figure(figures, end))
+      std::erase_if(std::get<Figures>(bounds->value),
+                    [&](const Figure& one) { return std::ranges::count(keys, one.key) == 0; });
+  }
+  return figures;
 }
 
 Figures infeasible_row(Figures identity, const std::string& reason) {

@@ -29,6 +29,9 @@ std::vector<std::string> fixed_duration_caveats(const std::vector<Job>& jobs);
 
 // Some of the figures of a job's kind, for a study's output.
 Figures picked_figures(const Workload& workload, const Outcome& outcome, std::initializer_list<std::string_view> keys);
+// A trial's `evidence`, and the `interval` of some of its figures.
+Figures picked_trust(const Scenario& scenario, const Job& job, const Outcome& outcome,
+                     std::initializer_list<std::string_view> keys);
 // The row of a case that cannot run.
 Figures infeasible_row(Figures identity, const std::string& reason);
 

@@ -73,10 +73,13 @@ Figures tune(const Scenario& scenario, const Job& job, LayoutSearch search) {
     layouts.push_back(joined({{"gpus", tuned.gpus}}, step_figures(tuned, step)));
     layouts.back().push_back({"yaml", layout_yaml(tuned, given)});
   }
+  const auto& [best, best_step] = ranking.layouts.front();
   return {{"format", 1},
           {"name", scenario.name},
           {"job", job.name},
           {"layouts", std::move(layouts)},
+          {"first", picked_trust(scenario, with_workload(job, best), best_step,
+                                 {"step_time_s", "samples_per_s", "tokens_per_s"})},
           {"given", given_layout(scenario, job)},
           {"trials", ranking.trials},
           {"gap", ranking.gap, {Unit::share}}};

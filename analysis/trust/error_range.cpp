@@ -42,7 +42,8 @@ ErrorRange spread_of(std::span<const Neighbour> neighbours) {
   std::ranges::sort(weighted_errors);
   const auto quantile = [&](double share) {
     double below = 0;
-    return std::ranges::find_if(weighted_errors, [&](const auto& one) { return (below += one.second) >= share * total; })
+    return std::ranges::find_if(weighted_errors,
+                                [&](const auto& one) { return (below += one.second) >= share * total; })
         ->first;
   };
   return {quantile(0.1), quantile(0.9)};

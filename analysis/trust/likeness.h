@@ -11,7 +11,7 @@ namespace clustersim {
 // A measurement, as seen from one job.
 struct Neighbour {
   const Measurement* measurement;
-  double distance = 0;    // 0 for a twin, and about 1 for each large difference
+  double distance = 0;      // 0 for a twin, and about 1 for each large difference
   std::uint64_t alike = 0;  // a bit for each of the job's features that is the same word
 
   double error() const;  // the logarithm of its slowdown

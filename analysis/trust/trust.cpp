@@ -42,16 +42,9 @@ ErrorRange range_from(const Features& job, std::span<const Neighbour> published,
   return range;
 }
 
-// How far other hashings of ECMP, or another timing against its neighbours, could move the job's time.
-double weigh_chance(Evidence& evidence, const Result& result, std::size_t job) {
-  const JobResult& own = result.by_job[job];
-  double squares = 0;
-  for (const Result& hashing : result.hashings) {
-    const std::optional<Seconds> time = hashing.by_job[job].achieved.user_time;
-    if (time && own.achieved.user_time) squares += std::pow(std::log(*time / *own.achieved.user_time), 2);
-  }
-  const double hash = squares > 0 ? eighty_percent * std::sqrt(squares / static_cast<double>(result.hashings.size())) : 0;
-  const double neighbours = std::log(own.outcome.neighbour_slowdown().value_or(1));
+// How far other hashings, or another timing against its neighbours, could move the job's time.
+double weigh_chance(Evidence& evidence, const Outcome& outcome, double hash) {
+  const double neighbours = std::log(outcome.neighbour_slowdown().value_or(1));
   const auto mention = [&](double by, std::string_view cause) {
     if (by < 0.02) return;
     evidence.add(Grade::measured, fmt::format("Its interval allows {:.0f}% for {}.", 100 * std::expm1(by), cause));
@@ -92,23 +85,33 @@ Figures bounds_of(Metrics& metrics, const Workload* workload, const JobResult& j
 
 }  // namespace
 
-std::optional<Trust> trust_in(const Scenario& scenario, const Result& result, std::size_t job) {
-  const Workload& workload = *scenario.jobs[job].workload;
-  std::optional<Features> features = workload.features(result.by_job[job].outcome);
+double hash_luck_of(const Result& result, std::size_t job) {
+  const std::optional<Seconds> mean = result.by_job[job].achieved.user_time;
+  double squares = 0;
+  for (const Result& hashing : result.hashings) {
+    const std::optional<Seconds> time = hashing.by_job[job].achieved.user_time;
+    if (time && mean) squares += std::pow(std::log(*time / *mean), 2);
+  }
+  return squares > 0 ? eighty_percent * std::sqrt(squares / static_cast<double>(result.hashings.size())) : 0;
+}
+
+std::optional<Trust> trust_in(const Scenario& scenario, const Job& job, const Outcome& outcome, double hash_luck) {
+  const Workload& workload = *job.workload;
+  std::optional<Features> features = workload.features(outcome);
   if (!features) return std::nullopt;
   Trust trust{std::move(*features)};
   if (!scenario.collectives.tuned) {
-    trust.evidence.add(Grade::unmeasured, "With 'calibration: none' it runs on a textbook machine, as no real job does.");
+    trust.evidence.add(Grade::unmeasured,
+                       "With 'calibration: none' it runs on a textbook machine, as no real job does.");
     return trust;
   }
 
-  const std::vector<Measurement> own_points = own_measurements(scenario, scenario.jobs[job].kind);
+  const std::vector<Measurement> own_points = own_measurements(scenario, job.kind);
   for (const std::string_view figure : trust.features.figures) {
     std::vector<Neighbour> published =
         neighbours_of(trust.features, published_measurements(workload.kind().evidence), figure);
-    std::erase_if(published, [&](const Neighbour& one) {
-      return one.measurement->source == scenario.simulation.without_source;
-    });
+    std::erase_if(published,
+                  [&](const Neighbour& one) { return one.measurement->source == scenario.simulation.without_source; });
     if (published.empty()) return std::nullopt;
     const std::vector<Neighbour> own = neighbours_of(trust.features, own_points, figure);
     trust.ranges.push_back(range_from(trust.features, published, own));
@@ -117,7 +120,7 @@ std::optional<Trust> trust_in(const Scenario& scenario, const Result& result, st
                                              : weigh_published(trust.evidence, trust.features, published);
   }
   weigh_unchecked(trust.evidence, trust.features);
-  const double chance = weigh_chance(trust.evidence, result, job);
+  const double chance = weigh_chance(trust.evidence, outcome, hash_luck);
   for (ErrorRange& range : trust.ranges) range.widen(chance);
   return trust;
 }

@@ -15,8 +15,10 @@ struct Trust {
   Evidence evidence;
 };
 
-// Of a job by its place in the scenario. None for a job that is not modelled, or got nothing done.
-std::optional<Trust> trust_in(const Scenario& scenario, const Result& result, std::size_t job);
+// None for a job that is not modelled, or got nothing done. `hash_luck` is as the next function gives it.
+std::optional<Trust> trust_in(const Scenario& scenario, const Job& job, const Outcome& outcome, double hash_luck = 0);
+// How far other hashings of ECMP could move the time of the job at this place, as a logarithm.
+double hash_luck_of(const Result& result, std::size_t job);
 
 // Declares the job's `interval` and `evidence`. Without a workload, the keys that all kinds have.
 void report_trust(Metrics& metrics, const Workload* workload, const JobResult& job, const Trust& trust);

@@ -98,6 +98,10 @@ StudyPage choose_page(const Figures& study) {
   if (std::ranges::any_of(page.records, [](const Figures& design) { return is_true(design, "within_model_error"); })) {
     page.say("~ marks a gain over a cheaper design that is smaller than the model's measured error.");
   }
+  std::vector<std::pair<std::string, const Figures*>> leads;
+  for (const Figures& design : list_at(study, "designs"))
+    leads.emplace_back(whole(std::ssize(leads) + 1), &job_under(design, "summary.jobs", shown(study, "job")));
+  page.add_trust_table(shown(study, "job"), leads);
   std::vector<std::string> files;
   for (Figures& record : page.records) {
     if (known(record, "file")) files.push_back(shown(record, "file"));

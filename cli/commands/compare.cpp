@@ -173,6 +173,11 @@ StudyPage compare_page(const Figures& study) {
   const std::string intervals = number_at(study, "replications") > 1
                                     ? filled(study, " ± is the 95% confidence interval of {replications} replications.")
                                     : "";
+  std::vector<std::pair<std::string, const Figures*>> leads;
+  for (const Figures& design : designs) {
+    if (is_ok(design)) leads.emplace_back(shown(design, "design"), &job_under(design, "jobs", lead));
+  }
+  page.add_trust_table(lead, leads);
   say_hash_luck(page, designs, lead);
   page.say(fmt::format("Differences are from '{}'.{}{} {}", shown(study, "baseline"), intervals, tables.footnotes(),
                        price_caveat));

@@ -76,7 +76,33 @@ std::string page_as_csv(const StudyPage& page) {
   return csv_heading(table) + csv_rows(table);
 }
 
+std::string chief_doubt(const Figures& job) {
+  return shown(job, "evidence.grade") == "measured" ? "" : texts_at(job, "evidence.reasons").front();
+}
+
 }  // namespace
+
+void StudyPage::say_trust(std::string_view opening, const Figures& job, std::string_view path) {
+  const std::string interval = shown_interval(job, path);
+  if (interval.empty()) return;
+  say(fmt::format("{} {} (80% interval, {}). {}", opening, interval, shown(job, "evidence.grade"), chief_doubt(job)));
+}
+
+void StudyPage::add_trust_table(const std::string& job,
+                                const std::vector<std::pair<std::string, const Figures*>>& by_design) {
+  std::vector<TextRow> table{{"Design", "80% interval", "Evidence"}};
+  std::string figure;
+  for (const auto& [label, own] : by_design) {
+    if (!known(*own, "interval")) continue;
+    const auto [words, path] = block_of(*own).uncertain.at(0);
+    const std::string doubt = chief_doubt(*own);
+    table.push_back(
+        {label, shown_interval(*own, path), shown(*own, "evidence.grade") + (doubt.empty() ? "" : ". " + doubt)});
+    figure = words;
+  }
+  if (table.size() > 1)
+    sections.push_back({fmt::format("How far to trust the {} of '{}':", figure, job), table, "lll"});
+}
 
 void StudyOptions::check_format() const {
   const std::vector<std::string> formats{"table", "markdown", "csv", "json"};

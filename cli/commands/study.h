@@ -25,6 +25,10 @@ struct StudyPage {
   std::vector<Figures> records;  // the rows of the CSV
 
   void say(std::string text) { sections.push_back({std::move(text)}); }
+  // The interval of a job's figure after the `opening` words, and its evidence, if it has them.
+  void say_trust(std::string_view opening, const Figures& job, std::string_view path);
+  // The same for one job on several designs, by their labels.
+  void add_trust_table(const std::string& job, const std::vector<std::pair<std::string, const Figures*>>& by_design);
 };
 
 struct StudyOptions : ScenarioOptions {

@@ -33,6 +33,7 @@ StudyPage tune_page(const Figures& study) {
   page.sections.push_back({fmt::format("The fastest layouts of '{}' on {}, of {} simulated:", shown(study, "job"),
                                        filled(layouts.front(), "{gpus:GPU}"), shown(study, "trials")),
                            std::move(table), "rrrrrrl"});
+  page.say_trust("For the first, the step takes", figures_under(study, "first"), "step_time_s");
   if (known(given, "reason")) page.say("The given layout does not run. " + shown(given, "reason"));
   if (number_at(study, "gap") > 5e-4)
     page.say(

@@ -115,7 +115,8 @@ void add_gpu_features(Features& features, const HeldHardware& hardware, Precisio
   const std::string bits = std::to_string(std::lround(8 * width(precision).value));
   add_maker_feature(features, hardware);
   features.word("architecture", hardware.architecture, 0.5, Role::decisive,
-                hardware.architecture == "generic" ? "on a GPU of no known architecture" : "on " + hardware.architecture + " GPUs");
+                hardware.architecture == "generic" ? "on a GPU of no known architecture"
+                                                   : "on " + hardware.architecture + " GPUs");
   features.word("gpu", hardware.gpu, 0.2);
   features.flag("mig", hardware.partitioned, 0.5, "on MIG instances");
   features.amount("flops", hardware.flops.value, 0.2, "FLOP/s on a GPU");

@@ -33,7 +33,7 @@ struct UncheckedEffect {
 struct Features {
   void word(std::string_view name, std::string_view word, double weight, Feature::Role role = Feature::Role::minor,
             std::string phrase = "");
-  void flag(std::string_view name, bool holds, double weight, std::string phrase);  // major where it holds
+  void flag(std::string_view name, bool holds, double weight, std::string phrase);          // major where it holds
   void amount(std::string_view name, double amount, double weight, std::string noun = "");  // major with a noun
   void unchecked(bool applies, std::string what, double share);
 

@@ -6,6 +6,7 @@
 #include "sim/results/metrics.h"
 #include "sim/results/recorder.h"
 #include "sim/results/wording.h"
+#include "sim/warnings.h"
 #include "workloads/job/features.h"
 #include "workloads/job/nvlink_groups.h"
 #include "workloads/job/run.h"
@@ -84,7 +85,6 @@ struct Achievement {
   std::optional<Seconds> queue_wait;      // none: it was still waiting at the end
   std::optional<Seconds> time_to_finish;  // of a job that may be given a deadline; infinite if it gets nowhere
   std::string failing;                    // why no design on which it runs like this will do
-  std::string caveat;                     // why the run may mislead in a comparison
 };
 
 // What no layout of a job can beat on some cluster.
@@ -134,8 +134,8 @@ struct Workload {
   // By default, the job is one piece of work, which its user waits for from its submission.
   virtual Achievement achieved(const Job& job, const Outcome& outcome) const;
   // A warning, if the job would not do as well in a longer run. It may simulate one to find out.
-  virtual std::optional<std::string> doubt(const Scenario& /*setting*/, const Job& /*job*/,
-                                           const Outcome& /*outcome*/) const {
+  virtual std::optional<Warning> doubt(const Scenario& /*setting*/, const Job& /*job*/,
+                                       const Outcome& /*outcome*/) const {
     return std::nullopt;
   }
   // The same job where CPUs take this share of the time, and on this many times the nodes. Null when nothing changes.

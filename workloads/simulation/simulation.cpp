@@ -187,7 +187,6 @@ Result run_typical(const Scenario& scenario, Recorder& recorder, const Progress&
   const std::size_t typical = typical_hashing(results, scenario.seed);
   Result shown = recorder.keeps_rows() ? Simulation(scenario, recorder, typical).run(progress) : results[typical];
   if (!caveat.empty()) shown.raised.add({"this run is of one ECMP hashing, which the seed drew. " + caveat});
-  shown.warnings = shown.raised.lines();
   return results.size() == 1 ? shown : with_hash_luck(scenario, std::move(shown), std::move(results));
 }
 
@@ -202,10 +201,9 @@ Result simulate(const Scenario& scenario, Recorder& recorder, const Progress& pr
   Result result = run_typical(scenario, recorder, progress);
   for (std::size_t i = 0; i < result.by_job.size(); ++i) {
     const Job& job = scenario.jobs[i];
-    if (const auto doubt = job.workload->doubt(scenario, job, result.by_job[i].outcome)) {
-      result.warnings.push_back(*doubt);
-    }
+    if (const auto doubt = job.workload->doubt(scenario, job, result.by_job[i].outcome)) result.raised.add(*doubt);
   }
+  result.warnings = result.raised.lines();
   return result;
 }
 

@@ -73,7 +73,8 @@ TEST_CASE("a few errors of one's own get Student's allowance") {
 TEST_CASE("evidence names the least that no measurement covers") {
   CHECK(evidence_for("experts", "A", 64).grade() == Grade::measured);
   using Reason = std::pair<Grade, std::string>;
-  CHECK(evidence_for("experts", "B", 8).reasons.front() == Reason(Grade::extrapolated, "No measurement trains experts on B."));
+  CHECK(evidence_for("experts", "B", 8).reasons.front() ==
+        Reason(Grade::extrapolated, "No measurement trains experts on B."));
   CHECK(evidence_for("experts", "C", 8).reasons.front() == Reason(Grade::unmeasured, "No measurement trains on C."));
   CHECK(evidence_for("dense", "B", 64).reasons.front() ==
         Reason(Grade::extrapolated, "Measurements like it have at most 8 GPUs, and it has 64."));

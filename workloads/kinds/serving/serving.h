@@ -95,7 +95,7 @@ struct ServingWorkload : Workload {
                         const Slowdown& slowdown) const override;
   JobTraits traits() const override;
   Achievement achieved(const Job& job, const Outcome& outcome) const override;
-  std::optional<std::string> doubt(const Scenario& setting, const Job& job, const Outcome& outcome) const override;
+  std::optional<Warning> doubt(const Scenario& setting, const Job& job, const Outcome& outcome) const override;
   WorkloadPtr on_faster_hosts(double time) const override;
   WorkloadPtr on_more_nodes(int times) const override;
   WorkloadPtr sized(const Scenario& setting, const Job& job) const override;

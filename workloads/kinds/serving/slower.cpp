@@ -38,7 +38,9 @@ ServiceChange change_of_open_load(const ServiceResults& results, Seconds span, d
   const Seconds latency{results.latency.value().mean};
   const Seconds ttft{results.ttft.value_or(*results.latency).mean};
   const Seconds alone = time_alone_for(latency, load, span);
-  const auto latency_at = [&](double times) { return alone * times + queueing_delay(alone * times, load * times, span); };
+  const auto latency_at = [&](double times) {
+    return alone * times + queueing_delay(alone * times, load * times, span);
+  };
   const double growth = latency_at(slowdown) / latency_at(1);
 
   // Once the batch is full, the rest of the growth is a wait for the first token.

@@ -368,10 +368,11 @@ void Scheduler::stop() {
     world_.warn(fmt::format("'scheduler' gives a quota or a share to '{}', but no job has that 'user'", user));
   }
   if (const std::int64_t waiting = dispatcher_.queue().jobs(); waiting > 0 && world_.settings.until) {
-    world_.warn(fmt::format(
-        "the run ends with {} still waiting, counted with the wait so far. The real waits are longer: raise or remove "
-        "'simulation.until'",
-        counted(waiting, "job")));
+    world_.warn(fmt::format("the run ends with {} still waiting, counted with the wait so far. The real waits are "
+                            "longer: raise or remove "
+                            "'simulation.until'",
+                            counted(waiting, "job")),
+                Severity::serious);
   }
   while (!jobs_.empty()) end(jobs_.rbegin()->first, jobs_.rbegin()->second.outcome.status);
 }

@@ -151,14 +151,13 @@ SteadyTrial run_steady(Scenario alone, TrialAim aim) {
   }
 }
 
-std::optional<std::string> ServingWorkload::doubt(const Scenario& setting, const Job& job,
-                                                  const Outcome& outcome) const {
+std::optional<Warning> ServingWorkload::doubt(const Scenario& setting, const Job& job, const Outcome& outcome) const {
   const auto& results = outcome.results<ServiceResults>();
   if (sizing == ReplicaSizing::sustains_but_run_misses && results.meets_slo == false) {
-    return fmt::format(
-        "job '{}' misses its SLO in this short sample of its requests, but its replicas were sized to meet it in the "
-        "long run",
-        job.name);
+    return job_warning(job.name,
+                       "it misses its SLO in this short sample of its requests, but its replicas were sized to meet it "
+                       "in the long run",
+                       Severity::note);
   }
   const OfferedLoads& loads = results.loads;
   const bool warned = loads.overloaded() || loads.peak > 1.0;
@@ -171,12 +170,12 @@ std::optional<std::string> ServingWorkload::doubt(const Scenario& setting, const
     const SteadyTrial trial = run_steady(alone_in(setting, job), TrialAim::verdict);
     const ServiceResults& steady = trial.results();
     if (steady.meets_slo != false) return std::nullopt;
-    return fmt::format(
-        "job '{}' meets its SLO {}, at most {:.1f}% of requests are within it. 'replicas: auto' sizes for that",
-        job.name,
-        peak ? fmt::format("in this run, but not at its peak of {} requests/s. There", human(peak->value))
-             : "only because the run is short. If the same traffic is kept up",
-        std::floor(1000 * steady.slo_attainment.value_or(0)) / 10);
+    std::string text =
+        fmt::format("it meets its SLO {}, at most {:.1f}% of requests are within it. 'replicas: auto' sizes for that",
+                    peak ? fmt::format("in this run, but not at its peak of {} requests/s. There", human(peak->value))
+                         : "only because the run is short. If the same traffic is kept up",
+                    std::floor(1000 * steady.slo_attainment.value_or(0)) / 10);
+    return job_warning(job.name, std::move(text), Severity::serious);
   } catch (const InputError&) {
     return std::nullopt;  // it cannot run alone, as when it ran in the cloud
   }
