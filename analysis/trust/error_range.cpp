@@ -50,10 +50,8 @@ ErrorRange spread_of(std::span<const Neighbour> neighbours) {
 }
 
 ErrorRange published_range(std::span<const Neighbour> neighbours) {
-  // A few sources understate the spread of all, and say less the further off they are. Both factors were chosen for
-  // the coverage with each source left out.
-  constexpr double few_sources = 1.1, for_distance = 0.15, furthest = 4;
-  const double wider = few_sources + for_distance * std::min(neighbours.front().distance, furthest);
+  // Measurements say less the further off they are. The slope was chosen for the coverage with each source left out.
+  const double wider = std::min(1 + neighbours.front().distance / 4, 2.0);
   const auto [low, high] = spread_of(neighbours);
   return around_prediction(low * wider, high * wider);
 }

@@ -39,7 +39,7 @@ void weigh_mixes(Evidence& evidence, const Features& job, std::span<const Neighb
   std::size_t count = 0;
   for (const std::uint64_t mix : unmeasured_mixes(words_from(job, Role::major), neighbours)) {
     const bool alone = std::has_single_bit(mix);
-    if (!alone && (count >= most_named || (mix & ~named) == 0)) continue;
+    if (!alone && (count >= most_named || (mix & named) != 0)) continue;
     std::string sentence = fmt::format("No measurement {}", job.verb);
     for (std::size_t i = 0; i < job.all.size(); ++i) {
       if ((mix >> i & 1) != 0) sentence += ' ' + job.all[i].phrase;
@@ -66,14 +66,15 @@ void weigh_amounts(Evidence& evidence, const Features& job, std::span<const Neig
     const bool above = own.amount > 1.99 * most;
     if (!above && own.amount > least / 4) continue;
     evidence.add(Grade::extrapolated,
-                 fmt::format("Measurements like it have at {} {} {}, and it has {}.", above ? "most" : "least",
-                             human(std::round(above ? most : least)), own.phrase, human(std::round(own.amount))));
+                 fmt::format("It has {} {}, and measurements like it have at {} {}.", human(std::round(own.amount)),
+                             own.phrase, above ? "most" : "least", human(std::round(above ? most : least))));
   }
 }
 
 std::string errors_in_words(std::span<const Neighbour> neighbours) {
   const auto [low, high] = spread_of(neighbours);
-  return fmt::format("took {:.2f} to {:.2f} times the predicted time", std::exp(low), std::exp(high));
+  const std::string up_to = high > low ? fmt::format(" to {:.2f}", std::exp(high)) : "";
+  return fmt::format("took {:.2f}{} times the predicted time", std::exp(low), up_to);
 }
 
 void weigh_nearest(Evidence& evidence, std::span<const Neighbour> neighbours) {

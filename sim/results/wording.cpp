@@ -130,7 +130,9 @@ std::string shown_parts(const Figures& figures, std::string_view path) {
 }
 
 std::string shown_interval(const Figures& job, std::string_view path) {
-  return if_known(job, fmt::format("{{interval.low.{0}}} to {{interval.high.{0}}}", path));
+  const std::string low = if_known(job, fmt::format("{{interval.low.{}}}", path));
+  const std::string high = if_known(job, fmt::format("{{interval.high.{}}}", path));
+  return low == high ? low : low + " to " + high;
 }
 
 std::string relative_interval(double value, double low, double high) {

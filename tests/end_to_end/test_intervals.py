@@ -7,7 +7,7 @@ import pytest
 
 LLAMA = """cluster: {nodes: {all: {server: dgx-h100, count: 16}}}
 jobs:
-  j: {kind: training, model: llama-3.1-8b, gpus: 64, seq_len: 8192, global_batch: 128, steps: 100}
+  j: {kind: training, model: llama-3.1-8b, gpus: 64, seq_len: 4096, global_batch: 256, steps: 100}
 """
 CHAT = """cluster: {nodes: {all: {server: dgx-h100, count: 2}}}
 jobs:
@@ -146,7 +146,7 @@ def test_the_replicas_needed_follow_the_speed(run):
 
 def test_own_measurements_narrow_the_interval_only_where_they_apply(clustersim, run, tmp_path):
     (tmp_path / "job.yaml").write_text(LLAMA)
-    rows = [(gpus, 2 * gpus) for gpus in (8, 16, 32, 64)] + [(8, 64), (64, 512)]
+    rows = [(gpus, 4 * gpus) for gpus in (8, 16, 32, 64)] + [(8, 64), (64, 512)]
     real = [1.1 * run(LLAMA, f"jobs.j.gpus={gpus}", f"jobs.j.global_batch={batch}")["step_time_s"] for gpus, batch in rows]
     lines = [f"{gpus},{batch},{time}" for (gpus, batch), time in zip(rows, real)]
     (tmp_path / "steps.csv").write_text("\n".join(["gpus,global_batch,step_time_s", *lines]))

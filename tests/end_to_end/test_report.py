@@ -102,7 +102,10 @@ def test_a_run_is_answered_first_and_charted_as_its_trace_says(clustersim, repor
     page = report("mixed.h5")
     assert page.texts("h2")[:3] == ["The answer", "The network", "Timeline"]
     assert "misses its service-level objective" in page.texts(".verdict h3")[1]
-    assert f"{summary['jobs']['train']['step_time_s'] * 1000:.3g} msStep time" in page.texts(".tile")
+    train = summary["jobs"]["train"]
+    step, low, high = (f"{each['step_time_s'] * 1000:.3g} ms" for each in (train, *train["interval"].values()))
+    assert f"{step}Step time{low} to {high}" in page.texts(".tile")
+    assert train["evidence"]["reasons"][0] in page.texts(".verdict")[0]
     assert "Step time" in page.texts('.tile[title="The mean over finished steps."]')[0]
 
     parts = page.option("train: one step")["series"][0]["data"]

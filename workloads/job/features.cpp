@@ -58,7 +58,8 @@ void Features::flag(std::string_view name, bool holds, double weight, std::strin
 }
 
 void Features::amount(std::string_view name, double amount, double weight, std::string noun) {
-  all.push_back({name, "", amount, weight, noun.empty() ? Role::minor : Role::major, std::move(noun)});
+  constexpr double least = 0.01;  // amounts are compared by their ratio
+  all.push_back({name, "", std::max(amount, least), weight, noun.empty() ? Role::minor : Role::major, std::move(noun)});
 }
 
 void Features::unchecked(bool applies, std::string what, double share) {
@@ -96,7 +97,7 @@ void add_model_features(Features& features, const Model& model) {
   const std::string_view family = std::visit([](const auto& shape) { return family_of(shape); }, model.shape);
   // Language models are much alike. Other families have little in common, with them or with each other.
   const bool language = transformer != nullptr && transformer->causal;
-  features.word("family", family, language ? 1 : 6, Role::decisive, std::string(family));
+  features.word("family", family, language ? 2 : 6, Role::decisive, std::string(family));
   features.word("language", language ? "yes" : "no", 4);
   features.amount("parameters", parameters(model), 0.1, "parameters");
   if (transformer == nullptr) return;
@@ -108,7 +109,7 @@ void add_maker_feature(Features& features, const HeldHardware& hardware) {
   if (!hardware.maker) return;
   std::string maker = *hardware.maker;
   std::ranges::transform(maker, maker.begin(), [](unsigned char letter) { return std::toupper(letter); });
-  features.word("maker", *hardware.maker, 1, Role::decisive, "on " + maker);
+  features.word("maker", *hardware.maker, 2, Role::decisive, "on " + maker);
 }
 
 void add_gpu_features(Features& features, const HeldHardware& hardware, Precision precision) {
@@ -130,7 +131,7 @@ void add_gpu_features(Features& features, const HeldHardware& hardware, Precisio
 void add_link_features(Features& features, const HeldHardware& hardware, double share) {
   const bool across = hardware.network != "none";
   const Role role = share >= 0.1 ? Role::major : Role::minor;
-  features.flag("across", across, 0.3, "across servers");
+  features.flag("across", across, 1, "across servers");
   features.word("link", hardware.link, 0.2 + share, hardware.gpus > 1 ? role : Role::minor, "over " + hardware.link);
   features.word("network", hardware.network, 0.2 + share, across ? role : Role::minor, "over " + hardware.network);
   features.amount("gpus", hardware.gpus, 0.15, "GPUs");

@@ -68,7 +68,8 @@ function jobVerdict([name, job]) {
     gpuTypes(job) && note(`GPU type: ${gpuTypes(job)}.`),
     tiles || element("span.settings", said),
     tiles && lines.ECMP && note(`These are of one typical ECMP hashing. ${lines.ECMP}.`),
-    tiles && job.interval?.low.replicas && note(`It needs ${job.interval.low.replicas} to ${job.interval.high.replicas} replicas.`),
+    tiles && job.interval?.low.replicas < job.interval?.high.replicas &&
+      note(`It needs ${job.interval.low.replicas} to ${job.interval.high.replicas} replicas.`),
     tiles && job.evidence && element("p.note", evidenceInWords(job.evidence)),
   );
 }

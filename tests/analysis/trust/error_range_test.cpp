@@ -77,7 +77,7 @@ TEST_CASE("evidence names the least that no measurement covers") {
         Reason(Grade::extrapolated, "No measurement trains experts on B."));
   CHECK(evidence_for("experts", "C", 8).reasons.front() == Reason(Grade::unmeasured, "No measurement trains on C."));
   CHECK(evidence_for("dense", "B", 64).reasons.front() ==
-        Reason(Grade::extrapolated, "Measurements like it have at most 8 GPUs, and it has 64."));
+        Reason(Grade::extrapolated, "It has 64 GPUs, and measurements like it have at most 8."));
 }
 
 }  // namespace clustersim

@@ -63,14 +63,16 @@ double share_of_slo_used(const Slo& slo, const ServiceResults& results) {
                    used(results.latency, slo.latency)});
 }
 
-// Slower replicas may fill up the room that the SLO leaves, since latency grows as 1 / (1 - load). Without such room,
-// and when they are faster, as many are needed as give the same load.
+// As many as give the same load, less the room that the SLO leaves: latency grows as 1 / (1 - load).
 double replicas_needed(const ServingWorkload& service, const ServiceResults& results, double slowdown) {
   const double load = results.loads.peak.value_or(results.loads.highest().value());
-  const double bearable = 1 - slowdown * (1 - load) * share_of_slo_used(service.slo, results);
-  const double load_kept = slowdown > 1 && load < 1 ? std::max(load, bearable) : load;
-  const double needed = std::ceil(service.replicas * slowdown * load / load_kept - 1e-9);
-  return slowdown > 1 ? std::max<double>(needed, service.replicas) : needed;
+  const auto bearable_load = [&](double times) {
+    return load < 1 ? std::max(load, 1 - times * (1 - load) * share_of_slo_used(service.slo, results)) : load;
+  };
+  const double own = service.replicas;
+  if (slowdown > 1) return std::max(own, std::ceil(own * slowdown * load / bearable_load(slowdown)));
+  // Where many are spare already, their number is the user's choice, and owes nothing to their speed.
+  return load < 0.7 * bearable_load(1) ? own : std::ceil(own * slowdown);
 }
 
 void report_times(Metrics& metrics, std::string_view key, const std::optional<Statistic>& times, double factor) {

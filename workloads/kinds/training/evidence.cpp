@@ -53,7 +53,7 @@ std::optional<Features> TrainingWorkload::features(const Outcome& outcome) const
   features.word("split", split_of(*this), 0.3);
   features.amount("seq_len", seq_len.value_or(1), 0.1, "tokens in a sequence");
   // The errors of kernels are smaller than those of traffic and of the host.
-  features.amount("waiting", 0.1 + traffic + share_of_step(*results.speed, {Part::host}), 0.4);
+  features.amount("waiting", 0.1 + traffic + share_of_step(*results.speed, {Part::host}), 0.8);
   add_unchecked_effects(features, *this, results);
   return features;
 }
