@@ -27,7 +27,7 @@ StudyPage capacity_page(const Figures& study) {
                 ? filled(fewest, " it needs {replicas:replica}") +
                       if_known(fewest, " and {prefill_replicas} to prefill") + filled(fewest, " ({gpus:GPU}).")
                 : filled(fewest, ", {reason}.")));
-  page.say_trust("The replicas that it really needs are", fewest, "replicas");
+  page.say_trust("The real number of replicas may be", fewest, "replicas");
   if (known(page.records.front(), "peak_rate_per_s")) {
     page.say(
         "These rates, and those offered below, are means. The service is judged at their peak, as is the rest of the "

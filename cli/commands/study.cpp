@@ -76,8 +76,9 @@ std::string page_as_csv(const StudyPage& page) {
   return csv_heading(table) + csv_rows(table);
 }
 
-std::string chief_doubt(const Figures& job) {
-  return shown(job, "evidence.grade") == "measured" ? "" : texts_at(job, "evidence.reasons").front();
+std::string evidence_in_brief(const Figures& job) {
+  const std::string grade = shown(job, "evidence.grade");
+  return grade + (grade == "measured" ? "." : ". " + texts_at(job, "evidence.reasons").front());
 }
 
 }  // namespace
@@ -85,7 +86,7 @@ std::string chief_doubt(const Figures& job) {
 void StudyPage::say_trust(std::string_view opening, const Figures& job, std::string_view path) {
   const std::string interval = shown_interval(job, path);
   if (interval.empty()) return;
-  say(fmt::format("{} {} (80% interval, {}). {}", opening, interval, shown(job, "evidence.grade"), chief_doubt(job)));
+  say(fmt::format("{} {} (80% interval). Evidence: {}", opening, interval, evidence_in_brief(job)));
 }
 
 void StudyPage::add_trust_table(const std::string& job,
@@ -95,9 +96,7 @@ void StudyPage::add_trust_table(const std::string& job,
   for (const auto& [label, own] : by_design) {
     if (!known(*own, "interval")) continue;
     const auto [words, path] = block_of(*own).uncertain.at(0);
-    const std::string doubt = chief_doubt(*own);
-    table.push_back(
-        {label, shown_interval(*own, path), shown(*own, "evidence.grade") + (doubt.empty() ? "" : ". " + doubt)});
+    table.push_back({label, shown_interval(*own, path), evidence_in_brief(*own)});
     figure = words;
   }
   if (table.size() > 1)

@@ -48,13 +48,14 @@ std::string mean_in_words(std::span<const double> samples, Unit unit) {
   return count == 0 ? "-" : human(mean, unit) + (half_width > 0 ? " \u00b1 " + human(half_width, unit) : "");
 }
 
-// "-9% to +21%, measured".
+// "-9% to +21%", and the grade if it is not the best.
 std::string trust_in_words(const DataTable& points, const DataColumn& result, std::size_t first, std::size_t runs) {
   const auto mean_of = [&](const DataColumn* column) {
     return estimate_mean(std::span(points.reals(column->name)).subspan(first, runs)).mean;
   };
   const auto [low, high, grade] = trust_columns(points, result.name);
-  return listed({relative_interval(mean_of(&result), mean_of(low), mean_of(high)), points.texts(grade->name)[first]});
+  const std::string& word = points.texts(grade->name)[first];
+  return listed({relative_interval(mean_of(&result), mean_of(low), mean_of(high)), word == "measured" ? "" : word});
 }
 
 // Empty when all of these runs are ok, and so are their jobs.

@@ -123,16 +123,18 @@ def test_a_closed_load_scales_with_its_speed(run):
 
 @pytest.mark.parametrize("load", [0.3, 0.6, 0.9])
 def test_a_latency_is_as_uncertain_as_the_capacity_behind_it(run, load):
-    """Replicas that are s times slower are the same as requests that come s times as fast, on a clock s times slower."""
+    """Replicas that are s times slower equal requests that come s times as fast, on a clock s times slower."""
     def at_rate(rate, duration=200):
         return run(CHAT, f"jobs.j.requests.arrival.rate={rate} /s", f"jobs.j.requests.duration={duration} s")
 
     rate = 5 * load / at_rate(5)["offered_load"]
     job = at_rate(rate)
     for end, slowdown in zip(("low", "high"), factors(job, "offered_load")):
-        really = slowdown * at_rate(rate * slowdown, 200 / slowdown)["latency_s"]["mean"]
-        assert abs(math.log(job["interval"][end]["latency_s"]["mean"] / really)) < math.log(1.6)
-    assert (factors(job, "ttft_s.mean")[1] > 10) == (load > 0.8)
+        slower = at_rate(rate * slowdown, 200 / slowdown)
+        for key, within in (("tpot_s", 1.6), ("latency_s", 1.6), ("ttft_s", 3)):
+            really = slowdown * slower[key]["mean"]
+            assert abs(math.log(job["interval"][end][key]["mean"] / really)) < math.log(within), (end, key)
+    assert (factors(job, "latency_s.mean")[1] > 3) == (load > 0.8)
 
 
 def test_the_replicas_needed_follow_the_speed(run):
@@ -174,7 +176,7 @@ def test_the_terminal_and_a_sweep_show_them(clustersim, run, tmp_path):
     assert "80% interval  step time " in text and "Evidence      measured. " in text and "Mean error" not in text
 
     (tmp_path / "sweep.yaml").write_text(LLAMA + "sweep: {grid: {jobs.j.gpus: [32, 64]}}\n")
-    assert f"{low - 1:+.0%} to {high - 1:+.0%}, measured" in clustersim("sweep", "sweep.yaml", "-o", "s.h5").stdout
+    assert f"{low - 1:+.0%} to {high - 1:+.0%}" in clustersim("sweep", "sweep.yaml", "-o", "s.h5").stdout
     with h5py.File(tmp_path / "s.h5") as file:
         points = file["points"]
         assert points["jobs.j.interval.high.step_time_s"][1] == pytest.approx(high * points["jobs.j.step_time_s"][1])

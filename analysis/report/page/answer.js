@@ -109,7 +109,7 @@ function trustCallout(ranges, grades = []) {
     element("b", "How far to trust this. "),
     "These are simulated figures. ",
     ranges
-      ? `${ranges} 80% prediction intervals: one real run in five is outside. A figure without one has no known error.`
+      ? `${ranges} 80% prediction intervals: one real run in five is outside. The error of other figures is not known.`
       : "Their error against real runs is not known.",
     grades.length > 0 &&
       element(

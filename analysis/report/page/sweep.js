@@ -266,7 +266,7 @@ function sweepPage(sweep) {
         ),
         trustCallout(
           results.some((result) => points.some((point) => predictionOf(point, result))) &&
-            "The pale bars, and the ranges in the table of points, are",
+            "The ranges in the table of points, and the pale bars as far as they fit, are",
           grouped(grades, ({ job }) => job)
             .slice(0, MOST_VERDICTS)
             .map(([job, rows]) => [

@@ -33,6 +33,13 @@ double room_in_batch(const ServiceResults& results) {
   return std::max(1.0, std::min(1.0, results.loads.highest().value_or(1)) / fullness);
 }
 
+// The mean wait in an overload, which begins once latency has grown by `room`. A batch that is not yet full also
+// serves less than it could, so it is taken to fill at twice the pace of the backlog.
+Seconds backlog_behind_batch(double load, Seconds room, Seconds span) {
+  const Seconds queueing = std::max(Seconds{}, span - room / (2 * (load - 1)));
+  return queueing * (load - 1) * (queueing / span) / 2;
+}
+
 ServiceChange change_of_open_load(const ServiceResults& results, Seconds span, double slowdown, double first_token) {
   const double load = results.loads.highest().value();
   const Seconds latency{results.latency.value().mean};
@@ -44,9 +51,14 @@ ServiceChange change_of_open_load(const ServiceResults& results, Seconds span, d
   const double growth = latency_at(slowdown) / latency_at(1);
 
   // Once the batch is full, the rest of the growth is a wait for the first token.
-  const double tpot = std::min(load < 1 ? growth : std::max(growth, slowdown), slowdown * room_in_batch(results));
+  const double room = room_in_batch(results);
+  const double tpot = std::min(load < 1 ? growth : std::max(growth, slowdown), slowdown * room);
   const Seconds decoding = (latency - ttft) * tpot;
-  const double queued = std::max((latency * growth - decoding) / ttft, std::min(growth, 1.0) / 1000);
+  const Seconds unqueued = ttft - Seconds{results.queue.value_or(Statistic{}).mean};
+  const Seconds least = load < 1 && load * slowdown > 1
+                            ? backlog_behind_batch(load * slowdown, (latency - ttft) * slowdown * (room - 1), span)
+                            : unqueued * std::min(slowdown, 1.0);
+  const double queued = std::max(latency * growth - decoding, least) / ttft;
   const double first = slowdown > 1 ? std::max(first_token, queued) : std::min(first_token, queued);
   return {.rate = std::max(1.0, load) / std::max(1.0, load * slowdown),
           .ttft = first,
