@@ -58,9 +58,8 @@ ErrorRange published_range(std::span<const Neighbour> neighbours) {
 
 double share_of_own(const Features& job, std::span<const Neighbour> own) {
   constexpr double near = 0.3, far = 0.8;
-  const auto gpu = std::ranges::find(job.all, "gpu", &Feature::name) - job.all.begin();
-  const std::uint64_t needed = words_from(job, Feature::Role::major) | std::uint64_t{1} << gpu;
-  const auto nearest = std::ranges::find_if(own, [&](const Neighbour& one) { return (one.alike & needed) == needed; });
+  const std::uint64_t needed = words_from(job, Feature::Role::major) | gpu_features(job);
+  const auto nearest = std::ranges::find_if(own, [&](const Neighbour& one) { return one.shares(needed); });
   return own.size() < 2 || nearest == own.end() ? 0 : std::clamp((far - nearest->distance) / (far - near), 0.0, 1.0);
 }
 

@@ -9,7 +9,6 @@
 #include <set>
 
 #include "analysis/trust/error_range.h"
-#include "scenarios/language/catalog.h"
 
 namespace clustersim {
 namespace {
@@ -58,13 +57,13 @@ void weigh_amounts(Evidence& evidence, const Features& job, std::span<const Neig
     if (own.amount == 0 || own.role == Role::minor) continue;
     std::vector<double> amounts;
     for (const Neighbour& one : neighbours) {
-      const MeasuredFeature* theirs = (one.alike & major) == major ? find_feature(*one.measurement, own.name) : nullptr;
+      const MeasuredFeature* theirs = one.shares(major) ? find_feature(*one.measurement, own.name) : nullptr;
       if (theirs != nullptr) amounts.push_back(std::exp2(theirs->doublings));
     }
     if (amounts.empty()) return;
     const auto [least, most] = std::ranges::minmax(amounts);
     const bool above = own.amount > 1.99 * most;
-    if (!above && own.amount > least / 4) continue;
+    if (!above && (own.amount > least / 4 || own.name == "gpus")) continue;  // fewer GPUs are the easier case
     evidence.add(Grade::extrapolated,
                  fmt::format("It has {} {}, and measurements like it have at {} {}.", human(std::round(own.amount)),
                              own.phrase, above ? "most" : "least", human(std::round(above ? most : least))));
@@ -86,19 +85,33 @@ void weigh_nearest(Evidence& evidence, std::span<const Neighbour> neighbours) {
   const auto [low, high] = spread_of(nearest);
   const bool missed = std::max(low, -high) > std::log(1.15);
   evidence.add(missed ? Grade::extrapolated : Grade::measured,
-               fmt::format("The {} nearest to it, from {}, {}{}.", counted(count, "measurement"),
+               fmt::format("What is nearest to it, {} from {}, {}{}.", counted(count, "measurement"),
                            counted(std::ssize(sources), "source"), errors_in_words(nearest),
                            missed ? ", so the model misses such work" : ""));
 }
 
-// A collective has no "flops", since it hardly depends on the GPU's own speed.
-void weigh_datasheet(Evidence& evidence, const Features& job) {
-  const auto gpu = std::ranges::find(job.all, "gpu", &Feature::name);
-  const bool computes = std::ranges::count(job.all, "flops", &Feature::name) > 0;
-  if (!computes || gpu == job.all.end() || std::ranges::count(catalog_names("gpus"), gpu->word) > 0) return;
-  evidence.add(Grade::extrapolated,
-               fmt::format("Its GPU, '{}', is typed in from a datasheet, and nothing checks how near it comes to that.",
-                           gpu->word));
+bool is_measured_anywhere(std::string_view gpu) {
+  const auto ran_on_it = [&](const Measurement& one) { return find_feature(one, "gpu")->word == gpu; };
+  return std::ranges::any_of(std::array{"training", "serving"}, [&](const char* evidence) {
+    return std::ranges::any_of(published_measurements(evidence), ran_on_it);
+  });
+}
+
+void weigh_gpu(Evidence& evidence, const Features& job, std::span<const Neighbour> neighbours) {
+  const auto any_shares = [&](std::uint64_t features) {
+    return std::ranges::any_of(neighbours, [&](const Neighbour& one) { return one.shares(features); });
+  };
+  // A collective has no "flops", since it hardly depends on the GPU's own speed. A MIG instance has less by design.
+  const bool partitioned = (words_from(job, Role::major) & named(job, {"mig"})) != 0;
+  if (named(job, {"flops"}) == 0 || any_shares(partitioned ? named(job, {"gpu"}) : gpu_features(job))) return;
+  const std::string& gpu = std::ranges::find(job.all, "gpu", &Feature::name)->word;
+  if (any_shares(named(job, {"gpu"}))) {
+    evidence.add(Grade::extrapolated,
+                 fmt::format("Its '{}' has other FLOP/s or bandwidth than the measured one.", gpu));
+  } else if (!is_measured_anywhere(gpu)) {
+    evidence.add(Grade::extrapolated,
+                 fmt::format("No measurement has its GPU, '{}', which is known only from a datasheet.", gpu));
+  }
 }
 
 }  // namespace
@@ -114,8 +127,8 @@ void Evidence::add(Grade at_best, std::string reason) {
 }
 
 void weigh_published(Evidence& evidence, const Features& job, std::span<const Neighbour> published) {
-  weigh_datasheet(evidence, job);
   weigh_mixes(evidence, job, published);
+  weigh_gpu(evidence, job, published);
   weigh_amounts(evidence, job, published);
   weigh_nearest(evidence, published);
 }
@@ -130,7 +143,8 @@ void weigh_unchecked(Evidence& evidence, const Features& job) {
   for (const auto& [what, share] : job.effects) {
     if (share < bears_on_it) continue;
     evidence.add(share < decides_it ? Grade::extrapolated : Grade::unmeasured,
-                 fmt::format("No measurement checks {}, on which about {:.0f}% of its time rests.", what, 100 * share));
+                 fmt::format("No measurement checks {}, on which {} of its time rests.", what,
+                             share < decides_it ? "some" : "most"));
   }
 }
 

@@ -24,7 +24,9 @@ std::vector<Neighbour> neighbours_of(const Features& job, std::span<const Measur
     for (Neighbour& neighbour : neighbours) {
       const MeasuredFeature* theirs = find_feature(*neighbour.measurement, own.name);
       if (theirs != nullptr && own.amount > 0 && std::isfinite(theirs->doublings)) {
-        neighbour.distance += own.weight * std::abs(doublings - theirs->doublings);
+        const double apart = std::abs(doublings - theirs->doublings);
+        neighbour.distance += own.weight * apart;
+        if (apart < std::log2(1.15)) neighbour.alike |= std::uint64_t{1} << i;
       } else if (theirs != nullptr && theirs->word == own.word) {
         neighbour.alike |= std::uint64_t{1} << i;
       } else {
@@ -42,6 +44,14 @@ std::uint64_t words_from(const Features& job, Feature::Role least) {
   std::uint64_t bits = 0;
   for (std::size_t i = 0; i < job.all.size(); ++i) {
     if (job.all[i].role >= least && job.all[i].amount == 0) bits |= std::uint64_t{1} << i;
+  }
+  return bits;
+}
+
+std::uint64_t named(const Features& job, std::initializer_list<std::string_view> names) {
+  std::uint64_t bits = 0;
+  for (std::size_t i = 0; i < job.all.size(); ++i) {
+    if (std::ranges::count(names, job.all[i].name) > 0) bits |= std::uint64_t{1} << i;
   }
   return bits;
 }

@@ -22,10 +22,8 @@ std::vector<Measurement> own_measurements(const Scenario& scenario, const std::s
 
 // Calibrated constants carry over to jobs that were not measured, where the built-in ones may have been the better.
 double shift_carried_over(const Features& job, std::span<const Neighbour> own) {
-  const auto software = std::ranges::find(job.all, "software", &Feature::name);
-  const auto nearest = std::ranges::find_if(own, [&](const Neighbour& one) {
-    return software == job.all.end() || (one.alike >> (software - job.all.begin()) & 1) != 0;
-  });
+  const auto nearest =
+      std::ranges::find_if(own, [&](const Neighbour& one) { return one.shares(named(job, {"software"})); });
   return nearest == own.end() ? 0 : std::log(nearest->measurement->shift);
 }
 
@@ -59,7 +57,7 @@ void put_in_order(Figures& low, Figures& high) {
   for (std::size_t i = 0; i < low.size(); ++i) {
     if (auto* parts = std::get_if<Figures>(&low[i].value)) {
       put_in_order(*parts, std::get<Figures>(high[i].value));
-    } else if (number_or_zero(low, low[i].key) > number_or_zero(high, low[i].key)) {
+    } else if (known(high, low[i].key) && number_or_zero(low, low[i].key) > number_or_zero(high, low[i].key)) {
       std::swap(low[i].value, high[i].value);
     }
   }
@@ -130,6 +128,7 @@ void report_trust(Metrics& metrics, const Workload* workload, const JobResult& j
               "Of a training job, a service or a collective that got work done: its [80% prediction "
               "interval](models/intervals.md), under the results' own keys. Null with `calibration: none`.");
   std::vector<std::string> reasons;
+  reasons.reserve(trust.evidence.reasons.size());
   for (const auto& [grade, sentence] : trust.evidence.reasons) reasons.push_back(sentence);
   metrics.group("evidence", "[How well measurements support it](models/intervals.md#evidence).", [&] {
     metrics.add("grade", name_of(trust.evidence.grade()),

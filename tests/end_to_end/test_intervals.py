@@ -22,7 +22,8 @@ OWN_GPU = "{name: next, architecture: hopper, memory: 80 GB, memory_bandwidth: 3
 @pytest.fixture
 def run(clustersim):
     def job(text, *sets):
-        return clustersim.json("run", "-", *(word for each in sets for word in ("--set", each)), input=text)["jobs"]["j"]
+        options = [word for each in sets for word in ("--set", each)]
+        return clustersim.json("run", "-", *options, input=text)["jobs"]["j"]
     return job
 
 
@@ -76,7 +77,9 @@ def test_a_datasheet_gpu_counts_only_where_it_computes(run):
     spare = f"cluster.nodes.spare={{server: {{base: dgx-h100, gpu: {OWN_GPU}}}, count: 8}}"
     assert run(LLAMA, spare)["evidence"]["grade"] == "measured"
     on_it = run(LLAMA, spare, "jobs.j.placement.group=spare")["evidence"]
-    assert on_it["grade"] == "extrapolated" and "'next', is typed in" in on_it["reasons"][0]
+    assert on_it["grade"] == "extrapolated" and "'next', which is known only" in on_it["reasons"][0]
+    edited = run(LLAMA, "cluster.nodes.all.server={base: dgx-h100, gpu: {memory_bandwidth: 6 TB/s}}")["evidence"]
+    assert edited["grade"] == "extrapolated" and "other FLOP/s or bandwidth" in edited["reasons"][0]
     generic = run(LLAMA, "cluster.nodes.all.server={base: dgx-h100, gpu: " + OWN_GPU.replace("hopper", "generic") + "}")
     assert generic["evidence"]["grade"] == "unmeasured"
     collective = "jobs={j: {kind: collective, op: all-reduce, gpus: 8, size: 1 GiB, placement: {group: spare}}}"
@@ -100,7 +103,9 @@ def test_only_modelled_jobs_on_a_real_machine_have_an_interval(run):
 
 def test_the_interval_covers_another_timing_against_a_neighbour(run):
     job = "{kind: training, model: llama-3.1-8b, gpus: 16, seq_len: 2048, global_batch: 16, zero: 3, steps: 20"
-    text = f"""cluster: {{nodes: {{all: {{server: dgx-h100, count: 4}}}}, fabric: {{nodes_per_leaf: 2, oversubscription: 16}}}}
+    text = f"""cluster:
+  nodes: {{all: {{server: dgx-h100, count: 4}}}}
+  fabric: {{nodes_per_leaf: 2, oversubscription: 16}}
 jobs:
   j: {job}, placement: {{node_ids: [0, 2]}}}}
   other: {job}, placement: {{node_ids: [1, 3]}}}}
@@ -146,10 +151,44 @@ def test_the_replicas_needed_follow_the_speed(run):
         assert abs(needed - job["replicas"] * slowdown) < 1
 
 
+def test_too_few_replicas_say_nothing_of_how_many_are_needed(run):
+    job = run(CHAT, "jobs.j.requests.arrival.rate=60 /s", "jobs.j.requests.duration=20 s")
+    assert job["overloaded"] and job["interval"]["low"]["replicas"] is job["interval"]["high"]["replicas"] is None
+    unloaded = run(CHAT, "jobs.j.requests.arrival.rate=0.1 /s")
+    for key in ("ttft_s", "tpot_s"):
+        assert job["interval"]["low"][key]["mean"] > unloaded["interval"]["low"][key]["mean"]
+
+
+def test_a_slight_overload_serves_at_its_capacity_however_short_the_run(run):
+    long_answers = "jobs.j.requests={input_tokens: 100, output_tokens: 1500}"
+    rate = 1.05 * 5 / run(CHAT, long_answers)["offered_load"]
+    job = run(CHAT, long_answers, f"jobs.j.requests.arrival.rate={rate} /s", "jobs.j.requests.duration=30 s")
+    assert job["overloaded"] and job["completed"] / job["end_s"] < 0.7 * rate
+    assert job["requests_per_s"] == pytest.approx(rate / 1.05, rel=0.12)
+
+
+def test_a_wait_in_the_queue_is_not_scaled(run):
+    job = run(LLAMA, "scheduler.preemption=true",
+              "jobs.urgent={kind: fixed, gpus: 128, duration: 100 h, submit: 1 min, priority: 1}")
+    for end in ("low", "high"):
+        for key in ("time_to_train_s", "end_s"):
+            assert 100 * 3600 < job["interval"][end][key] < 101 * 3600
+
+
+def test_a_run_cut_short_expects_the_failures_that_have_not_come_yet(run):
+    sets = ("cluster.nodes.all.count=8", "cluster.storage={bandwidth: 500 GB/s}", "simulation.until=30 min",
+            "jobs.j={steps: 1000000, checkpoint: {interval: 10 min}}")
+    job = run(LLAMA, *sets, "failures={node: {mtbf: 800 h, repair: 12 h}, restart: 55 min}")
+    assert job["interruptions"]["failures"] == 0
+    # Every 100 h it loses 5 min of work, restarts for 55 min, and waits for 12 h.
+    assert job["time_to_train_s"] == pytest.approx(run(LLAMA, *sets)["time_to_train_s"] * 112 / 99, rel=0.002)
+
+
 def test_own_measurements_narrow_the_interval_only_where_they_apply(clustersim, run, tmp_path):
     (tmp_path / "job.yaml").write_text(LLAMA)
     rows = [(gpus, 4 * gpus) for gpus in (8, 16, 32, 64)] + [(8, 64), (64, 512)]
-    real = [1.1 * run(LLAMA, f"jobs.j.gpus={gpus}", f"jobs.j.global_batch={batch}")["step_time_s"] for gpus, batch in rows]
+    real = [1.1 * run(LLAMA, f"jobs.j.gpus={gpus}", f"jobs.j.global_batch={batch}")["step_time_s"]
+            for gpus, batch in rows]
     lines = [f"{gpus},{batch},{time}" for (gpus, batch), time in zip(rows, real)]
     (tmp_path / "steps.csv").write_text("\n".join(["gpus,global_batch,step_time_s", *lines]))
     clustersim("calibrate", "job.yaml", "steps.csv", "-o", "ours.yaml")
@@ -159,6 +198,7 @@ def test_own_measurements_narrow_the_interval_only_where_they_apply(clustersim, 
     assert width(like) < 1.1 < width(run(LLAMA)) and "your own" in like["evidence"]["reasons"][0]
     assert like["interval"]["low"]["step_time_s"] < real[3] < like["interval"]["high"]["step_time_s"]
     for change in ("cluster.nodes.all.server=dgx-h200", "jobs.j.software=pytorch-compiled", "jobs.j.precision=fp8",
+                   "cluster.nodes.all.server={base: dgx-h100, gpu: {memory_bandwidth: 6 TB/s}}",
                    "jobs.j={model: qwen3-30b-a3b, parallel: {expert: 8}, seq_len: 2048}"):
         before, after = run(LLAMA, change), run(LLAMA, change, ours)
         assert width(after) > 0.97 * width(before) and "your own" not in str(after["evidence"]), change

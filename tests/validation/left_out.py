@@ -55,7 +55,7 @@ def write_lines(kind: Kind, left_out: Sequence[Comparison]) -> None:
         with (TABLES / f"{table}.csv").open("w", newline="", encoding="utf-8") as file:
             writer = csv.DictWriter(file, list(lines[0]), extrasaction="ignore", lineterminator="\n")
             writer.writeheader()
-            writer.writerows(sorted(lines + others, key=lambda line: line["row"].partition(":")[0]))
+            writer.writerows(lines + others if kind.name == table else others + lines)
 
 
 def by_source(lines: Sequence[Line], value: Callable[[Line], float]) -> list[list[float]]:
@@ -109,8 +109,9 @@ def regime_table() -> str:
     def cells(lines: list[Line]) -> list[str]:
         errors = by_source(lines, lambda line: abs(float(line["error"])))
         # A few rows in which requests queue would decide a source's mean.
-        error = fmean(map(median if lines[0]["figure"].endswith("ttft") else fmean, errors))
-        return [str(len(lines)), str(len(errors)), *(f"{share:,.0%}" for share in (error, coverage(lines), width(lines)))]
+        error = fmean(median(own) if lines[0]["figure"].endswith("ttft") else fmean(own) for own in errors)
+        inside, wide = coverage(lines), width(lines)
+        return [str(len(lines)), str(len(errors)), f"{error:.1%}", f"{inside:.0%}", f"{wide:,.0%}"]
 
     rows = [[title.strip(), *cells(lines)] for title, lines in regimes().items()]
     return table_text([["Prediction", "Rows", "Sources", "Error", "Inside the interval", "Its width"], *rows], True)

@@ -6,7 +6,6 @@ import json
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -71,7 +70,9 @@ def cluster(row: Row, nodes: int) -> Settings:
 
 def number_at(summary: dict[str, Any], key: str) -> Any:
     """Of a statistic, its mean. None where there is none."""
-    value = reduce(lambda tree, name: (tree or {}).get(name), key.split("."), summary)
+    value: Any = summary
+    for name in key.split("."):
+        value = (value or {}).get(name)
     return value.get("mean") if isinstance(value, dict) else value
 
 

@@ -35,7 +35,7 @@ def check_intervals(name, table, lines):
     pairs = [(line, recorded[line["row"], line["figure"].split()[-1]]) for line in lines]
     for now, then in pairs:
         assert list(now) == list(then), f"the features have changed: run fit.py {name} --leave-out --record"
-        assert [now.get(key) for key in ("family", "gpu", "gpus")] == [then.get(key) for key in ("family", "gpu", "gpus")]
+        assert all(now.get(key) == then.get(key) for key in ("family", "gpu", "gpus", "software", "across"))
     if name == table:
         main = [now | {"slowdown": then["slowdown"]} for now, then in pairs if not now["figure"].endswith("ttft")]
         assert 0.75 <= coverage(main) <= 0.88

@@ -117,15 +117,16 @@ void add_gpu_features(Features& features, const HeldHardware& hardware, Precisio
   add_maker_feature(features, hardware);
   features.word("architecture", hardware.architecture, 0.5, Role::decisive,
                 hardware.architecture == "generic" ? "on a GPU of no known architecture"
-                                                   : "on " + hardware.architecture + " GPUs");
+                                                   : "on the architecture " + hardware.architecture);
   features.word("gpu", hardware.gpu, 0.2);
   features.flag("mig", hardware.partitioned, 0.5, "on MIG instances");
-  features.amount("flops", hardware.flops.value, 0.2, "FLOP/s on a GPU");
-  features.amount("bandwidth", hardware.memory_bandwidth.value, 0.2, "B/s of memory bandwidth");
-  features.word("bits", bits, 0.3, Role::major, "in " + bits + " bits");
+  features.amount("flops", hardware.flops.value, 0.2);
+  features.amount("bandwidth", hardware.memory_bandwidth.value, 0.2);
+  features.word("bits", bits, 0.3, Role::major, "at " + bits + "-bit precision");
   features.unchecked(true, "a power cap", 1 - hardware.clock);
-  features.unchecked(hardware.sliced, "GPUs that are shared in time slices", 0.3);
-  features.unchecked(hardware.mixed, "unlike GPUs in one job", 0.3);
+  constexpr double assumed_share = 0.3;
+  features.unchecked(hardware.sliced, "GPUs that are shared in time slices", assumed_share);
+  features.unchecked(hardware.mixed, "unlike GPUs in one job", assumed_share);
 }
 
 void add_link_features(Features& features, const HeldHardware& hardware, double share) {

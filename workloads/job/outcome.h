@@ -63,6 +63,9 @@ struct Outcome {
   std::optional<Seconds> demand;  // for how long it would run undisturbed, if that is known
   std::optional<Seconds> neighbour_delay;
   std::optional<Seconds> mtbf;
+  struct {
+    Seconds restarting, waiting;
+  } after_a_failure;  // what to expect, for a job that has had none
   Charges charges;
   std::any kept;
   std::optional<Figures> figures;  // from its last Run's `stop`; none until a Run has stopped

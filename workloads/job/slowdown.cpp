@@ -10,7 +10,7 @@ void report_stretched(Metrics& metrics, const Outcome& outcome, const JobBill& b
   // A job that was cut short would have ended then all the same, with less done.
   const bool completed = outcome.status == JobStatus::completed;
   const double length = completed ? times : 1;
-  metrics.add("end_s", when(completed, outcome.start.seconds() + outcome.elapsed.seconds() * times), "");
+  metrics.add("end_s", when(completed, outcome.end.seconds() + outcome.held.seconds() * (times - 1)), "");
   metrics.add("energy_j", bill.energy * length, "");
   metrics.add("cost", bill.cost * length, "");
   report_unit_costs(metrics, bill, times);

@@ -57,7 +57,9 @@ void Accounts::count_gpus(const Usage& usage, const CloudSpec& cloud) {
   idle_energy_ = equipment().network_power() * makespan_;
   for (std::size_t group = 0; group < held.size(); ++group) {
     const Equipment::Servers& servers = equipment().groups[group];
-    idle_energy_ += servers.draw.idle * std::max(Seconds{}, makespan_ * servers.count - held[group] / servers.gpus);
+    const Seconds all = makespan_ * servers.count;
+    const Seconds idle = all - held[group] / servers.gpus;
+    if (idle > all * 1e-9) idle_energy_ += servers.draw.idle * idle;  // less is only rounding
     // The mean rent is over the GPUs that were used, or over all when none was.
     const double share = all_.gpu_time > Seconds{} ? held[group] / all_.gpu_time : servers.count / gpus_ * servers.gpus;
     const MoneyRate price = cloud.price_of(servers.gpu);

@@ -53,6 +53,11 @@ const headlineTiles = (headlines) => headlines.length > 0 && element("div.tiles"
 const gradeInWords = (grade) => element(grade === "measured" ? "b" : "b.bad", capitalized(grade));
 const evidenceInWords = ({ grade, reasons }) => [gradeInWords(grade), ". ", reasons.join(" ")];
 
+function replicasInWords(interval) {
+  const [low, high] = [interval?.low.replicas, interval?.high.replicas];
+  return low && low !== high && note(`It may need ${low} ${high ? `to ${high}` : "or more"} replicas.`);
+}
+
 function jobVerdict([name, job]) {
   const { success, lines } = job.verdict;
   const said = Object.entries(lines).map(([label, text]) => text && labelled(label, text));
@@ -68,8 +73,7 @@ function jobVerdict([name, job]) {
     gpuTypes(job) && note(`GPU type: ${gpuTypes(job)}.`),
     tiles || element("span.settings", said),
     tiles && lines.ECMP && note(`These are of one typical ECMP hashing. ${lines.ECMP}.`),
-    tiles && job.interval?.low.replicas < job.interval?.high.replicas &&
-      note(`It needs ${job.interval.low.replicas} to ${job.interval.high.replicas} replicas.`),
+    tiles && replicasInWords(job.interval),
     tiles && job.evidence && element("p.note", evidenceInWords(job.evidence)),
   );
 }

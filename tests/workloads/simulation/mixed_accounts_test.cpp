@@ -63,13 +63,13 @@ class MixedScenario {
 };
 
 // Within rounding of a sum whose parts may be 0.
-auto about(double expected) { return WithinAbs(expected, 1e-6 * std::abs(expected) + 1e-9); }
+auto the_same_as(double expected) { return WithinAbs(expected, 1e-6 * std::abs(expected) + 1e-9); }
 
 double integral_of(const Tables& trace, const std::string& table, const std::string& column) {
   double total = 0;
   for (std::size_t row = 0; row < trace[table + "/start_s"].size(); ++row) {
     const double width = trace[table + "/end_s"][row] - trace[table + "/start_s"][row];
-    total += width * trace[table + "/" + column][row];
+    total += width * trace[fmt::format("{}/{}", table, column)][row];
   }
   return total;
 }
@@ -81,7 +81,7 @@ void check_named_job(const Simulated& run, const Tables& trace, std::size_t row)
                                    "interruptions.lost_s", "interruptions.requeued_s", "interruptions.failures"}) {
     CAPTURE(column);
     if (!known(run.jobs, job.substr(5) + column)) continue;
-    CHECK_THAT(trace["jobs/" + column.substr(column.find('.') + 1)][row], about(run[job + column]));
+    CHECK_THAT(trace["jobs/" + column.substr(column.find('.') + 1)][row], the_same_as(run[job + column]));
   }
 }
 
@@ -95,12 +95,12 @@ void check_jobs_table(const Simulated& run, const Tables& trace, double warm_up)
     waits.push_back(trace["jobs/wait_s"][row]);
     if (!named) stream_waits.push_back(waits.back());
   }
-  CHECK_THAT(sum(waits), about(number_or_zero(run.cluster, "queue.wait_s.mean") * run["cluster.queue.jobs"]));
+  CHECK_THAT(sum(waits), the_same_as(number_or_zero(run.cluster, "queue.wait_s.mean") * run["cluster.queue.jobs"]));
   CHECK_THAT(sum(stream_waits),
-             about(number_or_zero(run.jobs, "j0.job_wait_s.mean") * static_cast<double>(stream_waits.size())));
-  CHECK_THAT(sum(trace["jobs/cost"]), about(sum(run.of_jobs("cost"))));
-  CHECK_THAT(sum(trace["jobs/cloud_bill"]), about(number_or_zero(run.cloud, "bill")));
-  CHECK_THAT(sum(trace["jobs/energy_j"]) + run["cluster.idle_energy_j"], about(run["cluster.energy_j"]));
+             the_same_as(number_or_zero(run.jobs, "j0.job_wait_s.mean") * static_cast<double>(stream_waits.size())));
+  CHECK_THAT(sum(trace["jobs/cost"]), the_same_as(sum(run.of_jobs("cost"))));
+  CHECK_THAT(sum(trace["jobs/cloud_bill"]), the_same_as(number_or_zero(run.cloud, "bill")));
+  CHECK_THAT(sum(trace["jobs/energy_j"]) + run["cluster.idle_energy_j"], the_same_as(run["cluster.energy_j"]));
 }
 
 void check_interruptions_table(const Simulated& run, const Tables& trace) {
@@ -109,18 +109,19 @@ void check_interruptions_table(const Simulated& run, const Tables& trace) {
   for (std::size_t row = 0; row < starts.size(); ++row) {
     requeued += std::fmin(trace["interruptions/end_s"][row], run.makespan.value) - starts[row];
   }
-  CHECK_THAT(requeued, about(sum(trace["jobs/requeued_s"])));
+  CHECK_THAT(requeued, the_same_as(sum(trace["jobs/requeued_s"])));
   CHECK(static_cast<double>(starts.size()) == sum(trace["jobs/failures"]) + sum(trace["jobs/preemptions"]));
 }
 
 // The summary's shares leave out a warm-up, and the tables do not.
 void check_shares(const Simulated& run, const Tables& trace) {
   const double time = run.makespan.value;
-  CHECK_THAT(sum(trace["jobs/gpu_time_s"]), about(run["cluster.allocation"] * run["cluster.gpus"] * time));
-  CHECK_THAT(integral_of(trace, "series/utilization", "allocation"), about(run["cluster.allocation"] * time));
-  CHECK_THAT(integral_of(trace, "series/queue", "jobs"), about(run["cluster.queue.mean_length"] * time));
+  CHECK_THAT(sum(trace["jobs/gpu_time_s"]), the_same_as(run["cluster.allocation"] * run["cluster.gpus"] * time));
+  CHECK_THAT(integral_of(trace, "series/utilization", "allocation"), the_same_as(run["cluster.allocation"] * time));
+  CHECK_THAT(integral_of(trace, "series/queue", "jobs"), the_same_as(run["cluster.queue.mean_length"] * time));
   for (const Figure& part : run.get<Figures>("cluster.gpu_time")) {
-    CHECK_THAT(integral_of(trace, "series/gpu_time", part.key), about(run["cluster.gpu_time." + part.key] * time));
+    CHECK_THAT(integral_of(trace, "series/gpu_time", part.key),
+               the_same_as(run["cluster.gpu_time." + part.key] * time));
   }
 }
 
@@ -134,10 +135,11 @@ TEST_CASE("jobs' costs and the idle cost add up to the run's, and tables to the 
     const Simulated run(mixed.crowded, mixed.until + mixed.warm_up, trace);
     const double time = run.makespan.value;
     const double warm_up = load_yaml(mixed.crowded, mixed.warm_up).scenario.simulation.warm_up.value;
-    CHECK_THAT(sum(run.of_jobs("cost")) + run["cost.idle"], about(run["cost.run"]));
-    CHECK_THAT(run["cost.run"], about(run["cost.total"] * time / run["cost.life_s"]));
-    CHECK_THAT(sum(trace["gpus/energy_j"]) + run["cluster.network_power_w"] * time, about(run["cluster.energy_j"]));
-    CHECK_THAT(integral_of(trace, "series/power", "power_w"), about(run["cluster.energy_j"]));
+    CHECK_THAT(sum(run.of_jobs("cost")) + run["cost.idle"], the_same_as(run["cost.run"]));
+    CHECK_THAT(run["cost.run"], the_same_as(run["cost.total"] * time / run["cost.life_s"]));
+    CHECK_THAT(sum(trace["gpus/energy_j"]) + run["cluster.network_power_w"] * time,
+               the_same_as(run["cluster.energy_j"]));
+    CHECK_THAT(integral_of(trace, "series/power", "power_w"), the_same_as(run["cluster.energy_j"]));
     check_jobs_table(run, trace, warm_up);
     check_interruptions_table(run, trace);
     if (warm_up == 0) check_shares(run, trace);
@@ -154,7 +156,7 @@ TEST_CASE("the idle cost is that of the GPU time that no job held") {
     const double electricity = run["cluster.idle_power_w"] * run["site.pue"] * 8.76 * 0.10;
     const double idle_year = run["cost.capital"] / 5 + electricity + run["cost.running_parts.maintenance"] +
                              run["cost.running_parts.racks"] + run["cost.running_parts.staff"];
-    CHECK_THAT(run["cost.idle"], about(idle_year * (run.makespan / one_year) * (1 - run["cluster.allocation"])));
+    CHECK_THAT(run["cost.idle"], the_same_as(idle_year * (run.makespan / one_year) * (1 - run["cluster.allocation"])));
   }
 }
 

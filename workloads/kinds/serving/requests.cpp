@@ -14,6 +14,13 @@ bool is_offline(const Requests& requests) {
   return !requests.log && dynamic_cast<const AtOnceArrival*>(requests.load.arrival.get()) != nullptr;
 }
 
+std::optional<Frequency> held_peak(const Requests& requests) {
+  constexpr double most_requests = 1e6;
+  if (requests.log || fewest_cycles * requests.load.arrival->correlated_arrivals() <= most_requests)
+    return std::nullopt;
+  return requests.load.arrival->peak_rate();
+}
+
 std::int64_t prefix_block_tokens(const Requests& requests) {
   if (requests.log) return requests.log->block_tokens;
   return requests.shared_prefix ? requests.shared_prefix->tokens : 0;

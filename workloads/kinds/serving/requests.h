@@ -46,6 +46,10 @@ struct Requests {
 Load load_of(const Requests& requests);
 // Whether they all come at once, so that nobody waits for one of them.
 bool is_offline(const Requests& requests);
+// A fair sample has this many bursts, or this many requests from each client of a closed loop.
+inline constexpr double fewest_cycles = 20;
+// The peak rate of a pattern that is too slow to sample, such as a day. A service must keep up with it for long.
+std::optional<Frequency> held_peak(const Requests& requests);
 std::int64_t prefix_block_tokens(const Requests& requests);
 // The mean of a request's input and output together.
 double mean_tokens(const Requests& requests);

@@ -30,8 +30,7 @@ void report_requests(Metrics& metrics, const ServiceResults& results) {
   metrics.add("rejected", results.rejected, "Requests that were refused. Those still there at the end are neither.",
               Better::less);
   metrics.add("requests_per_s", results.requests,
-              "Requests served, over the time in which they arrived; over the job's whole run if it is overloaded, "
-              "or its arrivals have no rate.",
+              "Requests served, [without the wait for the last answers](models/serving.md) if they arrive at a rate.",
               Better::more, Headline{6, "Requests a second"}, SweepRank{9});
   metrics.add("input_tokens_per_s", results.input_tokens, "Their prompts' tokens.", Better::more);
   metrics.add("output_tokens_per_s", results.output_tokens, "The tokens generated for them.", Better::more,
@@ -80,7 +79,7 @@ void report_load(Metrics& metrics, const ServingWorkload& service, const Service
   metrics.add(
       "peak_offered_load", loads.peak,
       "The same at the highest rate of `daily` or `bursty` arrivals, even if the run does not reach it; else null. "
-      "Above 1 it brings a warning.",
+      "Above 1 it brings a warning, unless bursts are served within the SLO.",
       Unit::share);
   metrics.add("overloaded", loads.overloaded(), "Whether `offered_load` is above 1.", Fault{true, "is overloaded"});
   if (!metrics.gives(service.prefill.has_value())) return;
@@ -127,6 +126,14 @@ std::string why_rejected(const ServingWorkload& service, Rejection reason) {
         service.prefill ? "prefill." : "");
   }
   return "each longer than a replica's whole KV cache. Spread it over more GPUs with 'parallel'";
+}
+
+double share_of_slo_used(const Slo& slo, const ServiceResults& results) {
+  const auto used = [](const std::optional<Statistic>& times, std::optional<Seconds> limit) {
+    return times && limit ? Seconds{times->p99} / *limit : 0;
+  };
+  return std::max({used(results.ttft, slo.ttft), used(results.tpot, slo.tpot), used(results.itl, slo.itl),
+                   used(results.latency, slo.latency)});
 }
 
 bool ServiceResults::serves_well() const {

@@ -44,6 +44,9 @@ struct ServiceResults {
   Seconds loading;
 };
 
+// The share of the SLO's tightest limit that the slow requests use.
+double share_of_slo_used(const Slo& slo, const ServiceResults& results);
+
 // With what would let such requests in.
 std::string why_rejected(const ServingWorkload& service, Rejection reason);
 

@@ -91,7 +91,7 @@ class Service : public Run {
     }
     const std::optional<Seconds> span = arrival_span(unserved == 0);
     if (span) results_.loads = offered_loads(*span, unserved);
-    meter_.stop(results_.loads.highest() && !results_.loads.overloaded() ? span : std::nullopt);
+    meter_.stop(time_of_rates(span, unserved == 0));
     if (transfers_) results_.kv_transfer = transfers_->times().statistic();
     results_.hardware = held_hardware(world_.cluster, std::span(allocation_.gpus).last(service_.parallel.gpus()));
     results_.max_batch = designs_.back().memory.limits.max_batch;
@@ -298,6 +298,17 @@ class Service : public Run {
     return loads;
   }
 
+  // Without the wait for the last answers. An overload takes longer to work off than to arrive, and the higher it is,
+  // the more it is like a batch, whose rates are over its whole run.
+  std::optional<Seconds> time_of_rates(std::optional<Seconds> span, bool all_served) const {
+    const std::optional<double> load = results_.loads.highest();
+    if (!span || !load || results_.completed == 0) return std::nullopt;
+    if (*load <= 1) return span;
+    const Seconds whole = (world_.events.now() - start_).seconds();
+    const Seconds working = *span * *load;
+    return when(all_served && *load < 2 && working < whole, working + (whole - working) * (*load - 1));
+  }
+
   void warn_of_overload(const OfferedLoads& loads) {
     if (loads.overloaded()) {
       world_.warn(allocation_.job,
@@ -305,7 +316,7 @@ class Service : public Run {
                               "for as long as requests come, and its latencies depend on the length of the run",
                               *loads.highest(), loads.limit()),
                   Severity::serious);
-    } else if (loads.peak && *loads.peak > 1) {
+    } else if (loads.peak > 1.0 && (held_peak(service_.requests) || results_.meets_slo != true)) {
       world_.warn(allocation_.job,
                   fmt::format("it is overloaded at its peaks of {} requests/s, which offer {:.2f} times what {}",
                               human(load_.arrival->peak_rate().value().value), *loads.peak, loads.limit()));

@@ -32,8 +32,8 @@ class ServiceMeter {
   // The share of the completed requests' prefixes that was cached.
   double prefix_hits() const { return prefix_tokens_ > 0 ? cached_tokens_ / prefix_tokens_ : 0; }
 
-  // Writes the series, and completes the results on requests. A service that kept up gives the time in which they
-  // arrived. Its rates are then over that time, which leaves out its filling and its drain.
+  // Writes the series, and completes the results on requests. Given the time in which they were served at full
+  // flow, its rates are over that, which leaves out its filling and its drain.
   void stop(std::optional<Seconds> arrival_span);
 
  private:

@@ -52,9 +52,14 @@ ServiceChange change_of_open_load(const ServiceResults& results, Seconds span, d
 
   // Once the batch is full, the rest of the growth is a wait for the first token.
   const double room = room_in_batch(results);
-  const double tpot = std::min(load < 1 ? growth : std::max(growth, slowdown), slowdown * room);
+  // A batch has a fixed cost too, so tokens speed up less than a queue would. This follows simulated services.
+  const double busy = std::min(load, 0.85);
+  const double least_tpot =
+      slowdown < 1 && load * slowdown < 1 ? slowdown * (1 - busy) / (1 - busy * slowdown) : slowdown;
+  const double tpot = std::min(std::max(growth, least_tpot), slowdown * room);
   const Seconds decoding = (latency - ttft) * tpot;
-  const Seconds unqueued = ttft - Seconds{results.queue.value_or(Statistic{}).mean};
+  const Seconds unqueued = std::max(ttft - Seconds{results.queue.value_or(Statistic{}).mean},
+                                    std::min(ttft, Seconds{results.tpot.value_or(Statistic{}).mean}));
   const Seconds least = load < 1 && load * slowdown > 1
                             ? backlog_behind_batch(load * slowdown, (latency - ttft) * slowdown * (room - 1), span)
                             : unqueued * std::min(slowdown, 1.0);
@@ -66,23 +71,21 @@ ServiceChange change_of_open_load(const ServiceResults& results, Seconds span, d
           .latency = (ttft * first + decoding) / latency};
 }
 
-// The share of the SLO's tightest limit that the slow requests use.
-double share_of_slo_used(const Slo& slo, const ServiceResults& results) {
-  const auto used = [](const std::optional<Statistic>& times, std::optional<Seconds> limit) {
-    return times && limit ? Seconds{times->p99} / *limit : 0;
-  };
-  return std::max({used(results.ttft, slo.ttft), used(results.tpot, slo.tpot), used(results.itl, slo.itl),
-                   used(results.latency, slo.latency)});
-}
-
-// As many as give the same load, less the room that the SLO leaves: latency grows as 1 / (1 - load).
-double replicas_needed(const ServingWorkload& service, const ServiceResults& results, double slowdown) {
-  const double load = results.loads.peak.value_or(results.loads.highest().value());
+// As many as give the same load, less the room that the SLO leaves: latency grows as 1 / (1 - load). None if its own
+// replicas are too few already, or if no number would meet the SLO.
+std::optional<double> replicas_needed(const ServingWorkload& service, const ServiceResults& results, double slowdown) {
+  const OfferedLoads& loads = results.loads;
+  if (!loads.highest() || !results.serves_well() || (held_peak(service.requests) && loads.peak > 1.0))
+    return std::nullopt;
+  const double load = loads.peak.value_or(*loads.highest());
   const auto bearable_load = [&](double times) {
-    return load < 1 ? std::max(load, 1 - times * (1 - load) * share_of_slo_used(service.slo, results)) : load;
+    return load < 1 ? 1 - times * (1 - load) * std::min(1.0, share_of_slo_used(service.slo, results)) : load;
   };
   const double own = service.replicas;
-  if (slowdown > 1) return std::max(own, std::ceil(own * slowdown * load / bearable_load(slowdown)));
+  if (slowdown > 1) {
+    const double bearable = bearable_load(slowdown);
+    return when(bearable > 0, std::max(own, std::ceil(own * slowdown * load / std::max(load, bearable))));
+  }
   // Where many are spare already, their number is the user's choice, and owes nothing to their speed.
   return load < 0.7 * bearable_load(1) ? own : std::ceil(own * slowdown);
 }
@@ -122,14 +125,14 @@ void ServingWorkload::report_if_slower(Metrics& metrics, const Outcome& outcome,
   report_times(metrics, "itl_s", results.itl, change.tpot);
   report_times(metrics, "latency_s", results.latency, change.latency);
 
-  double unit_cost = 1 / change.rate;
+  const std::optional<double> needed = replicas_needed(*this, results, speed);
   if (metrics.gives(open)) {
-    const double load = results.loads.highest().value_or(not_known);
-    const double needed = open ? replicas_needed(*this, results, speed) : 0;
-    metrics.add("offered_load", load * speed, "", Unit::share);
-    metrics.add("replicas", std::llround(needed), "");
-    unit_cost = speed > 1 ? std::max(unit_cost, needed / replicas) : std::min(unit_cost, needed / replicas);
+    metrics.add("offered_load", results.loads.highest().value_or(not_known) * speed, "", Unit::share);
+    metrics.add("replicas", when(needed.has_value(), std::llround(needed.value_or(0))), "");
   }
+  const double more_replicas = needed.value_or(replicas) / replicas;
+  const double unit_cost =
+      slowdown.slow ? std::max(1 / change.rate, more_replicas) : std::min(1 / change.rate, more_replicas);
   report_unit_costs(metrics, bill, unit_cost);
 }
 

@@ -34,7 +34,7 @@ void add_unchecked_effects(Features& features, const TrainingWorkload& job, cons
 double luck_of_failures(const Outcome& outcome) {
   if (!outcome.mtbf || outcome.failures == 0) return 0;
   const Seconds lost = outcome.lost + outcome.requeued();
-  return std::log1p(eighty_percent * (lost / outcome.elapsed.seconds()) / std::sqrt(outcome.failures));
+  return std::log1p(eighty_percent * (lost / outcome.held.seconds()) / std::sqrt(outcome.failures));
 }
 
 }  // namespace
@@ -68,13 +68,14 @@ void TrainingWorkload::report_if_slower(Metrics& metrics, const Outcome& outcome
   metrics.add("tokens_per_s", when(speed.tokens.has_value(), speed.tokens.value_or(Frequency{}) / step), "");
   metrics.add("mfu", std::min(1.0, speed.mfu / step), "", Unit::share);
 
-  // Loading and a checkpoint take as long as before. What failures cost is a matter of luck too.
+  // Waits in the queue take as long as before, and so do loading and checkpoints. What failures cost is luck too.
   const Seconds predicted = results.time_to_train.value_or(Seconds{not_known});
+  const Seconds held = predicted - outcome.requeued();
   const Seconds stepping = speed.step_time * static_cast<double>(results.layout.steps);
-  const double growing = outcome.failures + outcome.preemptions > 0 ? 1 : std::min(1.0, stepping / predicted);
-  const double whole = 1 + (slowdown.with_luck(luck_of_failures(outcome)) - 1) * growing;
-  metrics.add("time_to_train_s", predicted * whole, "");
-  report_stretched(metrics, outcome, bill, whole);
+  const double growing = outcome.failures + outcome.preemptions > 0 ? 1 : std::min(1.0, stepping / held);
+  const double longer = 1 + (slowdown.with_luck(luck_of_failures(outcome)) - 1) * growing;
+  metrics.add("time_to_train_s", predicted + held * (longer - 1), "");
+  report_stretched(metrics, outcome, bill, longer);
 }
 
 }  // namespace clustersim

@@ -74,14 +74,17 @@ void report_checkpoint(Metrics& metrics, const CheckpointResults& checkpoint) {
 }
 
 // The time so far, and then the steps that are left. Only random failures are expected to come again: at the rate of
-// its hardware, and each at the cost of its interruptions so far. None if it will never finish.
-std::optional<Seconds> interrupted_time_to_train(const Outcome& outcome, std::optional<Seconds> undisturbed) {
+// its hardware, and each at the cost of its interruptions so far, or else as expected. None if it may never finish.
+std::optional<Seconds> interrupted_time_to_train(const Outcome& outcome, const TrainingResults& results) {
+  const std::optional<Seconds> undisturbed = results.time_to_train;
   if (outcome.progress == 1) return outcome.elapsed.seconds();
   if (!undisturbed || outcome.status == JobStatus::failed) return std::nullopt;
   const Frequency failing = outcome.mtbf ? 1 / *outcome.mtbf : Frequency{};
   const double interruptions = outcome.failures + outcome.preemptions;
-  const double lost_share = failing * outcome.lost / interruptions;
-  const double requeued_share = failing * outcome.requeued() / interruptions;
+  const Seconds unsaved = (results.checkpoint ? results.checkpoint->interval : undisturbed).value_or(*undisturbed) / 2;
+  const auto [restarting, waiting] = outcome.after_a_failure;
+  const double lost_share = failing * (interruptions > 0 ? outcome.lost / interruptions : restarting + unsaved);
+  const double requeued_share = failing * (interruptions > 0 ? outcome.requeued() / interruptions : waiting);
   const Seconds held = *undisturbed * (1 - outcome.progress) / (1 - lost_share);
   return when(lost_share < 1, outcome.elapsed.seconds() + held * (1 + requeued_share));
 }
@@ -90,9 +93,10 @@ std::optional<Seconds> interrupted_time_to_train(const Outcome& outcome, std::op
 
 TrainingResults training_results(const Outcome& outcome) {
   TrainingResults results = outcome.results<TrainingResults>();
-  if (outcome.failures + outcome.preemptions == 0) return results;
+  const bool may_yet_fail = outcome.mtbf && outcome.status == JobStatus::running;
+  if (outcome.failures + outcome.preemptions == 0 && !may_yet_fail) return results;
   results.steps_done = std::llround(outcome.progress * static_cast<double>(results.layout.steps));
-  results.time_to_train = interrupted_time_to_train(outcome, results.time_to_train);
+  results.time_to_train = interrupted_time_to_train(outcome, results);
   return results;
 }
 

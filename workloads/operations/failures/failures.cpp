@@ -60,7 +60,18 @@ std::optional<Seconds> mtbf_of(const FailureSpec& spec, const Cluster& cluster, 
 }  // namespace
 
 Recovery recovery_of(const FailureSpec& spec, const Cluster& cluster) {
-  return {spec.restart, spec.spares, spec.give_up_after, [&](auto gpus) { return mtbf_of(spec, cluster, gpus); }};
+  Frequency rate;
+  double down = 0;
+  const auto add = [&](const std::optional<RandomFailures>& failures, double parts) {
+    if (!failures) return;
+    rate += parts / failures->mtbf;
+    down += parts * (Seconds{std::max(0.0, failures->repair.mean())} / failures->mtbf);
+  };
+  add(spec.gpu, cluster.physical_gpu_count());
+  add(spec.node, static_cast<double>(cluster.nodes().size()));
+  add(spec.link, cluster.nodes().back().first_nic + cluster.nodes().back().nics);
+  return {spec.restart, spec.spares, spec.give_up_after, down > 0 ? down / rate : Seconds{},
+          [&](auto gpus) { return mtbf_of(spec, cluster, gpus); }};
 }
 
 Failures::Failures(World& world, Scheduler& scheduler, const FailureSpec& spec, std::uint64_t seed)

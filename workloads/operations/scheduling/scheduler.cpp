@@ -163,6 +163,8 @@ void Scheduler::start(Entry& entry, std::vector<GpuId> gpus) {
   outcome.status = JobStatus::running;
   outcome.start = std::min(outcome.start, events.now());
   outcome.mtbf = recovery_.mtbf(gpus);
+  const bool could_move = std::ssize(gpus) + world_.cluster.nodes().front().gpus <= world_.cluster.gpu_count();
+  outcome.after_a_failure = {recovery_.restart, could_move ? Seconds{} : recovery_.repair};
   entry.attempt = std::make_unique<Attempt>(world_, *this, entry.job, entry.outcome, entry.saved, id, std::move(gpus),
                                             entry.record.fraction, entry.random);
   entry.record.footprint == nullptr ? void(without_gpus_.insert(id)) : note_placement(entry);

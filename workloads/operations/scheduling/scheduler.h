@@ -22,6 +22,7 @@ struct Recovery {
   Seconds restart;
   int spares = 0;
   int give_up_after = 0;
+  Seconds repair;                                                      // the mean, of the hardware that fails at random
   std::function<std::optional<Seconds>(std::span<const GpuId>)> mtbf;  // none when nothing fails at random
 };
 

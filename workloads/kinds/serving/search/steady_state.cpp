@@ -13,7 +13,6 @@ namespace {
 
 constexpr double fewest_trial_requests = 2000;
 constexpr double most_trial_requests = 100'000;  // unless it takes more to fill the service or to see its bursts
-constexpr double fewest_cycles = 20;             // of bursts, or of a closed loop's clients
 constexpr double warm_up_share = 0.25;
 
 bool has_steady_state(const Requests& requests) {
@@ -87,12 +86,20 @@ bool may_clump(const ServingWorkload& service) {
   return std::ranges::adjacent_find(logged, std::not_equal_to(), &LoggedRequest::output_tokens) == logged.end();
 }
 
-// How many requests it takes for a service that ran like this to settle, and to show how often it misses its SLO.
-double settled_size(const ServingWorkload& service, const ServiceResults& results) {
+double in_flight_at_peak(const ServingWorkload& service, const ServiceResults& results) {
   const std::optional<Frequency> peak = held_peak(service.requests);
   const std::optional<Frequency> rate = peak ? peak : load_of(service.requests).arrival->mean_rate();
-  // Batches grow for several latencies, since a fuller batch keeps its requests for longer.
-  const double in_flight = rate && results.latency ? *rate * Seconds{results.latency->mean} : 0;
+  return rate && results.latency ? *rate * Seconds{results.latency->mean} : 0;
+}
+
+// Enough for its batches to grow, which takes several latencies, since a fuller batch keeps its requests for longer.
+double quick_size(const ServingWorkload& service, const ServiceResults& results) {
+  return std::max(10 * in_flight_at_peak(service, results), sample_size(service));
+}
+
+// How many requests it takes for a service that ran like this to settle, and to show how often it misses its SLO.
+double settled_size(const ServingWorkload& service, const ServiceResults& results) {
+  const double in_flight = in_flight_at_peak(service, results);
   double wanted = 32 * in_flight;
   const bool meets_slo = service.slo.any() && results.serves_well();
   if (meets_slo) {
@@ -103,7 +110,7 @@ double settled_size(const ServingWorkload& service, const ServiceResults& result
         {wanted, 100 * correlated_requests(service.requests) / (spare * spare), 50 / (1 - service.slo.attainment)});
   }
   const double to_clump = meets_slo && may_clump(service) ? std::min(256 * in_flight, 3 * most_trial_requests) : 0;
-  return std::max({std::min(wanted, most_trial_requests), 10 * in_flight, to_clump, sample_size(service)});
+  return std::max({std::min(wanted, most_trial_requests), to_clump, quick_size(service, results)});
 }
 
 // Whether the attainment is within two standard errors of the target. A log is the traffic itself, and no sample.
@@ -113,14 +120,6 @@ bool is_too_close(const ServingWorkload& service, const ServiceResults& results)
 }
 
 }  // namespace
-
-// A day, or bursts that are too few in any trial, cannot be sampled.
-std::optional<Frequency> held_peak(const Requests& requests) {
-  constexpr double most_requests = 1e6;
-  if (requests.log || fewest_cycles * requests.load.arrival->correlated_arrivals() <= most_requests)
-    return std::nullopt;
-  return requests.load.arrival->peak_rate();
-}
 
 // Each run says how long the next must be. One that is too short flatters a service, so a clear failure is final.
 SteadyTrial run_steady(Scenario alone, TrialAim aim) {
@@ -143,9 +142,10 @@ SteadyTrial run_steady(Scenario alone, TrialAim aim) {
     const bool too_close = is_too_close(service, results);
     trial.sustains = results.serves_well() && !too_close;
     const bool fails = !results.serves_well() && !too_close;
-    if (aim == TrialAim::load || run == most_runs || (fails && (aim == TrialAim::verdict || run > 1))) return trial;
-    const double wanted =
-        std::max(settled_size(service, results), too_close ? std::min(4 * count, most_trial_requests) : 0);
+    if (aim == TrialAim::load || run == most_runs || (fails && (aim != TrialAim::figures || run > 1))) return trial;
+    const double wanted = aim == TrialAim::hint ? quick_size(service, results)
+                                                : std::max(settled_size(service, results),
+                                                           too_close ? std::min(4 * count, most_trial_requests) : 0);
     if (wanted < 1.5 * count) return trial;
     count = wanted;
   }
@@ -165,9 +165,12 @@ std::optional<Warning> ServingWorkload::doubt(const Scenario& setting, const Job
     return std::nullopt;
   }
   const std::optional<Frequency> peak = held_peak(requests);
-  if (!peak && static_cast<double>(results.completed) >= settled_size(*this, results)) return std::nullopt;
+  if (!peak && static_cast<double>(results.completed) >= quick_size(*this, results)) return std::nullopt;
+  // Latency grows at most as 1 / (1 - load) from that of an empty service.
+  if (const auto load = std::max(loads.peak, loads.highest()); load && share_of_slo_used(slo, results) < 1 - *load)
+    return std::nullopt;
   try {
-    const SteadyTrial trial = run_steady(alone_in(setting, job), TrialAim::verdict);
+    const SteadyTrial trial = run_steady(alone_in(setting, job), TrialAim::hint);
     const ServiceResults& steady = trial.results();
     if (steady.meets_slo != false) return std::nullopt;
     std::string text =

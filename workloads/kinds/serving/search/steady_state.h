@@ -10,6 +10,7 @@ namespace clustersim {
 // What a trial is for. It runs no longer than that needs.
 enum class TrialAim : std::uint8_t {
   load,     // the offered loads
+  hint,     // whether it clearly fails, at little cost
   verdict,  // `sustains`
   figures   // also the latencies of a service that fails
 };
@@ -23,8 +24,5 @@ struct SteadyTrial {
 
 // Requests that all come at once, or a log of just a few, have no steady state, and are run as they are.
 SteadyTrial run_steady(Scenario alone, TrialAim aim);
-
-// The rate of a trial's arrivals where that is the pattern's peak, and not its mean.
-std::optional<Frequency> held_peak(const Requests& requests);
 
 }  // namespace clustersim
