@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "scenarios/accuracy.h"
 #include "scenarios/keys/builtin.h"
 #include "scenarios/keys/registries.h"
 #include "scenarios/language/documents.h"
@@ -42,6 +45,25 @@ void read_kept_out(const Layers& scenario, Reader& reader, Settings& settings) {
   const Layers points = layers_of({file}, "kept_out");
   const KeyRules key{.name = "kept_out"};
   if (!points.empty()) slot_of(settings.kept_out)->read({points, key, key.name, file->place}, reader);
+}
+
+void check_evidence_keys(const Settings& settings, const Registry<JobKind>& kinds) {
+  for (const KeptOutPoint& point : settings.kept_out) {
+    const WorkloadPtr kind = blank_workload(kinds, point.kind);
+    if (kind && std::ranges::count(measured_errors(kind->kind().evidence), point.figure, &MeasuredError::name) > 0)
+      continue;
+    throw InputError(fmt::format("a kept-out point is of {} in a job of the kind {}, which has no such error",
+                                 in_quotes(point.figure), in_quotes(point.kind)),
+                     {"simulation", "kept_out"});
+  }
+  const auto has_source = [&](const Named<JobKind>& kind) {
+    return std::ranges::count(published_measurements(kind.value.make()->kind().evidence), *settings.without_source,
+                              &Measurement::source) > 0;
+  };
+  if (settings.without_source && std::ranges::none_of(kinds, has_source)) {
+    throw InputError(fmt::format("no published measurement is from {}", in_quotes(*settings.without_source)),
+                     {"simulation", "without_source"});
+  }
 }
 
 }  // namespace
@@ -98,6 +120,7 @@ LoadedScenario ScenarioSource::load(const Overrides& overrides) const {
     std::ranges::move(kind.make()->kind().tables, std::back_inserter(loaded.scenario.tables));
   }
   read_kept_out(given.layers, reader, loaded.scenario.simulation);
+  run_at(*loaded.written, [&] { check_evidence_keys(loaded.scenario.simulation, registries_->job_kinds); });
   if (overrides.sizing) run_at(*loaded.written, [&] { size_scenario(loaded.scenario); });
   loaded.scenario.currency = loaded.currency;
   loaded.resolved = to_yaml(*slot->write(loaded.written, key, reader));

@@ -210,6 +210,14 @@ def test_own_measurements_narrow_the_interval_only_where_they_apply(clustersim, 
     assert run(clustersim("show", "run.h5", "--scenario").stdout)["interval"] == like["interval"]
 
 
+@pytest.mark.parametrize("setting, message", [
+    ("without_source=nobody", "no published measurement is from 'nobody'"),
+    ("kept_out=[{kind: training, figure: ttft, slowdown: 1, features: {}}]", "has no such error"),
+])
+def test_evidence_that_would_have_no_effect_is_refused(clustersim, setting, message):
+    assert message in clustersim("run", "-", "--set", f"simulation.{setting}", input=LLAMA, status=2).stderr
+
+
 def test_the_terminal_and_a_sweep_show_them(clustersim, run, tmp_path):
     low, high = factors(run(LLAMA), "step_time_s")
     text = clustersim("run", "-", input=LLAMA).stdout

@@ -8,9 +8,8 @@ from collections.abc import Callable, Sequence
 from statistics import fmean, median
 
 from accuracy import Comparison, table_text
-from tables import ROOT, Kind
+from tables import RECORDS, Kind
 
-TABLES = ROOT / "scenarios/catalog/accuracy"
 TABLE_OF_JOBS = {"collective": "collectives", "training": "training", "serving": "serving"}
 MAIN_FIGURES = {"training": "step_time", "serving": "speed"}
 QUEUED = "queued "
@@ -45,14 +44,14 @@ def lines_of(kind: Kind, comparisons: Sequence[Comparison]) -> dict[str, list[Li
 
 
 def read_lines(table: str) -> list[Line]:
-    with (TABLES / f"{table}.csv").open(newline="", encoding="utf-8") as file:
+    with (RECORDS / f"{table}.csv").open(newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))
 
 
 def write_lines(kind: Kind, left_out: Sequence[Comparison]) -> None:
     for table, lines in lines_of(kind, left_out).items():
         others = [line for line in read_lines(table) if not line["row"].startswith(f"{kind.name}:")]
-        with (TABLES / f"{table}.csv").open("w", newline="", encoding="utf-8") as file:
+        with (RECORDS / f"{table}.csv").open("w", newline="", encoding="utf-8") as file:
             writer = csv.DictWriter(file, list(lines[0]), extrasaction="ignore", lineterminator="\n")
             writer.writeheader()
             writer.writerows(lines + others if kind.name == table else others + lines)

@@ -9,9 +9,8 @@ import yaml
 
 from accuracy import Comparison, by_columns, by_figure, headline, source_error, table_text
 from left_out import regime_table, write_lines
-from tables import ROOT, Kind, UsageError
+from tables import RECORDS, ROOT, Kind, UsageError
 
-RECORDS = ROOT / "scenarios/catalog/accuracy"
 PAGE = ROOT / "docs/accuracy.md"
 README = ROOT / "README.md"
 MEANINGS = {

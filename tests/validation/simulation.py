@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tables import Prediction, Row, typed
+from tables import Prediction, Row, recorded_sources, typed
 
 Settings = dict[str, Any]  # by dotted key; None where the source is silent, so that the program's default applies
 
@@ -88,7 +88,7 @@ class Simulation:
         # Every row really ran, so one that seems not to fit in memory is run anyway, and counted.
         settings = {"name": row["id"], "simulation.memory_check": "warn", "simulation.calibration": calibration}
         settings["simulation.hashings"] = 1  # the few rows under ECMP are large, so that luck moves them by under 1%
-        settings["simulation.without_source"] = row["source"]
+        settings["simulation.without_source"] = row["source"] if row["source"] in recorded_sources() else None
         settings["simulation.warm_up"] = row.get("warm_up")
         return nested(settings | under("cluster", cluster(row, self.nodes(row))) | under("jobs.job", self.job(row)))
 

@@ -9,12 +9,14 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 BUILD = Path(os.environ.get("CLUSTERSIM", ROOT / "build/clustersim")).parent
+RECORDS = ROOT / "scenarios/catalog/accuracy"
 
 Row = dict[str, Any]
 
@@ -55,6 +57,13 @@ def kind_names() -> list[str]:
 def load_kind(name: str) -> Kind:
     kind: Kind = importlib.import_module("kinds." + name.replace("-", "_")).KIND
     return kind
+
+
+@cache
+def recorded_sources() -> set[str]:
+    """Those whose errors the program's intervals come from."""
+    tables = (path.read_text(encoding="utf-8").splitlines() for path in RECORDS.glob("*.csv"))
+    return {line["source"] for table in tables for line in csv.DictReader(table)}
 
 
 def typed(text: str) -> Any:

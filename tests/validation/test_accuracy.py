@@ -7,9 +7,9 @@ import yaml
 
 from accuracy import compare, error_tables, headline
 from left_out import coverage, lines_of, read_lines, regime_table, regimes, width
-from record import PAGE, README, RECORDS, errors_of, page_with, read_record, section, staleness
+from record import PAGE, README, errors_of, page_with, read_record, section, staleness
 from runner import Runner
-from tables import BUILD, HERE, load_kind, read_rows
+from tables import BUILD, HERE, RECORDS, load_kind, read_rows
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in (HERE / "limits").glob("*.yaml")))

@@ -114,7 +114,7 @@ function trustCallout(ranges, grades = []) {
     "These are simulated figures. ",
     ranges
       ? `${ranges} 80% prediction intervals: one real run in five is outside. The error of other figures is not known.`
-      : "Their error against real runs is not known.",
+      : "None of them has an interval for its error.",
     grades.length > 0 &&
       element(
         "ul",
