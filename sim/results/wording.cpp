@@ -130,7 +130,7 @@ std::string shown_parts(const Figures& figures, std::string_view path) {
 }
 
 std::string shown_interval(const Figures& job, std::string_view path) {
-  const std::string low = if_known(job, fmt::format("{{interval.low.{}}}", path));
+  std::string low = if_known(job, fmt::format("{{interval.low.{}}}", path));
   const std::string high = if_known(job, fmt::format("{{interval.high.{}}}", path));
   if (low.empty() || low == high) return low;
   return low + (high.empty() ? " or more" : " to " + high);
