@@ -5,6 +5,7 @@
 #include <map>
 
 #include "scenarios/language/catalog.h"
+#include "scenarios/text/input_file.h"
 
 namespace clustersim {
 namespace {
@@ -26,29 +27,20 @@ std::map<std::string_view, std::vector<MeasuredError>> recorded_errors() {
   return by_table;
 }
 
-std::vector<std::string_view> split_at(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (std::size_t start = 0; start < text.size();) {
-    parts.push_back(text.substr(start, text.find(separator, start) - start));
-    start += parts.back().size() + 1;
-  }
-  return parts;
-}
-
 double number_in(std::string_view word) {
   double number = NAN;
   std::from_chars(word.data(), word.data() + word.size(), number);
   return number;
 }
 
-// tests/validation/left_out.py writes these tables, and quotes no cell.
+// tests/validation/left_out.py writes these tables, with no cell quoted or empty.
 std::vector<Measurement> read_measurements(std::string_view table) {
   enum Column : std::uint8_t { source = 1, figure, slowdown = 6, first_feature };
-  const std::vector<std::string_view> lines = split_at(table, '\n');
-  const std::vector<std::string_view> names = split_at(lines.at(0), ',');
+  const std::vector<std::string_view> lines = split(table, "\n");
+  const std::vector<std::string_view> names = split(lines.at(0), ",");
   std::vector<Measurement> measurements;
   for (const std::string_view line : std::span(lines).subspan(1)) {
-    const std::vector<std::string_view> cells = split_at(line, ',');
+    const std::vector<std::string_view> cells = split(line, ",");
     Measurement& own =
         measurements.emplace_back(Measurement{cells.at(source), cells.at(figure), number_in(cells.at(slowdown))});
     own.features.reserve(names.size());

@@ -34,18 +34,18 @@ std::vector<std::uint64_t> unmeasured_mixes(std::uint64_t major, std::span<const
 
 void weigh_mixes(Evidence& evidence, const Features& job, std::span<const Neighbour> neighbours) {
   constexpr std::size_t most_named = 2;
-  std::uint64_t named = 0;
+  std::uint64_t mentioned = 0;
   std::size_t count = 0;
   for (const std::uint64_t mix : unmeasured_mixes(words_from(job, Role::major), neighbours)) {
     const bool alone = std::has_single_bit(mix);
-    if (!alone && (count >= most_named || (mix & named) != 0)) continue;
+    if (!alone && (count >= most_named || (mix & mentioned) != 0)) continue;
     std::string sentence = fmt::format("No measurement {}", job.verb);
     for (std::size_t i = 0; i < job.all.size(); ++i) {
       if ((mix >> i & 1) != 0) sentence += ' ' + job.all[i].phrase;
     }
     const bool decisive = alone && (mix & words_from(job, Role::decisive)) != 0;
     evidence.add(decisive ? Grade::unmeasured : Grade::extrapolated, sentence + '.');
-    named |= mix;
+    mentioned |= mix;
     ++count;
   }
 }

@@ -114,8 +114,11 @@ std::optional<Trust> trust_in(const Scenario& scenario, const Job& job, const Ou
     const std::vector<Neighbour> own = neighbours_of(trust.features, own_points, figure);
     trust.ranges.push_back(range_from(trust.features, published, own));
     if (trust.ranges.size() > 1) continue;
-    share_of_own(trust.features, own) >= 0.5 ? weigh_own(trust.evidence, own)
-                                             : weigh_published(trust.evidence, trust.features, published);
+    if (share_of_own(trust.features, own) >= 0.5) {
+      weigh_own(trust.evidence, own);
+    } else {
+      weigh_published(trust.evidence, trust.features, published);
+    }
   }
   weigh_unchecked(trust.evidence, trust.features);
   const double chance = weigh_chance(trust.evidence, outcome, hash_luck);
