@@ -116,6 +116,7 @@ struct FileSystem : Storage {
   StorageNetwork network = StorageNetwork::storage;
   std::optional<Bandwidth> node_bandwidth;
   Money price;
+  bool owned = false;
 };
 
 enum class Interconnect : std::uint8_t { nvswitch, nvlink_mesh, nvlink_pairs, nvlink_quads, xgmi, pcie };
@@ -159,6 +160,7 @@ struct NodeGroup {
   int nvlink_domain = 0;         // GPUs that share NVSwitches; 0 for one server's
   std::vector<std::string> mig;  // the profiles that each GPU is cut into
   int time_slices = 1;
+  bool owned = false;  // they are there already, and so no purchase
 
   // How many GPUs jobs see in one node: an instance or a slice counts as one.
   int gpus_per_node() const { return server.gpus * (mig.empty() ? 1 : static_cast<int>(mig.size())) * time_slices; }

@@ -31,7 +31,7 @@ std::optional<Scenario> with_upgrade(const Scenario& open, Scenario sized, const
 // As much again as the parts that provide the resource. Nothing when they have no price.
 std::optional<Money> upgrade_price(std::string_view resource, const Scenario& sized, const Accounts& before,
                                    const Accounts& after) {
-  const CapitalParts parts = before.capital_parts().value_or(CapitalParts{});
+  const CapitalParts parts = before.capital_parts() ? before.new_prices() : CapitalParts{};
   Money gpus;
   for (const auto& [name, group] : sized.cluster.nodes)
     gpus += group.server.gpu.price * group.server.gpus * group.count;
@@ -42,7 +42,7 @@ std::optional<Money> upgrade_price(std::string_view resource, const Scenario& si
   if (resource == "fabric") price = fabric;
   if (resource == "nic") price = parts.nics + fabric;
   if (resource == "storage") price = parts.storage;
-  if (resource == "queue") price = after.capital() - before.capital();
+  if (resource == "queue") price = after.capital_parts() ? after.new_prices().hardware() - parts.hardware() : Money{};
   return when(price > Money{}, price);
 }
 

@@ -75,7 +75,8 @@ std::string parts_text(const Figures& figures) {
       return known(part, key) ? fmt::format("{} {}", human(number_at(part, key)), unit) : "-";
     };
     rows.push_back({shown(part, "part"), shown(part, "group"), shown(part, "model"), shown(part, "count"),
-                    amount("power_w", "W"), amount("price", shown(figures, "currency"))});
+                    amount("power_w", "W"),
+                    is_true(part, "owned") ? "owned" : amount("price", shown(figures, "currency"))});
   }
   const std::string totals = listed({if_known(figures, "{capital} {currency}"),
                                      if_known(figures, "up to {peak_power_w}"), filled(figures, "{racks:rack}")});

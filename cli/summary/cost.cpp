@@ -29,6 +29,9 @@ std::string life_in_words(const Figures& cost) {
 
 std::string break_even_in_words(const Figures& cost) {
   if (!known(cost, "rent_total") || !known(cost, "total")) return "";
+  if (number_or_zero(cost, "capital") == 0 && known(cost, "break_even_utilization")) {
+    return filled(cost, "nothing is bought; running it beats renting above {break_even_utilization} use");
+  }
   std::string when = "never pays at this use";
   if (known(cost, "break_even_s")) {
     const Seconds time{number_at(cost, "break_even_s")};
@@ -36,7 +39,8 @@ std::string break_even_in_words(const Figures& cost) {
                        time.value > number_at(cost, "life_s") ? " (beyond its life)" : "");
   }
   const bool reachable = known(cost, "break_even_utilization") && number_at(cost, "break_even_utilization") <= 1;
-  return fmt::format("owning {}; over {} it {}", when, life_in_words(cost),
+  return fmt::format("{} {}; over {} it {}", number_or_zero(cost, "owned_gpus") > 0 ? "the purchase" : "owning", when,
+                     life_in_words(cost),
                      reachable ? filled(cost, "needs {break_even_utilization} use") : "costs more at any use");
 }
 
@@ -73,12 +77,13 @@ std::vector<JobBlock::Line> cost_lines(const Figures& summary) {
   if (cost.empty()) return {};
   const auto money = [&](std::string_view key, std::string_view rest) { return money_phrase(cost, key, cost, rest); };
   const auto with_parts = [&](std::string_view key, std::string_view rest, std::string_view parts) {
-    return known(cost, key) ? fmt::format("{}: {}", money(key, rest), shown_parts(cost, parts)) : "";
+    return money(key, rest) + (number_or_zero(cost, key) > 0 ? ": " + shown_parts(cost, parts) : "");
   };
   const std::string life = " over " + life_in_words(cost);
   const Figures& cloud = figures_under(summary, "cloud");
   return {
       {"Capital", with_parts("capital", "", "capital_parts")},
+      {"Owned", if_any(cost, "{owned_gpus:GPU}, there already: no purchase, but power and upkeep")},
       {"Running", with_parts("running_per_year", " a year", "running_parts")},
       {cloud.empty() ? "Owning" : "Hybrid", listed({money("total", life + filled(cost, " at {utilization} use")),
                                                     money("per_gpu_hour", " a used GPU-hour")})},

@@ -160,6 +160,8 @@ void declare(Keys& keys, NodeGroup& group) {
       .or_single();
   keys.optional("time_slices", group.time_slices, "The tenants that take turns on each GPU, and split its memory.")
       .between(1, 64);
+  keys.optional("owned", group.owned,
+                "Whether they are there already. They and their share of the network are then no purchase.");
   keys.after([&group] {
     const Server& server = group.server;
     if (group.nvlink_domain == 0 && server.nvlink_rack && server.interconnect == Interconnect::nvswitch) {

@@ -102,6 +102,7 @@ void declare(Keys& keys, FileSystem& storage) {
       .at_most(fastest_link)
       .default_is("2 x 400 Gb/s on a storage network, and otherwise what its NICs carry");
   keys.optional("price", storage.price, "0 for an estimate.");
+  keys.optional("owned", storage.owned, "Whether it is there already, and so no purchase.");
 }
 
 void declare(Keys& keys, MigProfile& profile) {

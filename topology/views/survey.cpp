@@ -114,9 +114,11 @@ Figures group_figures(const Named<NodeGroup>& named) {
 }
 
 Figures part_figures(const std::string& part, Figure::Value group, const std::string& model, std::int64_t count,
-                     Power power, Money price) {
-  return {{"part", part},   {"group", std::move(group)},   {"model", model},
-          {"count", count}, spec_figure("power_w", power), spec_figure("price", price)};
+                     Power power, Money price, bool owned) {
+  return {
+      {"part", part},   {"group", std::move(group)},   {"model", model},
+      {"count", count}, spec_figure("power_w", power), owned ? figure("price", Money{}) : spec_figure("price", price),
+      {"owned", owned}};
 }
 
 std::vector<Figures> parts_list(const ClusterSpec& spec, std::int64_t switches) {
@@ -125,20 +127,24 @@ std::vector<Figures> parts_list(const ClusterSpec& spec, std::int64_t switches) 
     const Server& server = group.server;
     const std::int64_t count = group.count;
     const Nics& nics = server.nics;
-    parts.push_back(part_figures("server", name, server.name, count, {}, server.price));
-    parts.push_back(
-        part_figures("gpu", name, server.gpu.name, count * server.gpus, server.gpu.power_limit, server.gpu.price));
+    parts.push_back(part_figures("server", name, server.name, count, {}, server.price, group.owned));
+    parts.push_back(part_figures("gpu", name, server.gpu.name, count * server.gpus, server.gpu.power_limit,
+                                 server.gpu.price, group.owned));
     parts.push_back(part_figures("cpu", name, server.cpu.name, count * server.socket_count(), server.cpu.power_limit,
-                                 server.cpu.price));
+                                 server.cpu.price, group.owned));
     if (nics.count > 0)
-      parts.push_back(part_figures("nic", name, nics.name, count * nics.count, nics.power, nics.price));
+      parts.push_back(part_figures("nic", name, nics.name, count * nics.count, nics.power, nics.price, group.owned));
     if (const std::optional<NvlinkRack>& rack = server.nvlink_rack) {
-      parts.push_back(part_figures("rack", name, "nvlink-rack", group.nvlink_racks(), rack->power, rack->price));
+      parts.push_back(
+          part_figures("rack", name, "nvlink-rack", group.nvlink_racks(), rack->power, rack->price, group.owned));
     }
   }
   const SwitchModel& model = spec.fabric.switch_model;
-  if (switches > 0) parts.push_back(part_figures("switch", {}, model.name, switches, model.power, model.price));
-  if (spec.storage) parts.push_back(part_figures("storage", {}, "file-system", 1, {}, spec.storage->price));
+  const bool all_owned = std::ranges::all_of(spec.nodes, [](const auto& group) { return group.value.owned; });
+  if (switches > 0)
+    parts.push_back(part_figures("switch", {}, model.name, switches, model.power, model.price, all_owned));
+  if (spec.storage)
+    parts.push_back(part_figures("storage", {}, "file-system", 1, {}, spec.storage->price, spec.storage->owned));
   return parts;
 }
 

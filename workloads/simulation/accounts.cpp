@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <numeric>
 #include <utility>
 
@@ -45,6 +46,25 @@ Accounts::Accounts(const Scenario& scenario, const Facility& facility, Ownership
   utilization_ = site_.utilization.value_or(std::min(1.0, used / (measured * gpus_)));
   if (used > Seconds{}) active_power_ = Energy{usage.active_energy.counted()} / used * gpus_;
   count_gpus(usage, scenario.cloud);
+  alternative_ = alternative_to_purchase(scenario.cloud);
+}
+
+// The rent that owned GPUs save must not seem to pay for new ones.
+Accounts::Alternative Accounts::alternative_to_purchase(const CloudSpec& cloud) const {
+  if (owned_gpus_ == 0 || owned_gpus_ == gpus_) return {rent_ * gpus_, ownership_.running_idle(), computing(1)};
+  Alternative bought;
+  Power active;
+  Power all_active;
+  for (const Equipment::Servers& servers : equipment().groups) {
+    all_active += (servers.draw.peak - servers.draw.idle) * servers.count;
+    if (servers.owned) continue;
+    const MoneyRate price = cloud.price_of(servers.gpu);
+    bought.renting += (price > MoneyRate{} ? price : MoneyRate{not_known}) * servers.all_gpus();
+    bought.running_idle += ownership_.running_idle(servers);
+    active += (servers.draw.peak - servers.draw.idle) * servers.count;
+  }
+  if (active > Power{}) bought.computing = computing(1) * (active / all_active);
+  return bought;
 }
 
 // Idle energy is counted from the time that GPUs were not held, and so is a check on the jobs'.
@@ -57,6 +77,7 @@ void Accounts::count_gpus(const Usage& usage, const CloudSpec& cloud) {
   idle_energy_ = equipment().network_power() * makespan_;
   for (std::size_t group = 0; group < held.size(); ++group) {
     const Equipment::Servers& servers = equipment().groups[group];
+    if (servers.owned) owned_gpus_ += servers.all_gpus();
     const Seconds all = makespan_ * servers.count;
     const Seconds idle = all - held[group] / servers.gpus;
     if (idle > all * 1e-9) idle_energy_ += servers.draw.idle * idle;  // less is only rounding
@@ -96,15 +117,17 @@ void Accounts::report_cost(Metrics& metrics) const {
   const Seconds life = site_.life;
   const double used_gpus = gpus_ * utilization_ + (used_cloud() ? all_.cloud_time / in_service_ : 0);
   const MoneyRate renting = rent_ * gpus_;  // every GPU, all the time
-  const MoneyRate saving = renting * utilization_ - running(utilization_);
-  const MoneyRate margin = renting - computing(1);
+  const MoneyRate margin = alternative_.renting - alternative_.computing;
+  const MoneyRate saving = margin * utilization_ - alternative_.running_idle;
   std::vector<std::string> unpriced = equipment().unpriced;
+  if (site_.maintenance > 0) std::ranges::copy(equipment().unpriced_owned, std::back_inserter(unpriced));
   if (std::isnan(ownership_.electricity().value)) unpriced.emplace_back("site.electricity");
   const auto report_running = [&] {
     metrics.add("electricity",
                 (ownership_.idle_power() * ownership_.electricity() + computing(utilization_)) * one_year,
                 "With cooling.");
-    metrics.add("maintenance", ownership_.maintenance() * one_year, "By default 5% of the hardware's price.");
+    metrics.add("maintenance", ownership_.maintenance() * one_year,
+                "By default 5% of the hardware's price, owned or not.");
     metrics.add("racks", ownership_.rack_rent() * one_year, "Their rent.");
     metrics.add("staff", site_.staff * one_year, "`site.staff`.");
     metrics.add("cloud", bursts() * one_year, "Bursts, at the run's rate.");
@@ -112,8 +135,10 @@ void Accounts::report_cost(Metrics& metrics) const {
   metrics.add("currency", currency_, "Of all money in the summary.");
   metrics.add("prices_as_of", when(currency_ == estimate_currency, estimate_dates),
               "The dates of the built-in prices.");
-  metrics.add("capital", capital(), "The purchase.", Better::less, Headline{2, "Purchase"});
+  metrics.add("capital", capital(), "The purchase, without what is `owned`.", Better::less, Headline{2, "Purchase"});
   metrics.optional_group("capital_parts", "They add up to `capital`.", capital_parts(), report_capital, Better::less);
+  metrics.add("owned_gpus", static_cast<std::int64_t>(owned_gpus_),
+              "Those of nodes that are [there already](models/cost.md#hardware-that-you-own), and so no purchase.");
   metrics.add("running_per_year", (running(utilization_) + bursts()) * one_year, "The cost of running it for a year.",
               Better::less, Headline{3, "Running cost a year"});
   metrics.group("running_parts", "They add up to `running_per_year`.", report_running, Better::less);
@@ -139,9 +164,9 @@ void Accounts::report_cost(Metrics& metrics) const {
   metrics.add("rent_per_gpu_hour", rent_ * one_hour, "The on-demand price of the GPUs that were used.");
   metrics.add("rent_total", (renting * utilization_ + bursts()) * life, "The same GPU-hours at that price.");
   metrics.add("break_even_s", when(saving.value > 0, capital() / saving),
-              "When the rent saved, less running costs, has paid for the capital; null if never.",
+              "When the rent that the purchase saves, less running costs, has paid for the capital; null if never.",
               Headline{.place = 6, .title = "Breaks even with rent", .scale = "months"});
-  metrics.add("break_even_utilization", when(margin.value > 0, owning(0) / margin),
+  metrics.add("break_even_utilization", when(margin.value > 0, (capital() / life + alternative_.running_idle) / margin),
               "The use at which owning and renting cost the same over the life; over 1 if renting always wins.",
               Unit::share);
   metrics.add("unpriced", unpriced, "The keys whose missing price makes a figure null.");

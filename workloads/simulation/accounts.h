@@ -22,6 +22,8 @@ class Accounts {
   double racks() const { return ownership_.racks(); }
   Money capital() const { return ownership_.capital(); }
   std::optional<CapitalParts> capital_parts() const { return when(equipment().unpriced.empty(), equipment().prices); }
+  // The same if nothing were owned, with 0 for what is not known.
+  const CapitalParts& new_prices() const { return equipment().new_prices; }
   Money total() const { return (owning(utilization_) + bursts()) * site_.life; }
   Money run_cost() const { return owning(utilization_) * makespan_ + all_.cloud_bill; }
   Money idle_cost() const;
@@ -33,7 +35,13 @@ class Accounts {
   void report_cloud(Metrics& metrics) const;
 
  private:
+  // What the purchase is set against: renting its GPUs all the time, and the running costs that come with it.
+  struct Alternative {
+    MoneyRate renting, running_idle, computing;
+  };
+
   void count_gpus(const Usage& usage, const CloudSpec& cloud);
+  Alternative alternative_to_purchase(const CloudSpec& cloud) const;
   const Equipment& equipment() const { return ownership_.equipment(); }
   MoneyRate computing(double utilization) const { return active_power_ * utilization * ownership_.electricity(); }
   MoneyRate running(double utilization) const { return ownership_.running_idle() + computing(utilization); }
@@ -50,6 +58,8 @@ class Accounts {
   Charges all_;
   Energy energy_, idle_energy_;
   MoneyRate rent_;  // of one GPU
+  double owned_gpus_ = 0;
+  Alternative alternative_;
 };
 
 }  // namespace clustersim

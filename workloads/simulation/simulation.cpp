@@ -30,7 +30,7 @@ class Simulation : NonCopyable {
         ownership_(scenario.site, facility_, equipment_, scenario.currency),
         traffic_(events_, cluster_.capacities(), cluster_.trunk_tiers(), scenario.simulation.trace.first_bin(),
                  pausable_ports(cluster_)),
-        usage_(cluster_, scenario.simulation, ownership_.gpu_rates(cluster_.spec())),
+        usage_(cluster_, scenario.simulation, ownership_.gpu_rates()),
         trace_(recorder, scenario.simulation.trace, cluster_.gpu_count()),
         fast_forward_(events_, traffic_, scenario.simulation.fast_forward),
         warnings_(cluster_.warnings()),

@@ -46,6 +46,16 @@ function ownOrRentChart(cost) {
   });
 }
 
+function breakEvenInWords(cost, words) {
+  const pays = isNumber(cost.break_even_s) && cost.break_even_s <= cost.life_s;
+  if (!(cost.owned_gpus > 0)) {
+    return pays ? `Owning is cheaper after ${words.cost.break_even_s}.` : "Renting is cheaper for the whole of its life.";
+  }
+  const both = `Both lines include the ${counted(cost.owned_gpus, "GPU")} owned already.`;
+  if (cost.capital === 0) return both;
+  return `${both} The purchase ${pays ? `pays after ${words.cost.break_even_s}` : "does not pay within its life"}.`;
+}
+
 function costSection(run) {
   const { cost, site, words } = run.summary;
   if (!cost) return null;
@@ -74,9 +84,7 @@ function costSection(run) {
         figure(
           "",
           "Owning against renting",
-          isNumber(cost.break_even_s) && cost.break_even_s <= cost.life_s
-            ? `Owning is cheaper after ${words.cost.break_even_s}.`
-            : "Renting is cheaper for the whole of its life.",
+          breakEvenInWords(cost, words),
           ownOrRentChart(cost),
         ),
       power?.length > 0 &&

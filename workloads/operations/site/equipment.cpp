@@ -32,21 +32,43 @@ int estimated_rack_units(const Server& server) {
   return has_baseboard(server) ? server.gpus : std::max(2, server.gpus / 2);
 }
 
+// Groups share the fabric by the bandwidth of their NICs, or where there are none by their GPUs.
+double network_share(const ClusterSpec& cluster, const NodeGroup& own) {
+  const auto nics = [](const NodeGroup& group) {
+    return group.server.nics.rate * group.server.nics.count * group.count;
+  };
+  const auto gpus = [](const NodeGroup& group) { return static_cast<double>(group.count) * group.server.gpus; };
+  Bandwidth all_nics;
+  double all_gpus = 0;
+  for (const auto& [name, group] : cluster.nodes) {
+    all_nics += nics(group);
+    all_gpus += gpus(group);
+  }
+  return all_nics > Bandwidth{} ? nics(own) / all_nics : gpus(own) / all_gpus;
+}
+
 class BillOfMaterials {
  public:
   explicit BillOfMaterials(bool estimates) : estimates_(estimates) {}
 
-  void add_servers(const Named<NodeGroup>& group) {
+  void add_servers(const Named<NodeGroup>& group, double network_share) {
+    const bool owned = group.value.owned;
+    const int count = group.value.count;
     const Server& server = group.value.server;
     const Money nics = priced(server.nics.price, price_at_rate(10908.0 / 8, server.nics.rate)) * server.nics.count;
     const Money from_parts =
         server.gpu.price > Money{} ? server.gpu.price * server.gpus + nics + estimated_host_price(server) : Money{};
-    const Money price = needed(server.price, from_parts, "cluster.nodes." + group.name + ".server.price");
+    const Money price = needed(server.price, from_parts, "cluster.nodes." + group.name + ".server.price", owned);
     equipment.groups.push_back({group.name, server.gpu, group.value.count, server.gpus,
                                 server.rack_units > 0 ? server.rack_units : estimated_rack_units(server),
-                                server_draw(server), price});
-    equipment.prices.servers += (price - std::min(nics, price)) * group.value.count;
-    equipment.prices.nics += std::min(nics, price) * group.value.count;
+                                server_draw(server), owned ? Money{} : price});
+    Equipment::Servers& added = equipment.groups.back();
+    added.owned = owned;
+    added.new_price = price * count;
+    added.idle_power = added.draw.idle * count;
+    added.network_share = network_share;
+    enter(&CapitalParts::servers, (price - std::min(nics, price)) * count, owned ? 0 : 1);
+    enter(&CapitalParts::nics, std::min(nics, price) * count, owned ? 0 : 1);
     if (server.nvlink_rack) add_nvlink_racks(group.value);
   }
 
@@ -57,6 +79,7 @@ class BillOfMaterials {
     };
     const Fabric& fabric = cluster.spec().fabric;
     const double share = price_share(fabric.technology);
+    const double bought = bought_share_of_network();
     std::map<int, Cabled> switches;
     std::map<Bandwidth, double> cables;
     for (const Link& link : cluster.links()) {
@@ -68,16 +91,17 @@ class BillOfMaterials {
       cabled = {cabled.ports + 1, std::max(cabled.rate, link.nominal)};
     }
     for (const auto& [rate, count] : cables) {
-      equipment.prices.cables +=
-          needed(fabric.cable.price, price_at_rate(1240 * share, rate), "cluster.fabric.cable.price") * count;
+      const Money price =
+          needed(fabric.cable.price, price_at_rate(1240 * share, rate), "cluster.fabric.cable.price", bought == 0);
+      enter(&CapitalParts::cables, price * count, bought);
       equipment.fabric_power += fabric.cable.power.value_or(estimated_port_power(rate) * (17.0 / 25)) * count;
     }
     const SwitchModel& model = fabric.switch_model;
     for (const auto& [device, cabled] : switches) {
       const int ports = std::max(fabric.ports(), cabled.ports);
       const Bandwidth rate = std::max(model.rate, cabled.rate);
-      equipment.prices.switches +=
-          needed(model.price, price_at_rate(36000.0 / 64 * share, rate) * ports, "cluster.fabric.switch.price");
+      const Money estimate = price_at_rate(36000.0 / 64 * share, rate) * ports;
+      enter(&CapitalParts::switches, needed(model.price, estimate, "cluster.fabric.switch.price", bought == 0), bought);
       equipment.fabric_power += model.power > Power{} ? model.power : estimated_port_power(rate) * (0.47 * ports);
       equipment.switch_rack_units =
           std::max(equipment.switch_rack_units, model.rack_units > 0 ? model.rack_units : divided_up(ports, 64));
@@ -88,7 +112,14 @@ class BillOfMaterials {
   void add_storage(const FileSystem& storage) {
     const Money estimate =
         Money{300} * (storage.capacity / Bytes{1e12}) + Money{1000} * (storage.bandwidth / Bandwidth{1e9});
-    equipment.prices.storage = needed(storage.price, estimate, "cluster.storage.price");
+    enter(&CapitalParts::storage, needed(storage.price, estimate, "cluster.storage.price", storage.owned),
+          storage.owned ? 0 : 1);
+  }
+
+  // `bought` is the share of it that is not owned already.
+  void enter(Money CapitalParts::* part, Money price, double bought = 1) {
+    equipment.new_prices.*part += price;
+    equipment.prices.*part += price * bought;
   }
 
   Equipment equipment;
@@ -96,17 +127,32 @@ class BillOfMaterials {
  private:
   // A partly filled rack has all its switches.
   void add_nvlink_racks(const NodeGroup& group) {
-    NvlinkRack& rack = equipment.groups.back().nvlink_rack.emplace(*group.server.nvlink_rack);
+    Equipment::Servers& servers = equipment.groups.back();
+    NvlinkRack& rack = servers.nvlink_rack.emplace(*group.server.nvlink_rack);
     rack.servers = group.nodes_per_nvlink_rack();
-    equipment.prices.nvlink_racks += rack.price * group.nvlink_racks();
+    enter(&CapitalParts::nvlink_racks, rack.price * group.nvlink_racks(), group.owned ? 0 : 1);
     equipment.nvlink_rack_power += rack.power * group.nvlink_racks();
+    servers.new_price += rack.price * group.nvlink_racks();
+    servers.idle_power += rack.power * group.nvlink_racks();
+    if (group.owned) rack.price = {};
+  }
+
+  // Exactly 1 when nothing is owned, and 0 when all is.
+  double bought_share_of_network() const {
+    double bought = 0;
+    double all = 0;
+    for (const Equipment::Servers& servers : equipment.groups) {
+      all += servers.network_share;
+      if (!servers.owned) bought += servers.network_share;
+    }
+    return bought / all;
   }
 
   Money priced(Money stated, Money estimate) const { return stated > Money{} || !estimates_ ? stated : estimate; }
 
-  Money needed(Money stated, Money estimate, const std::string& key) {
+  Money needed(Money stated, Money estimate, const std::string& key, bool owned) {
     const Money price = priced(stated, estimate);
-    std::vector<std::string>& unpriced = equipment.unpriced;
+    std::vector<std::string>& unpriced = owned ? equipment.unpriced_owned : equipment.unpriced;
     if (price <= Money{} && (unpriced.empty() || unpriced.back() != key)) unpriced.push_back(key);
     return price;
   }
@@ -132,13 +178,18 @@ std::optional<Money> Equipment::capital() const {
   return sum;
 }
 
+std::optional<Money> Equipment::new_price() const {
+  if (!unpriced.empty() || !unpriced_owned.empty()) return std::nullopt;
+  return new_prices.hardware();
+}
+
 std::optional<Power> Equipment::idle_power() const { return total_draw(*this, &ServerDraw::idle); }
 std::optional<Power> Equipment::peak_power() const { return total_draw(*this, &ServerDraw::peak); }
 
 Equipment equipment_of(const Cluster& cluster, const SiteSpec& site, std::string_view currency) {
   const ClusterSpec& spec = cluster.spec();
   BillOfMaterials bill(currency == estimate_currency);
-  for (const Named<NodeGroup>& group : spec.nodes) bill.add_servers(group);
+  for (const Named<NodeGroup>& group : spec.nodes) bill.add_servers(group, network_share(spec, group.value));
   // A failed cable was bought all the same.
   if (spec.degraded_links.empty()) {
     bill.add_network(cluster);
@@ -146,7 +197,7 @@ Equipment equipment_of(const Cluster& cluster, const SiteSpec& site, std::string
     bill.add_network(Cluster({spec.nodes, spec.fabric, {}}, 0));
   }
   if (spec.storage) bill.add_storage(*spec.storage);
-  bill.equipment.prices.facility = site.facility;
+  bill.enter(&CapitalParts::facility, site.facility);
   return std::move(bill.equipment);
 }
 

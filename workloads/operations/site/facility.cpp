@@ -220,7 +220,8 @@ void Facility::report_group(Metrics& metrics, const Equipment::Servers& servers)
               "The share of its clock that [caps and heat](models/cost.md#caps-and-heat) leave.", Unit::share);
   metrics.add("server_idle_power_w", when(known, servers.draw.idle), "What one idle server draws.");
   metrics.add("server_peak_power_w", when(known, servers.draw.peak), "Its peak.");
-  metrics.add("server_price", when(servers.price > Money{}, servers.price), "Its price, with its parts.");
+  metrics.add("server_price", when(servers.owned || servers.price > Money{}, servers.price),
+              "Its price, with its parts; 0 if it is `owned`.");
   metrics.add("supplies", when(known, needed + spare), "The power supplies that it needs, spares included.");
   metrics.add("supply_rating_w", supplies.rating, "The size of each.");
   metrics.add("rack_units", servers.rack_units, "The height of a server.");

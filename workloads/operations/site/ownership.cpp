@@ -9,10 +9,6 @@ EnergyPrice usual_electricity_price(std::string_view currency) {
   return EnergyPrice{currency == estimate_currency ? 0.10 / 3.6e6 : not_known};
 }
 
-Bandwidth nic_bandwidth(const NodeGroup& group) {
-  return group.server.nics.rate * group.server.nics.count * group.count;
-}
-
 }  // namespace
 
 Ownership::Ownership(const SiteSpec& site, const Facility& facility, Equipment equipment, std::string_view currency)
@@ -21,36 +17,36 @@ Ownership::Ownership(const SiteSpec& site, const Facility& facility, Equipment e
       racks_(static_cast<double>(facility.racks(equipment_))),
       electricity_(site.electricity.value_or(usual_electricity_price(currency)) * facility.pue()) {}
 
-MoneyRate Ownership::of_hardware(Money price, Power idle) const {
-  return price / site_.life + price * site_.maintenance / one_year + idle * electricity_;
+double Ownership::share_of_gpus(const Equipment::Servers& servers) const {
+  double all = 0;
+  for (const Equipment::Servers& group : equipment_.groups) all += group.all_gpus();
+  return servers.all_gpus() / all;
 }
 
-MoneyRate Ownership::of_group(const Equipment::Servers& servers, const NodeGroup& group) const {
-  const MoneyRate own = of_hardware(servers.price, servers.draw.idle) * servers.count;
-  if (!servers.nvlink_rack) return own;
-  return own + of_hardware(servers.nvlink_rack->price, servers.nvlink_rack->power) * group.nvlink_racks();
+// A group pays for its own servers, for its share of the fabric, and for the rest by its GPUs.
+Money Ownership::capital(const Equipment::Servers& servers) const {
+  if (!equipment_.unpriced.empty()) return Money{not_known};
+  const Money fabric = equipment_.new_prices.switches + equipment_.new_prices.cables;
+  const Money own = servers.owned ? Money{} : servers.new_price + fabric * servers.network_share;
+  return own + (equipment_.prices.storage + equipment_.prices.facility) * share_of_gpus(servers);
 }
 
-// A group pays for its own servers, for the fabric by the bandwidth of its NICs, and for the rest by its GPUs.
-std::vector<GpuRates> Ownership::gpu_rates(const ClusterSpec& cluster) const {
-  const MoneyRate fabric = of_hardware(equipment_.prices.switches + equipment_.prices.cables, equipment_.fabric_power);
-  MoneyRate rest = owning_idle() - fabric;
-  Bandwidth all_nics;
-  double all_gpus = 0;
-  for (std::size_t i = 0; i < cluster.nodes.size(); ++i) {
-    const Equipment::Servers& servers = equipment_.groups[i];
-    rest -= of_group(servers, cluster.nodes[i].value);
-    all_nics += nic_bandwidth(cluster.nodes[i].value);
-    all_gpus += static_cast<double>(servers.count) * servers.gpus;
-  }
+MoneyRate Ownership::running_idle(const Equipment::Servers& servers) const {
+  const Money fabric = equipment_.new_prices.switches + equipment_.new_prices.cables;
+  const auto own = [&](const Equipment::Servers& group) {
+    return upkeep(group.new_price + fabric * group.network_share) +
+           (group.idle_power + equipment_.fabric_power * group.network_share) * electricity_;
+  };
+  MoneyRate rest = running_idle();
+  for (const Equipment::Servers& group : equipment_.groups) rest -= own(group);
+  return own(servers) + rest * share_of_gpus(servers);
+}
+
+std::vector<GpuRates> Ownership::gpu_rates() const {
   std::vector<GpuRates> rates;
-  rates.reserve(cluster.nodes.size());
-  for (std::size_t i = 0; i < cluster.nodes.size(); ++i) {
-    const Equipment::Servers& servers = equipment_.groups[i];
-    const NodeGroup& group = cluster.nodes[i].value;
-    const double gpus = static_cast<double>(servers.count) * servers.gpus;
-    const double fabric_share = all_nics > Bandwidth{} ? nic_bandwidth(group) / all_nics : gpus / all_gpus;
-    const MoneyRate each = (of_group(servers, group) + fabric * fabric_share) / gpus + rest / all_gpus;
+  rates.reserve(equipment_.groups.size());
+  for (const Equipment::Servers& servers : equipment_.groups) {
+    const MoneyRate each = (capital(servers) / site_.life + running_idle(servers)) / servers.all_gpus();
     rates.push_back({.idle = servers.draw.idle / servers.gpus,
                      .active = (servers.draw.peak - servers.draw.idle) / servers.gpus,
                      .holding = each / charged_utilization(),

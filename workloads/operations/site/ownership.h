@@ -18,7 +18,7 @@ class Ownership {
   Money capital() const { return equipment_.capital().value_or(Money{not_known}); }
   Power idle_power() const { return equipment_.idle_power().value_or(Power{not_known}); }
   EnergyPrice electricity() const { return electricity_; }  // with the cooling's share
-  MoneyRate maintenance() const { return (capital() - site_.facility) * site_.maintenance / one_year; }
+  MoneyRate maintenance() const { return upkeep(equipment_.new_price().value_or(Money{not_known})); }
   MoneyRate rack_rent() const { return site_.rack.rent * racks_; }
   MoneyRate running_idle() const { return idle_power() * electricity_ + maintenance() + rack_rent() + site_.staff; }
   MoneyRate owning_idle() const { return capital() / site_.life + running_idle(); }
@@ -26,11 +26,16 @@ class Ownership {
   // Jobs' prices are set for this use, and never for the run's own, so that no job pays for another's absence.
   double charged_utilization() const { return site_.utilization.value_or(1); }
   // What one GPU of each node group is charged.
-  std::vector<GpuRates> gpu_rates(const ClusterSpec& cluster) const;
+  std::vector<GpuRates> gpu_rates() const;
+  // One group's part of `running_idle`.
+  MoneyRate running_idle(const Equipment::Servers& servers) const;
 
  private:
-  MoneyRate of_hardware(Money price, Power idle) const;
-  MoneyRate of_group(const Equipment::Servers& servers, const NodeGroup& group) const;
+  MoneyRate upkeep(Money price) const {
+    return site_.maintenance > 0 ? price * site_.maintenance / one_year : MoneyRate{};
+  }
+  double share_of_gpus(const Equipment::Servers& servers) const;
+  Money capital(const Equipment::Servers& servers) const;
 
   SiteSpec site_;
   Equipment equipment_;
