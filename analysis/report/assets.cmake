@@ -16,7 +16,7 @@ embed_report_asset(report_style page/style.css)
 embed_report_asset(report_library echarts/echarts.min.js)
 embed_report_asset(report_licences echarts/NOTICE echarts/LICENSE echarts/LICENSE-zrender echarts/LICENSE-d3)
 embed_report_asset(report_script page/figures.js page/elements.js page/charts.js page/answer.js page/topology.js
-                   page/timelines.js page/cost.js page/run.js page/comparison.js page/sweep.js page/main.js)
+                   page/timelines.js page/cost.js page/run.js page/verdict.js page/comparison.js page/sweep.js page/main.js)
 file(APPEND ${assets}.new "#pragma GCC diagnostic pop\n")
 configure_file(${assets}.new ${assets} COPYONLY)
 target_include_directories(clustersim_analysis PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

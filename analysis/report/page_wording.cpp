@@ -3,6 +3,9 @@
 #include <algorithm>
 
 #include "analysis/results/summary.h"
+#include "analysis/verdict/tables.h"
+#include "analysis/verdict/verdict.h"
+#include "workloads/operations/site/finance.h"
 
 namespace clustersim {
 namespace {
@@ -87,6 +90,16 @@ Figures verdict_on(const Figures& job, const Registry<JobKind>& kinds) {
           {"trust", trust_in_brief(job, block)}};
 }
 
+std::vector<Figures> page_tables(std::initializer_list<WordedTable> tables) {
+  std::vector<Figures> all;
+  for (const auto& [title, rows, align] : tables) {
+    std::vector<Figures> cells(rows.size());
+    std::ranges::transform(rows, cells.begin(), [](const auto& row) { return Figures{{"cells", row}}; });
+    if (!rows.empty()) all.push_back({{"title", title}, {"align", align}, {"rows", std::move(cells)}});
+  }
+  return all;
+}
+
 }  // namespace
 
 Figures with_wording(Figures summary, const Registry<JobKind>& kinds) {
@@ -99,6 +112,27 @@ Figures with_wording(Figures summary, const Registry<JobKind>& kinds) {
   }
   std::erase_if(summary, [](const Figure& figure) { return figure.key == "jobs"; });
   return joined(joined(summary, wording.of(summary)), {{"jobs", jobs}});
+}
+
+Figures with_verdict_wording(const Figures& verdict) {
+  std::vector<Figures> tiles;
+  const auto add = [&](std::string title, std::string text) {
+    if (!text.empty()) tiles.push_back({{"title", std::move(title)}, {"text", std::move(text)}});
+  };
+  if (known(verdict, "best")) {
+    add("Price", filled(verdict, "{capital} {currency}"));
+    add("Total over " + years_in_words(Seconds{number_at(verdict, "life_s")}),
+        filled(verdict, "{total_cost} {currency}"));
+    add("Renting everything", if_known(verdict, "{renting.total_cost} {currency}"));
+    if (known(verdict, "runner_up")) add("Chance that it is best", chance_in_words(number_at(verdict, "probability")));
+  }
+  return joined(verdict,
+                {{"tiles", tiles}, {"tables", page_tables({ranking_table(verdict), unranked_table(verdict)})}});
+}
+
+std::vector<Figures> finance_tables(const Figures& summary) {
+  const Figures& cost = figures_under(summary, "cost");
+  return page_tables({bill_table(cost), cash_flow_table(cost)});
 }
 
 Figures page_scales() {

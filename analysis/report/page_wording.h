@@ -18,4 +18,9 @@ Figures with_wording(Figures summary, const Registry<JobKind>& kinds);
 Figures page_scales();
 std::string page_scale(const Metric& metric, std::string_view currency);
 
+// `verdict_figures` with its tiles and tables in words.
+Figures with_verdict_wording(const Figures& verdict);
+// A summary's bill of materials and cash flow.
+std::vector<Figures> finance_tables(const Figures& summary);
+
 }  // namespace clustersim

@@ -8,9 +8,11 @@
 #include "analysis/report/charts.h"
 #include "analysis/report/page_wording.h"
 #include "analysis/results/json.h"
+#include "analysis/results/summary.h"
 #include "analysis/results/utf8.h"
 #include "analysis/results/version.h"
 #include "analysis/sweep/points.h"
+#include "analysis/verdict/verdict.h"
 #include "scenarios/text/input_file.h"
 #include "scenarios/text/quantity.h"
 
@@ -80,17 +82,26 @@ void shorten_summary(Figures& summary, std::size_t most_jobs) {
 
 }  // namespace
 
+Figures Report::page_summary(Figures summary) const {
+  std::erase_if(summary, [](const Figure& part) { return part.key == "standing" || part.key == "comparison"; });
+  shorten_summary(summary, most_reported_jobs / files_);
+  return with_wording(std::move(summary), kinds_);
+}
+
 void Report::add_trace(const StoredFile& trace, const std::string& text) {
   std::int64_t job_count = 0;
   Figures summary = trace.with_summary([&](Figures stored) {
     job_count = std::ssize(figures_under(stored, "jobs"));
-    shorten_summary(stored, most_reported_jobs / files_);
-    return with_wording(std::move(stored), kinds_);
+    attach_summary_metrics(stored, kinds_);
+    names_.push_back({shown(stored, "name"), trace.path()});
+    contenders_.push_back(contender_of("", stored));
+    return page_summary(std::move(stored));
   });
   if (title_.empty()) title_ = files_ > 1 ? fmt::format("{} runs compared", files_) : if_known(summary, "{name}");
   Figures run{{"file", std::filesystem::path(trace.path()).stem().string()},
               {"program_version", trace.text_attribute("program_version")},
               {"job_count", job_count},
+              {"finance", finance_tables(summary)},
               {"summary", std::move(summary)}};
   std::vector<ChartTable> tables;
   if (added_ < most_detailed_traces) {
@@ -100,6 +111,34 @@ void Report::add_trace(const StoredFile& trace, const std::string& text) {
   }
   json_ += (added_++ > 0 ? "," : "") + with_tables(run, tables);
   text_ += (text_.empty() ? "" : "\n\n") + text;
+}
+
+void Report::add_summary(const std::string& label, const Figures& summary) {
+  names_.push_back({label, label});
+  const Figures run{{"file", label},
+                    {"job_count", std::ssize(figures_under(summary, "jobs"))},
+                    {"finance", finance_tables(summary)},
+                    {"summary", page_summary(summary)}};
+  json_ += (added_++ > 0 ? "," : "") + with_tables(run, {});
+}
+
+void Report::set_study(Figures verdict, std::vector<std::string> warnings, std::string text) {
+  study_verdict_ = std::move(verdict);
+  study_warnings_ = std::move(warnings);
+  text_ = std::move(text);
+}
+
+// Empty for one trace, or a sweep.
+Figures Report::comparison_figures() const {
+  const std::vector<std::string> labels = design_labels(names_);
+  if (study_verdict_)
+    return {{"labels", labels}, {"verdict", with_verdict_wording(*study_verdict_)}, {"warnings", study_warnings_}};
+  if (contenders_.size() < 2) return {};
+  std::vector<Contender> designs = contenders_;
+  for (std::size_t i = 0; i < designs.size(); ++i) designs[i].name = labels[i];
+  return {{"labels", labels},
+          {"verdict", with_verdict_wording(verdict_figures(judge(designs, criteria_)))},
+          {"warnings", unlike_warnings(designs)}};
 }
 
 void Report::add_sweep(SweepResult sweep, const std::string& text) {
@@ -115,7 +154,9 @@ void Report::add_sweep(SweepResult sweep, const std::string& text) {
 
 std::string Report::html() const {
   // No '<' is left for a name to end the script with.
-  std::string data = json_line_with({{"scales", page_scales()}}, "files", '[' + json_ + ']');
+  const Figures comparison = comparison_figures();
+  const std::string verdict = if_known(comparison, "{verdict.text}\n\n");
+  std::string data = json_line_with(joined({{"scales", page_scales()}}, comparison), "files", '[' + json_ + ']');
   replace_all(data, "<", "\\u003c");
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
@@ -140,8 +181,9 @@ std::string Report::html() const {
 </body>
 </html>
 )",
-                     html_text(title_.empty() ? "Untitled scenario" : title_), report_style, html_text(text_),
-                     program_version(), html_text(report_licences), data, report_library, report_script);
+                     html_text(title_.empty() ? "Untitled scenario" : title_), report_style,
+                     html_text(study_verdict_ ? text_ : verdict + text_), program_version(), html_text(report_licences),
+                     data, report_library, report_script);
 }
 
 }  // namespace clustersim

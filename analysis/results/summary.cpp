@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/trust/trust.h"
+#include "analysis/results/standing.h"
 #include "scenarios/accuracy.h"
 #include "workloads/simulation/hash_luck.h"
 
@@ -22,11 +22,17 @@ Registry<std::vector<MeasuredError>> errors_by_kind(const Scenario& scenario) {
   return kinds;
 }
 
-Figures jobs_with_trust(const Scenario& scenario, const Result& result) {
+std::vector<std::optional<Trust>> trusts_of(const Scenario& scenario, const Result& result) {
+  std::vector<std::optional<Trust>> trusts(result.jobs.size());
+  for (std::size_t i = 0; i < trusts.size(); ++i)
+    trusts[i] = trust_in(scenario, scenario.jobs[i], result.by_job[i].outcome, hash_luck_of(result, i));
+  return trusts;
+}
+
+Figures jobs_with(const std::vector<std::optional<Trust>>& trusts, const Scenario& scenario, const Result& result) {
   Figures jobs = result.jobs;
   for (std::size_t i = 0; i < jobs.size(); ++i) {
-    const std::optional<Trust> trust =
-        trust_in(scenario, scenario.jobs[i], result.by_job[i].outcome, hash_luck_of(result, i));
+    const std::optional<Trust>& trust = trusts[i];
     if (!trust) continue;
     Metrics metrics;
     report_trust(metrics, scenario.jobs[i].workload.get(), result.by_job[i], *trust);
@@ -46,13 +52,15 @@ Figures summary_from(Metrics metrics, const Scenario& scenario, const Result& re
     metrics.add("rows", error.rows, "How many measurements.");
     metrics.add("sources", error.sources, "From how many sources.");
   };
+  const std::vector<std::optional<Trust>> trusts = trusts_of(scenario, result);
+  const Figures jobs = jobs_with(trusts, scenario, result);
   metrics.add("format", 1, "1. Keys may be [added](compatibility.md) without raising it.");
   metrics.add("name", scenario.name, "The scenario's name.");
   metrics.add("seed", scenario.seed, "Its seed.");
   metrics.add("makespan_s", result.makespan, "From time 0 to the end of the last job, or to `simulation.until`.",
               Better::less, Headline{1, "Time until all is done"}, SweepRank{11});
   metrics.add("cluster", result.cluster, "Its use.");
-  metrics.add("jobs", jobs_with_trust(scenario, result),
+  metrics.add("jobs", jobs,
               "Each job by name, in file order, with [the keys of every job](#every-job) and those of its kind.");
   metrics.add("site", result.site, "[Racks and power](models/cost.md).");
   metrics.add("cost", result.cost, "What owning and renting cost.");
@@ -63,6 +71,8 @@ Figures summary_from(Metrics metrics, const Scenario& scenario, const Result& re
                   "and by figure, also "
                   "when a calibration file is laid over them. Empty with `calibration: none`.",
                   errors_by_kind(scenario), [&](const auto& kind) { metrics.each_by_name(kind.value, report_error); });
+  metrics.group("standing", "What a [verdict](models/verdict.md) weighs, beside `cost`.",
+                [&] { report_standing(metrics, standing_of(scenario, result, trusts, jobs)); });
   metrics.add("warnings", result.warnings, "A list of texts.");
   return metrics.take();
 }

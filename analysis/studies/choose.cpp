@@ -4,20 +4,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <map>
 #include <ranges>
 
+#include "analysis/studies/candidates.h"
+#include "analysis/verdict/verdict.h"
 #include "scenarios/accuracy.h"
 #include "scenarios/language/layers.h"
-#include "sim/cores.h"
-#include "workloads/operations/site/equipment.h"
-#include "workloads/sizing/sizing.h"
 
 namespace clustersim {
 namespace {
-
-constexpr double unbounded = std::numeric_limits<double>::infinity();
 
 // Leaves to the search what depends on the design. Returns whether the workload gains from nodes that it does not need.
 bool open_up(const LoadedScenario& loaded, Overrides& overrides) {
@@ -43,208 +39,83 @@ bool open_up(const LoadedScenario& loaded, Overrides& overrides) {
   return true;
 }
 
-Money capital_of(const Scenario& scenario) {
-  const Cluster cluster(scenario.cluster, scenario.seed);
-  return equipment_of(cluster, scenario.site, scenario.currency).capital().value_or(Money{not_known});
+// A job that spreads is tried on 1, 2, 4, ... of a server's GPUs, to learn how many of them it needs.
+std::vector<Design> with_parts_of_servers(const std::vector<Design>& designs, const std::string& job) {
+  std::vector<Design> all;
+  std::map<std::size_t, int> tried;  // the most GPUs so far, by family
+  for (Design design : designs) {
+    const int size = design.nodes.value_or(0) * design.gpus_per_node;
+    int& gpus = tried[design.family];
+    while (gpus < size) {
+      gpus = std::min(size, std::max(1, 2 * gpus));
+      design.sets = {fmt::format("jobs.{}.gpus={}", job, gpus)};
+      all.push_back(design);
+    }
+  }
+  return all;
 }
 
-struct Candidate {
-  Design design;
-  Figures identity;
-  std::string status;  // empty until it is decided
-  std::string reason;
-  double capital = unbounded;
-  double time = unbounded;  // `user_time`
-  std::optional<Result> result;
-  Figures summary;
-  std::string yaml;
-
-  void decide(std::string new_status, std::string why) {
-    std::tie(status, reason) = std::pair(std::move(new_status), std::move(why));
+// Designs that differ only in what their names leave out, such as a price, are told apart by what was asked for.
+void name_apart(std::vector<Candidate>& candidates) {
+  const auto extend_repeated = [&](const auto& addition) {
+    std::map<std::string, int> counts;
+    for (const Candidate& candidate : candidates) ++counts[candidate.name];
+    for (Candidate& candidate : candidates) candidate.name += counts[candidate.name] > 1 ? addition(candidate) : "";
+  };
+  const auto if_map = [](const std::string& yaml) { return yaml.starts_with('{') ? ' ' + yaml : ""; };
+  // Where one NVLink domain is enough, the fabrics that were tried make one design.
+  for (auto one = candidates.begin(); one != candidates.end();) {
+    const auto is_twin = [&](const Candidate& other) {
+      return other.name == one->name && other.design.server == one->design.server && !known(other.identity, "fabric");
+    };
+    one = std::any_of(candidates.begin(), one, is_twin) ? candidates.erase(one) : one + 1;
   }
-};
-
-Figures design_identity(const Scenario& scenario) {
-  const NodeGroup& group = scenario.cluster.nodes.front().value;
-  const Fabric& fabric = scenario.cluster.fabric;
-  const bool has_fabric =
-      group.count == 0 || (group.count > 1 && std::int64_t{group.count} * group.server.gpus > group.nvlink_domain);
-  return {{"server", group.server.name},
-          {"gpu", group.server.gpu.name},
-          figure("nodes", when(group.count > 0, group.count)),
-          figure("gpus", when(group.count > 0, std::int64_t{group.count} * group.server.gpus)),
-          figure("fabric", when(has_fabric, Figures{{"kind", fabric.kind.name},
-                                                    {"technology", fabric.technology.name},
-                                                    {"oversubscription", fabric.oversubscription}}))};
+  extend_repeated([&](const Candidate& one) { return if_map(one.design.server); });
+  extend_repeated([&](const Candidate& one) { return if_map(one.design.fabric); });
+  extend_repeated([&](const Candidate& one) { return fmt::format(" #{}", &one - candidates.data() + 1); });
 }
 
-std::string missed_target(const JobResult& job, const DesignLimits& limits) {
-  if (!job.achieved.failing.empty()) return job.achieved.failing;
-  const std::optional<Seconds> wait = job.achieved.queue_wait;
-  if (limits.wait && !wait) return fmt::format("'{}' is still waiting when the run ends", job.name);
-  if (limits.wait && wait > limits.wait) return fmt::format("'{}' waits for {}", job.name, human(*wait));
-  const std::optional<Seconds> time = job.achieved.time_to_finish;
-  if (!limits.training_time || time <= limits.training_time) return "";
-  return std::isinf(time->value) ? fmt::format("'{}' finishes no step", job.name)
-                                 : fmt::format("'{}' takes {}", job.name, human(*time));
+// Gives those that keep to the limits the verdict's own measure of speed, where it has one.
+Verdict verdict_on(std::vector<Candidate>& candidates, const Choosing& choosing) {
+  std::vector<Contender> contenders;
+  for (const Candidate& candidate : candidates) {
+    if (candidate.status != "ok" || !candidate.contender) continue;
+    Contender& contender = contenders.emplace_back(*candidate.contender);
+    contender.name = candidate.name;
+    for (JobStanding& job : contender.standing.jobs) job.work.clear();  // all have the one workload
+  }
+  Verdict verdict = judge(std::move(contenders), {choosing.limits, choosing.job, choosing.smallest});
+  for (const Verdict::Row& row : verdict.rows) {
+    Candidate& candidate = *std::ranges::find(candidates, row.design.name, &Candidate::name);
+    const std::optional<Objection>& objection = row.design.objection;
+    if (objection && !choosing.smallest) candidate.decide(objection->status, objection->reason);
+    if (row.speed > 0 && !choosing.smallest) candidate.time = 1 / row.speed;
+  }
+  return verdict;
 }
-
-std::string exceeded_limit(const Accounts& accounts, const SiteSpec& site, const DesignLimits& limits) {
-  for (const auto& [limit, peak, what] :
-       {std::tuple{limits.power, accounts.peak_power(), ""},
-        {site.power_limit, accounts.peak_power_with_cooling(), " with its cooling"}}) {
-    if (!limit || peak <= *limit * (1 + 1e-6)) continue;
-    return std::isnan(peak.value) ? "its power is not known" : fmt::format("it draws up to {}{}", human(peak), what);
-  }
-  return site.racks && accounts.racks() > *site.racks ? fmt::format("it needs {} racks", accounts.racks()) : "";
-}
-
-class Chooser {
- public:
-  Chooser(const ScenarioSource& workload, Overrides overrides, const Choosing& choosing, std::string currency)
-      : workload_(workload), overrides_(std::move(overrides)), choosing_(choosing), currency_(std::move(currency)) {}
-
-  // Cheapest first, so that each design has to be faster than the best so far.
-  std::vector<Candidate> all(const std::vector<Design>& designs, const StudyProgress& progress) const {
-    constexpr std::size_t round = 4;  // fixed, so that the search goes the same way on any machine
-    std::vector<Candidate> candidates =
-        results_on_cores(designs.size(), [&](std::size_t i) { return candidate_for(designs[i]); });
-    std::ranges::stable_sort(candidates, {}, &Candidate::capital);
-    double best = unbounded;
-    for (std::size_t first = 0; first < candidates.size(); first += round) {
-      run_on_cores(std::min(round, candidates.size() - first), [&, to_beat = best](std::size_t i) -> Delivery {
-        Candidate& candidate = candidates[first + i];
-        evaluate(candidate, to_beat);
-        return [&] { best = std::min(best, candidate.status == "ok" ? candidate.time : unbounded); };
-      });
-      progress(static_cast<double>(first) / static_cast<double>(candidates.size()));
-    }
-    return candidates;
-  }
-
-  // Of each family the first that will do, or else the last.
-  std::vector<Candidate> smallest(const std::vector<Design>& designs) const {
-    return results_on_cores(designs.back().family + 1, [&](std::size_t family) {
-      Candidate last;
-      for (const Design& design : designs) {
-        if (design.family != family || last.status == "ok" || last.status == "over-limit") continue;
-        last = candidate_for(design);
-        evaluate(last, unbounded);
-      }
-      return last;
-    });
-  }
-
- private:
-  LoadedScenario load(const Design& design, bool sizing) const {
-    Overrides overrides = design.laid_over(overrides_);
-    overrides.sizing = sizing;
-    return workload_.load(overrides);
-  }
-
-  static void guarded(Candidate& candidate, const std::function<void()>& work) {
-    try {
-      work();
-    } catch (const InputError& error) {
-      candidate.decide("infeasible", error.problem());
-    }
-  }
-
-  // With what is known before a simulation.
-  Candidate candidate_for(const Design& design) const {
-    Candidate candidate{design};
-    guarded(candidate, [&] {
-      Overrides hardware = design.laid_over(overrides_);
-      hardware.layers.push_back(parse_override("jobs=null", "choose"));
-      hardware.jobs_optional = true;
-      hardware.sizing = false;
-      const Scenario scenario = workload_.load(hardware).scenario;
-      candidate.identity = design_identity(scenario);
-      if (choosing_.limits.ecc && !scenario.cluster.nodes.front().value.server.gpu.ecc) {
-        candidate.decide("over-limit", "its GPU's memory has no ECC");
-      } else if (design.nodes) {
-        set_capital(candidate, capital_of(scenario));
-      }
-    });
-    return candidate;
-  }
-
-  void set_capital(Candidate& candidate, Money capital) const {
-    const std::optional<Money>& budget = choosing_.limits.budget;
-    if (capital > Money{}) candidate.capital = capital.value;
-    if (std::isinf(candidate.capital) && (budget || !choosing_.smallest)) {
-      candidate.decide("unpriced", "it has no price. Give it one, as in --server '{base: NAME, price: 250000 USD}'");
-    } else if (budget && candidate.capital > budget->value) {
-      candidate.decide("over-limit", fmt::format("it costs {} {}", human(candidate.capital), currency_));
-    }
-  }
-
-  // A lone job may have a limit to its speed, which saves tuning it.
-  void rule_out(Candidate& candidate, double to_beat) const {
-    const Scenario open = load(candidate.design, false).scenario;
-    const Job& job = open.jobs.front();
-    const std::optional<SpeedLimit> limit = open.jobs.size() > 1 ? std::nullopt : job.workload->speed_limit(open, job);
-    if (!limit) return;
-    if (limit->time_to_finish > choosing_.limits.training_time.value_or(Seconds{unbounded})) {
-      candidate.decide("misses-target", fmt::format("'{}' takes at least {}", job.name, human(limit->time_to_finish)));
-    } else if (limit->user_time.value >= to_beat) {
-      candidate.decide("beaten", "no layout could make it faster than a cheaper design");
-    }
-  }
-
-  void simulate_design(Candidate& candidate) const {
-    const LoadedScenario loaded = load(candidate.design, true);
-    candidate.identity = design_identity(loaded.scenario);
-    const Result& result = candidate.result.emplace(simulate(loaded.scenario));
-    candidate.summary = summary_of(loaded.scenario, result);
-    candidate.yaml = loaded.resolved;
-    candidate.time = user_time(result, choosing_.job).value_or(unbounded);
-    candidate.status = "ok";
-    if (std::isinf(candidate.time)) candidate.decide("misses-target", "a job gets nothing done");
-    for (const JobResult& job : result.by_job) {
-      const std::string missed = missed_target(job, choosing_.limits);
-      if (!missed.empty()) candidate.decide("misses-target", missed);
-    }
-    const std::string exceeded = exceeded_limit(result.accounts, loaded.scenario.site, choosing_.limits);
-    if (!exceeded.empty()) candidate.decide("over-limit", exceeded);
-    if (!candidate.design.nodes && known_gpus(loaded.scenario) > choosing_.space.most_gpus) {
-      candidate.decide("over-limit", "it needs more GPUs than --max-gpus");
-    }
-    set_capital(candidate, result.accounts.capital());
-  }
-
-  void evaluate(Candidate& candidate, double to_beat) const {
-    guarded(candidate, [&] {
-      if (candidate.status.empty() && !choosing_.exhaustive && !choosing_.smallest) rule_out(candidate, to_beat);
-      if (candidate.status.empty()) simulate_design(candidate);
-    });
-  }
-
-  const ScenarioSource& workload_;
-  Overrides overrides_;
-  const Choosing& choosing_;
-  std::string currency_;
-};
 
 Figures candidate_row(const Candidate& candidate, const Job& lead) {
-  Figures row = joined(candidate.identity, {{"status", candidate.status},
-                                            figure("reason", when(!candidate.reason.empty(), candidate.reason)),
-                                            figure("capital", Money{candidate.capital})});
-  if (!candidate.result) return row;
-  const Accounts& accounts = candidate.result->accounts;
+  Figures row = joined(joined({{"design", candidate.name}}, candidate.identity),
+                       {{"status", candidate.status},
+                        figure("reason", when(!candidate.reason.empty(), candidate.reason)),
+                        figure("capital", candidate.capital)});
+  if (!candidate.result || !candidate.contender) return row;
+  const Contender& design = *candidate.contender;
   const Achievement& achieved = std::ranges::find(candidate.result->by_job, lead.name, &JobResult::name)->achieved;
-  return joined(std::move(row), {figure("total_cost", accounts.total()), figure("peak_power_w", accounts.peak_power()),
-                                 figure("performance", achieved.rate), figure("performance_unit", achieved.unit)});
+  const std::int64_t needed = gpus_needed(design);
+  const Money hourly{known(candidate.summary, "cost.rent_per_gpu_hour")
+                         ? number_at(candidate.summary, "cost.rent_per_gpu_hour")
+                         : not_known};
+  return joined(std::move(row), {figure("total_cost", design.total), figure("present_value", design.cost.all()),
+                                 figure("peak_power_w", design.peak_power), figure("performance", achieved.rate),
+                                 figure("performance_unit", achieved.unit), figure("gpus_needed", needed),
+                                 figure("rent_per_hour", hourly * static_cast<double>(needed)),
+                                 figure("rent_total", design.rent_total)});
 }
 
 // What the ranking cannot see, and what the runs of the chosen designs warned of.
 std::vector<std::string> choice_warnings(const LoadedScenario& loaded, const std::vector<Candidate>& candidates) {
   std::vector<std::string> warnings = fixed_duration_caveats(loaded.scenario.jobs);
-  if (loaded.scenario.cloud.burst_after) {
-    warnings.emplace_back(
-        "jobs may burst to the cloud, whose bill is no part of the capital that designs are ranked by. "
-        "The total cost includes it");
-  }
   std::map<std::string, std::vector<std::size_t>> designs_by_warning;
   std::size_t chosen = 0;
   for (const Candidate& candidate : candidates) {
@@ -260,6 +131,36 @@ std::vector<std::string> choice_warnings(const LoadedScenario& loaded, const std
   return warnings;
 }
 
+// Of candidates in the order of their cost, those that are faster than all before, and the `best` in any case.
+void add_front(Choice& choice, std::vector<Candidate>& candidates, const Job& lead, double error, bool smallest) {
+  const std::string best = shown(choice.study, "verdict.best");
+  std::vector<Figures> chosen;
+  std::vector<Figures> others;
+  double fastest = Candidate::unbounded;
+  double cheapest_time = 0;
+  double clearly_fastest = fastest;  // the last time that beat the one before by more than the model's error
+  for (Candidate& candidate : candidates) {
+    const bool unbeaten = candidate.status == "ok" && (candidate.time < fastest * (1 - 1e-6) || candidate.name == best);
+    if (unbeaten) fastest = std::min(fastest, candidate.time);
+    if (candidate.status == "ok" && !unbeaten && !smallest)
+      candidate.decide("beaten", "a design that costs no more in total is as fast");
+    if (candidate.status != "ok") {
+      others.push_back(candidate_row(candidate, lead));
+      continue;
+    }
+    if (chosen.empty()) cheapest_time = candidate.time;
+    const bool marginal = unbeaten && clearly_fastest < candidate.time * (1 + error);
+    if (unbeaten && !marginal) clearly_fastest = candidate.time;
+    chosen.push_back(joined(candidate_row(candidate, lead), {{"speed", cheapest_time / candidate.time},
+                                                             {"unbeaten", unbeaten},
+                                                             {"within_model_error", marginal},
+                                                             {"summary", candidate.summary}}));
+    choice.scenarios.push_back(std::move(candidate.yaml));
+  }
+  choice.study.push_back({"designs", std::move(chosen)});
+  choice.study.push_back({"others", std::move(others)});
+}
+
 }  // namespace
 
 LoadedScenario load_workload(const ScenarioSource& workload, const Overrides& overrides) {
@@ -273,55 +174,31 @@ LoadedScenario load_workload(const ScenarioSource& workload, const Overrides& ov
   return loaded;
 }
 
-Choice choose(const ScenarioSource& workload, Overrides overrides, const Choosing& choosing,
-              const StudyProgress& progress) {
+Choice choose(const ScenarioSource& workload, Overrides overrides, Choosing choosing, const StudyProgress& progress) {
   const LoadedScenario loaded = load_workload(workload, overrides);
   const Job lead = run_at(*loaded.written, [&] {
     return choosing.job.empty() ? loaded.scenario.jobs.front() : job_to_study(loaded.scenario, choosing.job, "");
   });
-  const bool growing = open_up(loaded, overrides) || choosing.smallest;
-  const std::vector<Design> designs = designs_in(choosing.space, growing);
-  if (designs.empty()) throw InputError("No server has as few GPUs as --max-gpus.");
-  const Chooser chooser(workload, overrides, choosing, loaded.currency);
-  std::vector<Candidate> candidates = choosing.smallest ? chooser.smallest(designs) : chooser.all(designs, progress);
-  std::erase_if(candidates, [](const Candidate& candidate) { return candidate.status.empty(); });
-  std::ranges::stable_sort(candidates, {}, [](const Candidate& one) { return std::pair(one.capital, one.time); });
+  choosing.space.owned = owned_nodes(workload);
+  const bool growing = open_up(loaded, overrides) || choosing.smallest || !choosing.space.owned.empty();
+  std::vector<Design> designs = designs_in(choosing.space, growing);
+  if (designs.empty()) throw InputError("No server or rack has as few GPUs as --max-gpus.");
+  if (choosing.smallest && lead.workload->kind().spreads()) designs = with_parts_of_servers(designs, lead.name);
+  std::vector<Candidate> candidates = try_designs(workload, overrides, choosing, designs, progress);
+  std::ranges::stable_sort(candidates, {}, [](const Candidate& one) { return std::pair(one.cost, one.time); });
+  name_apart(candidates);
 
-  Choice choice{.inputs = loaded.inputs};
-  std::vector<Figures> chosen;
-  std::vector<Figures> others;
-  double best = unbounded;
-  double cheapest_time = 0;
-  double clearly_best = unbounded;  // the last time that beat the one before by more than the model's error
+  Choice choice{.study = {{"format", 1},
+                          {"name", loaded.scenario.name},
+                          {"job", lead.name},
+                          {"currency", loaded.currency},
+                          {"smallest", choosing.smallest},
+                          {"verdict", verdict_figures(verdict_on(candidates, choosing))}},
+                .inputs = loaded.inputs};
   const std::vector<MeasuredError> errors = measured_errors(lead.workload->kind().evidence);
   const double error = errors.empty() || loaded.calibration == "none" ? 0 : errors.front().left_out;
-  for (Candidate& candidate : candidates) {
-    const bool unbeaten = candidate.status == "ok" && candidate.time < best * (1 - 1e-6);
-    if (unbeaten) best = candidate.time;
-    if (candidate.status == "ok" && !unbeaten && !choosing.smallest)
-      candidate.decide("beaten", "a design that costs no more is as fast");
-    if (candidate.status != "ok") {
-      others.push_back(candidate_row(candidate, lead));
-      continue;
-    }
-    if (chosen.empty()) cheapest_time = candidate.time;
-    const bool marginal = unbeaten && clearly_best < candidate.time * (1 + error);
-    if (unbeaten && !marginal) clearly_best = candidate.time;
-    chosen.push_back(joined(candidate_row(candidate, lead), {{"speed", cheapest_time / candidate.time},
-                                                             {"unbeaten", unbeaten},
-                                                             {"within_model_error", marginal},
-                                                             {"summary", candidate.summary}}));
-    choice.scenarios.push_back(std::move(candidate.yaml));
-  }
-  std::vector<std::string> warnings = choice_warnings(loaded, candidates);
-  choice.study = {{"format", 1},
-                  {"name", loaded.scenario.name},
-                  {"job", lead.name},
-                  {"currency", loaded.currency},
-                  {"smallest", choosing.smallest},
-                  {"designs", std::move(chosen)},
-                  {"others", std::move(others)},
-                  {"warnings", std::move(warnings)}};
+  add_front(choice, candidates, lead, error, choosing.smallest);
+  choice.study.push_back({"warnings", choice_warnings(loaded, candidates)});
   return choice;
 }
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 
 #include "analysis/results/mean_estimate.h"
+#include "analysis/verdict/verdict.h"
 #include "scenarios/accuracy.h"
 #include "scenarios/language/layers.h"
 #include "scenarios/sweep.h"
@@ -28,27 +28,6 @@ Layers lent_layers(const Layers& donor, const Layers& design) {
     lent.push_back(make_map(std::move(entries), layer->place));
   }
   return lent;
-}
-
-std::vector<std::string> caveats_of(const std::vector<ComparedDesign>& designs) {
-  const std::vector<Job>& jobs = designs.front().loaded.scenario.jobs;
-  std::vector<std::string> caveats = fixed_duration_caveats(jobs);
-  for (const ComparedDesign& design : designs) {
-    const SiteSpec& site = design.loaded.scenario.site;
-    const SiteSpec& first = designs.front().loaded.scenario.site;
-    if (site.life != first.life || site.utilization != first.utilization) {
-      caveats.push_back(fmt::format(
-          "'{}' has another site.life or site.utilization than '{}', so their total costs do not buy the same work",
-          design.file, designs.front().file));
-    }
-    const auto same = [](const Job& a, const Job& b) {
-      return a.name == b.name && a.kind == b.kind && a.workload->traits().work == b.workload->traits().work;
-    };
-    if (std::ranges::is_permutation(jobs, design.loaded.scenario.jobs, same)) continue;
-    caveats.push_back(fmt::format("the jobs of '{}' differ from those of '{}', so more than the design is compared",
-                                  design.file, designs.front().file));
-  }
-  return caveats;
 }
 
 // One number of one run.
@@ -126,8 +105,10 @@ std::vector<Reading> expected_readings(const Scenario& scenario, const Result& r
 struct DesignRuns {
   Scenario scenario;
   std::string reason;
-  Result result;                               // of the first replication
-  std::vector<std::vector<Reading>> readings;  // by replication
+  Result result;  // this and the next are of the first replication
+  Figures summary;
+  std::vector<std::vector<Reading>> readings;  // these two are by replication
+  std::vector<Contender> contenders;
 
   std::vector<double> samples(const Reading& which) const {
     std::vector<double> values;
@@ -186,20 +167,6 @@ Figures comparison_of(const DesignRuns& own, const DesignRuns& first, bool calib
   return whole;
 }
 
-// Their names, unless two share one, as they do when it comes from a common base.
-std::vector<std::string> design_labels(const std::vector<ComparedDesign>& designs) {
-  std::vector<std::string> labels;
-  for (int choice = 0; choice < 3; ++choice) {
-    labels.clear();
-    for (const auto& [file, loaded] : designs) {
-      labels.push_back(std::array{loaded.scenario.name, std::filesystem::path(file).stem().string(), file}[choice]);
-    }
-    if (std::ranges::all_of(labels, [&](const std::string& label) { return std::ranges::count(labels, label) == 1; }))
-      break;
-  }
-  return labels;
-}
-
 std::vector<DesignRuns> run_designs(const std::vector<ComparedDesign>& designs, const std::string& lead,
                                     int replications, const StudyProgress& progress) {
   std::vector<DesignRuns> all = results_on_cores(designs.size(), [&](std::size_t i) {
@@ -220,8 +187,10 @@ std::vector<DesignRuns> run_designs(const std::vector<ComparedDesign>& designs, 
     Scenario scenario = sized[design].scenario;
     scenario.seed = Sweep{.seed = scenario.seed}.seed_of(0, replication);
     try {
-      return [&, i, design, result = simulate(scenario)] {
-        if (all[design].readings.empty()) all[design].result = result;
+      Result run = simulate(scenario);
+      return [&, i, design, summary = summary_of(scenario, run), result = std::move(run)] {
+        if (all[design].readings.empty()) std::tie(all[design].result, all[design].summary) = std::tie(result, summary);
+        all[design].contenders.push_back(contender_of("", summary));
         all[design].readings.push_back(expected_readings(sized[design].scenario, result, lead));
         progress(static_cast<double>(i + 1) / static_cast<double>(count));
       };
@@ -256,21 +225,26 @@ std::vector<ComparedDesign> load_designs(const std::vector<std::string>& files, 
 }
 
 Figures compare(const std::vector<ComparedDesign>& designs, const std::string& job, int replications,
-                const StudyProgress& progress) {
+                const StudyProgress& progress, const DesignLimits& limits) {
   const Scenario& leading = designs.front().loaded.scenario;
   const std::string lead =
       job_to_study(leading, job.empty() && !leading.jobs.empty() ? leading.jobs.front().name : job, "").name;
   const std::vector<DesignRuns> all = run_designs(designs, lead, replications, progress);
   const auto first = std::ranges::find(all, "", &DesignRuns::reason);
-  const std::vector<std::string> labels = design_labels(designs);
-  std::vector<std::string> warnings = caveats_of(designs);
+  std::vector<NamedFile> names(designs.size());
+  std::ranges::transform(designs, names.begin(),
+                         [](const ComparedDesign& one) { return NamedFile{one.loaded.scenario.name, one.file}; });
+  const std::vector<std::string> labels = design_labels(names);
+  std::vector<std::string> of_runs;
   std::vector<Figures> rows;
+  std::vector<Contender> contenders;
   std::string currency;
   for (std::size_t i = 0; i < all.size(); ++i) {
     const LoadedScenario& loaded = designs[i].loaded;
     const Figures identity{{"design", labels[i]}, {"file", designs[i].file}};
     if (!all[i].reason.empty()) {
       rows.push_back(infeasible_row(joined({{"format", 1}, {"name", loaded.scenario.name}}, identity), all[i].reason));
+      contenders.push_back({labels[i], Objection{"infeasible", all[i].reason}});
       continue;
     }
     if (!currency.empty() && currency != loaded.currency) {
@@ -279,16 +253,21 @@ Figures compare(const std::vector<ComparedDesign>& designs, const std::string& j
           fmt::format("this design's prices are in {}, and those before it are in {}", loaded.currency, currency));
     }
     currency = loaded.currency;
+    contenders.emplace_back(mean_contender(all[i].contenders)).name = labels[i];
     rows.push_back(
-        joined(joined(summary_of(all[i].scenario, all[i].result), identity),
+        joined(joined(all[i].summary, identity),
                {{"status", "ok"}, {"comparison", comparison_of(all[i], *first, loaded.calibration != "none")}}));
     for (const std::string& warning : all[i].result.warnings)
-      warnings.push_back(fmt::format("{}: {}", labels[i], warning));
+      of_runs.push_back(fmt::format("{}: {}", labels[i], warning));
   }
+  std::vector<std::string> warnings = fixed_duration_caveats(leading.jobs);
+  std::ranges::copy(unlike_warnings(contenders), std::back_inserter(warnings));
+  std::ranges::copy(of_runs, std::back_inserter(warnings));
   return {{"format", 1},
           {"job", lead},
           {"baseline", first == all.end() ? Figure::Value() : labels[first - all.begin()]},
           {"replications", replications},
+          {"verdict", verdict_figures(judge(std::move(contenders), {limits, job}))},
           {"designs", std::move(rows)},
           {"warnings", std::move(warnings)}};
 }

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "analysis/studies/study.h"
+#include "analysis/verdict/contender.h"
 #include "scenarios/load.h"
 
 namespace clustersim {
@@ -19,9 +20,9 @@ std::vector<ComparedDesign> load_designs(const std::vector<std::string>& files, 
                                          Overrides overrides,
                                          const std::shared_ptr<const Registries>& registries = nullptr);
 
-// Each design's summary, with its differences from the first that runs. Performance for its cost and power is that of
-// `job`, or else of the first.
+// The verdict, and each design's summary with its differences from the first that runs. Performance for its cost and
+// power is that of `job`, or else of the first.
 Figures compare(const std::vector<ComparedDesign>& designs, const std::string& job, int replications,
-                const StudyProgress& progress);
+                const StudyProgress& progress, const DesignLimits& limits = {});
 
 }  // namespace clustersim

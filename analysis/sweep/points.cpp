@@ -163,7 +163,7 @@ Figures flat_results(const Figures& summary) {
   flatten_into(flat, summary, "");
   std::erase_if(flat, [](const Figure& figure) {
     return figure.key == "format" || figure.key == "name" || figure.key == "seed" ||
-           figure.key.find(".evidence.features.") != std::string::npos ||
+           figure.key.starts_with("standing.") || figure.key.find(".evidence.features.") != std::string::npos ||
            (figure.key.starts_with("accuracy.") && !figure.key.ends_with(".left_out"));
   });
   return flat;

@@ -9,7 +9,7 @@
 
 #include "analysis/studies/typical_jobs.h"
 #include "cli/commands/output_file.h"
-#include "cli/commands/study.h"
+#include "cli/commands/verdict.h"
 #include "scenarios/language/catalog.h"
 
 namespace clustersim {
@@ -19,23 +19,12 @@ struct ChooseOptions : StudyOptions {
   std::string serve, finetune, method, precision;
   std::vector<std::string> servers, gpus, fabrics, nodes;
   std::optional<int> most_gpus;
-  std::optional<double> days;
-  std::string wait, budget, power, spare_memory, directory;
+  LimitOptions limits;
+  std::string spare_memory, directory, report;
   bool ecc = false, exhaustive = false;
 
   bool names_a_model() const { return !serve.empty() || !finetune.empty(); }
 };
-
-std::string design_hardware(const Figures& design) {
-  if (!known(design, "gpu")) return "-";
-  const std::string text = shown(design, "server") == "plain"
-                               ? if_known(design, "{gpus} x ") + shown(design, "gpu")
-                               : if_known(design, "{nodes} x ") + shown(design, "server");
-  const Figures& fabric = figures_under(design, "fabric");
-  return text + if_known(fabric, ", {kind}") +
-         (shown(fabric, "technology") == "infiniband" ? "" : if_known(fabric, " {technology}")) +
-         (number_or_zero(fabric, "oversubscription") > 1 ? filled(fabric, " {oversubscription}:1") : "");
-}
 
 // The heading, and the path in a job's results, of the time that its user cares about.
 std::pair<std::string, std::string> time_column(const Figures& job) {
@@ -51,16 +40,27 @@ std::vector<TextRow> chosen_table(const Figures& study) {
   const std::vector<Figures>& designs = list_at(study, "designs");
   const auto [heading, path] = time_column(lead(designs.front()));
   const std::string currency = shown(study, "currency");
-  std::vector<TextRow> table{
-      {"", "Design", "Capital " + currency, "Total " + currency, "Peak kW", heading, "Speed", "Layout"}};
+  std::vector<TextRow> table{{"", "Design", "Capital " + currency, "Total " + currency, "Peak kW", heading, "Speed"}};
   for (const Figures& design : designs) {
     const bool starred = is_true(study, "smallest") && is_true(design, "unbeaten");
-    table.push_back({whole(std::ssize(table)), design_hardware(design) + (starred ? " *" : ""),
+    table.push_back({whole(std::ssize(table)), shown(design, "design") + (starred ? " *" : ""),
                      shown(design, "capital"), shown(design, "total_cost"),
                      known(design, "peak_power_w") ? human(number_at(design, "peak_power_w") / 1e3) : "-",
                      shown(lead(design), path),
-                     shown(design, "speed") + (is_true(design, "within_model_error") ? "x ~" : "x"),
-                     block_of(lead(design)).layout});
+                     shown(design, "speed") + (is_true(design, "within_model_error") ? "x ~" : "x")});
+  }
+  if (known(study, "verdict.renting"))
+    table.push_back({"", "Rent everything", "-", shown(study, "verdict.renting.total_cost")});
+  return table;
+}
+
+std::vector<TextRow> needs_table(const Figures& study) {
+  const std::string currency = shown(study, "currency");
+  std::vector<TextRow> table{{"", "GPUs", "Needed", "Rent " + currency + "/h", "Rent in total", "Layout"}};
+  for (const Figures& design : list_at(study, "designs")) {
+    table.push_back({whole(std::ssize(table)), shown(design, "summary.cluster.gpus"), shown(design, "gpus_needed"),
+                     shown(design, "rent_per_hour"), shown(design, "rent_total"),
+                     block_of(job_under(design, "summary.jobs", shown(study, "job"))).layout});
   }
   return table;
 }
@@ -70,7 +70,7 @@ std::vector<TextRow> others_table(const Figures& study) {
   const std::vector<Figures>& others = list_at(study, "others");
   std::vector<TextRow> table{{"Design", "Why not"}};
   if (is_true(study, "smallest")) {
-    for (const Figures& design : others) table.push_back({design_hardware(design), shown(design, "reason")});
+    for (const Figures& design : others) table.push_back({shown(design, "design"), shown(design, "reason")});
     return table;
   }
   table = {{"Designs", "Fate", "For example"}};
@@ -78,7 +78,7 @@ std::vector<TextRow> others_table(const Figures& study) {
   for (const Figures& design : others) by_status[shown(design, "status")].push_back(&design);
   for (const auto& [status, designs] : by_status) {
     const Figures& example = *(status == "over-limit" ? designs.front() : designs.back());
-    table.push_back({whole(std::ssize(designs)), status, design_hardware(example) + ": " + shown(example, "reason")});
+    table.push_back({whole(std::ssize(designs)), status, shown(example, "design") + ": " + shown(example, "reason")});
   }
   return table;
 }
@@ -87,13 +87,14 @@ StudyPage choose_page(const Figures& study) {
   StudyPage page{.records = list_at(study, "designs")};
   const bool smallest = is_true(study, "smallest");
   if (known(study, "workload")) page.say(shown(study, "workload"));
-  if (page.records.empty()) {
-    page.say("No design runs the workload within the targets and limits.");
-  } else {
+  say_verdict(page, figures_under(study, "verdict"));
+  if (!page.records.empty()) {
     page.sections.push_back(
-        {smallest ? "The fewest GPUs of each type, cheapest first. No other beats a * on both cost and speed:"
-                  : "No other design beats these on both capital cost and speed:",
-         chosen_table(study), "rlrrrrrl"});
+        {smallest ? "The least that can be bought of each GPU, cheapest first. No other beats a * on cost and speed:"
+                  : "No other design beats these on both total cost and speed:",
+         chosen_table(study), "rlrrrrr"});
+    page.sections.push_back(
+        {"How many of their GPUs the work needs, and what renting just those costs:", needs_table(study), "rrrrrl"});
   }
   if (std::ranges::any_of(page.records, [](const Figures& design) { return is_true(design, "within_model_error"); })) {
     page.say("~ marks a gain over a cheaper design that is smaller than the model's measured error.");
@@ -109,6 +110,7 @@ StudyPage choose_page(const Figures& study) {
   }
   const std::vector<Figures>& others = list_at(study, "others");
   if (!others.empty()) page.sections.push_back({"Left out:", others_table(study), smallest ? "ll" : "rll"});
+  if (!smallest) add_finance(page, study);
   if (!page.records.empty()) {
     page.say(fmt::format("{} {}",
                          files.empty() ? "-o DIRECTORY writes a scenario for each." : "Wrote " + listed(files) + '.',
@@ -152,7 +154,9 @@ Choosing choosing_of(const ChooseOptions& options, const std::string& currency) 
   const bool smallest = options.names_a_model();
   Choosing choosing{
       .space = {split_at_commas(options.servers), split_at_commas(options.gpus), split_at_commas(options.fabrics),
-                counts_in(options.nodes, "--nodes"), options.most_gpus.value_or(smallest ? 64 : 1024)},
+                counts_in(options.nodes, "--nodes"), options.most_gpus.value_or(smallest ? 72 : 1024)},
+      .limits = options.limits.limits(currency),
+      .ecc = options.ecc,
       .job = options.job,
       .exhaustive = options.exhaustive,
       .smallest = smallest};
@@ -164,13 +168,6 @@ Choosing choosing_of(const ChooseOptions& options, const std::string& currency) 
   }
   if (smallest && space.fabrics.empty()) space.fabrics = {"fat-tree"};
 
-  DesignLimits& limits = choosing.limits;
-  limits.ecc = options.ecc;
-  if (options.days.value_or(1) <= 0) throw InputError("--days must be above 0.");
-  if (options.days) limits.training_time = Seconds{*options.days * 86400};
-  if (!options.wait.empty()) limits.wait = positive_option<Seconds>("--max-wait", options.wait);
-  if (!options.power.empty()) limits.power = positive_option<Power>("--max-power", options.power);
-  if (!options.budget.empty()) limits.budget = positive_option<Money>("--budget", options.budget, currency);
   return choosing;
 }
 
@@ -183,10 +180,13 @@ void run_choose(const ChooseOptions& options) {
   const LoadedScenario loaded = load_workload(workload, overrides);
   const Choosing choosing = choosing_of(options, loaded.currency);
   if (!options.directory.empty()) make_directory(options.directory);
+  if (!options.report.empty()) check_report_path(options.report, loaded.inputs);
   Choice choice = choose(workload, overrides, choosing, progress_bar());
   if (options.names_a_model())
     choice.study.push_back({"workload", workload_in_words(loaded.scenario.jobs.front(), use)});
   if (!options.directory.empty()) write_designs(choice, options.directory);
+  if (!options.report.empty())
+    write_study_report(options.report, choice.inputs, choice.study, choose_page(choice.study));
   print_study(options, choice.study, choose_page);
 }
 
@@ -196,25 +196,24 @@ Command choose_command() {
   const auto o = std::make_shared<ChooseOptions>();
   std::vector<Argument> arguments = study_arguments(
       *o, "The job whose speed counts; by default all",
-      {{"--serve", "In place of a scenario: which GPUs can serve this model", &o->serve, "MODEL"},
-       {"--finetune", "In place of a scenario: which GPUs can fine-tune this model", &o->finetune, "MODEL"},
-       {"--method", "With --finetune: full (the default), lora or qlora", &o->method, "METHOD"},
-       {"--precision", "With --serve or --finetune: bf16 (the default), fp8, int4, ...", &o->precision, "PRECISION"},
-       {"--server", "Servers to try; by default the catalog's", &o->servers, "SERVER,..."},
-       {"--gpu", "GPUs to try in plain servers, or 'all'", &o->gpus, "GPU,..."},
-       {"--fabric", "Fabrics to try, each a kind or a YAML map", &o->fabrics, "FABRIC,..."},
-       {"--nodes", "Counts of nodes to try; by default 1, 2, 4, ...", &o->nodes, "N,..."},
-       {"--max-gpus", "The largest cluster: 1024, or 64 without a scenario", &o->most_gpus, "N"},
-       {"--days", "The longest that a training job may take", &o->days, "DAYS"},
-       {"--max-wait", "The longest that a job may wait, such as '10 min'", &o->wait, "TIME"},
-       {"--budget", "The highest capital cost, such as '2000000 USD'", &o->budget, "AMOUNT"},
-       {"--max-power", "The highest draw, such as '100 kW'", &o->power, "POWER"},
-       {"--ecc", "Only GPUs whose memory has ECC", &o->ecc},
-       {"--spare-memory", "The share of GPU memory to leave free, such as 20%", &o->spare_memory, "SHARE"},
-       {"--exhaustive", "Simulate even the designs that a bound rules out", &o->exhaustive},
-       {"-o,--output", "Write a scenario for each chosen design", &o->directory, "DIRECTORY"}});
+      o->limits.after(
+          {{"--serve", "In place of a scenario: which GPUs can serve this model", &o->serve, "MODEL"},
+           {"--finetune", "In place of a scenario: which GPUs can fine-tune this model", &o->finetune, "MODEL"},
+           {"--method", "With --finetune: full (the default), lora or qlora", &o->method, "METHOD"},
+           {"--precision", "With --serve or --finetune: bf16 (the default), fp8, int4, ...", &o->precision,
+            "PRECISION"},
+           {"--server", "Servers to try; by default the catalog's", &o->servers, "SERVER,..."},
+           {"--gpu", "GPUs to try in the servers that they are sold in, or 'all'", &o->gpus, "GPU,..."},
+           {"--fabric", "Fabrics to try, each a kind or a YAML map", &o->fabrics, "FABRIC,..."},
+           {"--nodes", "Counts of nodes to try; by default 1, 2, 4, ...", &o->nodes, "N,..."},
+           {"--max-gpus", "The largest cluster: 1024, or 72 without a scenario", &o->most_gpus, "N"},
+           {"--ecc", "Only GPUs whose memory has ECC", &o->ecc},
+           {"--spare-memory", "The share of GPU memory to leave free, such as 20%", &o->spare_memory, "SHARE"},
+           {"--exhaustive", "Simulate even the designs that a bound rules out", &o->exhaustive},
+           {"-o,--output", "Write a scenario for each chosen design", &o->directory, "DIRECTORY"},
+           {"--report", "Also write the verdict and the designs as an HTML page", &o->report, "FILE.html"}}));
   arguments.front().required = false;
-  return {"choose", "Find the designs that no other beats on both cost and speed", arguments, [o] { run_choose(*o); }};
+  return {"choose", "Search the designs that can be bought, and say which to buy", arguments, [o] { run_choose(*o); }};
 }
 
 }  // namespace clustersim

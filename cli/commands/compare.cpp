@@ -7,7 +7,8 @@
 #include <set>
 
 #include "analysis/results/summary.h"
-#include "cli/commands/study.h"
+#include "cli/commands/output_file.h"
+#include "cli/commands/verdict.h"
 #include "cli/terminal/terminal.h"
 
 namespace clustersim {
@@ -15,8 +16,9 @@ namespace {
 
 struct CompareOptions : StudyOptions {
   std::vector<std::string> files;
-  std::string workload;
+  std::string workload, report;
   int replications = 1;
+  LimitOptions limits;
 };
 
 // Tables with a row for each design that runs, and the footnotes that their cells call for.
@@ -108,13 +110,7 @@ class ComparisonTables {
 
 std::string design_in_words(const Figures& design) {
   if (!is_ok(design)) return "DOES NOT RUN. " + shown(design, "reason");
-  std::vector<std::string> groups;
-  for (const auto& [name, value, metric] : figures_under(design, "cluster.node_groups")) {
-    const auto& group = std::get<Figures>(value);
-    groups.push_back(
-        filled(group, shown(group, "server") == "custom" ? "{count} x {gpu} server" : "{count} x {server}"));
-  }
-  std::string text = listed(groups) + filled(design, " ({cluster.gpus:GPU})");
+  std::string text = cluster_in_words(design);
   for (const auto& [name, value, metric] : figures_under(design, "jobs")) {
     if (const std::string layout = block_of(std::get<Figures>(value)).layout; !layout.empty())
       text += fmt::format("; {}: {}", name, layout);
@@ -135,6 +131,8 @@ void say_hash_luck(StudyPage& page, const std::vector<Figures>& designs, const s
 StudyPage compare_page(const Figures& study) {
   const std::vector<Figures>& designs = list_at(study, "designs");
   StudyPage page;
+  say_verdict(page, figures_under(study, "verdict"));
+  add_ranking(page, figures_under(study, "verdict"));
   std::vector<TextRow> what{{"Design", "Hardware and layouts"}};
   for (const Figures& design : designs) {
     what.push_back({shown(design, "design"), design_in_words(design)});
@@ -179,8 +177,9 @@ StudyPage compare_page(const Figures& study) {
   }
   page.add_trust_table(lead, leads);
   say_hash_luck(page, designs, lead);
-  page.say(fmt::format("Differences are from '{}'.{}{} {}", shown(study, "baseline"), intervals, tables.footnotes(),
-                       price_caveat));
+  page.say(fmt::format("Differences are from '{}'.{}{}", shown(study, "baseline"), intervals, tables.footnotes()));
+  add_finance(page, study);
+  page.say(std::string(price_caveat));
   return page;
 }
 
@@ -193,8 +192,14 @@ void run_compare(const CompareOptions& options) {
   }
   const std::vector<ComparedDesign> designs = load_designs(options.files, options.workload, overrides_of(options));
   for (const ComparedDesign& design : designs) print_warnings(design.loaded.warnings);
-  const Figures study = run_at(*designs.front().loaded.written,
-                               [&] { return compare(designs, options.job, options.replications, progress_bar()); });
+  const DesignLimits limits = options.limits.limits(designs.front().loaded.currency);
+  std::vector<std::string> inputs{options.workload};
+  for (const ComparedDesign& design : designs) std::ranges::copy(design.loaded.inputs, std::back_inserter(inputs));
+  if (!options.report.empty()) check_report_path(options.report, inputs);
+  const Figures study = run_at(*designs.front().loaded.written, [&] {
+    return compare(designs, options.job, options.replications, progress_bar(), limits);
+  });
+  if (!options.report.empty()) write_study_report(options.report, inputs, study, compare_page(study));
   print_study(options, study, compare_page);
 }
 
@@ -203,11 +208,13 @@ void run_compare(const CompareOptions& options) {
 Command compare_command() {
   const auto options = std::make_shared<CompareOptions>();
   std::vector<Argument> arguments = study_arguments(
-      *options, "The job whose performance is set against cost and power; by default the first",
-      {{"--workload", "A file with the jobs, for designs that have none", &options->workload, "FILE"},
-       {"--replications", "Runs of each design, for confidence intervals", &options->replications, "N"}});
+      *options, "The only job whose speed counts in the verdict",
+      options->limits.after(
+          {{"--workload", "A file with the jobs, for designs that have none", &options->workload, "FILE"},
+           {"--replications", "Runs of each design, for confidence intervals", &options->replications, "N"},
+           {"--report", "Also write the verdict and the designs as an HTML page", &options->report, "FILE.html"}}));
   arguments.front() = {"SCENARIO", "The designs. Differences are from the first", &options->files, "", true};
-  return {"compare", "Run one workload on several designs, side by side", arguments,
+  return {"compare", "Run one workload on several designs, and say which to buy", arguments,
           [options] { run_compare(*options); }};
 }
 

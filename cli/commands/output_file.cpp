@@ -9,7 +9,9 @@
 #include <csignal>
 #include <filesystem>
 
+#include "cli/terminal/terminal.h"
 #include "sim/error.h"
+#include "sim/units.h"
 
 namespace clustersim {
 namespace {
@@ -74,6 +76,17 @@ void write_output(const std::string& path, const std::vector<std::string>& input
   OutputFile file(path, inputs);
   file.staged().append(text);
   file.staged().commit();
+}
+
+void check_report_path(const std::string& path, const std::vector<std::string>& inputs) {
+  if (path.ends_with(".h5")) throw InputError(fmt::format("A report is HTML. Name it NAME.html, not '{}'.", path));
+  const OutputFile never_committed(path, inputs);
+}
+
+void write_report_file(const std::string& path, const std::vector<std::string>& inputs, const std::string& html) {
+  check_report_path(path, inputs);
+  write_output(path, inputs, html);
+  print_error(fmt::format("Wrote {} ({}).", path, human(Bytes{static_cast<double>(html.size())})));
 }
 
 void make_directory(const std::string& path) {

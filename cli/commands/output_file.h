@@ -22,6 +22,9 @@ class OutputFile : NonCopyable {
 };
 
 void write_output(const std::string& path, const std::vector<std::string>& inputs, std::string_view text);
+// For an HTML page. The check lets a long study refuse a path before it runs.
+void check_report_path(const std::string& path, const std::vector<std::string>& inputs);
+void write_report_file(const std::string& path, const std::vector<std::string>& inputs, const std::string& html);
 // With those above it. Throws InputError.
 void make_directory(const std::string& path);
 

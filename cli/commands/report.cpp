@@ -6,6 +6,7 @@
 
 #include "cli/commands/command.h"
 #include "cli/commands/output_file.h"
+#include "cli/commands/verdict.h"
 #include "cli/summary/summary.h"
 #include "cli/summary/sweep.h"
 #include "cli/terminal/terminal.h"
@@ -16,18 +17,29 @@ namespace {
 struct ReportOptions {
   std::vector<std::string> paths;
   std::string output;
-  std::string title;
+  std::string title, job;
+  LimitOptions limits;
 };
+
+Criteria criteria_for(const StoredFile& first, const ReportOptions& options) {
+  const Figures summary = first.summary();
+  if (!options.job.empty() && find_figure(figures_under(summary, "jobs"), options.job) == nullptr)
+    throw InputError(fmt::format("--job: '{}' has no job named '{}'.", first.path(), options.job));
+  return {options.limits.limits(shown(summary, "cost.currency")), options.job};
+}
 
 std::string report_html(const ReportOptions& options) {
   if (options.paths.size() > Report::most_traces) {
     throw InputError(
         fmt::format("A report compares at most {} traces. For more runs, report a sweep.", Report::most_traces));
   }
+  if (options.paths.size() == 1 && (options.limits.any() || !options.job.empty()))
+    throw InputError("Limits and --job are for the verdict on two or more traces.");
   Report report(options.title, options.paths.size());
   for (const std::string& path : options.paths) {
     const StoredFile file(path);
     if (!file.is_sweep()) {
+      if (&path == &options.paths.front()) report.set_criteria(criteria_for(file, options));
       report.add_trace(file, stored_summary(file).text);
       continue;
     }
@@ -53,20 +65,19 @@ void write_report(const ReportOptions& options) {
   const std::filesystem::path beside =
       options.paths.size() > 1 ? "report.html" : std::filesystem::path(options.paths.front()).replace_extension("html");
   const std::string path = options.output.empty() ? beside.string() : options.output;
-  if (path.ends_with(".h5")) throw InputError(fmt::format("A report is HTML. Name it NAME.html, not '{}'.", path));
-  write_output(path, options.paths, html);
-  print_error(fmt::format("Wrote {} ({}).", path, human(Bytes{static_cast<double>(html.size())})));
+  write_report_file(path, options.paths, html);
 }
 
 }  // namespace
 
 Command report_command() {
   const auto options = std::make_shared<ReportOptions>();
-  return {"report",
-          "Make one HTML page of a trace, several traces or a sweep",
-          {{"FILE", "Traces that run wrote, or one sweep", &options->paths, "", true},
-           {"-o,--output", "Write to this file, not to FILE.html or report.html", &options->output, "FILE.html"},
-           {"--title", "The page's heading, in place of the scenario's name", &options->title, "TEXT"}},
+  return {"report", "Make one HTML page of a trace, several traces or a sweep",
+          options->limits.after(
+              {{"FILE", "Traces that run wrote, or one sweep", &options->paths, "", true},
+               {"-o,--output", "Write to this file, not to FILE.html or report.html", &options->output, "FILE.html"},
+               {"--title", "The page's heading, in place of the scenario's name", &options->title, "TEXT"},
+               {"--job", "The only job whose speed counts in the verdict", &options->job, "NAME"}}),
           [options] { write_report(*options); }};
 }
 

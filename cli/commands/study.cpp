@@ -14,17 +14,6 @@
 namespace clustersim {
 namespace {
 
-std::string page_as_text(const StudyPage& page) {
-  std::string all;
-  for (const auto& [text, table, align, code] : page.sections) {
-    if (!all.empty()) all += '\n';
-    for (const std::string& line : wrapped(text, line_width)) all += line + '\n';
-    if (!table.empty()) all += text_table(table, align, 2);
-    if (!code.empty()) all += '\n' + printable_lines(code);
-  }
-  return all;
-}
-
 std::string markdown_words(std::string_view text) {
   std::string escaped;
   for (const char letter : printable(text)) {
@@ -82,6 +71,17 @@ std::string evidence_in_brief(const Figures& job) {
 }
 
 }  // namespace
+
+std::string page_as_text(const StudyPage& page) {
+  std::string all;
+  for (const auto& [text, table, align, code] : page.sections) {
+    if (!all.empty()) all += '\n';
+    for (const std::string& line : wrapped(text, line_width)) all += line + '\n';
+    if (!table.empty()) all += text_table(table, align, 2);
+    if (!code.empty()) all += '\n' + printable_lines(code);
+  }
+  return all;
+}
 
 void StudyPage::say_trust(std::string_view opening, const Figures& job, std::string_view path) {
   const std::string interval = shown_interval(job, path);

@@ -31,6 +31,8 @@ struct StudyPage {
   void add_trust_table(const std::string& job, const std::vector<std::pair<std::string, const Figures*>>& by_design);
 };
 
+std::string page_as_text(const StudyPage& page);
+
 struct StudyOptions : ScenarioOptions {
   std::string job;
   std::string format = "table";

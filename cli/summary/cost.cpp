@@ -2,7 +2,7 @@
 
 #include "cli/summary/sections.h"
 #include "cli/terminal/text.h"
-#include "workloads/operations/site/spec.h"
+#include "workloads/operations/site/finance.h"
 
 namespace clustersim {
 namespace {
@@ -22,10 +22,7 @@ std::string site_group_in_words(const Figures& group, const Figures& site) {
                      filled(site, "({volts} V, {phases}-phase)")});
 }
 
-std::string life_in_words(const Figures& cost) {
-  const std::string years = human(Seconds{number_at(cost, "life_s")} / one_year);
-  return years + (years == "1" ? " year" : " years");
-}
+std::string life_in_words(const Figures& cost) { return years_in_words(Seconds{number_at(cost, "life_s")}); }
 
 std::string break_even_in_words(const Figures& cost) {
   if (!known(cost, "rent_total") || !known(cost, "total")) return "";
@@ -87,6 +84,11 @@ std::vector<JobBlock::Line> cost_lines(const Figures& summary) {
       {"Running", with_parts("running_per_year", " a year", "running_parts")},
       {cloud.empty() ? "Owning" : "Hybrid", listed({money("total", life + filled(cost, " at {utilization} use")),
                                                     money("per_gpu_hour", " a used GPU-hour")})},
+      {"Resale", number_or_zero(cost, "resale") > 0 ? money("resale", " at the end, taken off the total") : ""},
+      {"Discounted", number_or_zero(cost, "discount_rate") > 0
+                         ? listed({money("present_value", filled(cost, " at {discount_rate} a year")),
+                                   money("rent_present_value", " to rent")})
+                         : ""},
       {"This run", run_cost_in_words(cost)},
       {"Renting", listed({money("rent_total", life), money("rent_per_gpu_hour", " a GPU-hour")})},
       {"Break-even", break_even_in_words(cost)},

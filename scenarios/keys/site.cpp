@@ -64,6 +64,10 @@ void declare(Keys& keys, SiteSpec& site) {
   keys.optional("maintenance", site.maintenance, "Each year, as a share of the hardware's price.").share();
   keys.optional("staff", site.staff, "And any other running cost, such as `150000 USD/year`.");
   keys.optional("facility", site.facility, "Paid once: building work, cooling plant, installation.");
+  keys.optional("discount_rate", site.discount_rate, "A year, for the present value, by which designs are ranked.")
+      .share();
+  keys.optional("resale", site.resale, "What the hardware sells for at the end of its life, as a share of its price.")
+      .share();
   keys.after([&site] {
     if (site.cap_to_limit && !site.power_limit) throw InputError("give the 'power_limit' to cap to", {"cap_to_limit"});
   });

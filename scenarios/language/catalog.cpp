@@ -51,6 +51,13 @@ TreePtr entry_in_full(const CatalogEntry& entry) {
   return make_map(std::move(full.entries));
 }
 
+std::string catalog_gpu_of(std::string_view server) {
+  for (const CatalogEntry& entry : catalog()) {
+    if (entry.kind == "servers" && entry.name == server) return entry_in_full(entry)->find("gpu")->text;
+  }
+  return "";
+}
+
 std::vector<std::string> catalog_kinds() {
   std::vector<std::string> kinds;
   for (const CatalogEntry& entry : catalog()) {

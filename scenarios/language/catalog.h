@@ -26,6 +26,9 @@ std::span<const CatalogEntry> catalog();
 // The entry over its bases, with the built-in calibration. Entries that its keys name stay names.
 TreePtr entry_in_full(const CatalogEntry& entry);
 
+// The GPU of the catalog's server of this name, or nothing if it has no such server.
+std::string catalog_gpu_of(std::string_view server);
+
 std::vector<std::string> catalog_kinds();
 std::vector<std::string> catalog_names(std::string_view kind);
 

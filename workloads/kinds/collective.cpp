@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "workloads/job/slowdown.h"
 #include "workloads/job/world.h"
@@ -237,6 +238,10 @@ void CollectiveWorkload::report_if_slower(Metrics& metrics, const Outcome& outco
   metrics.add("algorithm_bandwidth_bytes_per_s", timed.bandwidth(1), "");
   metrics.add("bus_bandwidth_bytes_per_s", timed.bandwidth(bus_factor(op, gpus)), "");
   report_stretched(metrics, outcome, bill, times);
+}
+
+JobTraits CollectiveWorkload::traits() const {
+  return {.work = fmt::format("{} {} {}", static_cast<int>(op), std::reduce(sizes.begin(), sizes.end()).value, repeat)};
 }
 
 Achievement CollectiveWorkload::achieved(const Job& job, const Outcome& outcome) const {

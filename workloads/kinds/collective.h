@@ -19,6 +19,7 @@ struct CollectiveWorkload : Workload {
   std::optional<MemoryShortfall> memory_shortfall(const Gpu& gpu, Bytes usable, int pool) const override;
   std::unique_ptr<Run> start(const Allocation& allocation) const override;
   KindTraits kind() const override { return {.evidence = "collectives", .work_keys = {"op", "size_bytes", "repeat"}}; }
+  JobTraits traits() const override;
   void report(Metrics& metrics, const Outcome& outcome) const override;
   JobBlock describe(const Figures& job) const override;
   std::optional<Features> features(const Outcome& outcome) const override;

@@ -94,6 +94,10 @@ class FixedRun : public Run {
 
 }  // namespace
 
+JobTraits FixedWorkload::traits() const {
+  return {.work = fmt::format("{} {}", gpus * gpu_fraction, duration.value), .ignores_hardware = true};
+}
+
 std::optional<Seconds> FixedWorkload::run_time(double clock) const {
   const Seconds work = duration / clock;
   if (!checkpoint) return work;

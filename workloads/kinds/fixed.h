@@ -21,6 +21,7 @@ struct FixedWorkload : Workload {
   std::unique_ptr<Run> start(const Allocation& allocation) const override;
   void report(Metrics& metrics, const Outcome& outcome) const override;
   JobBlock describe(const Figures& job) const override;
+  JobTraits traits() const override;
   KindTraits kind() const override { return {.ignores_hardware = true}; }
 };
 

@@ -208,6 +208,12 @@ JobBlock FlowsWorkload::describe(const Figures& job) const {
           .time_path = "duration_s.mean"};
 }
 
+JobTraits FlowsWorkload::traits() const {
+  Bytes bytes;
+  for (const Flow& flow : *flows) bytes += flow.bytes;
+  return {.work = fmt::format("{} {}", flows->size(), bytes.value)};
+}
+
 Achievement FlowsWorkload::achieved(const Job& job, const Outcome& outcome) const {
   const auto& results = outcome.results<FlowsResults>();
   Achievement achievement = Workload::achieved(job, outcome);

@@ -18,6 +18,7 @@ struct FlowsWorkload : Workload {
   std::unique_ptr<Run> start(const Allocation& allocation) const override;
   void report(Metrics& metrics, const Outcome& outcome) const override;
   JobBlock describe(const Figures& job) const override;
+  JobTraits traits() const override;
   Achievement achieved(const Job& job, const Outcome& outcome) const override;
 };
 

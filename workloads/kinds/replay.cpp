@@ -114,6 +114,15 @@ JobBlock ReplayWorkload::describe(const Figures& job) const {
   return block;
 }
 
+JobTraits ReplayWorkload::traits() const {
+  Seconds gpu_time, last;
+  for (const LoggedJob& job : log->jobs) {
+    gpu_time += job.duration * job.gpus;
+    last = job.submit;
+  }
+  return {.work = fmt::format("{} {} {}", log->jobs.size(), gpu_time.value, last.value), .ignores_hardware = true};
+}
+
 std::vector<Job> ReplayWorkload::largest_submitted() const {
   return {job_of(std::ranges::max(log->jobs, {}, &LoggedJob::gpus))};
 }

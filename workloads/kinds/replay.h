@@ -34,7 +34,7 @@ struct ReplayWorkload : SubmittingWorkload {
   std::unique_ptr<Run> start(const Allocation& allocation) const override;
   void report(Metrics& metrics, const Outcome& outcome) const override;
   JobBlock describe(const Figures& job) const override;
-  JobTraits traits() const override { return {.ignores_hardware = true}; }
+  JobTraits traits() const override;
   std::vector<Job> largest_submitted() const override;
 };
 

@@ -44,8 +44,14 @@ std::unique_ptr<Run> StreamWorkload::start(const Allocation& allocation) const {
 }
 
 JobTraits StreamWorkload::traits() const {
-  return {.ignores_hardware = std::ranges::any_of(
-              mix, [](const JobTemplate& entry) { return entry.example.workload->traits().ignores_hardware; })};
+  JobTraits traits{.work = fmt::format("{} {}", load.arrival->mean_rate().value_or(Frequency{}).value,
+                                       load.arrival->most_in_flight().value_or(0))};
+  for (const JobTemplate& entry : mix) {
+    const JobTraits own = entry.example.workload->traits();
+    traits.work += fmt::format(", {} of {} {}", entry.weight, entry.example.kind, own.work);
+    traits.ignores_hardware = traits.ignores_hardware || own.ignores_hardware;
+  }
+  return traits;
 }
 
 WorkloadPtr StreamWorkload::on_faster_hosts(double time) const {

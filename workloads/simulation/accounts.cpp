@@ -6,6 +6,8 @@
 #include <numeric>
 #include <utility>
 
+#include "workloads/operations/site/finance.h"
+
 namespace clustersim {
 namespace {
 
@@ -17,6 +19,26 @@ void report_capital(Metrics& metrics, const CapitalParts& parts) {
   metrics.add("cables", parts.cables, "With their optics.");
   metrics.add("storage", parts.storage, "The shared file system.");
   metrics.add("facility", parts.facility, "`site.facility`.");
+}
+
+void report_bill_item(Metrics& metrics, const BillItem& item) {
+  const bool priced = item.unit_price > Money{};
+  metrics.add("item", item.what, "In words.");
+  metrics.add("quantity", item.quantity, "How many.");
+  metrics.add("unit_price", when(priced, item.unit_price), "Of one, new.");
+  metrics.add("owned", item.owned, "The share of them that is there already.", Unit::share);
+  metrics.add("price", when(priced || item.owned == 1, item.price()), "Of those that are bought.");
+  metrics.add("estimated", item.estimated, "Whether the price is a built-in estimate.");
+}
+
+void report_cash_year(Metrics& metrics, const CashYear& year, Money rent) {
+  metrics.add("year", year.year, "0 for the day of the purchase.");
+  metrics.add("purchase", year.purchase, "The capital, in year 0.");
+  metrics.add("running", year.running, "The running costs.");
+  metrics.add("resale", year.resale, "What comes in, in the last year.");
+  metrics.add("net", year.net(), "The first two less the third. These add up to `total`.");
+  metrics.add("present_value", year.net() * year.discount, "The same, discounted.");
+  metrics.add("rent", rent, "What renting everything would cost instead.");
 }
 
 // The time before it says nothing of how busy the cluster is kept.
@@ -143,7 +165,7 @@ void Accounts::report_cost(Metrics& metrics) const {
               Better::less, Headline{3, "Running cost a year"});
   metrics.group("running_parts", "They add up to `running_per_year`.", report_running, Better::less);
   metrics.add("life_s", life, "For how long it is owned.");
-  metrics.add("total", total(), "Capital, and running costs over its life.", Better::less,
+  metrics.add("total", total(), "Capital and running costs over its life, less the resale.", Better::less,
               Headline{4, "Total cost of ownership"});
   metrics.add(
       "utilization", utilization_,
@@ -166,10 +188,37 @@ void Accounts::report_cost(Metrics& metrics) const {
   metrics.add("break_even_s", when(saving.value > 0, capital() / saving),
               "When the rent that the purchase saves, less running costs, has paid for the capital; null if never.",
               Headline{.place = 6, .title = "Breaks even with rent", .scale = "months"});
-  metrics.add("break_even_utilization", when(margin.value > 0, (capital() / life + alternative_.running_idle) / margin),
+  metrics.add("break_even_utilization",
+              when(margin.value > 0, ((capital() - ownership_.resale()) / life + alternative_.running_idle) / margin),
               "The use at which owning and renting cost the same over the life; over 1 if renting always wins.",
               Unit::share);
   metrics.add("unpriced", unpriced, "The keys whose missing price makes a figure null.");
+  report_finance(metrics);
+}
+
+void Accounts::report_finance(Metrics& metrics) const {
+  const MoneyRate use = computing(utilization_) + bursts();
+  const MoneyRate rent = rent_ * gpus_ * utilization_ + bursts();
+  const Money value = ownership_.present_value(use);
+  const auto report_parts = [&] {
+    const Money purchase = ownership_.present_value_of_purchase();
+    const Money of_use = present_value(site_, {}, use, {});
+    metrics.add("purchase", purchase, "What grows with the price: the capital and its maintenance, less the resale.");
+    metrics.add("use", of_use, "What grows with the utilization: electricity above idle, and bursts.");
+    metrics.add("other", value - purchase - of_use, "The rest.");
+  };
+  metrics.add("resale", ownership_.resale(), "What the purchase sells for at the end of its life.");
+  metrics.add("discount_rate", site_.discount_rate, "`site.discount_rate`.", Unit::share);
+  metrics.add("present_value", value, "The total, with each year's cost discounted from the end of that year.",
+              Better::less);
+  metrics.group("present_value_parts", "They add up to `present_value`.", report_parts);
+  metrics.add("rent_present_value", present_value(site_, {}, rent, {}), "The same of `rent_total`.");
+  metrics.rows("bill_of_materials", "What is installed. The `price`s add up to `capital`.", equipment().items,
+               [&](const BillItem& item) { report_bill_item(metrics, item); });
+  const std::vector<CashYear> years = cash_flow(site_, capital(), ownership_.running_idle() + use, ownership_.resale());
+  const std::vector<CashYear> renting = cash_flow(site_, {}, rent, {});
+  metrics.rows("cash_flow", "What is paid in each year.", years,
+               [&](const CashYear& year) { report_cash_year(metrics, year, renting[year.year].net()); });
 }
 
 void Accounts::report_cloud(Metrics& metrics) const {

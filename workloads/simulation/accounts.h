@@ -40,6 +40,7 @@ class Accounts {
     MoneyRate renting, running_idle, computing;
   };
 
+  void report_finance(Metrics& metrics) const;
   void count_gpus(const Usage& usage, const CloudSpec& cloud);
   Alternative alternative_to_purchase(const CloudSpec& cloud) const;
   const Equipment& equipment() const { return ownership_.equipment(); }

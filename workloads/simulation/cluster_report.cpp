@@ -58,6 +58,7 @@ void report_cluster(Metrics& metrics, const World& world, Time makespan, const Q
     metrics.add("server", group.value.server.name, "The server's name.");
     metrics.add("gpu", group.value.server.gpu.name, "The GPU's name.");
     metrics.add("count", group.value.count, "How many servers.");
+    metrics.add("owned", group.value.owned, "Whether they are there already.");
   });
   metrics.add("allocation", share_of_gpu_time(usage.held_over_time), "The share of all GPU time that jobs held.",
               Unit::share, Headline{10, "GPU time held by jobs"}, SweepRank{12});

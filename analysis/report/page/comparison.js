@@ -1,14 +1,5 @@
 // Several runs side by side.
 
-// The scenarios' names if they tell the runs apart, or else the files'.
-function runLabels(runs) {
-  const distinct = (labels) => labels.every(Boolean) && unique(labels).length === runs.length;
-  return (
-    [runs.map((run) => run.summary.name), runs.map((run) => run.file)].find(distinct) ??
-    runs.map((run, i) => `${i + 1}: ${run.file}`)
-  );
-}
-
 // A row for each headline that some run has. A job that is in trouble is not ranked.
 function comparedFigures(runs) {
   function rowsOf(job, figuresOf, inTrouble) {
@@ -30,7 +21,6 @@ function comparedFigures(runs) {
       });
   }
   const ofJobs = grouped(runs.flatMap(jobsOf), ([name]) => name)
-    .slice(0, MOST_VERDICTS)
     .flatMap(([name]) => {
       const jobIn = (run) => new Map(jobsOf(run)).get(name);
       return rowsOf(name, jobIn, (run) => !jobIn(run) || faultsOf(jobIn(run)).length > 0);
@@ -58,7 +48,6 @@ function change(value, from) {
 // What makes the comparison one of workloads, or of nothing, and not of hardware.
 function unlikeWork(runs) {
   return grouped(runs.flatMap(jobsOf), ([name]) => name)
-    .slice(0, MOST_VERDICTS)
     .flatMap(([name, named]) => {
       const jobs = named.map(([, job]) => job);
       const settings = runs.flatMap((run) => run.tables.settings ?? []).filter((row) => row.topic === `job ${name}`);
@@ -79,7 +68,8 @@ function unlikeWork(runs) {
 }
 
 function comparisonPage(runs) {
-  const labels = runLabels(runs);
+  const { labels, verdict } = DATA;
+  runs.forEach((run, i) => (run.label = labels[i]));
   const rows = comparedFigures(runs);
   const firstOfJobs = grouped(
     rows.filter((row) => row.job && row.path !== "cost"),
@@ -92,36 +82,24 @@ function comparisonPage(runs) {
     cost,
   ].filter(Boolean);
 
-  function verdict(row) {
-    const [best, next] = ranking(row);
+  function bars(row) {
     const ranked = new Set(ranking(row));
-    const against = next === undefined ? "" : `, against ${row.texts[next]} for ${labels[next]}`;
-    const words =
-      best === undefined
-        ? element("b.bad", "No run is free of trouble")
-        : next !== undefined && row.texts[best] === row.texts[next]
-          ? `${labels[best]} and ${labels[next]} are level, at ${row.texts[best]}`
-          : [element("b", labels[best]), ` is best, at ${row.texts[best]}${against}`];
-    const bars = labels.map((label, i) =>
-      ranked.has(i) ? [label, row.values[i], colour(i)] : [`${label} (not ranked)`, row.values[i], UNRANKED],
+    const all = labels.map((label, i) =>
+      ranked.has(i) ? [label, row.values[i], colour(i)] : [`${label} (in trouble)`, row.values[i], UNRANKED],
     );
     return figure(
       "",
       row.title,
       "",
-      element("p.verdict", words, "."),
-      barChart(bars, (value) => row.texts[row.values.indexOf(value)] ?? "-"),
+      barChart(all, (value) => row.texts[row.values.indexOf(value)] ?? "-"),
     );
   }
 
   function cells(row) {
-    const ranked = ranking(row);
-    const isBest = (i) =>
-      ranked.includes(i) && row.texts[i] === row.texts[ranked[0]] && row.texts[i] !== row.texts[ranked.at(-1)];
     return [
       withHelp(element("span", row.title), row.help),
       ...row.values.map((value, i) => [
-        element(isBest(i) ? "b.good" : "span", row.texts[i]),
+        element("span", row.texts[i]),
         element("small", row.comparable && change(value, row.values[0])),
         row.intervals[i] && element("small.range", row.intervals[i]),
       ]),
@@ -135,8 +113,7 @@ function comparisonPage(runs) {
         .filter(([, , parts]) => parts.length > 0),
       ([name]) => name,
     )
-      .slice(0, MOST_VERDICTS)
-      .map(([name, own]) =>
+        .map(([name, own]) =>
         figure(
           ".wide",
           `${name}: ${title}`,
@@ -151,25 +128,35 @@ function comparisonPage(runs) {
     [
       ...jobsOf(run)
         .filter(([, job]) => faultsOf(job).length > 0)
-        .map(([name, job]) => `${name} ${faultsOf(job).join(" and ")}, so it is not ranked`),
+        .map(([name, job]) => `${name} ${faultsOf(job).join(" and ")}`),
       ...run.summary.warnings,
     ].map((text) => `${labels[i]}: ${text}`),
   );
   const doubts = runs.flatMap((run, i) =>
     jobsOf(run)
-      .slice(0, MOST_VERDICTS)
-      .filter(([, job]) => job.evidence && job.evidence.grade !== "measured")
+        .filter(([, job]) => job.evidence && job.evidence.grade !== "measured")
       .map(([name, job]) => [`${labels[i]}, ${name}: `, gradeInWords(job.evidence.grade), `. ${job.evidence.reasons[0]}`]),
   );
+  const ofRuns = runs.flatMap((run) => run.summary.warnings);
+  const ofStudy = DATA.warnings.filter((warning) => !ofRuns.some((own) => warning.endsWith(own)));
+  const unshownJobs = runs
+    .filter((run) => run.job_count > jobsOf(run).length)
+    .map((run) => `Of ${run.label}, these are the first ${jobsOf(run).length} of ${counted(run.job_count, "job")}.`)
+    .join(" ");
   const detailed = runs.filter((run) => run.scenario);
 
   return {
     lead: labels.length > 6 ? `${labels.slice(0, 6).join(" · ")} and ${labels.length - 6} more` : labels.join(" · "),
     sections: [
+      verdictSection(verdict, [
+        note(cost && "Built-in prices are estimates: replace them with quotes before ordering."),
+        warningList([...ofStudy, ...unlikeWork(runs), ...troubles]),
+      ]),
+      financeSection(verdict, runs),
       section(
-        "The answer",
+        "Job by job",
         figures(
-          main.map(verdict),
+          main.map(bars),
           cost &&
             main.length > 1 &&
             figure(
@@ -178,7 +165,7 @@ function comparisonPage(runs) {
               "",
               labelledScatter(
                 labels.map((label, i) => [
-                  cost.inTrouble[i] ? `${label} (not ranked)` : label,
+                  cost.inTrouble[i] ? `${label} (in trouble)` : label,
                   cost.values[i],
                   main[0].values[i],
                   cost.inTrouble[i],
@@ -188,15 +175,14 @@ function comparisonPage(runs) {
               ),
             ),
         ),
-        note(cost && "Prices are estimates: replace them with quotes before ordering."),
-        warningList([...unlikeWork(runs), ...troubles]),
+        note(unshownJobs),
         trustCallout(hasIntervals(runs) && "The ranges in the table below are", doubts),
       ),
       section(
         "Side by side",
         element("div.compared", table("lr", ["", ...labels], rows.map(cells))),
         note(
-          `Differences are from ${labels[0]}, and the best of each row is in green. One that is smaller than the model's error may not be real.`,
+          `Differences are from ${labels[0]}. One that is small against the ranges may not be real.`,
         ),
         table(
           "l",
@@ -213,7 +199,7 @@ function comparisonPage(runs) {
           (run.tables.quantiles ?? []).map((row) => ({ ...row, line: `${labels[i]}: ${row.job}` })),
         ),
       ),
-      section(
+      detailed.length > 0 && section(
         "Each run in detail",
         detailed.length < runs.length && note(`Only the first ${detailed.length} runs have details.`),
         withMenus([["Run", detailed.map((run, i) => [labels[i], run])]], detailSections),

@@ -103,6 +103,7 @@ function costSection(run) {
           ),
         ),
     ),
+    financeFigures(run),
     table("lr", ["Job", "Cost", "For a million tokens", "Energy", "For a token"], jobs),
     isNumber(cost.idle) &&
       note(

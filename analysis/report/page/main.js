@@ -12,7 +12,7 @@ function buildPage() {
   for (const file of files) {
     file.tables = Object.fromEntries(Object.entries(file.tables).map(([name, packed]) => [name, tableRows(packed)]));
   }
-  const page = files.length > 1 ? comparisonPage(files) : files[0].summary ? runPage(files[0]) : sweepPage(files[0]);
+  const page = DATA.verdict ? comparisonPage(files) : files[0].summary ? runPage(files[0]) : sweepPage(files[0]);
   const sections = page.sections.filter(Boolean);
   const links = sections.map((one, i) => {
     one.id = `section-${i}`;

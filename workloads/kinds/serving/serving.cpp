@@ -145,10 +145,12 @@ KindTraits ServingWorkload::kind() const {
 }
 
 JobTraits ServingWorkload::traits() const {
+  const auto limit = [](std::optional<Seconds> time) { return time.value_or(Seconds{}).value; };
   const std::optional<Frequency> rate = load_of(requests).arrival->mean_rate();
-  JobTraits traits{
-      .work = fmt::format("{} {} {}", parameters(model), mean_tokens(requests), rate.value_or(Frequency{}).value),
-      .searched = {"parallel"}};
+  JobTraits traits{.work = fmt::format("{} {} {} {} {} {} {} {}", parameters(model), mean_tokens(requests),
+                                       rate.value_or(Frequency{}).value, limit(slo.ttft), limit(slo.tpot),
+                                       limit(slo.itl), limit(slo.latency), slo.attainment),
+                   .searched = {"parallel"}};
   if (!slo.any() && !rate) return traits;  // nothing says how many replicas are enough
   traits.searched.emplace_back("replicas");
   if (prefill) traits.searched.emplace_back("prefill.replicas");

@@ -206,8 +206,8 @@ std::unique_ptr<Run> TrainingWorkload::start(const Allocation& allocation) const
 
 JobTraits TrainingWorkload::traits() const {
   JobTraits traits{
-      .work = fmt::format("{} {} {} {} {} {}", parameters(model), seq_len.value_or(0), global_batch.value_or(0),
-                          steps.value_or(0), tokens.value_or(0), samples.value_or(0)),
+      .work = fmt::format("{} {} {} {} {} {} {}", parameters(model), static_cast<int>(finetune), seq_len.value_or(0),
+                          global_batch.value_or(0), steps.value_or(0), tokens.value_or(0), samples.value_or(0)),
       .searched = {"parallel"}};
   if (!open.parallel && recompute != Recompute::none) {
     traits.blind_spot =

@@ -1,5 +1,7 @@
 #include "workloads/operations/site/equipment.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -10,6 +12,8 @@ namespace {
 
 // Network prices are known at 400 Gb/s. A faster port costs less for each bit.
 Money price_at_rate(double at_400g, Bandwidth rate) { return Money{at_400g} * std::pow(rate / Bandwidth{50e9}, 0.75); }
+
+std::string gigabits(Bandwidth rate) { return human(rate / Bandwidth{1e9 / 8}) + " Gb/s"; }
 
 // Of InfiniBand's prices for switches and cables: see docs/models/cost.md. The same NICs serve both.
 double price_share(const LinkTechnology& technology) {
@@ -69,6 +73,9 @@ class BillOfMaterials {
     added.network_share = network_share;
     enter(&CapitalParts::servers, (price - std::min(nics, price)) * count, owned ? 0 : 1);
     enter(&CapitalParts::nics, std::min(nics, price) * count, owned ? 0 : 1);
+    list({fmt::format("Server '{}': {} x {}, with {}", group.name, server.gpus, server.gpu.name,
+                      counted(server.nics.count, "NIC")),
+          count, price, server.price <= Money{}, owned ? 1.0 : 0.0});
     if (server.nvlink_rack) add_nvlink_racks(group.value);
   }
 
@@ -94,6 +101,8 @@ class BillOfMaterials {
       const Money price =
           needed(fabric.cable.price, price_at_rate(1240 * share, rate), "cluster.fabric.cable.price", bought == 0);
       enter(&CapitalParts::cables, price * count, bought);
+      list({fmt::format("Cable of {}, with optics", gigabits(rate)), std::llround(count), price,
+            fabric.cable.price <= Money{}, 1 - bought});
       equipment.fabric_power += fabric.cable.power.value_or(estimated_port_power(rate) * (17.0 / 25)) * count;
     }
     const SwitchModel& model = fabric.switch_model;
@@ -101,7 +110,10 @@ class BillOfMaterials {
       const int ports = std::max(fabric.ports(), cabled.ports);
       const Bandwidth rate = std::max(model.rate, cabled.rate);
       const Money estimate = price_at_rate(36000.0 / 64 * share, rate) * ports;
-      enter(&CapitalParts::switches, needed(model.price, estimate, "cluster.fabric.switch.price", bought == 0), bought);
+      const Money price = needed(model.price, estimate, "cluster.fabric.switch.price", bought == 0);
+      enter(&CapitalParts::switches, price, bought);
+      list({fmt::format("Switch, {}: {} x {}", fabric.technology.name, ports, gigabits(rate)), 1, price,
+            model.price <= Money{}, 1 - bought});
       equipment.fabric_power += model.power > Power{} ? model.power : estimated_port_power(rate) * (0.47 * ports);
       equipment.switch_rack_units =
           std::max(equipment.switch_rack_units, model.rack_units > 0 ? model.rack_units : divided_up(ports, 64));
@@ -112,8 +124,26 @@ class BillOfMaterials {
   void add_storage(const FileSystem& storage) {
     const Money estimate =
         Money{300} * (storage.capacity / Bytes{1e12}) + Money{1000} * (storage.bandwidth / Bandwidth{1e9});
-    enter(&CapitalParts::storage, needed(storage.price, estimate, "cluster.storage.price", storage.owned),
-          storage.owned ? 0 : 1);
+    const Money price = needed(storage.price, estimate, "cluster.storage.price", storage.owned);
+    enter(&CapitalParts::storage, price, storage.owned ? 0 : 1);
+    list({fmt::format("File system: {} at {}", human(storage.capacity), human(storage.bandwidth)), 1, price,
+          storage.price <= Money{}, storage.owned ? 1.0 : 0.0});
+  }
+
+  void add_facility(Money price) {
+    enter(&CapitalParts::facility, price);
+    if (price > Money{}) list({"Building work and installation", 1, price});
+  }
+
+  Equipment equipment;
+
+ private:
+  void list(BillItem item) {
+    const auto same = std::ranges::find_if(equipment.items, [&](const BillItem& listed) {
+      return listed.what == item.what && listed.unit_price == item.unit_price && listed.owned == item.owned;
+    });
+    if (same == equipment.items.end()) return equipment.items.push_back(std::move(item));
+    same->quantity += item.quantity;
   }
 
   // `bought` is the share of it that is not owned already.
@@ -122,15 +152,16 @@ class BillOfMaterials {
     equipment.prices.*part += price * bought;
   }
 
-  Equipment equipment;
-
- private:
   // A partly filled rack has all its switches.
   void add_nvlink_racks(const NodeGroup& group) {
     Equipment::Servers& servers = equipment.groups.back();
     NvlinkRack& rack = servers.nvlink_rack.emplace(*group.server.nvlink_rack);
     rack.servers = group.nodes_per_nvlink_rack();
     enter(&CapitalParts::nvlink_racks, rack.price * group.nvlink_racks(), group.owned ? 0 : 1);
+    if (rack.price > Money{}) {
+      list({fmt::format("NVLink rack for {} servers", rack.servers), group.nvlink_racks(), rack.price, true,
+            group.owned ? 1.0 : 0.0});
+    }
     equipment.nvlink_rack_power += rack.power * group.nvlink_racks();
     servers.new_price += rack.price * group.nvlink_racks();
     servers.idle_power += rack.power * group.nvlink_racks();
@@ -197,7 +228,7 @@ Equipment equipment_of(const Cluster& cluster, const SiteSpec& site, std::string
     bill.add_network(Cluster({spec.nodes, spec.fabric, {}}, 0));
   }
   if (spec.storage) bill.add_storage(*spec.storage);
-  bill.enter(&CapitalParts::facility, site.facility);
+  bill.add_facility(site.facility);
   return std::move(bill.equipment);
 }
 

@@ -22,6 +22,17 @@ struct CapitalParts {
   Money servers, nvlink_racks, nics, switches, cables, storage, facility;
 };
 
+// A line of the bill of materials.
+struct BillItem {
+  Money price() const { return unit_price * static_cast<double>(quantity) * (1 - owned); }
+
+  std::string what;
+  std::int64_t quantity = 1;
+  Money unit_price;
+  bool estimated = false;  // the scenario does not state its price
+  double owned = 0;        // the share of it that is there already
+};
+
 // What is bought and plugged in, with an estimate wherever the hardware states no price or power. A price of 0 is not
 // known, unless the hardware is owned already.
 struct Equipment {
@@ -57,6 +68,7 @@ struct Equipment {
   int switch_rack_units = 0;  // of one
   Power fabric_power;         // switches and optics
   Power nvlink_rack_power;
+  std::vector<BillItem> items;
   CapitalParts prices;                      // of what is bought
   CapitalParts new_prices;                  // the same if nothing were owned, which upkeep goes by
   std::vector<std::string> unpriced;        // the keys that would give the prices that are missing

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "workloads/operations/site/finance.h"
+
 namespace clustersim {
 namespace {
 
@@ -17,6 +19,14 @@ Ownership::Ownership(const SiteSpec& site, const Facility& facility, Equipment e
       racks_(static_cast<double>(facility.racks(equipment_))),
       electricity_(site.electricity.value_or(usual_electricity_price(currency)) * facility.pue()) {}
 
+Money Ownership::present_value(MoneyRate use) const {
+  return clustersim::present_value(site_, capital(), running_idle() + use, resale());
+}
+
+Money Ownership::present_value_of_purchase() const {
+  return clustersim::present_value(site_, capital(), upkeep(capital() - site_.facility), resale());
+}
+
 double Ownership::share_of_gpus(const Equipment::Servers& servers) const {
   double all = 0;
   for (const Equipment::Servers& group : equipment_.groups) all += group.all_gpus();
@@ -24,11 +34,12 @@ double Ownership::share_of_gpus(const Equipment::Servers& servers) const {
 }
 
 // A group pays for its own servers, for its share of the fabric, and for the rest by its GPUs.
-Money Ownership::capital(const Equipment::Servers& servers) const {
+Money Ownership::depreciation(const Equipment::Servers& servers) const {
   if (!equipment_.unpriced.empty()) return Money{not_known};
   const Money fabric = equipment_.new_prices.switches + equipment_.new_prices.cables;
   const Money own = servers.owned ? Money{} : servers.new_price + fabric * servers.network_share;
-  return own + (equipment_.prices.storage + equipment_.prices.facility) * share_of_gpus(servers);
+  const double share = share_of_gpus(servers);
+  return (own + equipment_.prices.storage * share) * (1 - site_.resale) + site_.facility * share;
 }
 
 MoneyRate Ownership::running_idle(const Equipment::Servers& servers) const {
@@ -46,7 +57,7 @@ std::vector<GpuRates> Ownership::gpu_rates() const {
   std::vector<GpuRates> rates;
   rates.reserve(equipment_.groups.size());
   for (const Equipment::Servers& servers : equipment_.groups) {
-    const MoneyRate each = (capital(servers) / site_.life + running_idle(servers)) / servers.all_gpus();
+    const MoneyRate each = (depreciation(servers) / site_.life + running_idle(servers)) / servers.all_gpus();
     rates.push_back({.idle = servers.draw.idle / servers.gpus,
                      .active = (servers.draw.peak - servers.draw.idle) / servers.gpus,
                      .holding = each / charged_utilization(),

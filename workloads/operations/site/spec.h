@@ -59,6 +59,8 @@ struct SiteSpec {
   double maintenance = 0.05;  // a year, of the hardware's price
   MoneyRate staff;
   Money facility;
+  double discount_rate = 0;  // a year
+  double resale = 0;         // at the end of its life, of the price of the hardware that is bought
 };
 
 // The `cloud` key.

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/trust/trust.h"
+
+// What a verdict needs to know of a run. A summary holds it, so that a stored trace is judged just as a study's run is.
+namespace clustersim {
+
+struct JobStanding {
+  enum class Role : std::uint8_t {
+    training,  // it can use whatever GPUs are left
+    demand,    // a service whose arrivals are given, which more speed does not make do more
+    queue,     // a stream or a replay
+    other
+  };
+  struct Likeness {
+    std::string name, value;
+    double weight = 0;
+  };
+
+  std::string name;
+  Role role = Role::other;
+  std::string work, failing;
+  double gpus = 0;           // that it needs
+  double gpus_exponent = 0;  // if it were x times slower, it would need x^this times as many
+  bool rented = false;
+  std::optional<Seconds> user_time, wait, time_to_finish;
+  ErrorRange error;
+  std::vector<Likeness> features;
+};
+
+struct Standing {
+  std::string exceeded;               // the site's limit, if any
+  std::optional<double> utilization;  // `site.utilization`
+  std::vector<JobStanding> jobs;
+};
+
+// `trusts` and `figures` are those of the run's jobs, in their order.
+Standing standing_of(const Scenario& scenario, const Result& result, std::span<const std::optional<Trust>> trusts,
+                     const Figures& figures);
+void report_standing(Metrics& metrics, const Standing& standing);
+// None in the summary of a trace of format 1.0.
+std::optional<Standing> standing_in(const Figures& summary);
+
+}  // namespace clustersim

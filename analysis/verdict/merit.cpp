@@ -1,0 +1,110 @@
+#include "analysis/verdict/merit.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace clustersim {
+namespace {
+
+using Role = JobStanding::Role;
+
+// Training is credited with at most this many times the GPUs that it ran on, so that idle ones are not worth buying.
+constexpr double most_growth = 2;
+
+double slowdown_at(std::span<const double> slowdowns, std::size_t job) {
+  return slowdowns.empty() ? 1 : slowdowns[job];
+}
+
+double gpus_if_slower(const JobStanding& job, double slowdown) {
+  if (job.rented) return 0;
+  return job.gpus * std::pow(slowdown, slowdown > 1 ? job.gpus_exponent : std::min(job.gpus_exponent, 1.0));
+}
+
+double samples_of(const JobStanding& job) {
+  return job.time_to_finish && job.user_time ? *job.time_to_finish / *job.user_time : 0;
+}
+
+Seconds training_alone(const JobStanding& job) {
+  return job.time_to_finish.value_or(Seconds{}) - job.wait.value_or(Seconds{});
+}
+
+}  // namespace
+
+Merit::Merit(const Contender& design, Criteria criteria) : criteria_(std::move(criteria)) {
+  const std::vector<JobStanding>& jobs = design.standing.jobs;
+  const auto has = [&](Role role) { return std::ranges::count(jobs, role, &JobStanding::role) > 0; };
+  mixed_ = criteria_.job.empty() && has(Role::training) && (has(Role::demand) || has(Role::queue));
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    const bool named = criteria_.job.empty() || jobs[i].name == criteria_.job;
+    const bool counts = mixed_ ? jobs[i].role == Role::training : jobs[i].role != Role::demand;
+    if (named && counts && jobs[i].user_time > Seconds{}) judged_.push_back(i);
+    samples_.push_back(samples_of(jobs[i]));
+  }
+  by_cost_alone_ = criteria_.cheapest || judged_.empty() || (criteria_.limits.training_time && has(Role::training));
+  all_training_ =
+      !judged_.empty() && std::ranges::all_of(judged_, [&](std::size_t i) { return jobs[i].role == Role::training; });
+  one_queue_ = judged_.size() == 1 && jobs[judged_.front()].role == Role::queue;
+}
+
+double Merit::gpus_for_training(const Contender& design, std::span<const double> slowdowns) const {
+  double rest = design.gpus;
+  double held = 0;
+  for (std::size_t i = 0; const JobStanding& job : design.standing.jobs) {
+    if (job.role == Role::training) {
+      held += job.gpus;
+      rest += job.rented ? job.gpus : 0;
+    } else {
+      rest -= gpus_if_slower(job, slowdown_at(slowdowns, i));
+    }
+    ++i;
+  }
+  return std::clamp(rest, 0.0, held * most_growth);
+}
+
+double Merit::speed(const Contender& design, std::span<const double> slowdowns) const {
+  const std::vector<JobStanding>& jobs = design.standing.jobs;
+  if (mixed_) {
+    Seconds gpu_time;
+    for (const std::size_t i : judged_) {
+      // A batch that is given for each replica makes the same steps more samples on more GPUs.
+      gpu_time +=
+          training_alone(jobs[i]) * jobs[i].gpus * slowdown_at(slowdowns, i) * samples_[i] / samples_of(jobs[i]);
+    }
+    return gpus_for_training(design, slowdowns) / gpu_time.value;
+  }
+  double logs = 0;
+  for (const std::size_t i : judged_)
+    logs -= std::log(jobs[i].user_time.value_or(Seconds{not_known}).value * slowdown_at(slowdowns, i));
+  return judged_.empty() ? 1 : std::exp(logs / static_cast<double>(judged_.size()));
+}
+
+double Merit::score(const Contender& design, Money cost, std::span<const double> slowdowns) const {
+  const Seconds deadline = criteria_.limits.training_time.value_or(Seconds{INFINITY});
+  double serving = 0, planned = 0;
+  for (std::size_t i = 0; const JobStanding& job : design.standing.jobs) {
+    const double slowdown = slowdown_at(slowdowns, i++);
+    if (job.time_to_finish.value_or(Seconds{}) * slowdown > deadline) return 0;
+    if (job.role != Role::demand) continue;
+    serving += gpus_if_slower(job, slowdown);
+    planned += gpus_if_slower(job, 1);
+  }
+  // Services that outgrow the cluster make it dearer, since more of it must be bought.
+  const double needed = cost.value * std::max(1.0, serving / std::max(design.gpus, planned));
+  // By cost alone, speed still breaks a tie.
+  return (by_cost_alone_ ? 1 + 1e-6 * std::log(speed(design, slowdowns) + 1e-30) : speed(design, slowdowns)) / needed;
+}
+
+std::optional<Seconds> Merit::time(const Contender& design) const {
+  if (mixed_ && !by_cost_alone_) return Seconds{1 / speed(design)};
+  if (one_queue_) return design.standing.jobs[judged_.front()].user_time;
+  std::optional<Seconds> longest;
+  for (const std::size_t i : judged_) longest = std::max(longest, design.standing.jobs[i].time_to_finish);
+  return all_training_ ? longest : std::nullopt;
+}
+
+std::string Merit::time_heading() const {
+  if (one_queue_) return "A job takes";
+  return all_training_ ? "Trains in" : "";
+}
+
+}  // namespace clustersim

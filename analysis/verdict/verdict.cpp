@@ -1,0 +1,65 @@
+#include "analysis/verdict/verdict.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace clustersim {
+namespace {
+
+// Those further down have next to no chance, and would only slow the draws.
+constexpr std::size_t most_contestants = 16;
+
+// Takes out of `designs` those that can be ranked, the cheapest first, and gives the rest their objections.
+std::vector<Contender> take_eligible(std::vector<Contender>& designs, const Criteria& criteria) {
+  for (Contender& design : designs) std::ranges::sort(design.standing.jobs, {}, &JobStanding::name);
+  set_unlike_aside(designs);
+  for (Contender& design : designs) {
+    design.objection = objection_to(design, criteria.limits);
+    if (design.objection) continue;
+    if (const Merit merit(design, criteria); merit.mixed() && merit.gpus_for_training(design) <= 0)
+      design.objection = {"misses-target", "its services and queues leave no GPUs for training"};
+  }
+  const auto rest =
+      std::ranges::stable_partition(designs, [](const Contender& one) { return one.objection.has_value(); });
+  std::vector<Contender> eligible(rest.begin(), rest.end());
+  designs.erase(rest.begin(), rest.end());
+  std::ranges::sort(eligible, {}, [](const Contender& one) { return std::pair(one.cost.all(), one.name); });
+  return eligible;
+}
+
+void rank(Verdict& verdict, std::vector<Contender> designs) {
+  const Merit& merit = verdict.merit.emplace(designs.front(), verdict.criteria);
+  const auto score = [&](const Contender& design) { return merit.score(design, design.cost.all()); };
+  std::ranges::stable_sort(designs, std::greater(), score);
+  const auto contestants = static_cast<std::ptrdiff_t>(std::min(designs.size(), most_contestants));
+  const Contest contest({designs.begin(), designs.begin() + contestants}, merit, verdict.criteria.limits.budget);
+  const Decision decision = contest.decide();
+  const std::size_t best = decision.best.value_or(0);
+  for (std::size_t i = 0; i < designs.size(); ++i) {
+    const Contender& design = designs[i];
+    Verdict::Row row{.design = design,
+                     .speed = merit.judged().empty() ? not_known : merit.speed(design) / merit.speed(designs[best]),
+                     .value = score(design) / score(designs[best]),
+                     .chance = i < decision.chances.size() ? decision.chances[i] : 0,
+                     .time = merit.time(design),
+                     .gpus_for_training = merit.mixed() ? merit.gpus_for_training(design) : not_known,
+                     .close = i != best && std::ranges::count(decision.close, i) > 0};
+    verdict.rows.insert(i == best ? verdict.rows.begin() : verdict.rows.end(), std::move(row));
+  }
+  verdict.too_close_to_call = designs.size() > 1 && (decision.close.size() > 1 || decision.chances[best] < 0.5);
+  verdict.in_time = decision.in_time;
+  verdict.flips = flips_of(contest, best, when<std::size_t>(designs.size() > 1, best == 0 ? 1 : 0));
+}
+
+}  // namespace
+
+Verdict judge(std::vector<Contender> designs, const Criteria& criteria) {
+  Verdict verdict{criteria};
+  if (std::vector<Contender> eligible = take_eligible(designs, criteria); !eligible.empty())
+    rank(verdict, std::move(eligible));
+  for (Contender& design : designs) verdict.rows.push_back({std::move(design)});
+  return verdict;
+}
+
+}  // namespace clustersim
