@@ -52,6 +52,34 @@ double weigh_chance(Evidence& evidence, const Outcome& outcome, double hash) {
   return std::hypot(hash, neighbours);
 }
 
+// The templates of a stream are taken to err together, each by its share of the GPU time. The largest gives the
+// features.
+std::optional<Trust> trust_in_examples(const Scenario& scenario, std::vector<SubmittedExample> examples,
+                                       double hash_luck) {
+  constexpr double bears_on_it = 0.05;
+  std::ranges::stable_sort(examples, std::greater(), &SubmittedExample::share);
+  std::optional<Trust> all;
+  ErrorRange sum;
+  double shares = 0;
+  for (const auto& [job, outcome, share] : examples) {
+    const std::optional<Trust> own = trust_in(scenario, job, outcome);
+    if (!own) continue;
+    if (own->ranges.empty()) return own;
+    if (!all || share >= bears_on_it) {
+      if (!all) all = Trust{own->features};
+      const auto& [grade, reason] = own->evidence.reasons.front();
+      all->evidence.add(grade, fmt::format("'{}' takes {} of its GPU time. {}", job.name, percent(share), reason));
+    }
+    sum = {sum.low + share * own->ranges.front().low, sum.high + share * own->ranges.front().high};
+    shares += share;
+  }
+  if (!all) return std::nullopt;
+  all->features.figures.resize(1);
+  all->ranges = {{sum.low / shares, sum.high / shares}};
+  all->ranges.front().widen(weigh_chance(all->evidence, {}, hash_luck));
+  return all;
+}
+
 // Leaves the lesser of each pair of numbers in `low`, and the greater in `high`.
 void put_in_order(Figures& low, Figures& high) {
   for (std::size_t i = 0; i < low.size(); ++i) {
@@ -96,7 +124,7 @@ double hash_luck_of(const Result& result, std::size_t job) {
 std::optional<Trust> trust_in(const Scenario& scenario, const Job& job, const Outcome& outcome, double hash_luck) {
   const Workload& workload = *job.workload;
   std::optional<Features> features = workload.features(outcome);
-  if (!features) return std::nullopt;
+  if (!features) return trust_in_examples(scenario, workload.examples(outcome), hash_luck);
   Trust trust{std::move(*features)};
   if (!scenario.collectives.tuned) {
     trust.evidence.add(Grade::unmeasured,
@@ -128,7 +156,7 @@ std::optional<Trust> trust_in(const Scenario& scenario, const Job& job, const Ou
 
 void report_trust(Metrics& metrics, const Workload* workload, const JobResult& job, const Trust& trust) {
   metrics.add("interval", when(metrics.gives(!trust.ranges.empty()), bounds_of(metrics, workload, job, trust)),
-              "Of a training job, a service or a collective that got work done: its [80% prediction "
+              "Of a training job, a service, a collective or a stream of them that got work done: its [80% prediction "
               "interval](models/intervals.md), under the results' own keys. Null with `calibration: none`.");
   std::vector<std::string> reasons;
   reasons.reserve(trust.evidence.reasons.size());

@@ -53,6 +53,7 @@ struct Outcome {
   int gpus = 0;
   double whole_gpus = 0;
   GpuTypes gpu_types;
+  bool fits = true;  // in the memory of some GPU that it may get
   int failures = 0;
   int preemptions = 0;
   Seconds response;  // from its submission until it ended or the run did
@@ -69,6 +70,13 @@ struct Outcome {
   Charges charges;
   std::any kept;
   std::optional<Figures> figures;  // from its last Run's `stop`; none until a Run has stopped
+};
+
+// One job of a stream, which stands for its template.
+struct SubmittedExample {
+  Job job;
+  Outcome outcome;
+  double share = 0;  // the template's, of the stream's GPU time
 };
 
 // What a job is charged. NaN where a price, a power or the number of tokens is not known.

@@ -30,4 +30,9 @@ void check_slow_gpus(const Allocation& allocation, std::span<const SlowGpu> slow
   }
 }
 
+JobRepair slow_gpu_repair(SlowGpu slow, std::function<void(Job&)> apply) {
+  return {RepairKind::slow_gpu, fmt::format("repair GPU {}, which takes {:g} times as long", slow.gpu, slow.slowdown),
+          std::move(apply)};
+}
+
 }  // namespace clustersim

@@ -45,6 +45,8 @@ void Achievement::set_rate(const Outcome& outcome, double work, std::string_view
   unit = work_unit;
 }
 
+std::vector<SubmittedExample> Workload::examples(const Outcome& /*outcome*/) const { return {}; }
+
 std::vector<Job> Workload::largest_submitted() const { return {}; }
 
 }  // namespace clustersim

@@ -9,6 +9,7 @@
 #include "sim/warnings.h"
 #include "workloads/job/features.h"
 #include "workloads/job/nvlink_groups.h"
+#include "workloads/job/repair.h"
 #include "workloads/job/run.h"
 
 namespace clustersim {
@@ -17,6 +18,7 @@ struct JobBill;
 struct Outcome;
 struct Slowdown;
 struct Scenario;
+struct SubmittedExample;
 struct Workload;
 using WorkloadPtr = std::shared_ptr<const Workload>;
 
@@ -125,6 +127,8 @@ struct Workload {
 
   // For its interval and its evidence. A job has neither if it has no features, as when its time is given.
   virtual std::optional<Features> features(const Outcome& /*outcome*/) const { return std::nullopt; }
+  // A job that submits others has no features of its own. These stand for those of its jobs that have some.
+  virtual std::vector<SubmittedExample> examples(const Outcome& outcome) const;
   // Declares, under their own keys, the figures that would differ if it really ran so much slower, or faster.
   virtual void report_if_slower(Metrics& /*metrics*/, const Outcome& /*outcome*/, const JobBill& /*bill*/,
                                 const Slowdown& /*slowdown*/) const {}
@@ -141,6 +145,10 @@ struct Workload {
   // The same job where CPUs take this share of the time, and on this many times the nodes. Null when nothing changes.
   virtual WorkloadPtr on_faster_hosts(double /*time*/) const { return nullptr; }
   virtual WorkloadPtr on_more_nodes(int /*times*/) const { return nullptr; }
+  // Changes to its own keys that `explain` is to try before any hardware.
+  virtual std::vector<JobRepair> repairs() const { return {}; }
+  // The same work with the best layout that a short search finds, if its own is written by hand.
+  virtual WorkloadPtr with_better_layout(const Scenario& /*setting*/, const Job& /*job*/) const { return nullptr; }
 
   // For `auto`. These give null when nothing is left open, and their errors have paths from the top of the scenario.
   virtual WorkloadPtr sized(const Scenario& /*setting*/, const Job& /*job*/) const { return nullptr; }

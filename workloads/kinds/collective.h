@@ -25,6 +25,7 @@ struct CollectiveWorkload : Workload {
   void report_if_slower(Metrics& metrics, const Outcome& outcome, const JobBill& bill,
                         const Slowdown& slowdown) const override;
   Achievement achieved(const Job& job, const Outcome& outcome) const override;
+  std::vector<JobRepair> repairs() const override { return slow_gpu_repairs(*this); }
 };
 
 }  // namespace clustersim

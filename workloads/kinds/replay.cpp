@@ -45,7 +45,8 @@ double slowest_clock_for(const Allocation& allocation) {
 class ReplayRun : public SubmittingRun {
  public:
   ReplayRun(const Allocation& allocation, const JobLog& log)
-      : SubmittingRun(allocation, logged_load(log.jobs, &LoggedJob::submit), allocation.random),
+      : SubmittingRun(allocation, logged_load(log.jobs, &LoggedJob::submit), allocation.random,
+                      {{.name = "job", .ignores_hardware = true}}),
         log_(log),
         clock_(slowest_clock_for(allocation)) {}
 
@@ -67,7 +68,7 @@ class ReplayRun : public SubmittingRun {
       if (job.time_limit) job.time_limit = *job.time_limit / clock_;
       return job;
     };
-    submit("job", make, allocation_.random.branch(number), {"jobs", allocation_.job.name, "file"}, logged.wait);
+    submit(0, make, allocation_.random.branch(number), {"jobs", allocation_.job.name, "file"}, logged.wait);
   }
 
   const JobLog& log_;
@@ -91,7 +92,7 @@ std::unique_ptr<Run> ReplayWorkload::start(const Allocation& allocation) const {
 
 void ReplayWorkload::report(Metrics& metrics, const Outcome& outcome) const {
   SubmittingWorkload::report(metrics, outcome);
-  metrics.add("recorded_wait_s", outcome.results<SubmittedJobs>().times->recorded_waits.statistic(),
+  metrics.add("recorded_wait_s", submitted_jobs(outcome).recorded_waits.statistic(),
               "How long the jobs of `job_wait_s` waited according to the log; null if it does not say.", Unit::seconds);
   Seconds gpu_time;
   for (const LoggedJob& job : log->jobs) gpu_time += job.gpus * job.duration;

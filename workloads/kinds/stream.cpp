@@ -1,15 +1,25 @@
 #include "workloads/kinds/stream.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <iterator>
 
 namespace clustersim {
 namespace {
 
+std::vector<TemplateJobs> blank_tallies(const std::vector<JobTemplate>& mix) {
+  std::vector<TemplateJobs> tallies;
+  tallies.reserve(mix.size());
+  for (const JobTemplate& entry : mix) tallies.push_back({entry.name, entry.example.workload->kind().ignores_hardware});
+  return tallies;
+}
+
 class StreamRun : public SubmittingRun {
  public:
   StreamRun(const Allocation& allocation, const StreamWorkload& stream)
-      : SubmittingRun(allocation, stream.load, allocation.random.branch("arrivals")), stream_(stream) {
+      : SubmittingRun(allocation, stream.load, allocation.random.branch("arrivals"), blank_tallies(stream.mix)),
+        stream_(stream) {
     Distribution::Choice choice;
     for (const JobTemplate& one : stream.mix) {
       choice.weighted_values.emplace_back(choice.weighted_values.size(), one.weight);
@@ -21,8 +31,9 @@ class StreamRun : public SubmittingRun {
   void arrive(std::int64_t number) override {
     const RandomStream random = allocation_.random.branch(number);
     RandomStream pick = random.branch("template");
-    const JobTemplate& chosen = stream_.mix[static_cast<std::size_t>(templates_.draw(pick))];
-    submit(chosen.name, [&] { return chosen.draw(random); }, random,
+    const auto place = static_cast<std::size_t>(templates_.draw(pick));
+    const JobTemplate& chosen = stream_.mix[place];
+    submit(place, [&] { return chosen.draw(random); }, random,
            {"jobs", allocation_.job.name, "mix", chosen.name, "job"});
   }
 
@@ -37,10 +48,55 @@ void change_draws(JobTemplate& entry, std::function<WorkloadPtr(const Job&)> cha
   };
 }
 
+JobRepair in_template(std::size_t place, const std::string& name, const JobRepair& repair) {
+  const auto apply = [place, repair_draw = repair.apply](Job& job) {
+    StreamWorkload repaired = workload_as<StreamWorkload>(job);
+    JobTemplate& entry = repaired.mix[place];
+    entry.draw = [draw = entry.draw, repair_draw](const RandomStream& random) {
+      Job drawn = draw(random);
+      repair_draw(drawn);
+      return drawn;
+    };
+    job = with_workload(job, std::move(repaired));
+  };
+  return {repair.kind, fmt::format("in its template '{}', {}", name, repair.change), apply};
+}
+
 }  // namespace
 
 std::unique_ptr<Run> StreamWorkload::start(const Allocation& allocation) const {
   return std::make_unique<StreamRun>(allocation, *this);
+}
+
+void StreamWorkload::report(Metrics& metrics, const Outcome& outcome) const {
+  SubmittingWorkload::report(metrics, outcome);
+  metrics.by_name("templates", "The same for each template of its `mix`.", submitted_jobs(outcome).templates,
+                  [&](const TemplateJobs& own) { report_submitted(metrics, own.counts, own.times); });
+}
+
+JobBlock StreamWorkload::describe(const Figures& job) const {
+  JobBlock block = SubmittingWorkload::describe(job);
+  block.uncertain = {{"mean completion", "job_completion_s.mean"}, {"mean wait", "job_wait_s.mean"}};
+  const Figures& templates = figures_under(job, "templates");
+  if (templates.size() < 2) return block;
+  for (const auto& [name, value, metric] : templates) {
+    const auto& own = std::get<Figures>(value);
+    const std::string times =
+        listed({if_known(own, "mean wait {job_wait_s.mean}"), if_known(own, "run {job_run_s.mean}"),
+                if_known(own, "completion {job_completion_s.mean} (p99 {job_completion_s.p99})")});
+    block.lines.push_back(
+        {"Template", fmt::format("{}: {}{}{}", name, counts_in_words(own), times.empty() ? "" : "; ", times)});
+  }
+  return block;
+}
+
+std::vector<JobRepair> StreamWorkload::repairs() const {
+  std::vector<JobRepair> repairs;
+  for (std::size_t place = 0; place < mix.size(); ++place) {
+    for (const JobRepair& repair : repairs_of(mix[place].example))
+      repairs.push_back(in_template(place, mix[place].name, repair));
+  }
+  return repairs;
 }
 
 JobTraits StreamWorkload::traits() const {

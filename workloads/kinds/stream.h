@@ -22,7 +22,13 @@ struct StreamWorkload : SubmittingWorkload {
   std::vector<JobTemplate> mix;
 
   std::unique_ptr<Run> start(const Allocation& allocation) const override;
+  void report(Metrics& metrics, const Outcome& outcome) const override;
+  JobBlock describe(const Figures& job) const override;
+  std::vector<SubmittedExample> examples(const Outcome& outcome) const override;
+  void report_if_slower(Metrics& metrics, const Outcome& outcome, const JobBill& bill,
+                        const Slowdown& slowdown) const override;
   JobTraits traits() const override;
+  std::vector<JobRepair> repairs() const override;
   WorkloadPtr on_faster_hosts(double time) const override;
   WorkloadPtr sized(const Scenario& setting, const Job& job) const override;
   std::vector<Job> largest_submitted() const override;

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "workloads/job/arrival.h"
-#include "workloads/job/outcome.h"
+#include "workloads/kinds/submitted_jobs.h"
 
 namespace clustersim {
 
@@ -21,25 +21,12 @@ struct SubmittingWorkload : Workload {
   Achievement achieved(const Job& job, const Outcome& outcome) const override;
 };
 
-// Of the jobs submitted after the warm-up. They may outlast a stream that has a time limit, and still count here.
-struct SubmittedTimes {
-  void add(const Outcome& outcome, std::optional<Seconds> recorded_wait);
-
-  Samples waits, runs, completions, recorded_waits;
-  std::int64_t never_started = 0;
-};
-
-struct SubmittedJobs {
-  std::int64_t submitted = 0, completed = 0, rejected = 0, timed_out = 0, failed = 0;
-  std::shared_ptr<SubmittedTimes> times = std::make_shared<SubmittedTimes>();
-  GpuTypes gpu_types;
-};
-
 // Submits the jobs of a stream or a replay, and sums up what became of them.
 class SubmittingRun : public Run {
  public:
   // `random` gives the times of the arrivals.
-  SubmittingRun(const Allocation& allocation, Load load, const RandomStream& random);
+  SubmittingRun(const Allocation& allocation, Load load, const RandomStream& random,
+                std::vector<TemplateJobs> templates);
 
   Figures stop() override;
   double progress() const override { return arrivals_.progress(); }
@@ -48,20 +35,20 @@ class SubmittingRun : public Run {
   // Must call `submit` once.
   virtual void arrive(std::int64_t number) = 0;
 
-  // Submits the job that `make` gives, as PARENT/`name`. Its `submit` counts from now, and the parent's user, priority
-  // and placement are its defaults. It is rejected when `make` throws InputError, or when it could never run. `path` is
-  // the place in the scenario that a later error names. `recorded_wait` is what a log says of the same job.
-  void submit(const std::string& name, const std::function<Job()>& make, const RandomStream& random, KeyPath path,
+  // Submits the job that `make` gives, as PARENT/TEMPLATE. Its `submit` counts from now, and the parent's user,
+  // priority and placement are its defaults. It is rejected when `make` throws InputError, or when it could never run.
+  // `path` is the place in the scenario that a later error names. `recorded_wait` is what a log says of the same job.
+  void submit(std::size_t of_template, const std::function<Job()>& make, const RandomStream& random, KeyPath path,
               std::optional<Seconds> recorded_wait = {});
 
   const Allocation& allocation_;
 
  private:
-  void count(const Outcome& outcome);
+  void count(std::size_t of_template, const Outcome& outcome);
 
   // The parent may reach its time limit before its jobs end.
   std::shared_ptr<SubmittingRun*> self_ = std::make_shared<SubmittingRun*>(this);
-  SubmittedJobs jobs_;
+  SharedSubmittedJobs jobs_;
   std::string first_rejection_;
   Load load_;
   Arrivals arrivals_;

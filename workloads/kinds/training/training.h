@@ -100,6 +100,8 @@ struct TrainingWorkload : Workload {
   JobTraits traits() const override;
   Achievement achieved(const Job& job, const Outcome& outcome) const override;
   WorkloadPtr on_faster_hosts(double time) const override;
+  std::vector<JobRepair> repairs() const override;
+  WorkloadPtr with_better_layout(const Scenario& setting, const Job& job) const override;
 
   WorkloadPtr sized(const Scenario& setting, const Job& job) const override;
   std::function<WorkloadPtr(const Job&)> sizer_of_draws(const Scenario& setting) const override;

@@ -56,7 +56,7 @@ void Scheduler::submit(Submission submission) {
                    .preemptible = eligibility.preemptible,
                    .random = submission.random.branch("placement"),
                    .key = {.id = id}};
-  Outcome outcome;
+  Outcome outcome{.fits = !eligibility.shortfall};
   std::optional<Seconds> run_time;
   if (record.footprint != nullptr) {
     const Job& job = submission.job;
