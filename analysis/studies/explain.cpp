@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "analysis/results/mean_estimate.h"
+#include "analysis/studies/repairs.h"
 #include "analysis/studies/upgrades.h"
 #include "sim/cores.h"
 #include "sim/error.h"
@@ -13,20 +12,6 @@
 
 namespace clustersim {
 namespace {
-
-constexpr double least_gain = 0.01;  // of a bottleneck
-
-// Layouts that are `auto` are tuned again for the upgraded cluster. Nothing else is sized again.
-std::optional<Scenario> with_upgrade(const Scenario& open, Scenario sized, const Upgrade& upgrade) {
-  for (std::size_t i = 0; i < open.jobs.size(); ++i) {
-    if (open.jobs[i].workload->kind().spreads()) sized.jobs[i] = open.jobs[i];
-  }
-  if (!upgrade.apply(sized)) return std::nullopt;
-  for (Job& job : sized.jobs) {
-    if (job.workload->kind().spreads()) job = sized_job(sized, job);
-  }
-  return sized;
-}
 
 // As much again as the parts that provide the resource. Nothing when they have no price.
 std::optional<Money> upgrade_price(std::string_view resource, const Scenario& sized, const Accounts& before,
@@ -46,27 +31,6 @@ std::optional<Money> upgrade_price(std::string_view resource, const Scenario& si
   return when(price > Money{}, price);
 }
 
-// The 95% interval of a time that is a mean over ECMP's hashings, as a share of it.
-double hash_noise(const Result& result, const std::string& job) {
-  std::vector<double> times;
-  times.reserve(result.hashings.size());
-  for (const Result& hashing : result.hashings) times.push_back(user_time(hashing, job).value_or(not_known));
-  const MeanEstimate time = estimate_mean(times);
-  return time.count > 1 ? time.half_width / time.mean : 0;
-}
-
-// One that the luck of the hash could explain is none.
-double gain_between(const Result& before, const Result& after, const std::string& job) {
-  const double gain = user_time(before, job).value_or(not_known) / user_time(after, job).value_or(not_known) - 1;
-  return std::abs(gain) < std::hypot(hash_noise(before, job), hash_noise(after, job)) ? 0 : gain;
-}
-
-Figures gains_by_job(const Result& before, const Result& after) {
-  Figures gains;
-  for (const JobResult& job : before.by_job) gains.push_back(figure(job.name, gain_between(before, after, job.name)));
-  return gains;
-}
-
 struct TriedUpgrade {
   // Only a gain that can be seen is worth ranking by its price.
   std::optional<double> value() const { return gain >= least_gain / 10 ? gain_per_cost : std::nullopt; }
@@ -77,9 +41,7 @@ struct TriedUpgrade {
 };
 
 struct UpgradeTrial {
-  const Scenario& open;
-  const Scenario& sized;
-  const Result& before;
+  const StudiedScenario& studied;
   const std::string& job;
   const std::map<std::string, Money>& prices;
 
@@ -87,15 +49,16 @@ struct UpgradeTrial {
   std::optional<TriedUpgrade> of(const Upgrade& upgrade) const {
     const Figures identity{figure("resource", upgrade.resource), figure("change", upgrade.change)};
     try {
-      const std::optional<Scenario> upgraded = with_upgrade(open, sized, upgrade);
+      const std::optional<StudiedScenario> upgraded = run_changed(studied, upgrade.apply);
       if (!upgraded) return std::nullopt;
-      const Result after = simulate(*upgraded);
+      const Result& before = studied.result;
+      const Result& after = upgraded->result;
       if (!user_time(after, job)) throw InputError("a job got nothing done");
       const double gain = gain_between(before, after, job);
       const auto given = prices.find(std::string(upgrade.resource));
-      const std::optional<Money> price = given != prices.end()
-                                             ? given->second
-                                             : upgrade_price(upgrade.resource, sized, before.accounts, after.accounts);
+      const std::optional<Money> price =
+          given != prices.end() ? given->second
+                                : upgrade_price(upgrade.resource, studied.sized, before.accounts, after.accounts);
       const std::optional<double> per_cost = price ? std::optional(gain / price->value) : std::nullopt;
       const Figures found{{"status", "ok"},
                           {"gain", gain, {Unit::share}},
@@ -118,6 +81,13 @@ std::vector<Figures> rows_with_value_ranks(const std::vector<TriedUpgrade>& trie
   return rows;
 }
 
+// Doubling something nearly always gains more than a repair, so one that matters need not beat the best upgrade.
+std::optional<std::string_view> bottleneck_of(const Repairs& repairs, const TriedUpgrade& best) {
+  constexpr double serious = 0.1;
+  if (repairs.greatest && repairs.gain >= std::min(serious, best.gain.value_or(0))) return name_of(*repairs.greatest);
+  return when(best.gain >= least_gain, best.resource);
+}
+
 std::vector<std::string> blind_spots(const Scenario& open) {
   std::vector<std::string> notes = fixed_duration_caveats(open.jobs);
   for (const Job& job : open.jobs) {
@@ -137,9 +107,12 @@ Figures explain_shortfall(const Scenario& open, const InputError& error) {
   } catch (const InputError&) {
     throw InputError(error);
   }
-  return infeasible_row(
-      {{"format", 1}, {"name", open.name}, {"bottleneck", "memory_size"}, {"upgrades", std::vector<Figures>{}}},
-      error.what());
+  return infeasible_row({{"format", 1},
+                         {"name", open.name},
+                         {"bottleneck", "memory_size"},
+                         {"repairs", std::vector<Figures>{}},
+                         {"upgrades", std::vector<Figures>{}}},
+                        error.what());
 }
 
 }  // namespace
@@ -147,21 +120,21 @@ Figures explain_shortfall(const Scenario& open, const InputError& error) {
 Figures explain(const Scenario& scenario, const std::string& job, const std::map<std::string, Money>& prices,
                 const StudyProgress& progress) {
   if (!job.empty()) job_to_study(scenario, job, "");
-  Scenario sized = scenario;
-  Result before;
+  StudiedScenario given{scenario, scenario};
   try {
-    size_scenario(sized);
-    before = simulate(sized);
+    size_scenario(given.sized);
+    given.result = simulate(given.sized);
   } catch (const InputError& error) {
     return explain_shortfall(scenario, error);
   }
-  if (!user_time(before, job)) {
+  if (!user_time(given.result, job)) {
     throw InputError(
         "a job got nothing done, so no gain can be measured. Let it run for longer, or name another with --job",
         {"jobs"});
   }
 
-  const UpgradeTrial trial{scenario, sized, before, job, prices};
+  const Repairs repairs = find_repairs(given, job);
+  const UpgradeTrial trial{repairs.repaired, job, prices};
   std::vector<TriedUpgrade> tried;
   run_on_cores(upgrades().size(), [&](std::size_t i) -> Delivery {
     return [&, i, one = trial.of(upgrades()[i])] {
@@ -171,15 +144,17 @@ Figures explain(const Scenario& scenario, const std::string& job, const std::map
   });
   std::ranges::stable_sort(tried, std::greater(), &TriedUpgrade::gain);
 
-  std::vector<std::string> warnings = before.warnings;
+  std::vector<std::string> warnings = given.result.warnings;
   for (std::string& note : blind_spots(scenario)) warnings.push_back(std::move(note));
   return {{"format", 1},
           {"name", scenario.name},
           {"status", "ok"},
           {"job", job.empty() ? Figure::Value() : job},
-          figure("bottleneck", when(tried.front().gain >= least_gain, tried.front().resource)),
+          figure("bottleneck", bottleneck_of(repairs, tried.front())),
+          {"repairs", repairs.rows},
+          {"repaired_gain", repairs.gain, {Unit::share}},
           {"upgrades", rows_with_value_ranks(tried)},
-          {"baseline", summary_of(sized, before)},
+          {"baseline", summary_of(given.sized, given.result)},
           {"warnings", std::move(warnings)}};
 }
 

@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
+#include <iterator>
 
 #include "analysis/studies/upgrades.h"
+#include "analysis/studies/what_if.h"
 #include "cli/commands/study.h"
 
 namespace clustersim {
@@ -13,6 +16,40 @@ namespace {
 struct ExplainOptions : StudyOptions {
   std::vector<std::string> prices;
 };
+
+bool is_layout(const Figures& repair) { return shown(repair, "kind") == name_of(RepairKind::layout); }
+
+std::string faster_in_words(double gain) {
+  return gain < 1 ? percent(gain) + " faster" : fmt::format("{:.1f} times as fast", 1 + gain);
+}
+
+void say_repairs(StudyPage& page, const Figures& study, const std::string& whose) {
+  const std::vector<Figures>& repairs = list_at(study, "repairs");
+  if (repairs.empty()) return;
+  const auto made = std::ranges::count_if(repairs, std::not_fn(is_layout));
+  const Figures& first = repairs.front();
+  page.say(made > 1 ? fmt::format("Before buying anything, make {} repairs. Together they make {} {}.", made, whose,
+                                  faster_in_words(number_at(study, "repaired_gain")))
+                    : fmt::format("Before buying anything: {}. That makes {} {}.", shown(first, "change"), whose,
+                                  faster_in_words(number_at(first, "gain"))));
+  if (repairs.size() == 1) return;
+  std::vector<TextRow> table{{"Repair", "Gain", "Alone", "Change"}};
+  for (const Figures& row : repairs) {
+    table.push_back({shown(row, "kind"), signed_percent(number_at(row, "gain")),
+                     known(row, "gain_alone") ? signed_percent(number_at(row, "gain_alone")) : "-",
+                     shown(row, "change")});
+  }
+  page.sections.push_back({"", std::move(table), "lrrl"});
+  page.say(
+      "A repair's gain is with the others made, layouts aside. Alone, it may gain less: one fault can hide another.");
+}
+
+// The words that open the advice on hardware.
+std::string state_of_system(const std::vector<Figures>& repairs) {
+  const bool layouts = std::ranges::any_of(repairs, is_layout);
+  if (std::ranges::all_of(repairs, is_layout)) return layouts ? "With the layout as written, the" : "The";
+  return layouts ? "Once repaired, but with the layout as written, the" : "Once repaired, the";
+}
 
 StudyPage explain_page(const Figures& study) {
   StudyPage page{.records = list_at(study, "upgrades")};
@@ -25,9 +62,15 @@ StudyPage explain_page(const Figures& study) {
   const Figures& top = page.records.front();
   std::string whose = figures_under(study, "baseline.jobs").size() > 1 ? "the jobs" : "the job";
   if (known(study, "job")) whose = filled(study, "'{job}'");
-  page.say(known(study, "bottleneck") ? filled(top, "The bottleneck is {resource}: with {change}, ") + whose +
-                                            filled(top, " would be {gain} faster.")
-                                      : fmt::format("There is no bottleneck: no doubling makes {} 1% faster.", whose));
+  say_repairs(page, study, whose);
+  const std::vector<Figures>& repairs = list_at(study, "repairs");
+  if (number_or_zero(top, "gain") >= least_gain) {
+    page.say(state_of_system(repairs) + filled(top, " bottleneck is {resource}: with {change}, ") + whose +
+             filled(top, " would be {gain} faster."));
+  } else {
+    page.say(fmt::format("There is no {}bottleneck: no doubling makes {} 1% faster.", repairs.empty() ? "" : "other ",
+                         whose));
+  }
   const std::string currency = if_known(study, " {baseline.cost.currency}");
   std::vector<TextRow> table{{"Resource", "Gain", "Cost" + currency, "Gain a million", "Value", "Upgrade"}};
   for (const Figures& row : page.records) {
@@ -42,6 +85,11 @@ StudyPage explain_page(const Figures& study) {
       fmt::format("Value ranks the gain for the cost. Unless --price says otherwise, an upgrade costs as much again "
                   "as the parts that provide it. {}",
                   price_caveat));
+  std::ranges::transform(repairs, std::inserter(page.records, page.records.begin()), [](const Figures& repair) {
+    return joined(
+        {{"resource", shown(repair, "kind")}, {"change", shown(repair, "change")}, {"status", "ok"}},
+        {*find_figure(repair, "gain"), *find_figure(repair, "gain_alone"), *find_figure(repair, "job_gains")});
+  });
   return page;
 }
 
@@ -73,7 +121,7 @@ void run_explain(const ExplainOptions& options) {
 
 Command explain_command() {
   const auto options = std::make_shared<ExplainOptions>();
-  return {"explain", "Name the bottleneck, and rank upgrades by gain and by value",
+  return {"explain", "Name what to repair and the bottleneck, and rank upgrades by gain and by value",
           study_arguments(*options, "The job whose gain counts; by default all",
                           {{"--price", "What an upgrade costs, such as 'nic=50000 USD'. May be repeated",
                             &options->prices, "RESOURCE=AMOUNT"}}),

@@ -13,7 +13,7 @@ namespace {
 
 std::vector<JobRepair> placement_repairs(const Job& job) {
   const Placement& placement = job.placement;
-  const GpuRequest request = job.workload->request();
+  const std::vector<GpuRequest::Pool> pools = job.workload->request().all_pools();
   std::vector<JobRepair> repairs;
   const auto add = [&](std::string change, std::function<void(Job&)> apply) {
     repairs.push_back({RepairKind::placement, std::move(change), std::move(apply)});
@@ -21,7 +21,8 @@ std::vector<JobRepair> placement_repairs(const Job& job) {
   const Registry<PlacementPolicy> policies = builtin_placement_policies();
   const Named<PlacementPolicy>& closest = *std::ranges::find(policies, "topology-aware", &Named<PlacementPolicy>::name);
   const bool scatters = placement.policy.name != Placement().policy.name;
-  const bool gains_from_closeness = !job.workload->traits().ignores_hardware && request.gpus != 1;
+  const bool gains_from_closeness =
+      !job.workload->kind().ignores_hardware && (pools.size() > 1 || (pools.size() == 1 && pools.front().gpus > 1));
   if (placement.policy.name != closest.name && (scatters || gains_from_closeness)) {
     add(fmt::format("keep its GPUs within the fewest NVLink domains and leaves, by placement.policy {} in place of {}",
                     closest.name, placement.policy.name),
