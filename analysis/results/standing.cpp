@@ -9,22 +9,21 @@
 namespace clustersim {
 namespace {
 
-using Role = JobStanding::Role;
 constexpr std::array<std::string_view, 4> role_names{"training", "demand", "queue", "other"};
 
 // An assumption: a queue keeps its waits short while its GPUs are no busier than this.
 constexpr double bearable_queue_load = 0.7;
 
-Role role_of(const Job& job, const Achievement& achieved) {
-  if (job.workload->kind().spreads()) return Role::training;
-  if (job.workload->kind().growth == KindTraits::Growth::shorter_queue) return Role::queue;
-  return achieved.follows_arrivals ? Role::demand : Role::other;
+JobRole role_of(const Job& job, const Achievement& achieved) {
+  if (job.workload->kind().spreads()) return JobRole::training;
+  if (job.workload->kind().growth == KindTraits::Growth::shorter_queue) return JobRole::queue;
+  return achieved.follows_arrivals ? JobRole::demand : JobRole::other;
 }
 
-double gpus_needed(Role role, const Outcome& outcome, Seconds makespan) {
-  if (role == Role::training || role == Role::demand) return outcome.whole_gpus;
+double gpus_needed(JobRole role, const Outcome& outcome, Seconds makespan) {
+  if (role == JobRole::training || role == JobRole::demand) return outcome.whole_gpus;
   if (outcome.charges.gpu_time <= Seconds{}) return 0;
-  return outcome.charges.gpu_time / (role == Role::queue ? outcome.response * bearable_queue_load : makespan);
+  return outcome.charges.gpu_time / (role == JobRole::queue ? outcome.response * bearable_queue_load : makespan);
 }
 
 // A service with replicas to spare needs no more when it is slower, and one near its SLO needs many more.
@@ -49,6 +48,17 @@ void add_error(JobStanding& standing, const Job& job, const std::optional<Trust>
   }
   for (const Feature& feature : trust->features.all)
     standing.features.push_back({std::string(feature.name), text_of(feature), feature.weight});
+}
+
+// A queue's waits grow faster than its jobs' run times, and its need for GPUs does not.
+void count_queueing(JobStanding& queue, const Figures& figures) {
+  const auto change = [&](const std::string& end, const std::string& key) {
+    return std::log(number_at(figures, fmt::format("interval.{}.{}.mean", end, key)) /
+                    number_at(figures, key + ".mean"));
+  };
+  queue.error = {change("low", "job_completion_s"), change("high", "job_completion_s")};
+  if (known(figures, "job_run_s") && queue.error.high > 0)
+    queue.gpus_exponent = change("high", "job_run_s") / queue.error.high;
 }
 
 std::string failure_of(const JobResult& job, const Figures& figures) {
@@ -94,7 +104,7 @@ void report_job_standing(Metrics& metrics, const JobStanding& job) {
 JobStanding job_standing_in(const Figures& row) {
   const auto time = [&](std::string_view key) { return when(known(row, key), Seconds{number_or_zero(row, key)}); };
   JobStanding job{.name = shown(row, "name"),
-                  .role = static_cast<Role>(std::ranges::find(role_names, shown(row, "role")) - role_names.begin()),
+                  .role = static_cast<JobRole>(std::ranges::find(role_names, shown(row, "role")) - role_names.begin()),
                   .work = shown(row, "work"),
                   .failing = shown(row, "failing"),
                   .gpus = number_at(row, "gpus"),
@@ -118,7 +128,7 @@ Standing standing_of(const Scenario& scenario, const Result& result, std::span<c
     const Job& job = scenario.jobs[i];
     const auto& [name, outcome, achieved, bill] = result.by_job[i];
     const auto& own = std::get<Figures>(figures[i].value);
-    const Role role = role_of(job, achieved);
+    const JobRole role = role_of(job, achieved);
     JobStanding one{.name = name,
                     .role = role,
                     .work = job.kind + ' ' + job.workload->traits().work,
@@ -129,8 +139,8 @@ Standing standing_of(const Scenario& scenario, const Result& result, std::span<c
                     .wait = achieved.queue_wait,
                     .time_to_finish = achieved.time_to_finish};
     add_error(one, job, trusts[i], own);
-    if (!job.workload->traits().ignores_hardware)
-      one.gpus_exponent = role == Role::demand ? replicas_exponent(own, one.error) : 1;
+    if (one.error.high > 0) one.gpus_exponent = role == JobRole::demand ? replicas_exponent(own, one.error) : 1;
+    if (known(own, "interval.high.job_completion_s.mean")) count_queueing(one, own);
     standing.jobs.push_back(std::move(one));
   }
   return standing;

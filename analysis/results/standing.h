@@ -10,26 +10,27 @@
 // What a verdict needs to know of a run. A summary holds it, so that a stored trace is judged just as a study's run is.
 namespace clustersim {
 
+enum class JobRole : std::uint8_t {
+  training,  // it can use whatever GPUs are left
+  demand,    // a service whose arrivals are given, which more speed does not make do more
+  queue,     // a stream or a replay
+  other
+};
+
 struct JobStanding {
-  enum class Role : std::uint8_t {
-    training,  // it can use whatever GPUs are left
-    demand,    // a service whose arrivals are given, which more speed does not make do more
-    queue,     // a stream or a replay
-    other
-  };
   struct Likeness {
     std::string name, value;
     double weight = 0;
   };
 
   std::string name;
-  Role role = Role::other;
+  JobRole role = JobRole::other;
   std::string work, failing;
   double gpus = 0;           // that it needs
   double gpus_exponent = 0;  // if it were x times slower, it would need x^this times as many
   bool rented = false;
   std::optional<Seconds> user_time, wait, time_to_finish;
-  ErrorRange error;
+  ErrorRange error;  // of `user_time`; for a service, of its replicas' speed
   std::vector<Likeness> features;
 };
 

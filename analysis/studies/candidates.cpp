@@ -107,6 +107,9 @@ class Chooser {
       const auto has_ecc = [](const auto& group) { return group.value.owned || group.value.server.gpu.ecc; };
       if (choosing_.ecc && !std::ranges::all_of(scenario.cluster.nodes, has_ecc)) {
         candidate.decide("over-limit", "its GPU's memory has no ECC");
+      } else if (const int gpus = design.nodes.value_or(0) * design.gpus_per_node;
+                 choosing_.space.nodes.empty() && gpus > choosing_.space.most_gpus) {
+        candidate.decide("over-limit", fmt::format("it is sold with no fewer than {} GPUs, beyond --max-gpus", gpus));
       } else if (design.nodes) {
         price(candidate, scenario);
       }

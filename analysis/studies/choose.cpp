@@ -182,7 +182,6 @@ Choice choose(const ScenarioSource& workload, Overrides overrides, Choosing choo
   choosing.space.owned = owned_nodes(workload);
   const bool growing = open_up(loaded, overrides) || choosing.smallest || !choosing.space.owned.empty();
   std::vector<Design> designs = designs_in(choosing.space, growing);
-  if (designs.empty()) throw InputError("No server or rack has as few GPUs as --max-gpus.");
   if (choosing.smallest && lead.workload->kind().spreads()) designs = with_parts_of_servers(designs, lead.name);
   std::vector<Candidate> candidates = try_designs(workload, overrides, choosing, designs, progress);
   std::ranges::stable_sort(candidates, {}, [](const Candidate& one) { return std::pair(one.cost, one.time); });

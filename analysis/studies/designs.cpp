@@ -68,6 +68,8 @@ void add_counts(const DesignSpace& space, Design design, bool growing, std::vect
   for (int nodes = unit; space.nodes.empty() && growing && nodes * group.server.gpus <= space.most_gpus; nodes *= 2)
     counts.insert(nodes);
   if (space.nodes.empty() && !growing) counts.emplace();
+  // One that is too large still gets a row, which says so.
+  if (counts.empty() && (designs.empty() || designs.back().family != design.family)) counts.insert(unit);
   for (const std::optional<int> nodes : counts) {
     design.nodes = nodes;
     for (const std::string& fabric : nodes == unit && space.owned.empty() ? no_fabric : fabrics) {

@@ -36,7 +36,7 @@ std::string crowded_services(const Contender& design) {
   double gpus = 0;
   bool waited = false;
   for (const JobStanding& job : design.standing.jobs) {
-    if (job.role != JobStanding::Role::demand || job.rented) continue;
+    if (job.role != JobRole::demand || job.rented) continue;
     gpus += job.gpus;
     waited = waited || job.wait > Seconds{};
   }

@@ -24,13 +24,13 @@ Contest::Contest(std::vector<Contender> designs, Merit merit, std::optional<Mone
   }
 }
 
-Money Contest::cost_of(std::size_t design, const WhatIf& change) const {
+Money Contest::cost_of(std::size_t design, const Variation& change) const {
   const auto& [purchase, use, other] = designs_[design].cost;
   return purchase * (design == change.design ? change.price : 1) + use * change.use + other;
 }
 
 // As predicted, without a draw.
-std::vector<double> Contest::scores(const WhatIf& change, std::optional<int> draw) const {
+std::vector<double> Contest::scores(const Variation& change, std::optional<int> draw) const {
   std::vector<double> all(designs_.size());
   std::vector<double> slowdowns(slowdowns_.size());
   for (std::size_t i = 0; i < designs_.size(); ++i) {
@@ -46,14 +46,14 @@ std::vector<double> Contest::scores(const WhatIf& change, std::optional<int> dra
 }
 
 // Whether another is predicted to be both cheaper and better.
-bool Contest::is_beaten(std::size_t design, const WhatIf& change, const std::vector<double>& predicted) const {
+bool Contest::is_beaten(std::size_t design, const Variation& change, const std::vector<double>& predicted) const {
   for (std::size_t i = 0; i < designs_.size(); ++i) {
     if (cost_of(i, change) <= cost_of(design, change) && predicted[i] > predicted[design]) return true;
   }
   return predicted[design] <= 0;
 }
 
-Decision Contest::decide(const WhatIf& change) const {
+Decision Contest::decide(const Variation& change) const {
   const std::vector<double> predicted = scores(change, std::nullopt);
   const auto leader = static_cast<std::size_t>(std::ranges::max_element(predicted) - predicted.begin());
   Decision decision{.chances = std::vector<double>(designs_.size())};

@@ -8,7 +8,7 @@
 namespace clustersim {
 
 // How things might differ from what the scenarios say. Each is a factor.
-struct WhatIf {
+struct Variation {
   std::size_t design = 0;  // to which the next two apply
   double price = 1, speed = 1;
   double use = 1;  // of every design
@@ -28,12 +28,12 @@ class Contest {
   Contest(std::vector<Contender> designs, Merit merit, std::optional<Money> budget);
 
   const std::vector<Contender>& designs() const { return designs_; }
-  Decision decide(const WhatIf& change = {}) const;
+  Decision decide(const Variation& change = {}) const;
 
  private:
-  Money cost_of(std::size_t design, const WhatIf& change) const;
-  std::vector<double> scores(const WhatIf& change, std::optional<int> draw) const;
-  bool is_beaten(std::size_t design, const WhatIf& change, const std::vector<double>& predicted) const;
+  Money cost_of(std::size_t design, const Variation& change) const;
+  std::vector<double> scores(const Variation& change, std::optional<int> draw) const;
+  bool is_beaten(std::size_t design, const Variation& change, const std::vector<double>& predicted) const;
 
   std::vector<Contender> designs_;
   Merit merit_;

@@ -13,7 +13,7 @@ class FlipSearch {
 
   void price(std::size_t design, double furthest) {
     const Contender& whose = contest_.designs()[design];
-    Flip* flip = whose.capital > Money{} ? find("price", design, &WhatIf::price, furthest) : nullptr;
+    Flip* flip = whose.capital > Money{} ? find("price", design, &Variation::price, furthest) : nullptr;
     if (flip == nullptr) return;
     flip->text +=
         fmt::format("the price of {} {} {}, to {} {}.", whose.name, flip->change > 0 ? "rises" : "falls",
@@ -21,7 +21,7 @@ class FlipSearch {
   }
 
   bool speed(std::size_t design, double furthest) {
-    Flip* flip = find("software speed", design, &WhatIf::speed, furthest);
+    Flip* flip = find("software speed", design, &Variation::speed, furthest);
     if (flip == nullptr) return false;
     flip->text += fmt::format("the software runs {} {} on {} than predicted.", percent(std::abs(flip->change)),
                               flip->change > 0 ? "faster" : "slower", flip->design);
@@ -29,7 +29,7 @@ class FlipSearch {
   }
 
   void use(double furthest) {
-    if (Flip* flip = find("utilization", best_, &WhatIf::use, furthest)) flip->text += use_in_words(flip->change);
+    if (Flip* flip = find("utilization", best_, &Variation::use, furthest)) flip->text += use_in_words(flip->change);
   }
 
   // Rent grows with use, and so does only a part of the cost of owning.
@@ -52,9 +52,9 @@ class FlipSearch {
   }
 
   // Adds the flip with the start of its text, if there is one between no change and a factor of `furthest`.
-  Flip* find(std::string what, std::size_t design, double WhatIf::* factor, double furthest) {
+  Flip* find(std::string what, std::size_t design, double Variation::* factor, double furthest) {
     const auto best_at = [&](double share) {
-      WhatIf change{design};
+      Variation change{design};
       change.*factor = std::pow(furthest, share);
       return contest_.decide(change).best;
     };

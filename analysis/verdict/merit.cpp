@@ -6,8 +6,6 @@
 namespace clustersim {
 namespace {
 
-using Role = JobStanding::Role;
-
 // Training is credited with at most this many times the GPUs that it ran on, so that idle ones are not worth buying.
 constexpr double most_growth = 2;
 
@@ -32,25 +30,25 @@ Seconds training_alone(const JobStanding& job) {
 
 Merit::Merit(const Contender& design, Criteria criteria) : criteria_(std::move(criteria)) {
   const std::vector<JobStanding>& jobs = design.standing.jobs;
-  const auto has = [&](Role role) { return std::ranges::count(jobs, role, &JobStanding::role) > 0; };
-  mixed_ = criteria_.job.empty() && has(Role::training) && (has(Role::demand) || has(Role::queue));
+  const auto has = [&](JobRole role) { return std::ranges::count(jobs, role, &JobStanding::role) > 0; };
+  mixed_ = criteria_.job.empty() && has(JobRole::training) && (has(JobRole::demand) || has(JobRole::queue));
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     const bool named = criteria_.job.empty() || jobs[i].name == criteria_.job;
-    const bool counts = mixed_ ? jobs[i].role == Role::training : jobs[i].role != Role::demand;
+    const bool counts = mixed_ ? jobs[i].role == JobRole::training : jobs[i].role != JobRole::demand;
     if (named && counts && jobs[i].user_time > Seconds{}) judged_.push_back(i);
     samples_.push_back(samples_of(jobs[i]));
   }
-  by_cost_alone_ = criteria_.cheapest || judged_.empty() || (criteria_.limits.training_time && has(Role::training));
-  all_training_ =
-      !judged_.empty() && std::ranges::all_of(judged_, [&](std::size_t i) { return jobs[i].role == Role::training; });
-  one_queue_ = judged_.size() == 1 && jobs[judged_.front()].role == Role::queue;
+  by_cost_alone_ = criteria_.cheapest || judged_.empty() || (criteria_.limits.training_time && has(JobRole::training));
+  all_training_ = !judged_.empty() &&
+                  std::ranges::all_of(judged_, [&](std::size_t i) { return jobs[i].role == JobRole::training; });
+  one_queue_ = judged_.size() == 1 && jobs[judged_.front()].role == JobRole::queue;
 }
 
 double Merit::gpus_for_training(const Contender& design, std::span<const double> slowdowns) const {
   double rest = design.gpus;
   double held = 0;
   for (std::size_t i = 0; const JobStanding& job : design.standing.jobs) {
-    if (job.role == Role::training) {
+    if (job.role == JobRole::training) {
       held += job.gpus;
       rest += job.rented ? job.gpus : 0;
     } else {
@@ -84,7 +82,7 @@ double Merit::score(const Contender& design, Money cost, std::span<const double>
   for (std::size_t i = 0; const JobStanding& job : design.standing.jobs) {
     const double slowdown = slowdown_at(slowdowns, i++);
     if (job.time_to_finish.value_or(Seconds{}) * slowdown > deadline) return 0;
-    if (job.role != Role::demand) continue;
+    if (job.role != JobRole::demand) continue;
     serving += gpus_if_slower(job, slowdown);
     planned += gpus_if_slower(job, 1);
   }

@@ -59,7 +59,7 @@ std::string basis_of(const Verdict& verdict) {
   if (merit.judged().size() > 1) return "the most speed for its total cost, over all jobs alike";
   const JobStanding& job = jobs[merit.judged().front()];
   return fmt::format(
-      job.role == JobStanding::Role::queue
+      job.role == JobRole::queue
           ? fmt::runtime("the shortest time from submission to the end of a job of '{}', for its total cost")
           : fmt::runtime("the most speed of '{}' for its total cost"),
       job.name);
@@ -123,7 +123,7 @@ std::vector<std::string> notes_of(const Verdict& verdict) {
     notes.emplace_back(
         "Totals are at each run's own use of its GPUs. Set site.utilization to the use that you expect.");
   for (const JobStanding& job : best->design.standing.jobs) {
-    if (job.role == JobStanding::Role::demand && job.wait > Seconds{}) {
+    if (job.role == JobRole::demand && job.wait > Seconds{}) {
       notes.push_back(fmt::format("On {}, '{}' waited {} for its GPUs. The verdict assumes that it gets them first.",
                                   best->design.name, job.name, human(*job.wait)));
     }
