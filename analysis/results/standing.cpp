@@ -56,9 +56,11 @@ void count_queueing(JobStanding& queue, const Figures& figures) {
     return std::log(number_at(figures, fmt::format("interval.{}.{}.mean", end, key)) /
                     number_at(figures, key + ".mean"));
   };
+  const ErrorRange speed = queue.error;
   queue.error = {change("low", "job_completion_s"), change("high", "job_completion_s")};
-  if (known(figures, "job_run_s") && queue.error.high > 0)
-    queue.gpus_exponent = change("high", "job_run_s") / queue.error.high;
+  if (!known(figures, "job_run_s") || queue.error.low >= 0 || queue.error.high <= 0) return;
+  queue.gpus_exponent = change("high", "job_run_s") / queue.error.high;
+  queue.time_exponent = queue.error.low / speed.low;
 }
 
 std::string failure_of(const JobResult& job, const Figures& figures) {
@@ -87,6 +89,7 @@ void report_job_standing(Metrics& metrics, const JobStanding& job) {
   metrics.add("failing", job.failing, "Why no design on which it runs like this will do, or empty.");
   metrics.add("gpus", job.gpus, "The GPUs that it needs.");
   metrics.add("gpus_exponent", job.gpus_exponent, "The power of a slowdown by which that need grows.");
+  metrics.add("time_exponent", job.time_exponent, "The power of a speed-up by which `user_time_s` shrinks.");
   metrics.add("rented", job.rented, "Whether it ran in the cloud.");
   metrics.add("user_time_s", job.user_time, "How long its user waits for a piece of work; in training, a sample.");
   metrics.add("wait_s", job.wait, "What `--max-wait` limits. Null if it was still waiting at the end.");
@@ -109,6 +112,7 @@ JobStanding job_standing_in(const Figures& row) {
                   .failing = shown(row, "failing"),
                   .gpus = number_at(row, "gpus"),
                   .gpus_exponent = number_at(row, "gpus_exponent"),
+                  .time_exponent = number_at(row, "time_exponent"),
                   .rented = is_true(row, "rented"),
                   .user_time = time("user_time_s"),
                   .wait = time("wait_s"),
@@ -139,6 +143,7 @@ Standing standing_of(const Scenario& scenario, const Result& result, std::span<c
                     .wait = achieved.queue_wait,
                     .time_to_finish = achieved.time_to_finish};
     add_error(one, job, trusts[i], own);
+    if (one.error.high == 0) one.time_exponent = 0;
     if (one.error.high > 0) one.gpus_exponent = role == JobRole::demand ? replicas_exponent(own, one.error) : 1;
     if (known(own, "interval.high.job_completion_s.mean")) count_queueing(one, own);
     standing.jobs.push_back(std::move(one));

@@ -28,6 +28,7 @@ struct JobStanding {
   std::string work, failing;
   double gpus = 0;           // that it needs
   double gpus_exponent = 0;  // if it were x times slower, it would need x^this times as many
+  double time_exponent = 1;  // if its software were x times faster, `user_time` would be x^this times shorter
   bool rented = false;
   std::optional<Seconds> user_time, wait, time_to_finish;
   ErrorRange error;  // of `user_time`; for a service, of its replicas' speed

@@ -105,7 +105,7 @@ std::vector<Tree::Entry> owned_nodes(const ScenarioSource& source) {
     for (const auto& [name, group, place] : layer->entries) {
       const bool says = !layers_of(layers_of(groups, name), "owned").empty();
       any = any || says;
-      if (!says) overrides.layers.push_back(layer_at({"cluster", "nodes", name}, std::make_shared<Tree>(), place));
+      if (!says) overrides.layers.push_back(layer_at({"cluster", "nodes", name}, std::make_shared<Tree>(Tree{.text = "null"}), place));
     }
   }
   if (!any) return {};

@@ -1,6 +1,7 @@
 #include "analysis/verdict/contest.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "analysis/verdict/errors.h"
 
@@ -37,8 +38,8 @@ std::vector<double> Contest::scores(const Variation& change, std::optional<int> 
     const bool changed = i == change.design;
     if (changed && budget_ && designs_[i].capital * change.price > *budget_) continue;
     for (std::size_t job = 0; job < slowdowns.size(); ++job) {
-      const bool modelled = designs_[i].standing.jobs[job].error.high > 0;
-      slowdowns[job] = (draw ? slowdowns_[job][*draw][i] : 1) / (changed && modelled ? change.speed : 1);
+      const double faster = changed ? std::pow(change.speed, designs_[i].standing.jobs[job].time_exponent) : 1;
+      slowdowns[job] = (draw ? slowdowns_[job][*draw][i] : 1) / faster;
     }
     all[i] = merit_.score(designs_[i], cost_of(i, change), slowdowns);
   }

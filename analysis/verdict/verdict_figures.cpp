@@ -45,7 +45,10 @@ std::string cost_sentence(const Contender& design) {
                                      ? fmt::format(" (a present value of {} at {} a year)",
                                                    priced(design.cost.all(), design), percent(design.discount_rate))
                                      : "";
-  return fmt::format("It is {}, and costs {} to buy and {} in total over {} at {} use{}.", design.hardware,
+  // `choose` names a design for its hardware.
+  const bool named = design.name.starts_with(design.hardware.substr(0, design.hardware.rfind(" (")));
+  const std::string what = named ? "has " + counted(std::llround(design.gpus), "GPU") : "is " + design.hardware;
+  return fmt::format("It {}, and costs {} to buy and {} in total over {} at {} use{}.", what,
                      design.capital > Money{} ? priced(design.capital, design) : "nothing",
                      priced(design.total, design), years_in_words(design.life), percent(design.utilization),
                      discounted);
@@ -189,7 +192,7 @@ Figures verdict_figures(const Verdict& verdict) {
           {"headline", headline},
           {"notes", notes_of(verdict)},
           figure("runner_up", when(runner_up != nullptr, runner_up != nullptr ? runner_up->design.name : "")),
-          of_best("basis", best != nullptr && verdict.merit->by_cost_alone() ? "cost" : "value"),
+          of_best("basis", std::string(best != nullptr && verdict.merit->by_cost_alone() ? "cost" : "value")),
           of_best("time_heading", best != nullptr ? verdict.merit->time_heading() : ""),
           of_best("currency", design.currency),
           of_best("capital", design.capital),

@@ -40,7 +40,10 @@ DesignLimits LimitOptions::limits(const std::string& currency) const {
 }
 
 void say_verdict(StudyPage& page, const Figures& verdict) {
-  page.say(shown(verdict, "text"));
+  const std::string text = shown(verdict, "text");
+  const std::string headline = shown(verdict, "headline");
+  page.say(headline);
+  if (text != headline) page.say(text.substr(headline.size() + 1));
   std::vector<TextRow> flips{{"What", "How"}};
   for (const Figures& flip : list_at(verdict, "flips")) flips.push_back({shown(flip, "what"), shown(flip, "text")});
   if (flips.size() > 1) page.sections.push_back({"What would overturn it:", std::move(flips), "ll"});

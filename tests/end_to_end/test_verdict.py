@@ -135,7 +135,7 @@ def test_compare_keeps_to_the_limits(clustersim, design, verdict):
     (QUEUE, QUEUE.replace("1 /h", "0.1 /h"), "", "work"),
     (QUEUE, QUEUE.replace("0.9 h", "0.1 h"), "", "work"),
     (CHAT + "    slo: {ttft: 1 s}\n", CHAT + "    slo: {ttft: 9 s}\n", "", "work"),
-])
+], ids=["life", "utilization", "steps", "rate", "duration", "slo"])
 def test_unlike_designs_are_not_ranked(design, verdict, jobs, other, rest, what):
     a, b = design("a", jobs=jobs, rest=""), design("b", price=310000, jobs=jobs, rest="")
     odd = design("odd", price=1000, jobs=other, rest=rest)
