@@ -9,20 +9,22 @@
 namespace clustersim {
 namespace {
 
-// Sakasegawa's formula for the mean wait in an M/M/c queue, in run times. `load` is the mean number of jobs running.
-double wait_in_runs(double load, double places) {
-  if (load >= places) return INFINITY;
-  return std::pow(load / places, std::sqrt(2 * (places + 1)) - 1) / (places - load);
+// The mean wait in a queue with `places` for jobs, which `load` jobs would fill on average. In a long run this is
+// Sakasegawa's formula for M/M/c. Akçelik's carries it over into the backlog of an overload that lasts for `span`.
+Seconds mean_wait(double load, double places, Seconds run, Seconds span) {
+  const double use = load / places;
+  const Seconds delay = run * std::pow(std::min(use, 1.0), std::sqrt(2 * (places + 1)) - 1) / places;
+  return span / 4 * (use - 1 + std::sqrt((use - 1) * (use - 1) + 8 * (delay / span)));
 }
 
 // The number of places, not always whole, with which that queue has this wait.
-double places_for(double load, double wait) {
-  double few = load;
+double places_for(Seconds wait, double load, Seconds run, Seconds span) {
+  double few = 0;
   double many = 2 * load + 1;
-  while (wait_in_runs(load, many) > wait) many *= 2;
+  while (mean_wait(load, many, run, span) > wait) many *= 2;
   for (int halving = 0; halving < 60; ++halving) {
     const double middle = (few + many) / 2;
-    (wait_in_runs(load, middle) > wait ? few : many) = middle;
+    (mean_wait(load, middle, run, span) > wait ? few : many) = middle;
   }
   return many;
 }
@@ -33,10 +35,10 @@ Seconds wait_with_more_work(const SubmittedJobs& jobs, Seconds wait, double time
   if (wait <= Seconds{} || run <= Seconds{}) return wait * times;
   const Seconds span = (jobs.last_end - jobs.first_submission).seconds();
   const double load = jobs.times.run_time / span;
-  const Seconds steady = run * times * wait_in_runs(load * times, places_for(load, wait / run));
+  const Seconds queued = mean_wait(load * times, places_for(wait, load, run, span), run * times, span);
   // A queue that never empties changes most: by the extra work since the start, which is half the span's on average.
   const Seconds never_empty = wait + std::max(span / 2, wait) * (times - 1);
-  return times > 1 ? std::min(steady, never_empty) : std::max(steady, never_empty);
+  return times > 1 ? std::min(queued, never_empty) : std::max(queued, never_empty);
 }
 
 // How many times as large a sum over the jobs gets, when only the modelled ones take `times` as long.
