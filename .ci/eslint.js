@@ -8,15 +8,15 @@ const declared = fs
   .readdirSync(folder)
   .filter((name) => name.endsWith(".js"))
   .flatMap((name) => [
-    ...fs.readFileSync(path.join(folder, name), "utf8").matchAll(/^(?:const|let|function|class) (\w+|\[.*?\])/gm),
+    ...fs.readFileSync(path.join(folder, name), "utf8").matchAll(/^(const|let|function|class) (\w+|\[.*?\])/gm),
   ])
-  .flatMap(([, names]) => names.match(/\w+/g));
+  .flatMap(([, kind, names]) => names.match(/\w+/g).map((name) => [name, kind === "let" ? "writable" : "readonly"]));
 
 module.exports = {
   extends: "eslint:recommended",
   env: { browser: true, es6: true },
   parserOptions: { ecmaVersion: 2022 },
-  globals: Object.fromEntries(["echarts", ...declared].map((name) => [name, "readonly"])),
+  globals: { echarts: "readonly", ...Object.fromEntries(declared) },
   rules: {
     eqeqeq: "error",
     "max-len": ["error", 120],

@@ -15,8 +15,11 @@ file(WRITE ${assets}.new "#pragma GCC diagnostic push\n#pragma GCC diagnostic ig
 embed_report_asset(report_style page/style.css)
 embed_report_asset(report_library echarts/echarts.min.js)
 embed_report_asset(report_licences echarts/NOTICE echarts/LICENSE echarts/LICENSE-zrender echarts/LICENSE-d3)
-embed_report_asset(report_script page/figures.js page/elements.js page/charts.js page/answer.js page/topology.js
-                   page/timelines.js page/cost.js page/run.js page/comparison.js page/sweep.js page/main.js)
+# The others need the first three as they load, and main.js needs all.
+set(first_scripts page/figures.js page/elements.js page/charts.js)
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_LIST_DIR} ${CMAKE_CURRENT_LIST_DIR}/page/*.js)
+list(REMOVE_ITEM scripts ${first_scripts} page/main.js)
+embed_report_asset(report_script ${first_scripts} ${scripts} page/main.js)
 file(APPEND ${assets}.new "#pragma GCC diagnostic pop\n")
 configure_file(${assets}.new ${assets} COPYONLY)
 target_include_directories(clustersim_analysis PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -23,7 +23,9 @@ namespace {
 constexpr std::size_t most_detailed_traces = 8;
 constexpr std::size_t most_chart_rows = 40'000;
 constexpr std::size_t most_reported_jobs = 240;
-constexpr std::size_t most_reported_warnings = 20;
+constexpr std::size_t most_further_jobs = 5000;
+constexpr std::size_t most_table_bytes_in_page = 3'400'000;
+constexpr std::size_t most_sweep_remarks = 100;
 constexpr std::size_t most_reported_settings = 200;
 constexpr std::size_t most_scenario_bytes = 320'000;
 
@@ -50,6 +52,7 @@ std::string with_tables(const Figures& figures, const std::vector<ChartTable>& t
 std::vector<ChartTable> trace_tables(const StoredFile& trace, std::size_t sharing) {
   TreePtr scenario;
   Seconds warm_up;
+  std::vector<Seconds> window;
   try {
     scenario = parse_yaml(input_from_text(trace.text("scenario"), "/scenario"));
     const TreePtr settings = scenario->find("simulation");
@@ -57,25 +60,21 @@ std::vector<ChartTable> trace_tables(const StoredFile& trace, std::size_t sharin
     if (const TreePtr given = settings ? settings->find("warm_up") : nullptr) {
       warm_up = Seconds{parse_quantity(given->text, dimension_of(warm_up), currency)};
     }
+    const TreePtr traced = settings ? settings->find("trace") : nullptr;
+    if (const TreePtr given = traced ? traced->find("window") : nullptr) {
+      for (const Tree::Entry& end : given->entries)
+        window.push_back(Seconds{parse_quantity(end.value->text, dimension_of(warm_up), currency)});
+    }
   } catch (const InputError&) {
     trace.refuse_as_damaged("/scenario cannot be read");
   }
-  std::vector<ChartTable> tables = time_charts(trace, warm_up, most_chart_rows / sharing);
+  std::vector<ChartTable> tables = time_charts(trace, warm_up, window, most_chart_rows / sharing);
   for (ChartTable& table : topology_charts(trace, sharing > 2 ? 16 : 32)) tables.push_back(std::move(table));
   tables.push_back(settings_table(*scenario, most_reported_settings));
+  const std::size_t room = most_table_bytes_in_page / sharing;
+  for (ChartTable& table : job_log_tables(trace, room - std::min(bytes_of(tables), room * 9 / 10)))
+    tables.push_back(std::move(table));
   return tables;
-}
-
-void shorten_summary(Figures& summary, std::size_t most_jobs) {
-  for (auto& [key, value, metric] : summary) {
-    auto* jobs = key == "jobs" ? std::get_if<Figures>(&value) : nullptr;
-    if (jobs != nullptr && jobs->size() > most_jobs) jobs->resize(most_jobs);
-    auto* lines = std::get_if<std::vector<std::string>>(&value);
-    if (lines == nullptr || lines->size() <= most_reported_warnings) continue;
-    const std::size_t rest = lines->size() - most_reported_warnings;
-    lines->resize(most_reported_warnings);
-    lines->push_back(fmt::format("{} more, which 'clustersim show' prints", rest));
-  }
 }
 
 }  // namespace
@@ -84,9 +83,9 @@ void Report::add_trace(const StoredFile& trace, const std::string& text) {
   std::int64_t job_count = 0;
   Figures summary = trace.with_summary([&](Figures stored) {
     job_count = std::ssize(figures_under(stored, "jobs"));
-    shorten_summary(stored, most_reported_jobs / files_);
     return with_wording(std::move(stored), kinds_);
   });
+  const ChartTable further_jobs = set_aside_jobs(summary, most_reported_jobs / files_, most_further_jobs / files_);
   if (title_.empty()) title_ = files_ > 1 ? fmt::format("{} runs compared", files_) : if_known(summary, "{name}");
   Figures run{{"file", std::filesystem::path(trace.path()).stem().string()},
               {"program_version", trace.text_attribute("program_version")},
@@ -98,6 +97,7 @@ void Report::add_trace(const StoredFile& trace, const std::string& text) {
     run.push_back({"scenario", first_lines(trace.text("scenario"), most_scenario_bytes / sharing)});
     tables = trace_tables(trace, sharing);
   }
+  tables.push_back(further_jobs);
   json_ += (added_++ > 0 ? "," : "") + with_tables(run, tables);
   text_ += (text_.empty() ? "" : "\n\n") + text;
 }
@@ -109,6 +109,8 @@ void Report::add_sweep(SweepResult sweep, const std::string& text) {
   Figures figures = identity_figures(sweep.identity, sweep.shard);
   figures.push_back({"good_runs", std::int64_t{std::ranges::count(statuses, "ok")}});
   figures.push_back({"scenario", first_lines(sweep.identity.scenario, most_scenario_bytes)});
+  figures.push_back({"warnings", remarks_in(sweep.points, "warnings", most_sweep_remarks)});
+  figures.push_back({"reasons", remarks_in(sweep.points, "reason", most_sweep_remarks)});
   json_ = with_tables(figures, sweep_charts(sweep));
   text_ = text;
 }

@@ -35,20 +35,6 @@ std::string_view first_remark(const DataTable& points, std::string_view column, 
   return found == remarks.end() ? std::string_view() : *found;
 }
 
-std::string point_warning(const DataTable& points, std::size_t first, std::size_t runs) {
-  const std::string troubles = job_troubles(points, first, runs);
-  const std::string_view warnings = first_remark(points, "warnings", first, runs);
-  return fmt::format("{}{}{}", troubles, troubles.empty() || warnings.empty() ? "" : "; ", warnings);
-}
-
-// The job, as the column spells it, and the path below it. A result of the whole run has no job.
-std::pair<std::string_view, std::string_view> job_and_path(std::string_view column) {
-  if (!column.starts_with("jobs.")) return {"", column};
-  column.remove_prefix(column.find('.') + 1);
-  const std::size_t dot = column.find('.', column.starts_with('"') ? column.rfind('"') : 0);
-  return {column.substr(0, dot), column.substr(dot + 1)};
-}
-
 // "ttft, p99" for "ttft_s.p99".
 std::string path_in_words(std::string_view path, Unit unit) {
   const std::size_t dot = path.find('.');
@@ -56,27 +42,29 @@ std::string path_in_words(std::string_view path, Unit unit) {
   return dot == std::string_view::npos ? first : first + ", " + path_in_words(path.substr(dot + 1), unit);
 }
 
-// The extremes are of all points, also when only a sample of them is drawn.
-void describe_result(ChartTable& columns, const ChartedResult& result, const DataTable& points) {
+// The extremes are of all points that are not in trouble, also when only a sample of them is drawn.
+void describe_result(ChartTable& columns, const ChartedResult& result, const DataTable& points,
+                     const std::vector<std::string>& troubles) {
   double least = std::numeric_limits<double>::infinity();
   double most = -least;
   std::size_t least_at = 0;
   std::size_t most_at = 0;
   std::int64_t known = 0;
-  for (std::size_t point = 0; point < points.rows() / result.replications; ++point) {
+  for (std::size_t point = 0; point < troubles.size(); ++point) {
+    if (!troubles[point].empty()) continue;
     const double mean = result.at(point).mean;
     known += std::isnan(mean) ? 0 : 1;
     if (mean < least) std::tie(least, least_at) = std::pair(mean, point);
     if (mean > most) std::tie(most, most_at) = std::pair(mean, point);
   }
   const auto warned = [&](std::size_t point) {
-    return !point_warning(points, point * result.replications, result.replications).empty();
+    return !first_remark(points, "warnings", point * result.replications, result.replications).empty();
   };
   const auto label = [&](std::size_t point) {
     return points.texts("label")[point * result.replications] + (warned(point) ? " (has a warning)" : "");
   };
   const auto& [name, units, description, values, metric] = *result.column;
-  const auto [job, path] = job_and_path(result_path(name));
+  const auto [job, path] = job_and_path(name);
   const std::string_view currency =
       points.find("cost.currency") != nullptr ? first_remark(points, "cost.currency", 0, points.rows()) : "";
   // An extreme with a warning is not called the best.
@@ -85,6 +73,12 @@ void describe_result(ChartTable& columns, const ChartedResult& result, const Dat
                metric.headline.title.empty() ? path_in_words(path, metric.unit) : std::string(metric.headline.title),
                std::int64_t{metric.headline.place}, static_cast<std::int64_t>(better), least, label(least_at), most,
                label(most_at), known});
+}
+
+// Every job keeps its headlines and its end, however many jobs there are.
+bool is_detail_of_job(const DataColumn& column) {
+  const auto [job, path] = job_and_path(column.name);
+  return !job.empty() && column.metric.headline.place == 0 && path != "end_s";
 }
 
 // All of them, or a scattered sample, since an even one could miss whole values of a grid.
@@ -125,27 +119,38 @@ std::vector<ChartTable> sweep_charts(const SweepResult& sweep) {
   }
   std::erase(settings, nullptr);
 
-  std::vector<std::string> names{"point", "label", "runs", "reason", "warnings"};
+  std::vector<std::string> names{"point", "label", "runs", "reason", "warnings", "trouble"};
   for (const DataColumn* column : settings) names.push_back(column->name);
+  std::vector<std::string> troubles(points.rows() / replications);
+  for (std::size_t point = 0; point < troubles.size(); ++point)
+    troubles[point] = point_trouble(points, point * replications, replications);
+  std::int64_t results_left_out = 0;
   std::vector<ChartedResult> results;
   for (const DataColumn& column : points.columns) {
     if (!OutcomeColumns::is_result(column) || !std::holds_alternative<std::vector<double>>(column.values)) continue;
     if (job_and_path(column.name).second.starts_with("interval.")) continue;
-    if (results.size() >= most_charted_results && column.name.starts_with("jobs.")) continue;
+    if (results.size() >= most_charted_results && is_detail_of_job(column)) {
+      ++results_left_out;
+      continue;
+    }
     const ChartedResult& result = results.emplace_back(&column, replications, trust_columns(points, column.name));
-    describe_result(columns, result, points);
+    describe_result(columns, result, points, troubles);
     names.insert(names.end(), {column.name, column.name + " half_width"});
     if (result.trust.low != nullptr) names.insert(names.end(), {column.name + " low", column.name + " high"});
   }
 
   ChartTable table("points", std::move(names));
-  const std::size_t most = std::min(most_charted_points, most_charted_means / (results.size() + settings.size() + 1));
+  const std::size_t most =
+      std::clamp<std::size_t>(most_charted_means / (results.size() + settings.size() + 1), 1, most_charted_points);
   for (const std::size_t point : charted_points(points.rows() / replications, most)) {
     const std::size_t first = point * replications;
     const std::int64_t runs = std::ranges::count(std::span(points.texts("status")).subspan(first, replications), "ok");
-    const std::string warning = point_warning(points, first, replications);
-    std::vector<Cell> row{points.integers("point")[first], points.texts("label")[first], runs,
-                          first_remark(points, "reason", first, replications), warning};
+    std::vector<Cell> row{points.integers("point")[first],
+                          points.texts("label")[first],
+                          runs,
+                          first_remark(points, "reason", first, replications),
+                          first_remark(points, "warnings", first, replications),
+                          troubles[point]};
     for (const DataColumn* column : settings) row.push_back(column->cell(first));
     for (const ChartedResult& result : results) {
       const MeanEstimate estimate = result.at(point);
@@ -155,7 +160,9 @@ std::vector<ChartTable> sweep_charts(const SweepResult& sweep) {
     }
     table.add(row);
   }
-  return {columns, table, grade_table(points)};
+  ChartTable counts("counts", {"troubled", "results_left_out"});
+  counts.add({std::ssize(troubles) - std::ranges::count(troubles, ""), results_left_out});
+  return {columns, table, grade_table(points), counts};
 }
 
 }  // namespace clustersim

@@ -8,8 +8,8 @@
 namespace clustersim {
 namespace {
 
-constexpr std::size_t most_charted_jobs = 6;
-constexpr std::size_t most_series_lines = 10;
+constexpr std::size_t most_span_jobs = 6;
+constexpr std::size_t fewest_chart_lines = 10;
 constexpr std::size_t most_charted_classes = 16;
 
 // The entry for the key, unless that would be one too many.
@@ -17,12 +17,6 @@ template <class Map>
 Map::mapped_type* entry_within(Map& map, const typename Map::key_type& key, std::size_t most) {
   return map.size() < most || map.contains(key) ? &map[key] : nullptr;
 }
-
-// Neighbouring GPUs that a job held for one time.
-struct HeldBlock {
-  std::int64_t job, gpu, gpus;
-  double start, end;
-};
 
 // The share of each cell of GPUs and time that was held, for when there are too many blocks to draw.
 class HeldRaster {
@@ -93,21 +87,31 @@ void add_series_line(ChartTable& table, const DataTable& series, const Cell& lin
 
 class TimeCharts {
  public:
-  TimeCharts(const StoredFile& trace, Seconds warm_up, std::size_t most_rows)
-      : trace_(trace), warm_up_(warm_up.value), most_rows_(most_rows), makespan_(trace.makespan().value) {}
+  TimeCharts(const StoredFile& trace, Seconds warm_up, std::vector<Seconds> span_window, std::size_t most_rows)
+      : trace_(trace),
+        warm_up_(warm_up.value),
+        window_(std::move(span_window)),
+        most_rows_(most_rows),
+        most_lines_(std::max(fewest_chart_lines, most_rows / 2000)),
+        makespan_(trace.makespan().value) {}
 
   std::vector<ChartTable> make() && {
     if (!(makespan_ > 0)) return {};
     trace_.each_row("jobs", [&](const DataRow& row) {
       name_of_job_[row.integer("job")] = &*names_.insert(row.text("name")).first;
+      if (row.text("kind") == "serving") services_.insert(row.integer("job"));
     });
     choose_span_jobs();
+    end_spans_at_gaps();
+    find_rank_classes();
     add_placements();
     add_spans();
     add_quantiles();
     for (const std::string& table : trace_.tables()) {
       if (table.starts_with("series/")) add_series(trace_.read(table));
     }
+    ChartTable& left_out = tables_.emplace_back("left_out", std::vector<std::string>{"table", "job"});
+    for (const auto& [table, job] : left_out_) left_out.add({table, job});
     return std::move(tables_);
   }
 
@@ -126,7 +130,7 @@ class TimeCharts {
   struct SpanJob {
     std::map<std::int64_t, RankClass> classes;
     std::vector<Span> spans;
-    // The first stretch of spans. It ends where steps were skipped, which would look like waiting.
+    // The first stretch of spans. It ends where steps were skipped or not recorded, which would look like waiting.
     double start = std::numeric_limits<double>::infinity();
     double end = std::numeric_limits<double>::infinity();
   };
@@ -147,53 +151,66 @@ class TimeCharts {
     });
     std::set<std::string> taken;
     for (auto& [job, own] : jobs) {
-      if (span_jobs_.size() == most_charted_jobs || !taken.insert(job_name(job)).second) continue;
+      if (!taken.insert(job_name(job)).second) continue;
+      if (span_jobs_.size() == most_span_jobs) {
+        left_out_.emplace("spans", job_name(job));
+        continue;
+      }
       const std::size_t stride = (own.classes.size() + most_charted_classes - 1) / most_charted_classes;
       std::size_t index = 0;
       for (auto& [number, rank_class] : own.classes) rank_class.shown = index++ % stride == 0;
       span_jobs_[job] = std::move(own);
     }
+  }
+
+  // Without a window, recording stops after the first steps, and begins again when a job or a replica restarts.
+  void end_spans_at_gaps() {
+    const auto end_at = [&](std::int64_t id, double time) {
+      const auto job = span_jobs_.find(id);
+      if (job != span_jobs_.end() && time > job->second.start) job->second.end = std::min(job->second.end, time);
+    };
     trace_.each_row("steps", [&](const DataRow& row) {
+      if (row.integer("skipped") != 0) end_at(row.integer("job"), row.real("start_s"));
+    });
+    if (!window_.empty()) return;
+    trace_.each_row("interruptions", [&](const DataRow& row) { end_at(row.integer("job"), row.real("start_s")); });
+    trace_.each_row("failures", [&](const DataRow& row) {
+      for (const auto& [job, own] : span_jobs_) {
+        if (services_.contains(job) && row.integer("jobs") > 0) end_at(job, row.real("start_s"));
+      }
+    });
+  }
+
+  void find_rank_classes() {
+    if (span_jobs_.empty()) return;
+    trace_.each_row("placements", [&](const DataRow& row) {
+      // A job that restarts may have other GPUs.
       const auto job = span_jobs_.find(row.integer("job"));
-      const double start = row.real("start_s");
-      if (job == span_jobs_.end() || row.integer("skipped") == 0 || start <= job->second.start) return;
-      job->second.end = std::min(job->second.end, start);
+      if (job != span_jobs_.end() && row.real("start_s") <= job->second.start &&
+          job->second.start < std::fmin(row.real("end_s"), makespan_)) {
+        job->second.classes[row.integer("rank_class")].gpus.insert(row.integer("gpu"));
+      }
     });
   }
 
   void add_placements() {
-    const auto gpus = static_cast<std::int64_t>(trace_.rows("gpus"));
     const std::size_t most_blocks = most_rows_ / 6;
-    HeldRaster raster(gpus, makespan_, most_blocks);
-    ChartTable table("placements", {"job", "gpu", "gpus", "start_s", "end_s"});
+    HeldRaster raster(static_cast<std::int64_t>(trace_.rows("gpus")), makespan_, most_blocks);
+    ChartTable table("placements", {"job", "id", "gpu", "gpus", "start_s", "end_s"});
     std::size_t blocks = 0;
-    HeldBlock block{};
-    const auto finish_block = [&] {
-      if (block.gpus == 0) return;
+    each_held_block(trace_, [&](const HeldBlock& block) {
       raster.add(block);
-      if (++blocks <= most_blocks) table.add({job_name(block.job), block.gpu, block.gpus, block.start, block.end});
-    };
-    trace_.each_row("placements", [&](const DataRow& row) {
-      const HeldBlock next{row.integer("job"), row.integer("gpu"), 1, row.real("start_s"),
-                           std::fmin(row.real("end_s"), makespan_)};
-      if (next.gpu < 0 || next.gpu >= gpus || !(next.start >= 0 && next.start <= makespan_)) {
-        trace_.refuse_as_damaged("a placement lies outside the cluster or the run");
-      }
-      // A job that restarts may have other GPUs.
-      const auto job = span_jobs_.find(next.job);
-      if (job != span_jobs_.end() && next.start <= job->second.start && job->second.start < next.end) {
-        job->second.classes[row.integer("rank_class")].gpus.insert(next.gpu);
-      }
-      if (next.job == block.job && next.gpu == block.gpu + block.gpus && next.start == block.start &&
-          next.end == block.end) {
-        ++block.gpus;
-      } else {
-        finish_block();
-        block = next;
-      }
+      if (++blocks > most_blocks) return;
+      table.add({job_name(block.job), block.job, block.gpu, block.gpus, block.start, block.end});
     });
-    finish_block();
     tables_.push_back(blocks <= most_blocks ? std::move(table) : raster.table());
+  }
+
+  // Outside it, a gap before the first or after the last span of a class may hide work. Without a window, a job
+  // records whole steps, but each replica of a service only its own first iterations.
+  std::pair<double, double> recorded_time(std::int64_t job) const {
+    if (!window_.empty()) return {window_.front().value, window_.back().value};
+    return {0, services_.contains(job) ? 0 : makespan_};
   }
 
   void add_spans() {
@@ -205,7 +222,7 @@ class TimeCharts {
       job->second.spans.push_back({rank_class, &*names_.insert(row.text("stream")).first,
                                    &*names_.insert(row.text("activity")).first, start, row.real("end_s")});
     });
-    ChartTable jobs("span_jobs", {"job", "start_s", "classes", "compute_only", "cut"});
+    ChartTable jobs("span_jobs", {"job", "start_s", "classes", "compute_only", "cut", "recorded_from", "recorded_to"});
     ChartTable table("spans",
                      {"job", "class", "first_gpu", "last_gpu", "gpus", "stream", "activity", "start_s", "end_s"});
     std::size_t room = most_rows_ / 2;
@@ -222,7 +239,9 @@ class TimeCharts {
       const double cut = spans.size() > most ? spans[most].start : std::numeric_limits<double>::quiet_NaN();
       spans.resize(std::min(spans.size(), most));
       room -= spans.size();
-      jobs.add({job_name(job), start, std::ssize(own.classes), std::int64_t{compute_only ? 1 : 0}, cut - start});
+      const auto [from, to] = recorded_time(job);
+      jobs.add({job_name(job), start, std::ssize(own.classes), std::int64_t{compute_only ? 1 : 0}, cut - start,
+                from - start, to - start});
       for (const Span& span : spans) {
         const std::set<std::int64_t>& gpus = own.classes[span.rank_class].gpus;
         table.add({job_name(job), span.rank_class, gpus.empty() ? -1 : *gpus.begin(),
@@ -238,8 +257,12 @@ class TimeCharts {
     using Measures = std::map<std::string_view, std::vector<double>>;
     std::map<std::int64_t, Measures> jobs;
     const auto add = [&](std::int64_t job, std::string_view measure, double value) {
-      Measures* measures = std::isfinite(value) ? entry_within(jobs, job, most_charted_jobs) : nullptr;
-      if (measures != nullptr) (*measures)[measure].push_back(value);
+      if (!std::isfinite(value)) return;
+      if (Measures* measures = entry_within(jobs, job, most_lines_)) {
+        (*measures)[measure].push_back(value);
+      } else {
+        left_out_.emplace("quantiles", job_name(job));
+      }
     };
     trace_.each_row("requests", [&](const DataRow& row) {
       const double arrival = row.real("arrival_s");
@@ -280,8 +303,11 @@ class TimeCharts {
     }
     std::map<Cell, std::vector<std::size_t>> lines;  // the rows of each
     for (std::size_t row = 0; row < series.rows(); ++row) {
-      auto* line = entry_within(lines, key != nullptr ? key->cell(row) : Cell(std::string_view()), most_series_lines);
-      if (line != nullptr) line->push_back(row);
+      if (auto* line = entry_within(lines, key != nullptr ? key->cell(row) : Cell(std::string_view()), most_lines_)) {
+        line->push_back(row);
+      } else if (key != nullptr && key->name == "job") {
+        left_out_.emplace(series.path, job_name(series.integers("job")[row]));
+      }
     }
     ChartTable& table = tables_.emplace_back(series.path, std::move(columns));
     for (const auto& [name, rows] : lines) {
@@ -292,18 +318,43 @@ class TimeCharts {
 
   const StoredFile& trace_;
   double warm_up_;
-  std::size_t most_rows_;
+  std::vector<Seconds> window_;  // empty, or when spans were recorded
+  std::size_t most_rows_, most_lines_;
   double makespan_;
   std::set<std::string> names_;
   std::map<std::int64_t, const std::string*> name_of_job_;
   std::map<std::int64_t, SpanJob> span_jobs_;
+  std::set<std::int64_t> services_;
+  std::set<std::pair<std::string, std::string>> left_out_;  // a table and a job
   std::vector<ChartTable> tables_;
 };
 
 }  // namespace
 
-std::vector<ChartTable> time_charts(const StoredFile& trace, Seconds warm_up, std::size_t most_rows) {
-  return TimeCharts(trace, warm_up, most_rows).make();
+void each_held_block(const StoredFile& trace, const std::function<void(const HeldBlock&)>& take) {
+  const auto gpus = static_cast<std::int64_t>(trace.rows("gpus"));
+  const double makespan = trace.makespan().value;
+  HeldBlock block{};
+  trace.each_row("placements", [&](const DataRow& row) {
+    const HeldBlock next{row.integer("job"), row.integer("gpu"), 1, row.real("start_s"),
+                         std::fmin(row.real("end_s"), makespan)};
+    if (next.gpu < 0 || next.gpu >= gpus || !(next.start >= 0 && next.start <= makespan)) {
+      trace.refuse_as_damaged("a placement lies outside the cluster or the run");
+    }
+    if (next.job == block.job && next.gpu == block.gpu + block.gpus && next.start == block.start &&
+        next.end == block.end) {
+      ++block.gpus;
+    } else {
+      if (block.gpus > 0) take(block);
+      block = next;
+    }
+  });
+  if (block.gpus > 0) take(block);
+}
+
+std::vector<ChartTable> time_charts(const StoredFile& trace, Seconds warm_up, const std::vector<Seconds>& span_window,
+                                    std::size_t most_rows) {
+  return TimeCharts(trace, warm_up, span_window, most_rows).make();
 }
 
 }  // namespace clustersim

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <ranges>
 #include <set>
+#include <span>
 
 #include "analysis/results/summary.h"
 #include "scenarios/keys/sweep_range.h"
@@ -112,11 +113,36 @@ const Figure* listed_as(const Figures& listing, std::string_view column) {
 // What this result of a job says against its other results, if anything.
 std::string_view trouble_in(const DataColumn& column, std::size_t row) {
   const Cell cell = column.cell(row);
-  if (const auto* number = std::get_if<double>(&cell))
-    return *number == (column.metric.fault.when ? 1 : 0) ? column.metric.fault.brief : "";
+  if (const auto* number = std::get_if<double>(&cell)) {
+    const auto& [when, text, brief] = column.metric.fault;
+    if (*number != (when ? 1 : 0)) return "";
+    return brief.empty() ? text : brief;
+  }
   const auto* status = column.name.ends_with(".status") ? std::get_if<std::string_view>(&cell) : nullptr;
   if (status == nullptr || *status == "completed") return "";
   return *status == "running" ? "still running" : *status;
+}
+
+std::string job_troubles(const DataTable& points, std::size_t first, std::size_t runs) {
+  constexpr std::string_view prefix = "jobs.";
+  constexpr int most = 3;
+  std::string troubles;
+  int named = 0;
+  for (const DataColumn& column : points.columns) {
+    const std::string_view name = column.name;
+    if (!name.starts_with(prefix) || !OutcomeColumns::is_result(column)) continue;
+    if (column.metric.fault.text.empty() && !name.ends_with(".status")) continue;
+    const std::size_t dot = name.rfind('.');
+    std::map<std::string_view, std::size_t> counts;
+    for (std::size_t row = first; row < first + runs; ++row) ++counts[trouble_in(column, row)];
+    counts.erase("");
+    for (const auto& [trouble, count] : counts) {
+      if (named++ == most) return troubles + "; ...";
+      troubles += fmt::format("{}{}: {}{}", named > 1 ? "; " : "", name.substr(prefix.size(), dot - prefix.size()),
+                              trouble, count < runs ? fmt::format(" in {} of {} runs", count, runs) : "");
+    }
+  }
+  return troubles;
 }
 
 }  // namespace
@@ -173,6 +199,14 @@ std::string_view result_path(std::string_view name) {
   return name.starts_with(result_prefix) ? name.substr(result_prefix.size()) : name;
 }
 
+std::pair<std::string_view, std::string_view> job_and_path(std::string_view column) {
+  column = result_path(column);
+  if (!column.starts_with("jobs.")) return {"", column};
+  column.remove_prefix(column.find('.') + 1);
+  const std::size_t dot = column.find('.', column.starts_with('"') ? column.rfind('"') : 0);
+  return {column.substr(0, dot), column.substr(dot + 1)};
+}
+
 TrustColumns trust_columns(const DataTable& points, std::string_view result) {
   constexpr std::string_view prefix = "jobs.";
   result = result_path(result);
@@ -206,25 +240,35 @@ void attach_result_metrics(DataTable& points, const Registry<JobKind>& kinds) {
   }
 }
 
-std::string job_troubles(const DataTable& points, std::size_t first, std::size_t runs) {
-  constexpr std::string_view prefix = "jobs.";
-  constexpr int most = 3;
-  std::string troubles;
-  int named = 0;
-  for (const DataColumn& column : points.columns) {
-    const std::string_view name = column.name;
-    if (!name.starts_with(prefix) || !OutcomeColumns::is_result(column)) continue;
-    const std::size_t dot = name.rfind('.');
-    std::map<std::string_view, std::size_t> counts;
-    for (std::size_t row = first; row < first + runs; ++row) ++counts[trouble_in(column, row)];
-    counts.erase("");
-    for (const auto& [trouble, count] : counts) {
-      if (named++ == most) return troubles + "; ...";
-      troubles += fmt::format("{}{}: {}{}", named > 1 ? "; " : "", name.substr(prefix.size(), dot - prefix.size()),
-                              trouble, count < runs ? fmt::format(" in {} of {} runs", count, runs) : "");
-    }
+std::string point_trouble(const DataTable& points, std::size_t first, std::size_t runs) {
+  const auto statuses = std::span(points.texts("status")).subspan(first, runs);
+  const auto good = static_cast<std::size_t>(std::ranges::count(statuses, "ok"));
+  if (good == 0) return statuses.front();
+  const std::string troubles = job_troubles(points, first, runs);
+  return good < runs ? fmt::format("{} of {} ok{}{}", good, runs, troubles.empty() ? "" : "; ", troubles) : troubles;
+}
+
+std::vector<std::string> remarks_in(const DataTable& points, std::string_view column, std::size_t most) {
+  std::vector<std::string_view> texts;
+  std::map<std::string_view, std::vector<std::int64_t>> points_with;
+  for (std::size_t row = 0; row < points.rows(); ++row) {
+    const std::string& text = points.texts(column)[row];
+    if (text.empty()) continue;
+    std::vector<std::int64_t>& those = points_with[text];
+    if (those.empty()) texts.push_back(text);
+    const std::int64_t point = points.integers("point")[row];
+    if (those.empty() || those.back() != point) those.push_back(point);
   }
-  return troubles;
+  std::vector<std::string> remarks;
+  for (const std::string_view text : std::span(texts).first(std::min(texts.size(), most))) {
+    const std::vector<std::int64_t>& those = points_with[text];
+    remarks.push_back(fmt::format("point {}{}: {}", those.front(),
+                                  those.size() > 1 ? fmt::format(" and {} more", those.size() - 1) : "", text));
+  }
+  if (texts.size() > most) {
+    remarks.push_back(fmt::format("{} more in the column '{}'", texts.size() - most, column));
+  }
+  return remarks;
 }
 
 void OutcomeColumns::set(std::size_t row, const std::string& name, const Cell& cell) {

@@ -22,12 +22,16 @@ DataTable intervals_table(const DataTable& points, std::int64_t replications);
 Figures flat_results(const Figures& summary);
 // The dotted path of a result's column, whose name has a prefix if a swept path is called the same.
 std::string_view result_path(std::string_view name);
+// The job, as a result's column spells it, and the path below it. A result of the whole run has no job.
+std::pair<std::string_view, std::string_view> job_and_path(std::string_view column);
 
 // Gives the results in /points their declared metrics and units. Those of other kinds of job stay as they are.
 void attach_result_metrics(DataTable& points, const Registry<JobKind>& kinds);
 
-// Why the results of these runs of one point are no answer, as "train: still running". Empty if nothing is amiss.
-std::string job_troubles(const DataTable& points, std::size_t first, std::size_t runs);
+// Why these runs of one point are no answer, as "invalid" or "train: still running". Empty if nothing is amiss.
+std::string point_trouble(const DataTable& points, std::size_t first, std::size_t runs);
+// The first different texts of a column, each after the points that have it, and how many more there are.
+std::vector<std::string> remarks_in(const DataTable& points, std::string_view column, std::size_t most);
 
 // The columns of /points that say what came out: status, reason, warnings, and the results by name.
 class OutcomeColumns {

@@ -94,7 +94,7 @@ void run_calibrate(const CalibrateOptions& options) {
     }
     if (experiments.empty()) throw InputError("No measurement is left to fit.");
     std::ranges::copy(load_experiment(scenario, experiments.front()).inputs, std::back_inserter(inputs));
-    if (!options.output.empty()) output.emplace(options.output, inputs);
+    if (!options.output.empty()) output.emplace(options.output, inputs, "calibrate");
     ProgressBar bar;
     result = calibrate(scenario, experiments, warnings, [&](double done) { bar.show(done, "fitting"); });
   } catch (const InputError&) {
@@ -104,7 +104,7 @@ void run_calibrate(const CalibrateOptions& options) {
   print_warnings(warnings);
 
   if (output) {
-    output->staged().append(result.file);
+    output->staged().append(sealed(result.file, "calibrate"));
     output->staged().commit();
   }
   if (options.json) {

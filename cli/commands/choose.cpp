@@ -125,7 +125,7 @@ void write_designs(Choice& choice, const std::filesystem::path& directory) {
         fmt::format("{}-{}x-{}", i + 1, number_at(designs[i], "gpus"), shown(designs[i], "gpu").substr(0, 64));
     std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
     const std::string path = directory / (name + ".yaml");
-    write_output(path, choice.inputs, choice.scenarios[i]);
+    write_output(path, choice.inputs, sealed(choice.scenarios[i], "choose"), "choose");
     designs[i].push_back({"file", path});
   }
 }

@@ -90,7 +90,7 @@ void export_file(const ExportOptions& options) {
     export_to(file, options, print_document);
     return;
   }
-  OutputFile output(options.output, {options.path});
+  OutputFile output(options.output, files_behind(file));
   export_to(file, options, [&](std::string_view text) { output.staged().append(text); });
   output.staged().commit();
 }

@@ -23,15 +23,16 @@ void import_files(const ImportCommandOptions& options) {
   if (!options.nic_rate.empty()) import.nic_rate = positive_option<Bandwidth>("--nic-rate", options.nic_rate);
   const ImportedCluster imported = import_cluster(std::move(files), import);
   print_warnings(imported.warnings);
-  if (!options.output.empty()) write_output(options.output, options.paths, imported.yaml);
+  const std::string yaml = sealed(imported.yaml, "import");
+  if (!options.output.empty()) write_output(options.output, options.paths, yaml, "import");
   if (options.json) {
     print_json({{"format", 1},
                 {"kinds", imported.kinds},
                 {"assumptions", imported.assumptions},
                 {"warnings", imported.warnings},
-                {"scenario", imported.yaml}});
+                {"scenario", yaml}});
   } else if (options.output.empty()) {
-    print(imported.yaml);
+    print(yaml);
   }
 }
 

@@ -47,7 +47,7 @@ bool is_same_file(const std::string& a, const std::string& b) {
 
 }  // namespace
 
-OutputFile::OutputFile(const std::string& path, const std::vector<std::string>& inputs) {
+OutputFile::OutputFile(const std::string& path, const std::vector<std::string>& inputs, std::string_view command) {
   if (path == "-" || is_same_file(path, "/dev/stdout")) {
     throw InputError(fmt::format("Cannot write '{}': standard output is for the result. Name another file.", path));
   }
@@ -55,6 +55,7 @@ OutputFile::OutputFile(const std::string& path, const std::vector<std::string>& 
   if (is_path("/dev/stdin") || std::ranges::any_of(inputs, is_path)) {
     throw InputError(fmt::format("Cannot write '{}': it is an input of this run. Name another file.", path));
   }
+  refuse_to_replace_scenario(path, command);
 
   const SignalsHeld held;
   unfinished_file = staged_.emplace(path).temporary().c_str();
@@ -70,8 +71,9 @@ OutputFile::~OutputFile() {
   staged_.reset();
 }
 
-void write_output(const std::string& path, const std::vector<std::string>& inputs, std::string_view text) {
-  OutputFile file(path, inputs);
+void write_output(const std::string& path, const std::vector<std::string>& inputs, std::string_view text,
+                  std::string_view command) {
+  OutputFile file(path, inputs, command);
   file.staged().append(text);
   file.staged().commit();
 }

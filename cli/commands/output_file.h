@@ -5,14 +5,16 @@
 #include <vector>
 
 #include "analysis/files/staged_file.h"
+#include "cli/commands/scenario_guard.h"
 
 namespace clustersim {
 
 // A StagedFile that is also cleaned up when a signal ends the program. There is one at a time.
 class OutputFile : NonCopyable {
  public:
-  // Refuses a path that is one of the `inputs`, or standard input or output.
-  OutputFile(const std::string& path, const std::vector<std::string>& inputs);
+  // Refuses a path that is one of the `inputs`, standard input or output, or a scenario. A command that writes
+  // sealed YAML gives its name, and may replace what it wrote before.
+  OutputFile(const std::string& path, const std::vector<std::string>& inputs, std::string_view command = "");
   ~OutputFile();
 
   StagedFile& staged() { return *staged_; }
@@ -21,7 +23,8 @@ class OutputFile : NonCopyable {
   std::optional<StagedFile> staged_;
 };
 
-void write_output(const std::string& path, const std::vector<std::string>& inputs, std::string_view text);
+void write_output(const std::string& path, const std::vector<std::string>& inputs, std::string_view text,
+                  std::string_view command = "");
 // With those above it. Throws InputError.
 void make_directory(const std::string& path);
 

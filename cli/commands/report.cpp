@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "cli/commands/command.h"
@@ -54,7 +55,10 @@ void write_report(const ReportOptions& options) {
       options.paths.size() > 1 ? "report.html" : std::filesystem::path(options.paths.front()).replace_extension("html");
   const std::string path = options.output.empty() ? beside.string() : options.output;
   if (path.ends_with(".h5")) throw InputError(fmt::format("A report is HTML. Name it NAME.html, not '{}'.", path));
-  write_output(path, options.paths, html);
+  std::vector<std::string> inputs;
+  for (const std::string& input : options.paths)
+    std::ranges::copy(files_behind(StoredFile(input)), std::back_inserter(inputs));
+  write_output(path, inputs, html);
   print_error(fmt::format("Wrote {} ({}).", path, human(Bytes{static_cast<double>(html.size())})));
 }
 

@@ -22,7 +22,9 @@ std::string size_in_words(const Figures& group) {
 std::string gpu_time_in_words(const Figures& cluster) {
   const Figures& parts = figures_under(cluster, "gpu_time");
   return listed(parts, [&](const Figure& part) {
-    return number_or_zero(parts, part.key) >= 0.0005 ? shown(parts, part.key) + " " + key_in_words(part.key) : "";
+    // It holds the wait for stragglers too, also in a job that has no pipeline.
+    const std::string words = part.key == "bubble" ? "waiting for other GPUs" : key_in_words(part.key);
+    return number_or_zero(parts, part.key) >= 0.0005 ? shown(parts, part.key) + " " + words : "";
   });
 }
 

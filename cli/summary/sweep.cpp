@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "analysis/results/mean_estimate.h"
 #include "analysis/sweep/points.h"
@@ -16,17 +17,44 @@ namespace {
 constexpr std::size_t most_point_rows = 64;
 constexpr std::size_t most_remarks = 5;
 
-// Up to three results that say most about the kinds of job that ran.
-std::vector<const DataColumn*> headline_results(const DataTable& points) {
-  std::map<SweepRank, const DataColumn*> by_rank;  // of several jobs, the first
+using ResultColumns = std::vector<const DataColumn*>;
+
+// Up to three results that say most about a job. The whole run's fill the room that is left.
+ResultColumns headline_results(const DataTable& points, std::string_view job, bool with_whole_run) {
+  std::map<SweepRank, const DataColumn*> by_rank;
   for (const DataColumn& column : points.columns) {
-    if (column.metric.sweep_rank != SweepRank::none) by_rank.emplace(column.metric.sweep_rank, &column);
+    const std::string_view owner = job_and_path(column.name).first;
+    if (column.metric.sweep_rank != SweepRank::none && (owner == job || (owner.empty() && with_whole_run)))
+      by_rank.emplace(column.metric.sweep_rank, &column);
   }
-  std::vector<const DataColumn*> chosen;
+  ResultColumns chosen;
   for (const auto& [rank, column] : by_rank) {
     if (chosen.size() < 3) chosen.push_back(column);
   }
   return chosen;
+}
+
+// The results of each table: one for a single job, or else one for each job and one for the whole run.
+std::vector<ResultColumns> results_by_table(const DataTable& points) {
+  std::set<std::string_view> jobs;
+  for (const DataColumn& column : points.columns) {
+    if (OutcomeColumns::is_result(column)) jobs.insert(job_and_path(column.name).first);
+  }
+  jobs.erase("");
+  if (jobs.size() <= 1) return {headline_results(points, jobs.empty() ? "" : *jobs.begin(), true)};
+  std::vector<ResultColumns> tables;
+  for (const std::string_view job : jobs) {
+    ResultColumns& results = tables.emplace_back(headline_results(points, job, false));
+    if (!results.empty()) continue;
+    // Its kind has no results of its own, or it never started.
+    for (const DataColumn& column : points.columns) {
+      const auto [owner, path] = job_and_path(column.name);
+      const bool is_result = owner == job && OutcomeColumns::is_result(column);
+      if (is_result && (path == "wait_s" || path == "end_s" || path == "progress")) results.push_back(&column);
+    }
+  }
+  tables.push_back(headline_results(points, "", true));
+  return tables;
 }
 
 // "jobs.chat.ttft_s.p99" is "chat" above "ttft p99".
@@ -58,26 +86,14 @@ std::string trust_in_words(const DataTable& points, const DataColumn& result, st
   return listed({relative_interval(mean_of(&result), mean_of(low), mean_of(high)), word == "measured" ? "" : word});
 }
 
-// Empty when all of these runs are ok, and so are their jobs.
-std::string status_in_words(const DataTable& points, std::size_t first, std::size_t runs) {
-  const auto statuses = std::span(points.texts("status")).subspan(first, runs);
-  const auto good = static_cast<std::size_t>(std::ranges::count(statuses, "ok"));
-  if (good == 0) return statuses.front();
-  const std::string troubles = job_troubles(points, first, runs);
-  return good < runs ? fmt::format("{} of {} ok{}{}", good, runs, troubles.empty() ? "" : "; ", troubles) : troubles;
-}
-
 // A row for each point; in a shard, for each run.
-std::string point_table(const SweepResult& result) {
-  const DataTable& points = result.points;
-  const std::size_t runs = result.shard.count == 1 ? result.identity.replications : 1;
-  const std::vector<const DataColumn*> results = headline_results(points);
+std::string point_table(const DataTable& points, std::size_t runs, const ResultColumns& results, bool names_job) {
   std::vector<TextRow> rows{{"", ""}, {"Point", ""}};
   const auto bounded = std::ranges::find_if(
       results, [&](const DataColumn* column) { return trust_columns(points, column->name).low != nullptr; });
   for (const DataColumn* column : results) {
     const auto [job, key] = result_heading(*column);
-    rows[0].push_back(job);
+    rows[0].push_back(names_job ? job : "");
     rows[1].push_back(key);
   }
   if (bounded != results.end()) {
@@ -90,35 +106,34 @@ std::string point_table(const SweepResult& result) {
     for (const DataColumn* column : results)
       row.push_back(mean_in_words(std::span(points.reals(column->name)).subspan(first, runs), column->metric.unit));
     const std::string trust = bounded != results.end() ? trust_in_words(points, **bounded, first, runs) : "";
-    row.push_back(listed({trust, status_in_words(points, first, runs)}));
+    row.push_back(listed({trust, point_trouble(points, first, runs)}));
   }
-  return text_table(rows, "rl" + std::string(results.size(), 'r') + 'l') +
-         (count > most_point_rows ? fmt::format("... and {} more\n", count - most_point_rows) : "") +
-         (runs > 1 ? "Each is the mean of the replications, \u00b1 its 95% confidence interval if they differ.\n" : "");
+  if (std::ranges::all_of(rows.front(), &std::string::empty)) rows.erase(rows.begin());
+  return text_table(rows, "rl" + std::string(results.size(), 'r') + 'l');
 }
 
-// The first few different texts of a column, each after the points that have it.
-std::vector<std::string> remarks_in(const DataTable& points, std::string_view column) {
-  std::vector<std::string_view> texts;
-  std::map<std::string_view, std::vector<std::int64_t>> points_with;
-  for (std::size_t row = 0; row < points.rows(); ++row) {
-    const std::string& text = points.texts(column)[row];
-    if (text.empty()) continue;
-    std::vector<std::int64_t>& those = points_with[text];
-    if (those.empty()) texts.push_back(text);
-    const std::int64_t point = points.integers("point")[row];
-    if (those.empty() || those.back() != point) those.push_back(point);
+std::string point_tables(const SweepResult& result) {
+  const DataTable& points = result.points;
+  const std::size_t runs = result.shard.count == 1 ? result.identity.replications : 1;
+  const std::vector<ResultColumns> tables = results_by_table(points);
+  std::string text;
+  for (const ResultColumns& results : tables) {
+    text += '\n';
+    if (tables.size() > 1 && !results.empty()) {
+      const std::string_view job = job_and_path(results.front()->name).first;
+      text += text_table({{job.empty() ? "The whole run" : fmt::format("Job {}", job)}});
+    }
+    text += point_table(points, runs, results, tables.size() == 1);
   }
-  std::vector<std::string> remarks;
-  for (const std::string_view text : std::span(texts).first(std::min(texts.size(), most_remarks))) {
-    const std::vector<std::int64_t>& those = points_with[text];
-    remarks.push_back(fmt::format("point {}{}: {}", those.front(),
-                                  those.size() > 1 ? fmt::format(" and {} more", those.size() - 1) : "", text));
+  if (points.rows() > most_point_rows * runs) {
+    std::int64_t troubled = 0;
+    for (std::size_t first = most_point_rows * runs; first < points.rows(); first += runs)
+      troubled += point_trouble(points, first, runs).empty() ? 0 : 1;
+    text += fmt::format("... and {} more{}\n", (points.rows() / runs) - most_point_rows,
+                        troubled > 0 ? fmt::format(", {} of them in trouble", troubled) : "");
   }
-  if (texts.size() > most_remarks) {
-    remarks.push_back(fmt::format("{} more in the column '{}'", texts.size() - most_remarks, column));
-  }
-  return remarks;
+  if (runs > 1) text += "Each is the mean of the replications, \u00b1 its 95% confidence interval if they differ.\n";
+  return text;
 }
 
 }  // namespace
@@ -136,12 +151,14 @@ std::string sweep_text(const SweepResult& result) {
   const std::int64_t bad = std::ssize(statuses) - std::ranges::count(statuses, "ok");
   std::string text = sweep_title(result.identity, result.shard);
   text += bad > 0 ? fmt::format("; {} without a result\n", counted(bad, "run")) : "\n";
-  if (!statuses.empty()) text += '\n' + point_table(result);
+  if (!statuses.empty()) text += point_tables(result);
   std::vector<TextRow> reasons;
-  for (const std::string& remark : remarks_in(result.points, "reason")) reasons.push_back({remark});
+  for (const std::string& remark : remarks_in(result.points, "reason", most_remarks)) reasons.push_back({remark});
   return reasons.empty() ? text : text + "\nWithout a result\n" + text_table(reasons, "l", 2);
 }
 
-std::vector<std::string> sweep_warnings(const SweepResult& result) { return remarks_in(result.points, "warnings"); }
+std::vector<std::string> sweep_warnings(const SweepResult& result) {
+  return remarks_in(result.points, "warnings", most_remarks);
+}
 
 }  // namespace clustersim

@@ -72,7 +72,8 @@ void SubmittingWorkload::report(Metrics& metrics, const Outcome& outcome) const 
   metrics.add("completed", jobs.completed, "Those that did all their work.", Better::more,
               Headline{3, "Jobs completed"});
   metrics.add("rejected", jobs.rejected, "Those that could never run.", Better::less);
-  metrics.add("timed_out", jobs.timed_out, "Those that reached their `time_limit`.", Better::less);
+  metrics.add("timed_out", jobs.timed_out, "Those that reached their `time_limit`.", Better::less,
+              Headline{4, "Jobs timed out"});
   metrics.add("failed", jobs.failed, "Those that were given up.", Better::less);
   metrics.add("unfinished", jobs.submitted - jobs.completed - jobs.rejected - jobs.timed_out - jobs.failed,
               "Those left when the run or the stream was cut short.", Better::less);

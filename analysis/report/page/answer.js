@@ -36,6 +36,12 @@ function jobInWords(job) {
   return `${job.verdict.action || "runs"}${gpus}${time}${wait}`;
 }
 
+// What became of those of a stream's jobs that did not complete: "3 timed out".
+const lostJobs = (job) =>
+  ["timed_out", "failed", "rejected", "unfinished"]
+    .filter((key) => isNumber(job.submitted) && job[key] > 0)
+    .map((key) => `${digits(job[key])} ${key.replace("_", " ")}`);
+
 function interruptionsInWords({ interruptions: stops, words }) {
   const causes = [
     ["failures", "failure"],
@@ -69,7 +75,11 @@ function jobVerdict([name, job]) {
       : success && [", and ", element("b.good", success)];
   return element(
     "div.verdict",
-    element("h3", element("b", name), " ", jobInWords(job), outcome, ".", interruptionsInWords(job)),
+    element(
+      "h3",
+      [element("b", name), " ", jobInWords(job), outcome, ".", interruptionsInWords(job)],
+      lostJobs(job).length > 0 && [" Of its jobs, ", element("b.bad", lostJobs(job).join(", ")), "."],
+    ),
     gpuTypes(job) && note(`GPU type: ${gpuTypes(job)}.`),
     tiles || element("span.settings", said),
     tiles && lines.ECMP && note(`These are of one typical ECMP hashing. ${lines.ECMP}.`),
@@ -84,7 +94,7 @@ function jobTable(run) {
     return [
       name,
       job.kind,
-      element("span.bad", faultsOf(job).join(", ")),
+      element("span.bad", [...faultsOf(job), ...lostJobs(job)].join(", ")),
       first && `${first.title}: ${first.text}`,
       job.verdict.trust,
       gpuTypes(job),
@@ -128,7 +138,7 @@ function answerSection(run) {
   return section(
     "The answer",
     jobs.length > MOST_VERDICTS ? jobTable(run) : jobs.map(jobVerdict),
-    run.job_count > jobs.length && note(`These are the first ${jobs.length} of ${counted(run.job_count, "job")}.`),
+    furtherJobs(run),
     costVerdict(run),
     warningList(run.summary.warnings),
     trustCallout(hasIntervals([run]) && "The ranges are"),

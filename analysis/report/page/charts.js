@@ -12,37 +12,11 @@ const COLOURS = [
   "#d37fb0",
   "#8a94a0",
 ];
-const SHADES = ["#e3edf7", "#7fb0da", "#2f6fb3", "#143a63"];
-const UNRANKED = "#c3cbd5";
-const SOFT = "#5b6877";
-const colour = (index) => COLOURS[index % COLOURS.length];
-
-// A chart needs its size, so it is drawn once its element is in the page.
-const undrawn = new Map();
-
-function chart(height, option, renderer = "svg") {
-  const box = element("div.chart");
-  box.style.height = `${height}px`;
-  undrawn.set(box, { option, renderer });
-  return box;
-}
-
-// ECharts keeps series by name in plain objects, where "__proto__" or "constructor" would break it.
-const withSafeName = (series) => (series.name in {} ? { ...series, name: `${series.name} ` } : series);
-
-function drawCharts() {
-  const textStyle = { fontFamily: getComputedStyle(document.body).fontFamily };
-  for (const [box, { option, renderer }] of undrawn) {
-    if (!box.isConnected) continue;
-    undrawn.delete(box);
-    const series = [option.series].flat().map(withSafeName);
-    echarts.init(box, null, { renderer }).setOption({ animation: false, color: COLOURS, textStyle, ...option, series });
-  }
-}
-
-const chartsIn = (parent) => [...parent.querySelectorAll(".chart")].map(echarts.getInstanceByDom).filter(Boolean);
-const disposeCharts = (parent) => chartsIn(parent).forEach((drawn) => drawn.dispose());
-addEventListener("resize", () => chartsIn(document).forEach((drawn) => drawn.resize()));
+const SHADES = [0, 1, 2, 3].map((step) => `var(--shade-${step})`);
+const UNRANKED = "var(--unranked)";
+const SOFT = "var(--soft)";
+// Beyond the list, hues go round by the golden angle, so that none repeats.
+const colour = (index) => COLOURS[index] ?? `hsl(${Math.round(index * 137.5) % 360}, 48%, ${42 + 9 * (index % 3)}%)`;
 
 // `lines` gives the lines of text for what is pointed at. As elements, since ECharts would take a string for markup.
 function tooltip(lines, trigger = "item") {
@@ -53,7 +27,8 @@ function tooltip(lines, trigger = "item") {
         .filter(Boolean)
         .map((line, i) => element(i ? "div" : "b", line)),
     );
-  return { trigger, formatter, confine: true, textStyle: { fontSize: 12 } };
+  const look = { backgroundColor: "var(--paper)", textStyle: { fontSize: 12, color: "var(--ink)" } };
+  return { trigger, formatter, confine: true, extraCssText: "white-space: normal; max-width: 320px", ...look };
 }
 
 const plotArea = (top, bottom = 4, right = 20) => ({
@@ -65,14 +40,16 @@ const plotArea = (top, bottom = 4, right = 20) => ({
   outerBoundsContain: "all",
 });
 const legend = (more) => ({
-  type: "scroll",
+  show: true,
   top: 4,
   left: 0,
   icon: "roundRect",
   itemWidth: 12,
   itemHeight: 8,
+  itemGap: 10,
   textStyle: { color: SOFT },
-  formatter: (name) => shortened(name, 40),
+  pageTextStyle: { color: SOFT },
+  inactiveColor: UNRANKED,
   ...more,
 });
 const categoryAxis = (data, more) => ({
@@ -80,7 +57,8 @@ const categoryAxis = (data, more) => ({
   data,
   axisTick: { show: false },
   axisLine: { show: false },
-  axisLabel: { color: SOFT, formatter: (name) => shortened(name, 30) },
+  axisLabel: { color: SOFT },
+  nameTextStyle: { color: SOFT },
   ...more,
 });
 
@@ -96,9 +74,9 @@ function valueAxis(title, scale, most, more) {
     nameGap: 26,
     nameTextStyle: { color: SOFT },
     axisLabel: { color: SOFT, hideOverlap: true },
-    axisLine: { lineStyle: { color: "#bcc5d0" } },
+    axisLine: { lineStyle: { color: "var(--axis)" } },
     axisTick: { show: false },
-    splitLine: { lineStyle: { color: "#edf0f4" } },
+    splitLine: { lineStyle: { color: "var(--grid)" } },
     ...more,
   };
 }
@@ -122,7 +100,7 @@ function barChart(bars, inWords) {
       type: "bar",
       barWidth: 17,
       data: bars.map(([, value, color]) => ({ value, itemStyle: { color } })),
-      label: { show: true, position: "right", color: "#1c2733", formatter: (item) => inWords(item.value) },
+      label: { show: true, position: "right", color: "var(--ink)", formatter: (item) => inWords(item.value) },
     },
   });
 }
@@ -158,8 +136,10 @@ function stackedChart(rows, scale) {
 }
 
 // A line is [name, rows of a series, column, colour]. Each bin is a level step. Parts of a whole are `stacked`.
-function seriesChart(lines, title, scale, stacked = false) {
-  const x = timeAxis(largest(lines.map(([, rows]) => rows.at(-1).end_s)));
+const seriesChart = (...given) => chart(250, seriesOption(...given));
+
+function seriesOption(lines, title, scale, stacked = false, end = largest(lines.map(([, rows]) => rows.at(-1).end_s))) {
+  const x = timeAxis(end);
   const y = valueAxis(
     title,
     scale,
@@ -175,7 +155,7 @@ function seriesChart(lines, title, scale, stacked = false) {
     shown(items[0].value[0] * x.size, TIME),
     ...items.map((item) => `${item.seriesName}: ${shown(item.value[1] * y.size, scale)}`),
   ];
-  return chart(250, {
+  return {
     grid: plotArea(hasLegend ? 36 : 14),
     legend: legend({ show: hasLegend }),
     xAxis: x,
@@ -190,7 +170,7 @@ function seriesChart(lines, title, scale, stacked = false) {
       ...look,
       data: steps(rows, key).map(([time, value]) => [time / x.size, value === null ? null : value / y.size]),
     })),
-  });
+  };
 }
 
 const spansDecades = (values, fewest = 3) =>
@@ -230,7 +210,10 @@ function distributionChart(lines) {
 // A point is [label, x, y, whether it is in trouble], and an axis [title, scale].
 function labelledScatter(all, [xTitle, xScale], [yTitle, yScale]) {
   const points = all.filter(([, x, y]) => isNumber(x) && isNumber(y));
-  const x = valueAxis(xTitle, xScale, largest(points.map((point) => point[1])), { scale: points.length > 8 });
+  const x = valueAxis(xTitle, xScale, largest(points.map((point) => point[1])), {
+    scale: points.length > 8,
+    splitNumber: 4,
+  });
   const heights = points.map((point) => point[2]);
   const y = spansDecades(heights)
     ? valueAxis(yTitle, yScale, Math.min(...heights), { type: "log" })
@@ -243,17 +226,11 @@ function labelledScatter(all, [xTitle, xScale], [yTitle, yScale]) {
     series: {
       type: "scatter",
       symbolSize: 11,
-      labelLayout: { hideOverlap: true },
-      label: {
-        show: points.length <= 8,
-        position: "top",
-        color: SOFT,
-        formatter: ({ data: { point } }) => shortened(point[0], 24),
-      },
+      pointNames: points.length <= 40 && points.map(([label]) => label),
       data: points.map((point) => ({
         point,
         value: [point[1] / x.size, point[2] / y.size],
-        itemStyle: { color: point[3] ? UNRANKED : colour(0) },
+        ...(point[3] ? crossLook() : { itemStyle: { color: colour(0) } }),
       })),
     },
   });

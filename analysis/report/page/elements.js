@@ -52,7 +52,8 @@ function table(align, heading, rows) {
 }
 
 // What `draw` makes of the chosen values, drawn again whenever one changes. A menu is [label, [[text, value], ...]].
-function withMenus(menus, draw) {
+// Paper gets every choice of the first menu, unless `printsAll` is false.
+function withMenus(menus, draw, printsAll = true) {
   const view = element("div");
   const selects = menus.map(([, options]) =>
     element(
@@ -60,15 +61,20 @@ function withMenus(menus, draw) {
       options.map(([text]) => element("option", text)),
     ),
   );
+  const chosen = () => selects.map((select, i) => menus[i][1][select.selectedIndex]?.[1]);
   const redraw = () => {
     disposeCharts(view);
-    view.replaceChildren(element("div", draw(...selects.map((select, i) => menus[i][1][select.selectedIndex]?.[1]))));
+    view.replaceChildren(element("div", draw(...chosen())));
     drawCharts();
   };
   for (const select of selects) select.addEventListener("change", redraw);
   redraw();
   const labels = menus.map(([label, options], i) => options.length > 1 && element("label", label, selects[i]));
-  return element("div", labels.some(Boolean) && element("div.controls", labels), view);
+  const whole = element("div.menus", labels.some(Boolean) && element("div.controls", labels), view);
+  const [[label, options]] = menus;
+  const choices = options.map(([text, value]) => [text, () => draw(value, ...chosen().slice(1))]);
+  if (printsAll && choices.length > 1) printedChoices.set(whole, { label, choices });
+  return whole;
 }
 
 function warningList(warnings) {

@@ -16,23 +16,36 @@ function breakdownSection(run) {
         figure("", `${name}: memory`, `${job.words.memory_bytes.total} on the fullest GPU.`, partsChart(memory, BYTES)),
     ];
   };
-  return section("Where time and memory go", figures(jobsOf(run).slice(0, MOST_VERDICTS).map(ofJob)));
+  const ofAll = (key, title, scale) => {
+    const rows = jobsOf(run).map(([name, job]) => [name, partsOf(job[key])]);
+    const known = rows.filter(([, parts]) => parts.length > 0);
+    return known.length > 0 && figure(".wide", title, "", stackedChart(known, scale));
+  };
+  const areMany = jobsOf(run).filter(([, job]) => job.breakdown_s || job.memory_bytes).length > MOST_VERDICTS;
+  return section(
+    "Where time and memory go",
+    figures(
+      areMany
+        ? [ofAll("breakdown_s", "One step", TIME), ofAll("memory_bytes", "Memory of the fullest GPU", BYTES)]
+        : jobsOf(run).map(ofJob),
+    ),
+  );
 }
 
 const GPU_TIME = new Map(
   Object.entries({
     computing: ["Computing", "#2f6fb3"],
     communicating: ["Communicating", "#e8893c"],
-    bubble: ["Pipeline bubble", "#d1ab2e"],
+    bubble: ["Waiting for other GPUs", "#d1ab2e"],
     input_stall: ["Waiting for input", "#4fb0c6"],
     checkpoint: ["Checkpointing", "#3a9c78"],
     held_idle: ["Held but idle", "#9db9d8"],
     lost_to_failure: ["Lost to failures", "#c9514f"],
     lost_to_preemption: ["Lost to preemption", "#d37fb0"],
-    down: ["Down", "#6e2b2a"],
+    down: ["Down", "var(--down)"],
     spare: ["Spare", "#8467b8"],
     idle_with_jobs_waiting: ["Idle while jobs wait", "#8a94a0"],
-    idle: ["Idle", "#dde2e8"],
+    idle: ["Idle", "var(--idle)"],
   }),
 );
 
@@ -89,7 +102,12 @@ function gpuTimeFigures({ summary: { cluster, words }, tables }) {
   ];
 }
 
-function queueFigures({ summary: { cluster, words }, tables: { "series/queue": queue } }) {
+const queueLines = (rows) => [
+  ["Jobs waiting", rows, "jobs"],
+  ["GPUs that they want", rows, "gpus"],
+];
+
+function queueFigures({ summary: { cluster, words }, tables: { "series/queue": queue, log } }) {
   if (!queue?.some((row) => row.jobs > 0)) return null;
   const size = (most) => (most <= 2 ? counted(most, "GPU") : `${digits(most / 2 + 1)} to ${digits(most)} GPUs`);
   const sizes = (words.cluster.queue?.by_size ?? []).map((group, i) => [
@@ -98,19 +116,7 @@ function queueFigures({ summary: { cluster, words }, tables: { "series/queue": q
     ...["p50", "p90", "p99"].map((key) => group.wait_s[key] ?? "-"),
   ]);
   return [
-    figure(
-      "",
-      "The job queue",
-      "The mean in each stretch of time.",
-      seriesChart(
-        [
-          ["Jobs waiting", queue, "jobs"],
-          ["GPUs that they want", queue, "gpus"],
-        ],
-        "Count",
-        COUNT,
-      ),
-    ),
+    !log && figure("", "The job queue", "The mean in each stretch of time.", seriesChart(queueLines(queue), "Count", COUNT)),
     sizes.length > 0 &&
       figure("", "Waits by size of job", "", table("lr", ["Size", "Jobs", "Median", "p90", "p99"], sizes)),
   ];
@@ -127,7 +133,7 @@ function serviceFigures({ tables: { "series/serving": rows } }) {
 }
 
 // A quantile is {line, measure, share, value}.
-function latencySection(quantiles) {
+function latencySection(quantiles, remark) {
   const measures = [...MEASURES].filter(([measure]) =>
     quantiles.some((row) => row.measure === measure && row.share < 1 && row.value > 0),
   );
@@ -144,16 +150,27 @@ function latencySection(quantiles) {
       distributionChart(lines),
     );
   });
-  return section("Latency", figures(charts));
+  return section("Latency", figures(charts), remark);
 }
 
 function detailSections(run) {
   return [
     networkSection(run),
-    section("Timeline", figures(placementFigure(run), spanFigure(run))),
+    section(
+      "Timeline",
+      run.tables.log ? sharedClusterFigures(run) : figures(placementFigure(run)),
+      figures(spanFigure(run)),
+    ),
     breakdownSection(run),
-    section("Utilization and queues", figures(gpuTimeFigures(run), queueFigures(run), serviceFigures(run))),
-    latencySection((run.tables.quantiles ?? []).map((row) => ({ ...row, line: row.job }))),
+    section(
+      "Utilization and queues",
+      figures(gpuTimeFigures(run), queueFigures(run), serviceFigures(run)),
+      leftOutNote(run, "series/serving"),
+    ),
+    latencySection(
+      (run.tables.quantiles ?? []).map((row) => ({ ...row, line: row.job })),
+      leftOutNote(run, "quantiles"),
+    ),
     costSection(run),
     assumptionsSection(run),
   ];

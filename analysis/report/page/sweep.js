@@ -1,15 +1,17 @@
 // A sweep: its results against what it varied.
 
 const MOST_LINES = 10;
+const MOST_CHARTED_JOBS = 12;
 
 // From its spelling in a column's name.
 const jobNamed = (job) => String(job).replace(/^"|"$/g, "").replaceAll("%2F", "/").replaceAll("%25", "%");
 
 // Each result as {name, title, scale, least, most, ...}. The headlines that vary come first.
-function sweepResults({ tables: { columns } }) {
+function sweepResults({ tables: { columns, points } }) {
   function describe(column) {
     const { job, place } = column;
-    const varies = column.most - column.least > 1e-9 * Math.abs(column.most);
+    const values = [column.least, column.most, ...points.map((point) => point[column.name])].filter(isNumber);
+    const varies = values.some((value) => Math.abs(value - values[0]) > 1e-9 * Math.abs(value));
     const title = `${job ? `${jobNamed(job)}: ` : ""}${place ? column.title : keyInWords(column.title)}`;
     // The first headline of each job, then the second, and so on; then the cluster's, and last the jobs' costs.
     const rank = (place ? place + (job ? 0 : 50) : 500) + (varies ? 0 : 1000);
@@ -17,6 +19,16 @@ function sweepResults({ tables: { columns } }) {
   }
   const results = columns.filter(({ role, name }) => role === "result" && !name.startsWith("accuracy."));
   return results.map(describe).sort((a, b) => a.rank - b.rank);
+}
+
+// With several jobs, the result that says most about each.
+function firstOfEachJob(results) {
+  const jobs = grouped(results, ({ job }) => job).filter(([job]) => job);
+  const first = ([, own]) =>
+    own.find(({ place, name }) => place && !name.endsWith(".cost")) ??
+    own.find(({ name }) => name.endsWith(".end_s")) ??
+    own[0];
+  return jobs.length > 1 ? jobs.map(first) : [];
 }
 
 // Each swept path as {name, title, inWords, values, ...}. The paths that cases set are left to `case`.
@@ -128,15 +140,16 @@ function resultChart(points, result, setting, settings, height) {
       ),
     ];
   });
+  const key = markedLegend(unique(series.map(({ name }) => name)), points);
   return chart(
     height,
     {
-      grid: plotArea(lines.length > 1 ? 36 : 14),
-      legend: legend({ show: lines.length > 1 }),
+      grid: plotArea(key.show ? 36 : 14),
+      legend: key,
       xAxis: x,
       yAxis: y,
-      series,
-      tooltip: tooltip(({ data: { point } }) => [point.label, estimateInWords(point, result)]),
+      series: [...series, ...markSeries(points, result, place, y)],
+      tooltip: tooltip(({ data: { point } }) => pointInWords(point, result)),
     },
     points.length > 200 ? "canvas" : "svg",
   );
@@ -150,29 +163,47 @@ function heatMap(points, result, [across, down]) {
       nameGap: 28,
       ...more,
     });
-  const known = points.filter((point) => isNumber(point[result.name]));
+  const known = points.filter((point) => isNumber(point[result.name]) && !point.trouble);
+  const marked = points.filter((point) => point.trouble);
   const isDark = (point) => point[result.name] - result.least > 0.45 * (result.most - result.least);
-  return chart(90 + Math.min(500, 34 * down.values.length), {
+  const hasLabels = across.values.length <= 12 && down.values.length <= 24;
+  const cells = (own, inWords, color) => ({
+    type: "heatmap",
+    progressive: 0,
+    itemStyle: { borderColor: "var(--paper)", borderWidth: 1 },
+    label: { show: hasLabels, formatter: ({ data: { point } }) => inWords(point[result.name]) },
+    data: own.map((point) => ({
+      point,
+      label: { color: color(point) },
+      value: [...[across, down].map(({ values, name }) => values.indexOf(point[name])), point[result.name] ?? 0],
+    })),
+  });
+  const map = chart(90 + Math.min(500, 34 * down.values.length), {
     grid: plotArea(14),
     xAxis: axis(across),
     yAxis: axis(down, { inverse: true }),
-    tooltip: tooltip(({ data: { point } }) => [point.label, estimateInWords(point, result)]),
-    visualMap: { show: false, min: result.least, max: result.most, inRange: { color: SHADES } },
-    series: {
-      type: "heatmap",
-      progressive: 0,
-      itemStyle: { borderColor: "#fff", borderWidth: 1 },
-      label: {
-        show: across.values.length <= 12 && down.values.length <= 24,
-        formatter: (item) => shown(item.value[2], result.scale),
-      },
-      data: known.map((point) => ({
-        point,
-        label: { color: isDark(point) ? "#fff" : "#1c2733" },
-        value: [across.values.indexOf(point[across.name]), down.values.indexOf(point[down.name]), point[result.name]],
-      })),
-    },
+    tooltip: tooltip(({ data: { point } }) => pointInWords(point, result)),
+    visualMap: [
+      { show: false, seriesIndex: 0, min: result.least ?? 0, max: result.most ?? 0, inRange: { color: SHADES } },
+      { show: false, seriesIndex: 1, inRange: { color: ["var(--bad-wash)", "var(--bad-wash)"] } },
+    ],
+    series: [
+      cells(
+        known,
+        (value) => shown(value, result.scale),
+        (point) => (isDark(point) ? "var(--paper)" : "var(--ink)"),
+      ),
+      cells(
+        marked,
+        (value) => (isNumber(value) ? `× ${shown(value, result.scale)}` : "×"),
+        () => "var(--bad)",
+      ),
+    ],
   });
+  return [
+    atLeastWide(hasLabels ? 160 + 68 * across.values.length : 0, map),
+    note(marked.length > 0 && `A red cell is no answer: ${marksInWords(marked)}.`),
+  ];
 }
 
 // Whether a result is just a multiple of another of its job or of the inverse, as tokens a second are of the step time.
@@ -188,26 +219,34 @@ function restates(result, other, points) {
 
 function sweepPage(sweep) {
   const { points, grades } = sweep.tables;
+  const [{ troubled, results_left_out: resultsLeftOut }] = sweep.tables.counts;
   const results = sweepResults(sweep);
   const settings = sweepSettings(sweep).sort((a, b) => b.numeric - a.numeric || b.values.length - a.values.length);
   const varying = results.filter((result) => result.varies);
   const leading = varying.filter((result) => result.place);
-  const main = (leading.length > 0 ? leading : varying.length > 0 ? varying : results)
+  const best = (leading.length > 0 ? leading : varying.length > 0 ? varying : results)
     .filter((result, i, all) => !all.slice(0, i).some((earlier) => restates(result, earlier, points)))
     .slice(0, 6);
+  const ofJobs = firstOfEachJob(results);
+  const inOrder = (chosen) => results.filter((result) => chosen.includes(result));
+  const main = inOrder([...best, ...ofJobs]);
+  const charted = inOrder([...best.slice(0, 4), ...ofJobs.slice(0, MOST_CHARTED_JOBS)]);
   const cost = varying.find((result) => result.name === "cost.total" && result.most > 1.1 * result.least);
   const runs = sweep.point_count * sweep.replications;
   const isSample = points.length < sweep.point_count;
   const isPlane = settings.length === 2 && settings.every((setting) => setting.isGrid) && !isSample;
-  const extreme = (value, label, result, side) => [
-    element(result.varies && result.better === side ? "b.good" : "b", shown(value, result.scale)),
-    element("small", label),
-  ];
-  const warned = points.filter((point) => point.warnings).length;
+  const extreme = (value, label, result, side) =>
+    result.points === 0
+      ? element("span.bad", "No point that has it is free of trouble")
+      : [
+          element(result.most > result.least && result.better === side ? "b.good" : "b", shown(value, result.scale)),
+          element("small", label),
+        ];
   const remark = (point) => [
+    point.trouble && element("b.note.bad", `× ${point.trouble} `),
     element("span.note.bad", point.reason),
     point.runs > 0 && point.runs < sweep.replications && ` (${point.runs} of ${sweep.replications} runs have a result)`,
-    element("span.note", point.warnings),
+    element("div.note", point.warnings),
   ];
 
   return {
@@ -224,7 +263,7 @@ function sweepPage(sweep) {
               element(
                 "small",
                 result.points < sweep.point_count &&
-                  `known at ${digits(result.points)} of ${counted(sweep.point_count, "point")}`,
+                  `among ${digits(result.points)} of ${counted(sweep.point_count, "point")}`,
               ),
             ],
             extreme(result.least, result.least_at, result, -1),
@@ -233,22 +272,29 @@ function sweepPage(sweep) {
         ),
         settings.length > 0 &&
           figures(
-            main
-              .slice(0, 4)
-              .map((result) => figure("", result.title, "", resultChart(points, result, settings[0], settings, 260))),
+            charted.map((result) => figure("", result.title, "", resultChart(points, result, settings[0], settings, 260))),
             cost &&
               main[0] !== cost &&
               figure(
                 ".wide",
                 "Cost against speed",
-                warned > 0 && "A grey point has a warning.",
+                troubled > 0 && `A red cross is no answer: ${marksInWords(points)}. Points without a result are not drawn.`,
                 labelledScatter(
-                  points.map((point) => [point.label, point[cost.name], point[main[0].name], point.warnings]),
+                  points.map((point) => [point.label, point[cost.name], point[main[0].name], point.trouble]),
                   [cost.title, cost.scale],
                   [main[0].title, main[0].scale],
                 ),
               ),
           ),
+        note(
+          troubled > 0 &&
+            `${digits(troubled)} of ${counted(sweep.point_count, "point")} ${troubled === 1 ? "is" : "are"} in trouble, ` +
+              "and so neither the lowest nor the highest. Each has a red cross, on the axis if it has no result.",
+        ),
+        note(
+          ofJobs.length > MOST_CHARTED_JOBS &&
+            `The charts here and the table of points have ${MOST_CHARTED_JOBS} of the ${ofJobs.length} jobs. “Any result” has all.`,
+        ),
         note(
           sweep.replications > 1 &&
             "Each point is the mean of its runs. An upright line is its 95% confidence interval, which covers chance but not the model's error.",
@@ -259,20 +305,17 @@ function sweepPage(sweep) {
         ),
         warningList(
           [
-            sweep.good_runs < runs &&
-              `${digits(runs - sweep.good_runs)} of ${counted(runs, "run")} gave no result. The table of points says why.`,
-            warned > 0 && `${counted(warned, "point")} came with warnings, which the table of points lists.`,
+            sweep.good_runs < runs && `${digits(runs - sweep.good_runs)} of ${counted(runs, "run")} gave no result.`,
+            ...[...sweep.reasons, ...sweep.warnings].map(capitalized),
           ].filter(Boolean),
         ),
         trustCallout(
           results.some((result) => points.some((point) => predictionOf(point, result))) &&
             "The ranges in the table of points, and the pale bars as far as they fit, are",
-          grouped(grades, ({ job }) => job)
-            .slice(0, MOST_VERDICTS)
-            .map(([job, rows]) => [
-              `${jobNamed(job)}: `,
-              rows.map((row, i) => [i > 0 && ", ", gradeInWords(row.grade), ` in ${counted(row.runs, "run")}`]),
-            ]),
+          grouped(grades, ({ job }) => job).map(([job, rows]) => [
+            `${jobNamed(job)}: `,
+            rows.map((row, i) => [i > 0 && ", ", gradeInWords(row.grade), ` in ${counted(row.runs, "run")}`]),
+          ]),
         ),
       ),
       section(
@@ -288,17 +331,19 @@ function sweepPage(sweep) {
               resultChart(points, result, setting, settings, 360),
               isPlane && heatMap(points, result, settings),
             ],
+            false,
           ),
+        note(resultsLeftOut > 0 && `There is no room for ${digits(resultsLeftOut)} more results. 'clustersim export' gives them.`),
       ),
       section(
         "The points",
         table(
-          `rl${"r".repeat(Math.min(main.length, 4))}l`,
-          ["", "Point", ...main.slice(0, 4).map((result) => result.title), ""],
+          `rl${"r".repeat(charted.length)}l`,
+          ["", "Point", ...charted.map((result) => result.title), ""],
           points.map((point) => [
             String(point.point),
             point.label,
-            ...main.slice(0, 4).map((result) => [
+            ...charted.map((result) => [
               estimateInWords(point, result),
               predictionOf(point, result) &&
                 element(

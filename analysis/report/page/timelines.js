@@ -1,17 +1,18 @@
 // Blocks of time, which zoom: the jobs on the GPUs, and what the GPUs of one job do.
 
-const ZOOM_HINT = "Drag the slider, or hold Ctrl and scroll, to zoom.";
+const NOT_RECORDED = "not recorded";
 const ACTIVITY_COLOURS = new Map([
   ["forward", COLOURS[0]],
   ["prefill", COLOURS[0]],
   ["backward", COLOURS[2]],
   ["decode", COLOURS[2]],
   ["tensor collectives", COLOURS[1]],
-  ["waiting for the slowest GPU", "#c3cbd5"],
+  ["waiting for the slowest GPU", "#8a94a0"],
+  [NOT_RECORDED, "var(--idle)"],
 ]);
 
 // A block is {top, height, start_s, end_s}, with `top` along the y axis. A group is [name, colour, blocks].
-function blockChart({ height, x, y, groups, describe, more }) {
+function blockOption({ x, y, groups, describe, more, apart }) {
   function renderItem(params, api) {
     const [left, top] = api.coord([api.value(0), api.value(2)]);
     const [right, bottom] = api.coord([api.value(1), api.value(3)]);
@@ -19,61 +20,45 @@ function blockChart({ height, x, y, groups, describe, more }) {
       { x: left, y: top, width: right - left, height: bottom - top },
       params.coordSys,
     );
+    // A gap tells neighbours of one colour apart.
+    if (shape && apart) for (const side of ["width", "height"]) shape[side] -= Math.min(1, shape[side] / 5);
     return shape && { type: "rect", shape, style: { fill: api.visual("color") }, emphasisDisabled: true };
   }
-  const zoom = { filterMode: "weakFilter", xAxisIndex: 0 };
-  return chart(
-    height,
-    {
-      grid: plotArea(36, 34),
-      legend: legend(),
-      xAxis: x,
-      yAxis: { ...y, inverse: true },
-      tooltip: tooltip(({ data: { block } }) => [
-        ...describe(block),
-        `${shown(block.end_s - block.start_s, TIME)}, from ${shown(block.start_s, TIME)}`,
-      ]),
-      dataZoom: [
-        {
-          ...zoom,
-          type: "slider",
-          height: 18,
-          bottom: 8,
-          showDataShadow: false,
-          showDetail: false,
-          brushSelect: false,
-        },
-        { ...zoom, type: "inside", zoomOnMouseWheel: "ctrl", preventDefaultMouseMove: false },
-      ],
-      series: groups.map(([name, color, blocks]) => ({
-        name,
-        color,
-        type: "custom",
-        renderItem,
-        progressive: 0,
-        encode: { x: [0, 1], y: [2, 3] },
-        data: blocks.map((block) => ({
-          block,
-          value: [block.start_s / x.size, block.end_s / x.size, block.top, block.top + block.height, block.share],
-        })),
+  return {
+    grid: plotArea(36, 34),
+    legend: legend(),
+    xAxis: x,
+    yAxis: { ...y, inverse: true },
+    tooltip: tooltip(({ data: { block } }) => [
+      ...describe(block),
+      `${shown(block.end_s - block.start_s, TIME)}, from ${shown(block.start_s, TIME)}`,
+    ]),
+    dataZoom: zoomOptions("weakFilter"),
+    series: groups.map(([name, color, blocks]) => ({
+      name,
+      color,
+      type: "custom",
+      renderItem,
+      progressive: 0,
+      encode: { x: [0, 1], y: [2, 3] },
+      data: blocks.map((block) => ({
+        block,
+        value: [block.start_s / x.size, block.end_s / x.size, block.top, block.top + block.height, block.share],
       })),
-      ...more,
-    },
-    "canvas",
-  );
+    })),
+    ...more,
+  };
 }
 
 const gpuRange = (first, last) => (last > first ? `GPUs ${first}–${last}` : `GPU ${first}`);
 
-function placementFigure({ summary, tables: { placements, spans } }) {
-  if (
-    !placements?.length ||
-    (placements.length === 1 && placements[0].gpus === summary.cluster.gpus && spans.length > 0)
-  )
-    return null;
-  const blocks = placements.map((row) => ({ ...row, top: row.gpu, height: row.gpus }));
-  const isRaster = "share" in blocks[0];
-  const gpus = Math.max(summary.cluster.gpus, largest(blocks.map((block) => block.gpu + block.gpus)));
+const isRaster = (placements) => placements.length > 0 && "share" in placements[0];
+
+// Gives {title, caption, option}. A group is [name, rows of `placements`]. `describe` may add lines on a row's job.
+function placementView(summary, groups, describe = () => []) {
+  const rows = groups.flatMap(([, own]) => own);
+  const raster = isRaster(rows);
+  const gpus = Math.max(summary.cluster.gpus, largest(rows.map((row) => row.gpu + row.gpus)));
   const y = valueAxis("GPU", [COUNT[0]], gpus, { min: 0, max: gpus, minInterval: 1, splitLine: { show: false } });
   y.axisLabel.showMaxLabel = false;
   const shading = {
@@ -92,26 +77,50 @@ function placementFigure({ summary, tables: { placements, spans } }) {
       textStyle: { color: SOFT },
     },
   };
-  const groups = grouped(blocks, (block) => block.job ?? "").sort((a, b) => a[1][0].gpu - b[1][0].gpu);
-  return figure(
-    ".wide",
-    isRaster ? "How much of the GPUs was held" : "Which job held each GPU",
-    `${isRaster ? "There are too many jobs to draw each one. " : ""}White is idle. ${ZOOM_HINT}`,
-    blockChart({
-      height: blocks.length > 3 ? 400 : 220,
+  const block = (row) => ({ ...row, top: row.gpu, height: row.gpus });
+  return {
+    title: raster ? "How much of the GPUs was held" : "Which job held each GPU",
+    caption: raster ? "There are too many jobs to draw each one." : "Blank is idle.",
+    option: blockOption({
       x: timeAxis(summary.makespan_s),
       y,
-      more: isRaster && shading,
-      groups: groups.map(([name, own], i) => [name, colour(i), own]),
-      describe: (block) => [
-        block.job ?? `${shown(block.share, SHARE)} held`,
-        gpuRange(block.gpu, block.gpu + block.gpus - 1),
+      more: raster && shading,
+      apart: !raster,
+      groups: groups.map(([name, own], i) => [name, colour(i), own.map(block)]),
+      describe: (row) => [
+        row.job ?? `${shown(row.share, SHARE)} held`,
+        ...describe(row),
+        gpuRange(row.gpu, row.gpu + row.gpus - 1),
       ],
     }),
-  );
+  };
 }
 
-function spanChart(spans) {
+function placementFigure({ summary, tables: { placements, spans } }) {
+  if (
+    !placements?.length ||
+    (placements.length === 1 && placements[0].gpus === summary.cluster.gpus && spans.length > 0)
+  )
+    return null;
+  const groups = grouped(placements, (row) => row.job ?? "").sort((a, b) => a[1][0].gpu - b[1][0].gpu);
+  const { title, caption, option } = placementView(summary, groups);
+  const timeline = chart(placements.length > 3 ? 400 : 220, option, "canvas");
+  return figure(".wide", title, `${caption} ${ZOOM_HINT}`, zoomable(timeline));
+}
+
+// The stretches before and after a lane's spans in which nothing was recorded, so that it may have worked.
+function unrecordedSpans(lane, job, end) {
+  const first = lane.reduce((least, span) => Math.min(least, span.start_s), end);
+  const last = largest(lane.map((span) => span.end_s ?? end));
+  return [
+    [0, Math.min(first, job.recorded_from)],
+    [Math.max(last, job.recorded_to), end],
+  ]
+    .filter(([from, to]) => to - from > 1e-6 * end)
+    .map(([from, to]) => ({ ...lane[0], activity: NOT_RECORDED, start_s: from, end_s: to }));
+}
+
+function spanChart(spans, job) {
   const gpusOf = (span) =>
     span.gpus > 1 && span.gpus <= span.last_gpu - span.first_gpu
       ? `${digits(span.gpus)} GPUs from ${span.first_gpu}`
@@ -124,9 +133,13 @@ function spanChart(spans) {
   const labels = lanes.map(([span]) => gpusOf(span) + (manyStreams ? `: ${span.stream}` : ""));
   const end = largest(spans.map((span) => span.end_s ?? span.start_s));
   const blocks = lanes.flatMap((own, lane) =>
-    own.map((span) => ({ ...span, end_s: span.end_s ?? end, top: lane + 0.1, height: 0.8 })),
+    [...own, ...unrecordedSpans(own, job, end)].map((span) => ({
+      ...span,
+      end_s: span.end_s ?? end,
+      top: lane + 0.1,
+      height: 0.8,
+    })),
   );
-  const spare = [3, 4, 5, 6, 7, 8, 9];
   const length = (own) => own.reduce((sum, block) => sum + block.end_s - block.start_s, 0);
   const groups = grouped(blocks, (block) => block.activity).sort((a, b) => length(b[1]) - length(a[1]));
   let others = 0;
@@ -143,27 +156,28 @@ function spanChart(spans) {
       formatter: (value) => labels[Math.floor(value)],
     },
   };
-  return blockChart({
-    height: 125 + lanes.length * (lanes.length > 8 ? 18 : 30),
+  const option = blockOption({
     x: timeAxis(end),
     y,
     groups: groups.map(([name, own]) => [
       name,
-      ACTIVITY_COLOURS.get(name) ?? COLOURS[spare[others++ % spare.length]],
+      ACTIVITY_COLOURS.get(name) ?? colour(others < 6 ? 3 + others++ : 4 + others++),
       own,
     ]),
     describe: (block) => [block.activity, `${gpusOf(block)}, ${block.stream} stream`],
   });
+  return zoomable(chart(125 + lanes.length * (lanes.length > 8 ? 18 : 30), option, "canvas"));
 }
 
-function spanFigure({ tables: { spans, span_jobs: jobs } }) {
+function spanFigure(run) {
+  const { spans, span_jobs: jobs } = run.tables;
   if (!jobs?.length) return null;
   function draw(job, everyStream) {
     const own = spans.filter((span) => span.job === job.job);
     const computing = own.filter((span) => span.stream === "compute");
     const classes = unique(own.map((span) => span.class)).length;
     return [
-      spanChart(everyStream || computing.length === 0 ? own : computing),
+      spanChart(everyStream || computing.length === 0 ? own : computing, job),
       note(
         [
           job.start_s > 0 && `Time counts from ${shown(job.start_s, TIME)} into the run.`,
@@ -179,7 +193,7 @@ function spanFigure({ tables: { spans, span_jobs: jobs } }) {
   return figure(
     ".wide",
     jobs.length > 1 ? "Inside a job" : `Inside ${jobs[0].job}`,
-    `Each row is a set of GPUs in lockstep. White is waiting. ${ZOOM_HINT}`,
+    `Each row is a set of GPUs in lockstep. Blank is waiting. ${ZOOM_HINT}`,
     withMenus(
       [
         ["Job", jobs.map((job) => [job.job, job])],
@@ -193,5 +207,6 @@ function spanFigure({ tables: { spans, span_jobs: jobs } }) {
       ],
       draw,
     ),
+    leftOutNote(run, "spans"),
   );
 }

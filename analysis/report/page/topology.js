@@ -15,8 +15,8 @@ const DEVICE_ROWS = new Map([
   ["nvswitch", "NVSwitches"],
 ]);
 const LOAD_BANDS = [
-  [0, "Idle", "#dde2e8"],
-  [0.01, "Up to 1%", "#b5d3ea"],
+  [0, "Idle", "var(--idle)"],
+  [0.01, "Up to 1%", "var(--faint-load)"],
   [0.05, "1–5%", "#6ba6d6"],
   [0.2, "5–20%", "#2f6fb3"],
   [0.5, "20–50%", "#e2b33c"],
@@ -55,7 +55,7 @@ function rackBands(rows, kinds) {
       type: "rect",
       shape,
       style: { fill: "#8895a51f" },
-      textContent: { style: { text, fill: "#5b6673", fontSize: 10, width, overflow: "truncate" } },
+      textContent: { style: { text, fill: themed(SOFT), fontSize: 10, width, overflow: "truncate" } },
       textConfig: { position: "insideBottom", distance: 2 },
     };
   }
@@ -100,7 +100,7 @@ function topologyChart(tables, measure) {
         ];
   const total = (row) => digits(row.reduce((sum, device) => sum + device.count, 0));
 
-  return chart(
+  const drawing = chart(
     50 + Math.min(64 * kinds.length, 520),
     {
       grid: plotArea(30, 0, 4),
@@ -129,13 +129,14 @@ function topologyChart(tables, measure) {
           z: 20,
           symbol: "roundRect",
           symbolSize: 13,
-          itemStyle: { color: "#33414f", opacity: 1, borderColor: "#fff" },
+          itemStyle: { color: "var(--device)", opacity: 1, borderColor: "var(--paper)" },
           label: {
             show: showsRails(tables),
             position: "top",
             distance: 2,
             fontSize: 10,
-            backgroundColor: "#fffc",
+            color: "var(--ink)",
+            backgroundColor: "var(--paper)",
             formatter: ({ data: { device } }) => (device.rails ? `r${device.rails}` : ""),
           },
           data: [...places].map(([device, value]) => ({ device, value })),
@@ -144,6 +145,7 @@ function topologyChart(tables, measure) {
     },
     "canvas",
   );
+  return atLeastWide(170 + (showsRails(tables) ? 24 : 15) * largest(rows.map((row) => row.length)), drawing);
 }
 
 function networkSection({ summary, tables }) {
@@ -187,6 +189,7 @@ function networkSection({ summary, tables }) {
             ],
           ],
           (measure) => topologyChart(tables, measure),
+          false,
         ),
       ),
       tiers.length > 0 &&

@@ -19,8 +19,8 @@ constexpr std::array<std::string_view, part_names.size()> part_help{
     "Waiting for PCIe, or for the CPU's optimizer.",
     "Waiting for kernels to be launched, or between steps.",
     "Waiting for [the next batch](models/storage.md#input).",
-    "Waiting for another pipeline stage.",
-    "Waiting for a slower GPU or a busier expert."};
+    "Waiting for another pipeline stage, as far as that would be so without stragglers.",
+    "Waiting for a slower GPU, in any stage, or for a busier expert."};
 
 void report_layout(Metrics& metrics, const TrainingWorkload& job, const TrainingResults& results) {
   const Layout& layout = results.layout;
@@ -104,7 +104,6 @@ void TrainingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
   const TrainingResults results = training_results(outcome);
   const TrainingSpeed speed = results.speed.value_or(TrainingSpeed{});
   const auto timed = [&](auto value) { return when(results.speed.has_value(), value); };
-  metrics.mark("end_s", Headline{1, "Time to finish"});
   metrics.add("model", when(!model.name.empty(), model.name), "Its name.");
   metrics.add("parameters", parameters(model), "Its size, with every expert.");
   metrics.add("software", software.name, "The training stack.");
@@ -122,7 +121,7 @@ void TrainingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
   metrics.add("time_to_train_s", results.time_to_train,
               "`steps` times that, with checkpoints and loading. After a failure or a preemption, the time since the "
               "first start, plus [what is left](models/scheduling.md#runs-that-are-cut-short).",
-              Better::less, Compared{"To train"}, Headline{2, "Time to train without stops", "end_s"});
+              Better::less, Compared{"To train"}, Headline{1, "Time to finish"});
   metrics.add("samples_per_s", timed(speed.samples), "The global batch over the step time.", Better::more,
               Headline{5, "Samples a second", "tokens_per_s"});
   metrics.add("tokens_per_s", speed.tokens, "The same in tokens, given a `seq_len`.", Better::more,

@@ -24,6 +24,7 @@ struct TrainingMemo {
   GroupMemo groups;
   std::vector<const Gpu*> types;  // by rank, when `single_gpu_step` was found
   Seconds single_gpu_step;
+  std::optional<Seconds> even_bubble;
 };
 
 namespace {
@@ -92,9 +93,28 @@ class TrainingRun : public Run {
                      .tokens = when(job_.seq_len.has_value(), batch * job_.seq_len.value_or(0) / step),
                      .mfu = batch / (peak_sample_rate() * step),
                      .scaling_efficiency = single_gpu_step() / (step * job_.gpus),
-                     .breakdown = totals.breakdown};
+                     .breakdown = with_even_bubble(totals.breakdown)};
     results.time_to_train = step * static_cast<double>(layout_.steps) + held_up;
     warn_when_launch_bound(totals);
+  }
+
+  // A straggler holds up the other stages too. The bubble is only what they would wait without it.
+  Breakdown with_even_bubble(Breakdown parts) const {
+    if (job_.parallel.pipeline == 1 || (job_.slow_gpus.empty() && job_.jitter == 0)) return parts;
+    constexpr auto bubble = static_cast<std::size_t>(Part::bubble);
+    std::optional<Seconds> even = memo_ != nullptr ? memo_->even_bubble : std::nullopt;
+    if (!even) {
+      TrainingWorkload job = job_;
+      job.slow_gpus.clear();
+      job.jitter = 0;
+      const Program program = step_program(job, {site_.cluster, site_.collectives, site_.gpus});
+      even = step_alone(site_.cluster, program).breakdown[bubble];
+    }
+    if (memo_ != nullptr) memo_->even_bubble = even;
+    const Seconds excess = std::max(Seconds{}, parts[bubble] - *even);
+    parts[bubble] -= excess;
+    parts[static_cast<std::size_t>(Part::straggler)] += excess;
+    return parts;
   }
 
   void load_and_start() {
