@@ -114,6 +114,7 @@ const Figure* listed_as(const Figures& listing, std::string_view column) {
 std::string_view trouble_in(const DataColumn& column, std::size_t row) {
   const Cell cell = column.cell(row);
   if (const auto* number = std::get_if<double>(&cell)) {
+    if (column.name.ends_with(".rejected")) return *number > 0 ? "has jobs that can never run" : "";
     const auto& [when, text, brief] = column.metric.fault;
     if (*number != (when ? 1 : 0)) return "";
     return brief.empty() ? text : brief;
@@ -131,8 +132,11 @@ std::string job_troubles(const DataTable& points, std::size_t first, std::size_t
   for (const DataColumn& column : points.columns) {
     const std::string_view name = column.name;
     if (!name.starts_with(prefix) || !OutcomeColumns::is_result(column)) continue;
-    if (column.metric.fault.text.empty() && !name.ends_with(".status")) continue;
     const std::size_t dot = name.rfind('.');
+    // Those of a stream or a replay. Requests that a service rejects count against its SLO.
+    const bool counts_rejected_jobs =
+        name.ends_with(".rejected") && points.find(fmt::format("{}.submitted", name.substr(0, dot))) != nullptr;
+    if (column.metric.fault.text.empty() && !name.ends_with(".status") && !counts_rejected_jobs) continue;
     std::map<std::string_view, std::size_t> counts;
     for (std::size_t row = first; row < first + runs; ++row) ++counts[trouble_in(column, row)];
     counts.erase("");

@@ -71,6 +71,7 @@ void refuse_to_replace_scenario(const std::string& path, std::string_view comman
 
 std::vector<std::string> files_behind(const StoredFile& file) {
   std::vector<std::string> paths{file.path()};
+  if (file.is_sweep()) return paths;  // it stores the text as it was written, without the paths resolved
   try {
     add_table_paths(paths, *parse_yaml(input_from_text(file.text("scenario"), "/scenario")));
   } catch (const InputError&) {

@@ -15,7 +15,7 @@ std::string sealed(std::string yaml, std::string_view command);
 // Throws InputError if the file holds a scenario or a part of one, unless it is as this `command` sealed it.
 void refuse_to_replace_scenario(const std::string& path, std::string_view command);
 
-// The stored file, and the logs and tables that its scenario read.
+// The stored file, and for a trace the logs and tables that its scenario read.
 std::vector<std::string> files_behind(const StoredFile& file);
 
 }  // namespace clustersim

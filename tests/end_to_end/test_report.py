@@ -256,19 +256,19 @@ def test_a_large_sweep_is_sampled_but_its_extremes_are_of_all_points(clustersim,
 def test_a_point_whose_job_was_cut_short_does_not_pass_for_the_fastest(clustersim, report, small):
     clustersim("sweep", small, "--set", "sweep.grid.jobs.hold.time_limit=[1 s, 1 min]", "-o", "cut.h5")
     page = report("cut.h5")
-    assert page.texts("tr")[1] == "Time until all is done1 stime_limit=1 s (has a warning)10 stime_limit=1 min"
+    assert page.texts("tr")[1] == "Time until all is doneamong 1 of 2 points" + 2 * "10 stime_limit=1 min"
     assert "hold: timed-out" in page.text and page.texts("b.good") == []
 
 
-def test_a_result_that_few_points_have_says_so_and_hides_no_other(clustersim, report):
+def test_a_point_that_is_still_running_is_not_the_highest(clustersim, report):
     clustersim("sweep", "-", "-o", "cut.h5", input="""
       cluster: {nodes: {compute: {server: dgx-h100, count: 1}}}
       simulation: {until: 1 min}
       jobs: {train: {kind: training, model: llama-3.2-1b, gpus: 1, seq_len: 2048, steps: 10}}
       sweep: {grid: {jobs.train.global_batch: [1, 2, 4, 256]}}""")
     rows = report("cut.h5").texts("tr")
-    assert rows[1].startswith("train: Time to finishknown at 3 of 4 points")
-    assert rows[2].startswith("train: Time to train without stops") and "global_batch=256" in rows[2]
+    assert rows[1].startswith("train: Time to finishamong 3 of 4 points") and rows[1].endswith("global_batch=4")
+    assert any(row.startswith("3global_batch=256\u00d7 train: still running") for row in rows)
 
 
 def test_services_with_other_traffic_are_not_the_same_work(clustersim, report):

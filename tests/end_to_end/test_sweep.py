@@ -174,8 +174,11 @@ def test_the_table_names_a_job_that_did_not_finish_or_misses_its_slo(clustersim)
         chat: {kind: serving, model: llama-3.1-8b, replicas: 1, slo: {ttft: 10 s},
                requests: {count: 5, arrival: {kind: at-once}, input_tokens: 100, output_tokens: 5}}
       sweep: {cases: {fine: {}, long: {jobs.hold.duration: 1 h}, strict: {jobs.chat.slo.ttft: 1 us}}}""").stdout
-    fine, long, strict = (line for line in rows.splitlines() if line.split()[:1] in (["0"], ["1"], ["2"]))
-    assert ":" not in fine and long.endswith("hold: still running") and strict.endswith("chat: misses its SLO")
+    tables = rows.split("\n\n")[1:]
+    assert [table.splitlines()[0] for table in tables] == ["Job chat", "Job hold", "The whole run"]
+    for table in tables:
+        fine, long, strict = (line for line in table.splitlines() if line.split()[:1] in (["0"], ["1"], ["2"]))
+        assert ":" not in fine and long.endswith("hold: still running") and strict.endswith("chat: misses its SLO")
 
 
 def test_threads_and_shards_do_not_change_a_byte(clustersim, queue, tmp_path):

@@ -46,7 +46,7 @@ const legend = (more) => ({
   icon: "roundRect",
   itemWidth: 12,
   itemHeight: 8,
-  itemGap: 10,
+  itemGap: 8,
   textStyle: { color: SOFT },
   pageTextStyle: { color: SOFT },
   inactiveColor: UNRANKED,

@@ -21,7 +21,8 @@ function atLeastWide(width, box) {
 const withSafeName = (series) => (series.name in {} ? { ...series, name: `${series.name} ` } : series);
 
 function startChart(box, state) {
-  const drawn = echarts.init(box, null, { renderer: state.renderer });
+  // Chromium prints only a part of a canvas that is drawn while it prints.
+  const drawn = echarts.init(box, null, { renderer: isPrinting() ? "svg" : state.renderer });
   drawn.on("legendselectchanged", ({ selected }) => (state.selected = selected));
   drawn.on("datazoom", (event) => {
     const { start, end } = event.batch?.[0] ?? event;
@@ -67,10 +68,11 @@ function drawCharts() {
   }
 }
 
-function redrawCharts() {
+// So that `drawCharts` draws them all afresh.
+function forgetCharts() {
   themeColours.clear();
+  disposeCharts(document);
   for (const box of chartBoxes()) chartStates.get(box).width = null;
-  drawCharts();
 }
 
 function changeChart(box, option) {

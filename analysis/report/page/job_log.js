@@ -28,9 +28,9 @@ function unpackedRows({ columns, texts, of_text: ofText, rows: letters }) {
 // page has those.
 function jobLog({ log: [{ tick_s: tick, jobs: count, stride }], placements, ...tables }) {
   let [id, ticks] = [0, 0];
-  const jobs = tables.log_jobs.map(({ wait, run, gpus, name, user, status, ...step }) => {
-    id += step.id;
-    ticks += step.submit;
+  const jobs = tables.log_jobs.map(({ id: moreId, submit: moreTicks, wait, run, gpus, name, user, status }) => {
+    id += moreId;
+    ticks += moreTicks;
     const [submit, start, end] = [ticks, ticks + wait, ticks + wait + Math.max(run, 0)].map((time) => time * tick);
     return { id, name, user, status, gpus, submit, start, end, wait: wait * tick, started: run >= 0 };
   });
@@ -44,11 +44,11 @@ function jobLog({ log: [{ tick_s: tick, jobs: count, stride }], placements, ...t
   ]);
 
   id = 0;
-  function unpackedBlock({ gpu, gpus, after, before, ...step }) {
-    const job = byId.get((id += step.id));
+  function unpackedBlock({ id: moreId, gpu, gpus, after, before }) {
+    const job = byId.get((id += moreId));
     return { job: job.name, id, gpu, gpus, start_s: job.start + after * tick, end_s: job.end - before * tick };
   }
-  const blocks = isRaster(placements) ? tables.log_held?.map(unpackedBlock) : placements;
+  const blocks = isRaster(placements) ? tables.log_held?.map(unpackedBlock) : placements.length > 0 ? placements : null;
   return { jobs, byId, count, isSample: stride > 1, stays: [...waits, ...requeues], blocks };
 }
 

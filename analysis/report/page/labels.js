@@ -31,7 +31,8 @@ function wrapped(text, width, mostLines = 4) {
     lines.push(rest.slice(0, end).join("").trim());
     rest = rest.slice(end);
   }
-  return [...lines, rest.join("").trim()];
+  // ECharts keeps the widths of texts by text in a plain object, which "__proto__" would break.
+  return [...lines, rest.join("").trim()].map((line) => (line in {} ? `${line} ` : line));
 }
 
 const widest = (lines) => largest(lines.map(textWidth));
@@ -55,8 +56,9 @@ function fitLegend({ option, height }, width) {
     rows.at(-1).length += length;
     rows.at(-1).lines = Math.max(rows.at(-1).lines, lines.length);
   }
-  const more = rows.reduce((sum, row) => sum + row.lines * 12 + given.itemGap, 0) - 12 - given.itemGap;
-  const fitted = { ...given, width: width - 14, formatter: (name) => linesOf(name).join("\n") };
+  const more = rows.reduce((sum, row) => sum + row.lines * LINE_HEIGHT + given.itemGap, -LINE_HEIGHT - given.itemGap);
+  const textStyle = { ...given.textStyle, lineHeight: LINE_HEIGHT };
+  const fitted = { ...given, textStyle, width: width - 14, formatter: (name) => linesOf(name).join("\n") };
   return { option: { ...option, legend: fitted, grid: { ...grid, top: grid.top + more } }, height: height + more };
 }
 
@@ -103,6 +105,9 @@ function fitPointNames({ option, height }, width) {
     label: {
       show: true,
       color: SOFT,
+      opacity: 1,
+      padding: [3, 0],
+      backgroundColor: "var(--paper)",
       lineHeight: LINE_HEIGHT,
       formatter: ({ dataIndex }) => names[dataIndex].join("\n"),
     },
@@ -111,18 +116,22 @@ function fitPointNames({ option, height }, width) {
   };
   return {
     option: { ...option, series: [named, ...others], grid: { ...option.grid, right: column + 30 } },
-    height: Math.max(height, names.reduce((sum, lines) => sum + lines.length * LINE_HEIGHT + 4, 20)),
+    height: Math.max(height, names.reduce((sum, lines) => sum + lines.length * LINE_HEIGHT + 8, 20)),
   };
 }
 
 function fitAxisNames({ option, height }, width) {
-  const within = (axis, length) => (axis.name ? { ...axis, name: wrapped(axis.name, length, 2).join("\n") } : axis);
+  const within = (axis, length) => ({
+    ...axis,
+    name: wrapped(axis.name ?? "", length, 3).join("\n"),
+    nameTextStyle: { ...axis.nameTextStyle, lineHeight: LINE_HEIGHT },
+  });
   const [xAxis, yAxis] = [within(option.xAxis, width - option.grid.right - 50), within(option.yAxis, height - 70)];
   return { option: { ...option, xAxis, yAxis }, height };
 }
 
-const withRoomForLabels = (option, height, width) =>
-  [fitLegend, fitRows, fitColumns, fitPointNames, fitAxisNames].reduce((made, fit) => fit(made, width), {
-    option,
-    height,
-  });
+function withRoomForLabels(option, height, width) {
+  const hasAxes = option.grid && option.xAxis?.type && option.yAxis?.type;
+  const fits = hasAxes ? [fitLegend, fitRows, fitColumns, fitPointNames, fitAxisNames] : [];
+  return fits.reduce((made, fit) => fit(made, width), { option, height });
+}

@@ -1,5 +1,7 @@
 // Paper is light and of one width, whatever the window, and has no menus to choose from.
 
+const isPrinting = () => document.documentElement.classList.contains("printing");
+
 // Of an element with a menu: the menu's label, and for each choice its text and a function that draws it.
 const printedChoices = new WeakMap();
 
@@ -22,10 +24,7 @@ function unfoldMenus(parent) {
 }
 
 function foldMenus() {
-  for (const all of document.querySelectorAll(".printed")) {
-    disposeCharts(all);
-    all.remove();
-  }
+  for (const all of document.querySelectorAll(".printed")) all.remove();
   for (const menus of document.querySelectorAll(".unfolded")) menus.classList.remove("unfolded");
 }
 
@@ -39,14 +38,13 @@ function fitTables(printing) {
 
 // Browsers lay out the pages without waiting for scripts, so the page takes its printed form beforehand.
 function setPrinting(printing) {
-  const { classList } = document.documentElement;
-  if (classList.contains("printing") === printing) return;
-  classList.toggle("printing", printing);
-  themeColours.clear();
+  if (isPrinting() === printing) return;
+  document.documentElement.classList.toggle("printing", printing);
+  forgetCharts();
   if (printing) unfoldMenus(document);
   else foldMenus();
   fitTables(printing);
-  redrawCharts();
+  drawCharts();
 }
 
 const printMedia = matchMedia("print");

@@ -31,37 +31,78 @@ const jobInBrief = (job) => [
   `Waited ${shown(job.wait, TIME)}`,
 ];
 
-// Gives {title, caption, option} for a stretch of the run.
-function heldBetween({ summary, tables: { placements } }, log) {
+// In a run of days, it is marked with the days and the times of day between `from` and `to`.
+function clockAxis(makespan, from, to) {
+  const axis = timeAxis(makespan);
+  if (makespan <= DAY) return axis;
+  const steps = [60, 300, 900, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, ...[1, 2, 5, 10, 20, 50, 100].map((n) => n * DAY)];
+  const step = steps.find((length) => to - from <= 7 * length) ?? 365 * DAY * Math.ceil(makespan / DAY / 2000);
+  const first = Math.ceil(from / step);
+  const count = Math.floor(to / step) - first + 1;
+  const customValues = Array.from({ length: count }, (_, i) => ((first + i) * step) / axis.size);
+  const formatter = (value) => momentInWords(value * axis.size, makespan).replace(/, 00:00$|^day \d+, (?!00:00)/, "");
+  return { ...axis, name: "", axisLabel: { ...axis.axisLabel, showMaxLabel: null, customValues, formatter } };
+}
+
+// For when the page does not know which GPUs each job held.
+function rowPerJob(jobs, names, groupOf, makespan) {
+  const rows = Math.max(jobs.length, 1);
+  const height = Math.max(1, rows / 300); // a bar thinner than a pixel would fade
+  const bar = (job, top, from, to) => ({ id: job.id, job: job.name, of: job, top, height, start_s: from, end_s: to });
+  const runs = new Map(grouped(jobs.map((job, i) => bar(job, i, job.start, job.end)), groupOf));
+  const waits = jobs.map((job, i) => bar(job, i, job.submit, job.start));
+  const y = valueAxis("Job", [COUNT[0]], rows, { min: 0, max: rows, minInterval: 1, splitLine: { show: false } });
+  return blockOption({
+    x: timeAxis(makespan),
+    y: withLabels(y, { showMaxLabel: false }),
+    groups: [["(waiting)", UNRANKED, waits], ...names.map((name, i) => [name, colour(i), runs.get(name) ?? []])],
+    describe: (block) => [block.job, ...jobInBrief(block.of)],
+  });
+}
+
+// Gives a function from a stretch of the run to the {title, caption, option} of its jobs.
+function jobsBetween({ summary, tables: { placements } }, log) {
+  const jobNames = unique(log.jobs.map((job) => job.name)).sort();
   // The jobs of a replay all have one name.
-  const byUser = unique(log.jobs.map((job) => job.name)).length === 1 && log.jobs.every((job) => job.user);
+  const byUser = jobNames.length === 1 && log.jobs.every((job) => job.user);
   const groupOf = (block) => (byUser && log.byId.get(block.id)?.user) || block.job;
-  const names = unique((log.blocks ?? []).map(groupOf)).sort();
+  const names = byUser ? unique(log.jobs.map((job) => job.user)).sort() : jobNames;
   const describe = (block) => (log.byId.has(block.id) ? jobInBrief(log.byId.get(block.id)) : []);
   return (from, to) => {
+    // The page opens on the whole run, and should do so quickly.
+    const most = MOST_DRAWN_BLOCKS / (from <= 0 && to >= summary.makespan_s ? 4 : 1);
     const blocks = log.blocks?.filter((block) => block.end_s > from && block.start_s < to);
-    const isWhole = from <= 0 && to >= summary.makespan_s;
-    if (!blocks || (isRaster(placements) && blocks.length > MOST_DRAWN_BLOCKS / (isWhole ? 4 : 1))) {
-      const view = placementView(summary, [["", placements]]);
-      return { ...view, caption: `${view.caption}${blocks ? " Zoom in to see them." : ""}` };
+    if (blocks && blocks.length <= most) {
+      const own = new Map(grouped(blocks, groupOf));
+      const all = unique([...names, ...own.keys()]);
+      return placementView(summary, all.map((name) => [name, own.get(name) ?? []]), describe);
     }
-    const own = new Map(grouped(blocks, groupOf));
-    return placementView(summary, names.map((name) => [name, own.get(name) ?? []]), describe);
+    const jobs = log.jobs.filter((job) => job.end >= from && job.submit < to);
+    const stride = Math.max(1, Math.ceil((2 * jobs.length) / most));
+    if (isRaster(placements) && (blocks || stride > 1)) {
+      const view = placementView(summary, [["", placements]]);
+      return { ...view, caption: `${view.caption} Zoom in to see them.` };
+    }
+    return {
+      title: "When each job waited and ran",
+      caption: `In the order of submission.${stride > 1 ? ` One in ${stride} is drawn: zoom in to see all.` : ""}`,
+      option: rowPerJob(jobs.filter((_, i) => i % stride === 0), names, groupOf, summary.makespan_s),
+    };
   };
 }
 
-function zoomingOption(option, makespan) {
-  const grid = { ...option.grid, bottom: 34 };
-  return { ...option, grid, xAxis: timeAxis(makespan), dataZoom: zoomOptions("none") };
+// One of each few that would be drawn on the same spot, since a dot for each makes the page slow and its PDF large.
+function distinctDots(jobs, longest) {
+  const length = jobs.at(-1)?.submit - jobs[0]?.submit;
+  const spot = (job) => 1000 * Math.round((400 * job.submit) / length) + Math.round((150 * job.wait) / (longest || 1));
+  return jobs.length > 5000 ? [...new Map(jobs.map((job) => [spot(job), job])).values()] : jobs;
 }
-
-const queueOption = (rows, makespan) =>
-  zoomingOption(seriesOption(queueLines(rows), "Count", COUNT, false, makespan), makespan);
 
 function waitOption(jobs, makespan) {
   const x = timeAxis(makespan);
-  const y = valueAxis("Wait", TIME, largest(jobs.map((job) => job.wait)));
-  const groups = ENDINGS.map(([name, color, has]) => ({ name, color, own: jobs.filter(has) }));
+  const longest = largest(jobs.map((job) => job.wait));
+  const y = valueAxis("Wait", TIME, longest);
+  const groups = ENDINGS.map(([name, color, has]) => ({ name, color, own: distinctDots(jobs.filter(has), longest) }));
   function describe({ seriesIndex, dataIndex }) {
     const job = groups[seriesIndex].own[dataIndex];
     return [job.name, ...jobInBrief(job), `Submitted at ${momentInWords(job.submit, makespan)}`];
@@ -73,10 +114,10 @@ function waitOption(jobs, makespan) {
     symbolSize: jobs.length > 5000 ? 2.5 : 5,
     large: true,
     progressive: 0,
-    data: own.map((job) => [job.submit / x.size, job.wait / y.size]),
+    dimensions: ["submit", "wait"],
+    data: Float64Array.from(own.flatMap((job) => [job.submit / x.size, job.wait / y.size])),
   }));
-  const option = { grid: plotArea(36), legend: legend(), yAxis: y, tooltip: tooltip(describe), series };
-  return zoomingOption(option, makespan);
+  return { legend: legend(), yAxis: y, tooltip: tooltip(describe), series };
 }
 
 function jobCounts(jobs) {
@@ -95,22 +136,23 @@ function longestWaits(jobs, makespan) {
   const longest = jobs.filter((job) => job.wait > 0).sort((a, b) => b.wait - a.wait);
   const rows = longest.slice(0, LONGEST_WAITS).map((job) => [
     [job.name, element("small", `job ${job.id}`)],
-    job.user || "-",
-    element(job.status === "completed" ? "span" : "span.bad", job.status),
-    digits(job.gpus),
-    momentInWords(job.submit, makespan),
     `${shown(job.wait, TIME)}${job.started ? "" : ", never started"}`,
+    momentInWords(job.submit, makespan),
+    digits(job.gpus),
     job.started ? shown(job.end - job.start, TIME) : "-",
+    element(job.status === "completed" ? "span" : "span.bad", job.status),
+    job.user || "-",
   ]);
-  return table("lllr", ["Job", "User", "Status", "GPUs", "Submitted", "Waited", "Ran"], rows) || note("No job waited.");
+  const heading = ["Job", "Waited", "Submitted", "GPUs", "Ran", "Status", "User"];
+  return table("lrrrrl", heading, rows) || note("No job waited.");
 }
 
 function sharedClusterFigures(run) {
   const { makespan_s: makespan } = run.summary;
   const log = jobLog(run.tables);
-  const heldIn = run.tables.placements.length > 0 && heldBetween(run, log);
+  const jobsIn = jobsBetween(run, log);
   const [held, queue, waits] = [log.count > 3 ? 400 : 220, 280, 280].map((height) => chart(height, null, "canvas"));
-  const heldFigure = heldIn && figure(".wide", "", " ", held);
+  const heldFigure = figure(".wide", "", " ", held);
   const [heading, counts, longest] = [element("h3"), element("div"), element("div")];
   const periods = periodsOf(makespan);
   const menu = element("select", periods.map(([text]) => element("option", text)));
@@ -126,17 +168,16 @@ function sharedClusterFigures(run) {
     heading.textContent = name || `From ${momentInWords(from, makespan)} to ${momentInWords(to, makespan)}`;
     if (!log.isSample) counts.replaceChildren(jobCounts(jobs));
     longest.replaceChildren(longestWaits(jobs, makespan));
-    if (heldIn) {
-      const { title, caption, option } = heldIn(from, to);
-      heldFigure.querySelector("h3").textContent = title;
-      heldFigure.querySelector(".note").textContent = caption;
-      changeChart(held, option);
-    }
+    const { title, caption, option } = jobsIn(from, to);
+    heldFigure.querySelector("h3").textContent = title;
+    heldFigure.querySelector(".note").textContent = caption;
+    const alongTime = { grid: plotArea(36, 34), xAxis: clockAxis(makespan, from, to), dataZoom: zoomOptions("none") };
     const bins = log.isSample ? run.tables["series/queue"] : queueBetween(log.stays, from, to, 300);
-    changeChart(queue, queueOption(bins, makespan));
-    changeChart(waits, waitOption(jobs, makespan));
+    changeChart(held, { ...option, xAxis: alongTime.xAxis });
+    changeChart(queue, { ...seriesOption(queueLines(bins), "Count", COUNT, false, makespan), ...alongTime });
+    changeChart(waits, { ...waitOption(jobs, makespan), ...alongTime });
   }
-  const zoom = zoomTogether([heldIn && held, queue, waits].filter(Boolean), show);
+  const zoom = zoomTogether([held, queue, waits], show);
   menu.addEventListener("change", () => zoom.show(...periods[menu.selectedIndex].slice(1).map((t) => t / makespan)));
   show(0, 1);
 

@@ -146,7 +146,7 @@ function resultChart(points, result, setting, settings, height) {
     {
       grid: plotArea(key.show ? 36 : 14),
       legend: key,
-      xAxis: x,
+      xAxis: withLabels(x, { margin: 12 }),
       yAxis: y,
       series: [...series, ...markSeries(points, result, place, y)],
       tooltip: tooltip(({ data: { point } }) => pointInWords(point, result)),
@@ -243,10 +243,9 @@ function sweepPage(sweep) {
           element("small", label),
         ];
   const remark = (point) => [
-    point.trouble && element("b.note.bad", `× ${point.trouble} `),
     element("span.note.bad", point.reason),
     point.runs > 0 && point.runs < sweep.replications && ` (${point.runs} of ${sweep.replications} runs have a result)`,
-    element("div.note", point.warnings),
+    point.warnings && element("div.note.point", point.warnings),
   ];
 
   return {
@@ -342,7 +341,7 @@ function sweepPage(sweep) {
           ["", "Point", ...charted.map((result) => result.title), ""],
           points.map((point) => [
             String(point.point),
-            point.label,
+            element("div.point", point.label, point.trouble && element("div.note.bad", `× ${point.trouble}`)),
             ...charted.map((result) => [
               estimateInWords(point, result),
               predictionOf(point, result) &&

@@ -14,8 +14,11 @@ function themed(color) {
 // A copy of a chart's option. Only colours are looked up, since a user's name may be any text.
 function inTheme(option, isColour = false) {
   if (Array.isArray(option)) return option.map((item) => inTheme(item, isColour));
-  if (option === null || typeof option !== "object") return isColour ? themed(option) : option;
+  if (!option || Object.getPrototypeOf(option) !== Object.prototype) return isColour ? themed(option) : option;
   return Object.fromEntries(Object.entries(option).map(([key, value]) => [key, inTheme(value, /color$/i.test(key))]));
 }
 
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => redrawCharts());
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
+  forgetCharts();
+  drawCharts();
+});

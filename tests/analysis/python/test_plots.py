@@ -180,6 +180,14 @@ def test_cost_against_speed_names_the_points_that_none_beats(queue):
     assert legend(plot.cost_against_speed(sweep, "cluster.gpus")) == ["count=1", "count=2", "count=3"]
 
 
+def test_a_point_that_was_cut_short_is_crossed_out_and_beats_none(queue):
+    limit, count = "jobs.second.time_limit", "cluster.nodes.n.count"
+    sweep = clustersim.sweep(queue, grid={limit: ["1 s", "1 min"], count: [1]})
+    assert legend(plot.cost_against_speed(sweep, "makespan_s")) == ["time_limit=1 min, count=1", "(no answer)"]
+    assert plot.scaling_curve(sweep, limit, "makespan_s").collections[-1].get_offsets().tolist() == [[1, 11]]
+    assert [cell.get_xy() for cell in plot.sweep_heat_map(sweep, limit, count, "makespan_s").patches] == [(-0.5, -0.5)]
+
+
 def test_names_stay_text(queue):
     queue["jobs"] = dict(zip([r"$\nothing$", "_hidden"], queue["jobs"].values()))
     assert len(legend(plot.gantt(clustersim.run(queue)))) == 3

@@ -7,13 +7,33 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.patches import Patch
+from matplotlib.patches import Patch, Rectangle
 
 from ..errors import InputError, unknown
 from ..sweeps import Sweep
 from .drawing import axes_or_new, colour, legend, literal, log_scale, name_ticks, worded
 
 Where = Mapping[str, Any] | None
+
+# The results of a job that, at these values, make the others no answer.
+FAULTS = {"fits": 0, "meets_slo": 0, "overloaded": 1}
+
+
+def in_trouble(sweep: Sweep, points: pd.DataFrame) -> pd.Series:
+    """Whether a run of each point gave no result, or has a job that is at fault or did not complete."""
+    names = [name for name in sweep.columns("points").index
+             if name.startswith("jobs.") and name.rpartition(".")[2] in ("status", *FAULTS)]
+    runs = sweep.table("points", ["point", "status", *names])
+    troubled = runs["status"] != "ok"
+    for name in names:
+        key = name.rpartition(".")[2]
+        troubled |= ~runs[name].isin(["completed", ""]) if key == "status" else runs[name] == FAULTS[key]
+    return troubled.groupby(runs["point"]).any().reindex(points.index)
+
+
+def crosses(ax: Axes, x: Any, y: Any) -> dict[str, Any]:
+    """Marks points that are in trouble, and gives their entry in the legend."""
+    return {"(no answer)": ax.scatter(x, y, marker="x", s=70, color="firebrick", zorder=4)} if len(x) else {}
 
 
 def point_means(sweep: Sweep, numbers: list[str], where: Where, others: Sequence[str] = ()) -> pd.DataFrame:
@@ -94,6 +114,8 @@ def scaling_curve(sweep: Sweep, x: str, y: str, *, by: Sequence[str] | None = No
         lines["ideal"] = ax.plot([], [], color="0.3", linestyle=":")[0]
     if prediction_ends(sweep, y, points.index) is not None:
         lines["80% interval"] = Patch(color="0.3", alpha=0.15, linewidth=0)
+    marked = points[in_trouble(sweep, points)].dropna(subset=y)
+    lines.update(crosses(ax, marked[x], marked[y]))
     if len(lines) > 1:
         legend(ax, lines)
     log_scale(ax, "x")
@@ -107,7 +129,10 @@ def scaling_curve(sweep: Sweep, x: str, y: str, *, by: Sequence[str] | None = No
 
 
 def sweep_heat_map(sweep: Sweep, x: str, y: str, result: str, *, where: Where = None, ax: Axes | None = None) -> Axes:
-    """A result over two swept columns. `where` fixes any others. A point without the result is left blank."""
+    """A result over two swept columns. `where` fixes any others.
+
+    A point without the result is left blank, and one in trouble is crossed out.
+    """
     points = point_means(sweep, [result], where, [x, y])
     if points.duplicated([x, y]).any():
         free = [each for each in sweep.dimensions if each not in (x, y) and points[each].nunique() > 1]
@@ -123,6 +148,9 @@ def sweep_heat_map(sweep: Sweep, x: str, y: str, result: str, *, where: Where = 
         for (row, column), value in np.ndenumerate(values):
             ax.text(column, row, "none" if np.isnan(value) else worded(value), ha="center", va="center",
                     color="white" if image.norm(value) < 0.5 else "black", fontsize="small")
+    marked = points[in_trouble(sweep, points)]
+    for column, row in zip(columns.get_indexer(marked[x]), rows.get_indexer(marked[y])):
+        ax.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, fill=False, hatch="x", color="firebrick", linewidth=0))
     name_ticks(ax.xaxis, [worded(value) for value in columns], most=12)
     name_ticks(ax.yaxis, [worded(value) for value in rows])
     ax.set(xlabel=axis_title(sweep, x), ylabel=axis_title(sweep, y))
@@ -137,6 +165,8 @@ def cost_against_speed(sweep: Sweep, speed: str, cost: str = "cost.total", *, wh
     """
     points = point_means(sweep, [speed, cost], where).dropna(subset=[speed, cost])
     described = sweep.columns("points")
+    troubled = in_trouble(sweep, points)
+    marked, points = points[troubled], points[~troubled].copy()
     points["merit"] = -points[speed] if described["units"][speed] == "s" else points[speed]
     points = points.sort_values([cost, "merit"], ascending=[True, False])
     on_front = points["merit"] > points["merit"].cummax().shift(fill_value=-np.inf)
@@ -150,7 +180,7 @@ def cost_against_speed(sweep: Sweep, speed: str, cost: str = "cost.total", *, wh
         marks["80% interval"] = ax.hlines(best[cost], *ends.T.to_numpy(), color="0.3", alpha=0.25, linewidth=5)
     if not beaten.empty:
         marks["(beaten on both)"] = ax.scatter(beaten[speed], beaten[cost], facecolors="none", edgecolors="0.5")
-    legend(ax, marks)
+    legend(ax, {**marks, **crosses(ax, marked[speed], marked[cost])})
     title = axis_title(sweep, cost)
     if "cost.currency" in described.index and "cost" in cost and described["units"][cost] == "1":
         currencies = set(sweep.table("points", ["cost.currency"])["cost.currency"]) - {""}

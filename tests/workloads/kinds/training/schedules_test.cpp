@@ -33,6 +33,15 @@ TEST_CASE("The pipeline bubble is (p - 1) / (m v) of the computing") {
   CHECK_THAT(number_at(job, "scaling_efficiency"), WithinRel(1 / (1 + bubble), 2e-3));
 }
 
+TEST_CASE("A straggler that holds up the other stages adds nothing to the bubble") {
+  const Sets pipeline{"gpus=4", "global_batch=16", "parallel={pipeline: 4}"};
+  const Figures even = trained(pipeline);
+  const Figures slow = trained(pipeline + Sets{"slow_gpus={gpu: 2, slowdown: 2}"});
+  const auto growth = [&](std::string_view path) { return number_at(slow, path) - number_at(even, path); };
+  CHECK_THAT(number_at(slow, "breakdown_s.bubble"), WithinRel(number_at(even, "breakdown_s.bubble"), 1e-6));
+  CHECK_THAT(growth("breakdown_s.straggler"), WithinRel(growth("step_time_s") - growth("breakdown_s.compute"), 1e-3));
+}
+
 TEST_CASE("The fullest stage paces an uneven pipeline") {
   CHECK(spread_layers(126, 8, 1, 0) == std::vector{15, 16, 16, 16, 16, 16, 16, 15});
   CHECK(spread_layers(7, 4, 1, 0) == std::vector{2, 2, 2, 1});
