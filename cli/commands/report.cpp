@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "cli/commands/command.h"
@@ -65,7 +66,10 @@ void write_report(const ReportOptions& options) {
   const std::filesystem::path beside =
       options.paths.size() > 1 ? "report.html" : std::filesystem::path(options.paths.front()).replace_extension("html");
   const std::string path = options.output.empty() ? beside.string() : options.output;
-  write_report_file(path, options.paths, html);
+  std::vector<std::string> inputs;
+  for (const std::string& input : options.paths)
+    std::ranges::copy(files_behind(StoredFile(input)), std::back_inserter(inputs));
+  write_report_file(path, inputs, html);
 }
 
 }  // namespace

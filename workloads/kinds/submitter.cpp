@@ -79,6 +79,7 @@ void SubmittingWorkload::report(Metrics& metrics, const Outcome& outcome) const 
   metrics.mark("job_wait_s.p99", Compared{"Wait p99", "job_wait_p99_s"}, Headline{3, "Wait, 99th percentile"});
   metrics.mark("job_run_s.mean", Compared{"Mean run", "job_run_mean_s"});
   metrics.mark("completed", Headline{4, "Jobs completed"});
+  metrics.mark("timed_out", Headline{5, "Jobs timed out"});
 }
 
 JobBlock SubmittingWorkload::describe(const Figures& job) const {

@@ -139,10 +139,6 @@ function comparisonPage(runs) {
   );
   const ofRuns = runs.flatMap((run) => run.summary.warnings);
   const ofStudy = DATA.warnings.filter((warning) => !ofRuns.some((own) => warning.endsWith(own)));
-  const unshownJobs = runs
-    .filter((run) => run.job_count > jobsOf(run).length)
-    .map((run) => `Of ${run.label}, these are the first ${jobsOf(run).length} of ${counted(run.job_count, "job")}.`)
-    .join(" ");
   const detailed = runs.filter((run) => run.scenario);
 
   return {
@@ -175,7 +171,6 @@ function comparisonPage(runs) {
               ),
             ),
         ),
-        note(unshownJobs),
         trustCallout(hasIntervals(runs) && "The ranges in the table below are", doubts),
       ),
       section(
