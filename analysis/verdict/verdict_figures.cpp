@@ -104,6 +104,9 @@ std::vector<std::string> sentences_of(const Verdict& verdict) {
     sentences.push_back(fastest_sentence(verdict));
     if (renting_wins(design))
       sentences.push_back(fmt::format("Renting the same GPU time costs {}.", priced(design.rent_total, design)));
+    const auto is_fixed = [&](std::size_t job) { return design.standing.jobs[job].time_exponent == 0; };
+    if (std::ranges::any_of(verdict.merit->judged(), is_fixed))
+      sentences.emplace_back("Some of the work has fixed durations, so faster GPUs get no credit for it.");
     if (design.evidence == "unmeasured") sentences.emplace_back("No measurement checks a part of its speed.");
   }
   for (const Row& row : verdict.rows) {

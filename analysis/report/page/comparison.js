@@ -1,6 +1,6 @@
 // Several runs side by side.
 
-// A row for each headline that some run has. A job that is in trouble is not ranked.
+// A row for each headline that some run has.
 function comparedFigures(runs) {
   function rowsOf(job, figuresOf, inTrouble) {
     const own = runs.map((run) => figuresOf(run)?.headlines ?? []);
@@ -29,12 +29,6 @@ function comparedFigures(runs) {
   const ofCluster = rowsOf("", (run) => run.summary, hasTrouble);
   const oneCurrency = unique(runs.map((run) => run.summary.cost?.currency).filter(Boolean)).length <= 1;
   return [...ofJobs, ...ofCluster].map((row) => ({ ...row, comparable: oneCurrency || SCALES.has(row.scale) }));
-}
-
-// The indices of the runs, best first.
-function ranking({ values, better, inTrouble, comparable }) {
-  const ranked = [...values.keys()].filter((i) => comparable && better && isNumber(values[i]) && !inTrouble[i]);
-  return ranked.sort((i, j) => better * (values[j] - values[i]));
 }
 
 function change(value, from) {
@@ -83,9 +77,8 @@ function comparisonPage(runs) {
   ].filter(Boolean);
 
   function bars(row) {
-    const ranked = new Set(ranking(row));
     const all = labels.map((label, i) =>
-      ranked.has(i) ? [label, row.values[i], colour(i)] : [`${label} (in trouble)`, row.values[i], UNRANKED],
+      row.inTrouble[i] ? [`${label} (in trouble)`, row.values[i], UNRANKED] : [label, row.values[i], colour(i)],
     );
     return figure(
       "",
@@ -113,7 +106,7 @@ function comparisonPage(runs) {
         .filter(([, , parts]) => parts.length > 0),
       ([name]) => name,
     )
-        .map(([name, own]) =>
+      .map(([name, own]) =>
         figure(
           ".wide",
           `${name}: ${title}`,
@@ -134,7 +127,7 @@ function comparisonPage(runs) {
   );
   const doubts = runs.flatMap((run, i) =>
     jobsOf(run)
-        .filter(([, job]) => job.evidence && job.evidence.grade !== "measured")
+      .filter(([, job]) => job.evidence && job.evidence.grade !== "measured")
       .map(([name, job]) => [`${labels[i]}, ${name}: `, gradeInWords(job.evidence.grade), `. ${job.evidence.reasons[0]}`]),
   );
   const ofRuns = runs.flatMap((run) => run.summary.warnings);
