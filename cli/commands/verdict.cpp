@@ -1,6 +1,6 @@
 #include "cli/commands/verdict.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analysis/report/report.h"
 #include "analysis/verdict/tables.h"
