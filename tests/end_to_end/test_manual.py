@@ -10,7 +10,7 @@ from conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 WALKTHROUGHS = re.split(r"^## ", (ROOT / "docs/guide/walkthroughs.md").read_text(), flags=re.MULTILINE)[1:]
-NAMED_BY_USERS = {"jobs", "node_groups", "groups"}
+NAMED_BY_USERS = {"templates", "jobs", "node_groups", "groups"}
 
 
 def code_in(text, language):
