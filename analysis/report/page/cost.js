@@ -49,7 +49,9 @@ function ownOrRentChart(cost) {
 function breakEvenInWords(cost, words) {
   const pays = isNumber(cost.break_even_s) && cost.break_even_s <= cost.life_s;
   if (!(cost.owned_gpus > 0)) {
-    return pays ? `Owning is cheaper after ${words.cost.break_even_s}.` : "Renting is cheaper for the whole of its life.";
+    return pays
+      ? `Owning is cheaper after ${words.cost.break_even_s}.`
+      : "Renting is cheaper for the whole of its life.";
   }
   const both = `Both lines include the ${counted(cost.owned_gpus, "GPU")} owned already.`;
   if (cost.capital === 0) return both;
