@@ -152,7 +152,7 @@ def test_a_stream_whose_jobs_cannot_run_does_not_have_the_shortest_wait(clusters
 
 
 def test_time_is_named_for_what_it_is(clustersim, report):
-    arguments = "--set", "jobs.train.submit=1 min", "--set", "jobs.train.slow_gpus={gpu: 3, slowdown: 2}"
+    arguments = "--set", "jobs.train.submit=1 min", "--set", "jobs.train.slow_gpus={gpu: 11, slowdown: 2}"
     text = clustersim("run", "-", *arguments, "-o", "late.h5", input=SERVICE).stdout
     train = clustersim.json("show", "late.h5")["jobs"]["train"]
     page = report("late.h5")

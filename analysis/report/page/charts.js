@@ -227,10 +227,10 @@ function labelledScatter(all, [xTitle, xScale], [yTitle, yScale]) {
       type: "scatter",
       symbolSize: 11,
       pointNames: points.length <= 40 && points.map(([label]) => label),
-      data: points.map((point) => ({
+      data: points.map((point, i) => ({
         point,
         value: [point[1] / x.size, point[2] / y.size],
-        ...(point[3] ? crossLook() : { itemStyle: { color: colour(0) } }),
+        ...(point[3] ? crossLook() : { itemStyle: { color: colour(points.length <= 40 ? i : 0), opacity: 1 } }),
       })),
     },
   });

@@ -112,7 +112,7 @@ function fitPointNames({ option, height }, width) {
       formatter: ({ dataIndex }) => names[dataIndex].join("\n"),
     },
     labelLayout: { x: width - column, align: "left", moveOverlap: "shiftY" },
-    labelLine: { show: true, length2: 6, lineStyle: { color: "var(--axis)" } },
+    labelLine: { show: true, length2: 6, lineStyle: { opacity: 0.6 } },
   };
   return {
     option: { ...option, series: [named, ...others], grid: { ...option.grid, right: column + 30 } },
