@@ -221,15 +221,37 @@ def test_too_many_jobs_to_draw_become_shares_that_add_up(clustersim, report, str
     assert held == pytest.approx(20000 * 2, rel=1e-5) and summary["jobs"]["many"]["completed"] == 20000
 
 
-def test_runs_are_compared_and_one_in_trouble_is_not_ranked(clustersim, report, small):
+def test_runs_of_unlike_work_are_compared_but_not_ranked(clustersim, report, small):
     for name, setting in [("slow", "jobs.hold.duration=20 s"), ("fast", "seed=1"), ("cut", "simulation.until=1 s")]:
         clustersim("run", small, "--set", setting, "-o", f"{name}.h5")
     page = report("slow.h5", "fast.h5", "cut.h5", "--title", "Which one?")
     assert page.texts("h1") == ["Which one?"]
-    assert page.texts("p.verdict")[0] == "fast is best, at 10 s, against 20 s for slow."
+    assert "slow is not ranked: its work differs from that of fast" in page.text
+    assert "the jobs of 'fast' differ from those of 'slow'" in page.text
     assert "Time until all is done20 s10 s\u221250%1 s\u221295%" in page.texts("tr")
     assert "cut: hold was still running" in page.text and "the same on any hardware" in page.text
     page.choose_everything()
+
+
+def test_a_comparison_opens_with_the_verdict_of_compare(clustersim, report, browser, tmp_path):
+    job = "{kind: training, model: llama-3.2-1b, gpus: 1, seq_len: 512, global_batch: 1, steps: 2}"
+    jobs = "jobs:\n" + "".join(f"  job{i}: {job}\n" for i in range(8))
+    for name in "h100", "a100":
+        (tmp_path / f"{name}.yaml").write_text(
+            f"cluster: {{nodes: {{n: {{server: {{base: dgx-{name}, memory: 64 GB}}}}}}}}\n" + jobs)
+        clustersim("run", f"{name}.yaml", "-o", f"{name}.h5")
+    for limits in [], ["--budget", "200000 USD"], ["--budget", "1 USD"]:
+        study = clustersim.json("compare", "h100.yaml", "a100.yaml", *limits, "--report", "study.html")
+        verdict = study["verdict"]
+        for opened in lambda: report("a100.h5", "h100.h5", *limits), lambda: Page(browser, tmp_path / "study.html"):
+            page = opened()
+            first = page.texts("main section")[0]
+            assert first.startswith("The verdict" + verdict["headline"])
+            assert verdict["text"].removeprefix(verdict["headline"]) in first
+            assert all(flip["text"] in first for flip in verdict["flips"])
+            assert study["warnings"] and all(warning in first for warning in study["warnings"])
+            assert "job7: " in page.text
+            assert ("Bill of materials" in page.texts("main section")[1]) == (verdict["best"] is not None)
 
 
 def test_a_stored_sweep_and_trace_are_reported(report, root):
