@@ -84,7 +84,7 @@ Verdict verdict_on(std::vector<Candidate>& candidates, const Choosing& choosing)
     contender.name = candidate.name;
     for (JobStanding& job : contender.standing.jobs) job.work.clear();  // all have the one workload
   }
-  Verdict verdict = judge(std::move(contenders), {choosing.limits, choosing.job, choosing.smallest});
+  Verdict verdict = judge(std::move(contenders), {choosing.limits, choosing.job});
   for (const Verdict::Row& row : verdict.rows) {
     Candidate& candidate = *std::ranges::find(candidates, row.design.name, &Candidate::name);
     const std::optional<Objection>& objection = row.design.objection;

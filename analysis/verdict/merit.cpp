@@ -38,7 +38,7 @@ Merit::Merit(const Contender& design, Criteria criteria) : criteria_(std::move(c
     if (named && counts && jobs[i].user_time > Seconds{}) judged_.push_back(i);
     samples_.push_back(samples_of(jobs[i]));
   }
-  by_cost_alone_ = criteria_.cheapest || judged_.empty() || (criteria_.limits.training_time && has(JobRole::training));
+  by_cost_alone_ = judged_.empty() || (criteria_.limits.training_time && has(JobRole::training));
   all_training_ = !judged_.empty() &&
                   std::ranges::all_of(judged_, [&](std::size_t i) { return jobs[i].role == JobRole::training; });
   one_queue_ = judged_.size() == 1 && jobs[judged_.front()].role == JobRole::queue;

@@ -12,8 +12,7 @@ namespace clustersim {
 // What is asked of a design.
 struct Criteria {
   DesignLimits limits;
-  std::string job;        // the only one whose speed counts, if any
-  bool cheapest = false;  // speed does not count at all
+  std::string job;  // the only one whose speed counts, if any
 };
 
 // The one figure by which designs for a workload are ranked. docs/models/verdict.md has the rules.

@@ -46,7 +46,7 @@ std::string cost_sentence(const Contender& design) {
                                                    priced(design.cost.all(), design), percent(design.discount_rate))
                                      : "";
   // `choose` names a design for its hardware.
-  const bool named = design.name.starts_with(design.hardware.substr(0, design.hardware.rfind(" (")));
+  const bool named = design.name.starts_with(design.hardware.substr(0, design.hardware.find(" x ") + 3));
   const std::string what = named ? "has " + counted(std::llround(design.gpus), "GPU") : "is " + design.hardware;
   return fmt::format("It {}, and costs {} to buy and {} in total over {} at {} use{}.", what,
                      design.capital > Money{} ? priced(design.capital, design) : "nothing",
@@ -98,7 +98,7 @@ std::vector<std::string> sentences_of(const Verdict& verdict) {
     sentences = {cost_sentence(design), fmt::format("Best means {}.", basis_of(verdict)), rival_sentence(verdict)};
     if (verdict.runner_up() != nullptr)
       sentences.push_back(
-          fmt::format("The chance that {} really is best is {}.", design.name, chance_in_words(best->chance)));
+          fmt::format("At these prices, the chance that {} really is best is {}.", design.name, chance_in_words(best->chance)));
     if (verdict.in_time <= 0.99)
       sentences.push_back(fmt::format("Its chance of meeting the deadline is {}.", chance_in_words(verdict.in_time)));
     sentences.push_back(fastest_sentence(verdict));

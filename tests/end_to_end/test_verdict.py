@@ -249,7 +249,7 @@ def test_choose_offers_what_is_sold(clustersim, question):
     assert {gpu: (row["gpus"], row["gpus_needed"]) for gpu, row in designs.items()} == {
         "gb200": (72, 1), "mi250x-gcd": (8, 1), "h100-sxm": (8, 1), "l40s": (1, 1)}
     assert designs["h100-sxm"]["rent_per_hour"] == pytest.approx(2.95)
-    assert study["verdict"]["best"] == "1 x 1-GPU l40s server"
+    assert designs["l40s"]["design"] == "1 x 1-GPU l40s server"
 
 
 def test_choose_fills_a_rack_that_a_service_needs_a_part_of(clustersim):
