@@ -45,7 +45,7 @@ enum class SweepRank : std::uint8_t { none };
 struct Fault {
   bool when = false;
   std::string_view text;   // follows the job's name in the report: "does not fit in GPU memory"
-  std::string_view brief;  // in a sweep's table; empty if the run's warning says it there
+  std::string_view brief;  // in a sweep's table; empty if `text` is short enough
 };
 
 // What a figure means. `Metrics` declares it; the texts are literals.

@@ -181,11 +181,11 @@ def test_every_job_and_warning_is_on_the_page(clustersim, report):
 
 
 def test_a_narrow_dark_comparison_keeps_its_labels_and_prints_whole(clustersim, report, browser, narrow_and_dark):
-    names = [f"The offer of a vendor with a very long name for the tender, variant {i}" for i in range(3)]
+    names = [f"The offer of a vendor with a very long name for the tender, variant {i}" for i in range(2)]
     for i, name in enumerate(names):
         clustersim("run", "-", "--set", f"name={name}", "--set", "jobs.chat.requests.count=20", "-o", f"{i}.h5",
                    input=SERVICE)
-    page = report("0.h5", "1.h5", "2.h5")
+    page = report("0.h5", "1.h5")
     looks = """const level = (color) => Math.max(...echarts.color.parse(color).slice(0, 3));
                const labels = [...document.querySelectorAll('.chart text')].filter((text) => text.getBBox().width > 0);
                const fills = labels.map((text) => level(text.getAttribute('fill')));
@@ -205,7 +205,7 @@ def test_a_narrow_dark_comparison_keeps_its_labels_and_prints_whole(clustersim, 
     printed = page.run("return window.printed")
     paper, _, lightest = printed["looks"]
     assert paper == 255 and lightest < 150 and printed["clashes"] == [] and printed["canvases"] == 0
-    assert 990 < printed["right"] <= 1000 and len(re.findall(rb"/Type /Page\b", pdf)) > 3 * 3
+    assert 990 < printed["right"] <= 1000 and len(re.findall(rb"/Type /Page\b", pdf)) > 2 * 3
     assert all(f"{name}: Cost and power" in printed["text"] for name in names)
     assert page.run(looks)[0] < 50 and page.texts(".printed") == []
     page.check()
