@@ -6,7 +6,6 @@ const isNumber = Number.isFinite;
 const unique = (items) => [...new Set(items)];
 const largest = (numbers) => numbers.reduce((most, number) => Math.max(most, number), 0);
 const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-const shortened = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
 
 // A list of [key, items], in the order in which the keys came.
 function grouped(items, keyOf) {
