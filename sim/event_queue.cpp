@@ -47,6 +47,13 @@ void EventQueue::cancel(EventId event) {
   }
 }
 
+void EventQueue::shift(const std::vector<EventId>& by_slot, Time delay) {
+  for (Entry& entry : heap_) {
+    if (entry.slot < by_slot.size() && by_slot[entry.slot].order == entry.order) entry.time += delay;
+  }
+  std::ranges::make_heap(heap_, runs_later);
+}
+
 Time EventQueue::next_time() {
   while (!heap_.empty() && cancelled(heap_.front())) pop();
   return heap_.empty() ? Time::never() : heap_.front().time;

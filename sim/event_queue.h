@@ -31,6 +31,8 @@ class EventQueue {
   EventId at(Time time, Action action, Phase phase = Phase::happen);
   EventId after(Time delay, Action action) { return at(now_ + delay, std::move(action)); }
   void cancel(EventId event);
+  // Moves those of these events that are still to run, but not into the past. Each must be at the index of its `slot`.
+  void shift(const std::vector<EventId>& by_slot, Time delay);
 
   Time next_time();
   // Runs the next event, if there is one by `until`.

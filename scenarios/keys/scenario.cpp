@@ -57,6 +57,8 @@ void declare(Keys& keys, Settings& settings) {
                 "A [source](accuracy.md) of published measurements that intervals leave out, to test them on it.");
   keys.optional("fold_ranks", settings.fold_ranks, "Simulate ranks that are in lockstep as one.");
   keys.optional("fast_forward", settings.fast_forward, "Skip steps once they repeat.");
+  keys.optional("sample_services", settings.sample_services,
+                "Simulate a [sample](models/serving.md#long-runs) of the time of a service with very many requests.");
   keys.optional(
           "hashings", settings.hashings,
           "Under ECMP, how many hashings give the expected time and its spread. With 1, the seed draws the only one.")

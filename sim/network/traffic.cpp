@@ -344,8 +344,30 @@ void Sender::withdraw(int stream) {
   traffic_.changed(*this);
 }
 
+void Sender::suspend() {
+  for (std::size_t slot = 0; slot < in_flight_.size(); ++slot) {
+    if (in_flight_[slot].route < 0) continue;
+    InFlight transfer = in_flight_[slot];
+    suspended_.push_back({std::move(transfer), cancel(slot)});
+  }
+}
+
+void Sender::resume() {
+  for (auto& [transfer, left] : std::exchange(suspended_, {})) {
+    send(transfer.route, left, transfer.limit, std::move(transfer.done));
+  }
+}
+
+void Sender::count_again(double times, Time start, Time end) {
+  for (RouteId route = 0; route < std::ssize(routes_); ++route) {
+    if (times > 0) count(route, routes_[route].recent * times, start, end);
+    routes_[route].recent = {};
+  }
+}
+
 void Sender::count(RouteId route, Bytes bytes, Time start, Time end) {
   routes_[route].counted += bytes;
+  routes_[route].recent += bytes;
   for (const auto& [tier, weight] : routes_[route].tier_weights) {
     traffic_.bytes_by_tier_[tier].add(bytes.value * weight, start, end);
   }

@@ -143,9 +143,14 @@ class Sender : NonCopyable {
   void cancel_all();
   // Cancels the transfers of a stream, and gives up its routes.
   void withdraw(int stream);
+  // Takes all its transfers off the network, and later lets them go on. In between, it sends and cancels nothing.
+  void suspend();
+  void resume();
 
   // Adds bytes per connection, sent or only timed, to the links' totals. Its cost does not grow with the links.
   void count(RouteId route, Bytes bytes, Time start, Time end);
+  // Counts the bytes since the last call again, `times` over.
+  void count_again(double times, Time start, Time end);
 
   std::int64_t job() const { return job_; }
   // The other jobs that share a tight link with this one, or a link that may be paused, in ascending order.
@@ -164,6 +169,7 @@ class Sender : NonCopyable {
     std::vector<std::pair<int, double>> tier_weights;
     Demand folded;  // what the solver sees
     Bytes counted;
+    Bytes recent;                                   // counted since `count_again`
     Bandwidth offered;                              // with PFC: its rate alone if no switch held it back
     std::shared_ptr<const PausableRoute> pausable;  // null unless it is exposed
   };
@@ -177,6 +183,10 @@ class Sender : NonCopyable {
     Network::Id transfer = -1;
     Bandwidth limit;
     std::function<void()> done;
+  };
+  struct Suspended {
+    InFlight transfer;
+    Bytes left;
   };
 
   bool resolve(Route& route);
@@ -194,6 +204,7 @@ class Sender : NonCopyable {
   std::vector<TightLinks> tight_;
   std::vector<std::int64_t> rivals_;
   std::vector<InFlight> in_flight_;
+  std::vector<Suspended> suspended_;
   std::vector<std::size_t> free_slots_;
   std::int64_t link_changes_ = 0;
   bool claimed_ = true;

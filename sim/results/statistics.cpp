@@ -22,7 +22,7 @@ std::uint64_t bucket_number(double value) {
 
 double end_of_bucket(double value) { return std::bit_cast<double>((bucket_number(value) + 1) << bits_within_bucket); }
 
-std::int64_t nearest_rank(std::int64_t count, std::int64_t percent) { return (count * percent + 99) / 100; }
+double nearest_rank(double count, double percent) { return std::min(count, std::ceil(count * percent / 100)); }
 
 }  // namespace
 
@@ -35,12 +35,21 @@ Histogram::Bucket& Histogram::bucket_of(double value) {
   return octave[index % per_octave];
 }
 
-void Histogram::add(double value, std::int64_t times) {
-  if (times == 0) return;
+void Histogram::add_weighted(double value, double weight) {
+  if (weight == 0) return;
   Bucket& bucket = bucket_of(value);
-  bucket.count += times;
-  bucket.sum += value * static_cast<double>(times);
+  bucket.count += weight;
+  bucket.sum += value * weight;
   max_ = std::max(max_, value);
+}
+
+void Histogram::add(const Histogram& other, double weight) {
+  for (const std::vector<Bucket>& octave : other.octaves_) {
+    for (const Bucket& bucket : octave) {
+      if (bucket.count > 0) add_weighted(std::min(other.max_, bucket.sum / bucket.count), bucket.count * weight);
+    }
+  }
+  max_ = std::max(max_, other.max_);
 }
 
 void Histogram::add_evenly(double first, double step, std::int64_t count, std::int64_t times) {
@@ -68,28 +77,41 @@ std::optional<Statistic> Histogram::statistic() const {
     }
   }
   if (all.count == 0) return std::nullopt;
-  const auto mean = [this](const Bucket& bucket) {
-    return std::min(max_, bucket.sum / static_cast<double>(bucket.count));
-  };
-  const auto percentile = [&](std::int64_t percent) {
+  const auto mean = [this](const Bucket& bucket) { return std::min(max_, bucket.sum / bucket.count); };
+  const auto percentile = [&](double percent) {
     auto bucket = filled.begin();
-    for (std::int64_t rank = nearest_rank(all.count, percent); rank > bucket->count; ++bucket) rank -= bucket->count;
+    double rank = nearest_rank(all.count, percent);
+    for (; rank > bucket->count && bucket + 1 < filled.end(); ++bucket) rank -= bucket->count;
     return mean(*bucket);
   };
   return Statistic{mean(all), percentile(50), percentile(90), percentile(99), max_};
 }
 
 void Samples::add(double sample) {
-  if (++count_ <= most_exact_samples) return exact_.push_back(sample);
-  for (const double earlier : std::exchange(exact_, {})) binned_.add(earlier);
+  if (++count_ <= most_exact_samples && !is_binned_) return exact_.push_back(sample);
+  bin();
   binned_.add(sample);
+}
+
+void Samples::add(const Samples& other, double weight) {
+  bin();
+  for (const double sample : other.exact_) binned_.add_weighted(sample, weight);
+  binned_.add(other.binned_, weight);
+  count_ += other.count_;
+}
+
+void Samples::bin() {
+  for (const double earlier : std::exchange(exact_, {})) binned_.add(earlier);
+  is_binned_ = true;
 }
 
 std::optional<Statistic> Samples::statistic() const {
   if (exact_.empty()) return binned_.statistic();
   std::vector<double> sorted = exact_;
   std::ranges::sort(sorted);
-  const auto percentile = [&](std::int64_t percent) { return sorted[nearest_rank(count_, percent) - 1]; };
+  const auto percentile = [&](double percent) {
+    return sorted[static_cast<std::size_t>(nearest_rank(static_cast<double>(count_), percent)) - 1];
+  };
   return Statistic{std::accumulate(exact_.begin(), exact_.end(), 0.0) / static_cast<double>(count_), percentile(50),
                    percentile(90), percentile(99), sorted.back()};
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 namespace clustersim {
@@ -19,15 +20,17 @@ std::optional<Quantity> part_of(const std::optional<Statistic>& statistic, doubl
 // holds its nearest rank. The mean and the maximum are exact.
 class Histogram {
  public:
-  void add(double value, std::int64_t times = 1);
+  void add(double value, std::int64_t times = 1) { add_weighted(value, static_cast<double>(times)); }
+  void add_weighted(double value, double weight);
   // Each of `count` values that are `step` apart, at a cost that grows only with the buckets that they span.
   void add_evenly(double first, double step, std::int64_t count, std::int64_t times);
+  // All the values of another, each of which counts `weight` times.
+  void add(const Histogram& other, double weight);
   std::optional<Statistic> statistic() const;  // none without values
 
  private:
   struct Bucket {
-    std::int64_t count = 0;
-    double sum = 0;
+    double count = 0, sum = 0;
   };
 
   Bucket& bucket_of(double value);
@@ -41,13 +44,41 @@ class Histogram {
 class Samples {
  public:
   void add(double sample);
+  // All the samples of another, each of which counts `weight` times. Percentiles are then no longer exact.
+  void add(const Samples& other, double weight);
   std::int64_t count() const { return count_; }
   std::optional<Statistic> statistic() const;  // none without samples
 
  private:
+  void bin();
+
   std::vector<double> exact_;
   Histogram binned_;  // in place of `exact_`, once they are too many
   std::int64_t count_ = 0;
+  bool is_binned_ = false;
+};
+
+// Measures that are taken in windows of time, each with a weight that is known only after it. They need an
+// `add(const Measures&, double weight)`.
+template <class Measures>
+class Weighted {
+ public:
+  Measures& window() { return window_; }
+  const Measures& window() const { return window_; }
+  void close_window(double weight) {
+    if (!closed_) closed_.emplace();
+    closed_->add(std::exchange(window_, {}), weight);
+  }
+  // The open window has a weight of 1.
+  Measures all() const {
+    Measures sum = window_;
+    if (closed_) sum.add(*closed_, 1);
+    return sum;
+  }
+
+ private:
+  Measures window_;
+  std::optional<Measures> closed_;
 };
 
 }  // namespace clustersim

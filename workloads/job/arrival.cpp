@@ -55,25 +55,41 @@ double Arrivals::progress() const {
   return served * std::min(1.0, (events_.now() - start_).seconds() / *load_.duration);
 }
 
+void Arrivals::resume(const std::function<void(std::int64_t, Time)>& pass) {
+  for (; due_ < events_.now(); due_ = next_after(due_)) {
+    ++departed_;
+    pass(arrived_++, due_);
+  }
+  scheduled_ = false;
+  ended_ ? schedule_next() : schedule_at(due_);
+}
+
+// Never, once the load has ended.
+Time Arrivals::next_after(Time last) {
+  const bool counted_out = load_.count && arrived_ >= *load_.count;
+  const Time next = counted_out ? Time::never() : last.plus_or_never(gaps_((last - start_).seconds()));
+  ended_ = next == Time::never() || (load_.duration && (next - start_).seconds() >= *load_.duration);
+  return ended_ ? Time::never() : next;
+}
+
+void Arrivals::schedule_at(Time next) {
+  refuse_endless_instant(next);
+  scheduled_ = true;
+  next_ = events_.at(next, [this] {
+    scheduled_ = false;
+    arrive_(arrived_++);
+    schedule_next();
+  });
+}
+
 void Arrivals::schedule_next() {
   if (scheduled_) return;
   const Time now = events_.now();
   if (!ended_) {
     const std::optional<std::int64_t> most = load_.arrival->most_in_flight();
     if (most && arrived_ - departed_ >= *most) return;
-    const bool counted_out = load_.count && arrived_ >= *load_.count;
-    const Time next = counted_out ? Time::never() : now.plus_or_never(gaps_((now - start_).seconds()));
-    ended_ = next == Time::never() || (load_.duration && (next - start_).seconds() >= *load_.duration);
-    if (!ended_) {
-      refuse_endless_instant(next);
-      scheduled_ = true;
-      next_ = events_.at(next, [this] {
-        scheduled_ = false;
-        arrive_(arrived_++);
-        schedule_next();
-      });
-      return;
-    }
+    due_ = next_after(now);
+    if (!ended_) return schedule_at(due_);
   }
   if (departed_ < arrived_) return;
   scheduled_ = true;

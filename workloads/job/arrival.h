@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <optional>
 
@@ -9,6 +10,13 @@
 #include "sim/random.h"
 
 namespace clustersim {
+
+// Arrivals at some time, of a pattern whose gaps are independent of each other.
+struct LocalRate {
+  Frequency rate;
+  Seconds holds_for{std::numeric_limits<double>::infinity()};  // the rate changes little in this time
+  double variance = 1;                                         // of a gap, over that of Poisson arrivals
+};
 
 // When requests or jobs come. Each `kind` is a struct of its scenario keys that derives from this.
 struct Arrival {
@@ -24,6 +32,8 @@ struct Arrival {
   virtual std::optional<Frequency> peak_rate() const { return std::nullopt; }
   // About how many arrivals make one independent sample of the pattern.
   virtual double correlated_arrivals() const { return 1; }
+  // At a time from the job's start. None unless a short stretch of the pattern stands for the time around it.
+  virtual std::optional<LocalRate> local_rate(Seconds /*time*/) const { return std::nullopt; }
   // The same pattern at another mean rate; null when it has no rate.
   virtual std::shared_ptr<const Arrival> at_rate(Frequency /*rate*/) const { return nullptr; }
   // Arrivals wait while this many are in the system.
@@ -51,6 +61,7 @@ struct RatedArrival : Arrival {
 
 struct PoissonArrival : RatedArrival<PoissonArrival> {
   Gaps gaps(RandomStream random) const override;
+  std::optional<LocalRate> local_rate(Seconds /*time*/) const override { return LocalRate{rate}; }
 };
 
 struct ClosedArrival : Arrival {
@@ -79,12 +90,19 @@ class Arrivals : NonCopyable {
 
   // Call it when an arrival has finished or been rejected.
   void depart();
+  // Nothing arrives or departs in between. `resume` gives `pass` those that were due meanwhile, which have come and
+  // gone.
+  void pause() { events_.cancel(next_); }
+  void resume(const std::function<void(std::int64_t number, Time arrival)>& pass);
 
   std::int64_t arrived() const { return arrived_; }
+  bool has_ended() const { return ended_; }
   double progress() const;
 
  private:
+  Time next_after(Time last);
   void schedule_next();
+  void schedule_at(Time next);
   void refuse_endless_instant(Time next);
 
   EventQueue& events_;
@@ -94,6 +112,7 @@ class Arrivals : NonCopyable {
   std::function<void()> drained_;
   Time start_;
   EventId next_;
+  Time due_ = Time::never();  // of the next arrival
   std::int64_t arrived_ = 0;
   std::int64_t departed_ = 0;
   Time instant_;

@@ -99,6 +99,13 @@ Arrival::Gaps DailyArrival::gaps(RandomStream random) const {
 
 std::optional<Frequency> DailyArrival::peak_rate() const { return rate / mean_daily_level(*this); }
 
+std::optional<LocalRate> DailyArrival::local_rate(Seconds time) const {
+  constexpr double parts_of_wave = 96, parts_of_step = 8;
+  const double level = daily_level(*this, highest_daily_step(*this), std::fmod(time / period, 1));
+  return LocalRate{peak_rate().value() * level,
+                   period / std::max(parts_of_wave, parts_of_step * static_cast<double>(profile.size()))};
+}
+
 Load logged_load(std::vector<Seconds> times) {
   auto arrival = std::make_shared<LoggedArrival>();
   arrival->times = std::move(times);

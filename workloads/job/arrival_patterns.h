@@ -14,6 +14,9 @@ struct GammaArrival : RatedArrival<GammaArrival> {
 
   Gaps gaps(RandomStream random) const override;
   double correlated_arrivals() const override { return std::max(1.0, cv * cv); }
+  std::optional<LocalRate> local_rate(Seconds /*time*/) const override {
+    return LocalRate{.rate = rate, .variance = correlated_arrivals()};
+  }
 };
 
 // Poisson arrivals whose rate switches between calm and burst after exponential times: a two-state Markov-modulated
@@ -37,6 +40,7 @@ struct DailyArrival : RatedArrival<DailyArrival> {
 
   Gaps gaps(RandomStream random) const override;
   std::optional<Frequency> peak_rate() const override;
+  std::optional<LocalRate> local_rate(Seconds time) const override;
   // No sample at one time of day stands for another time.
   double correlated_arrivals() const override { return std::numeric_limits<double>::infinity(); }
 };

@@ -37,6 +37,7 @@ struct Settings {
   bool fold_ranks = true;
   bool replicas_apart = true;  // where folding them is inexact; no key, but a search turns it off to be quick
   bool fast_forward = true;
+  bool sample_services = true;
   std::optional<int> hashings;  // of ECMP, that a run is repeated with
   MemoryCheck memory_check = MemoryCheck::error;
   double memory_headroom = 0;  // the share of GPU memory to leave free

@@ -28,6 +28,7 @@ struct World {
   Trace& trace;
   FastForward& fast_forward;
   Warnings& warnings;
+  Seconds sampling_effort{};  // about the time that sampled services took to simulate, the same on every machine
 
   void warn(std::string text, Severity severity = Severity::caution) { warnings.add({std::move(text), severity}); }
   void warn(const Job& job, std::string text, Severity severity = Severity::caution) {

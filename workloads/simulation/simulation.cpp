@@ -54,7 +54,7 @@ class Simulation : NonCopyable {
     return Seconds{1e-6} * static_cast<double>(cluster_.links().size()) +
            Seconds{2e-7} * static_cast<double>(events_.events_run()) +
            Seconds{2e-7} * static_cast<double>(cluster_.hashed_paths()) +
-           Seconds{1e-7} * static_cast<double>(traffic_.links_solved());
+           Seconds{1e-7} * static_cast<double>(traffic_.links_solved()) + world_.sampling_effort;
   }
 
   Result run(const Progress& progress) {

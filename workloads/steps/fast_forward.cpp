@@ -38,6 +38,7 @@ void FastForward::set_idle(const Sender& sender, bool idle) {
   if (idle ? !idle_.insert(id).second : idle_.erase(id) == 0) return;
   disband(id);
   if (all_idle(sender.rivals())) return;
+  tell(sender.rivals(), &SampledSender::unsettle);
   measure_anew(id);
   for (const std::int64_t rival : std::vector(sender.rivals())) {
     if (!is_idle(rival)) measure_anew(rival);
@@ -48,7 +49,26 @@ bool FastForward::all_idle(const std::vector<std::int64_t>& senders) const {
   return std::ranges::all_of(senders, [this](std::int64_t id) { return is_idle(id); });
 }
 
+void FastForward::tell(const std::vector<std::int64_t>& services, void (SampledSender::*news)()) {
+  for (const std::int64_t id : std::vector(services)) {
+    if (const auto sampled = sampled_.find(id); sampled != sampled_.end()) (sampled->second.service->*news)();
+  }
+}
+
+bool FastForward::rivals_are_away(const Sender& sender) const {
+  return std::ranges::all_of(sender.rivals(), [this](std::int64_t rival) {
+    const auto member = members_.find(rival);
+    return is_idle(rival) || (member != members_.end() && member->second.group && member->second.group->jumping);
+  });
+}
+
 void FastForward::rivals_changed(const Sender& sender) {
+  if (const auto sampled = sampled_.find(sender.job()); sampled != sampled_.end()) {
+    Sampled& known = sampled->second;
+    const bool same_rivals = std::exchange(known.rivals, sender.rivals()) == sender.rivals();
+    const bool same_links = std::exchange(known.link_changes, sender.link_changes()) == sender.link_changes();
+    if (!same_links || !same_rivals) known.service->unsettle();
+  }
   const auto member = members_.find(sender.job());
   if (member == members_.end()) return;
   const bool was_alone = all_idle(std::exchange(member->second.rivals, sender.rivals()));
@@ -80,7 +100,9 @@ std::shared_ptr<FastForward::Group> FastForward::group_of(std::int64_t job) {
     for (const std::int64_t rival : members_.at(group->jobs[next]).rivals) {
       if (is_idle(rival)) continue;
       const auto member = members_.find(rival);
-      if (member == members_.end()) {
+      if (sampled_.contains(rival)) {
+        if (std::ranges::count(group->services, rival) == 0) group->services.push_back(rival);
+      } else if (member == members_.end()) {
         group->skippable = false;
       } else if (std::exchange(member->second.group, group) != group) {
         group->jobs.push_back(rival);
@@ -92,7 +114,7 @@ std::shared_ptr<FastForward::Group> FastForward::group_of(std::int64_t job) {
 
 GroupTraits FastForward::traits_of(const Group& group) const {
   const Stepper& first = *members_.at(group.jobs.front()).stepper;
-  return {std::ssize(group.jobs), first.has_jitter(), first.step_time_deviation()};
+  return {std::ssize(group.jobs), first.has_jitter(), first.step_time_deviation(), !group.services.empty()};
 }
 
 bool FastForward::slowed(const Group& group) const {
@@ -125,8 +147,22 @@ void FastForward::stepped(Stepper& stepper) {
   events_.at(events_.now(), consider, Phase::settle);
 }
 
+// As far as the group's services allow.
+std::optional<Time> FastForward::longest_jump(const Group& group) const {
+  Time longest = Time::never();
+  for (const std::int64_t id : group.services) {
+    const auto sampled = sampled_.find(id);
+    const auto allowed = sampled == sampled_.end() ? std::nullopt : sampled->second.service->lets_rivals_jump();
+    if (!allowed) return std::nullopt;
+    longest = std::min(longest, Time::nearest(*allowed));
+  }
+  return longest;
+}
+
 void FastForward::jump(const std::shared_ptr<Group>& group) {
   const Time now = events_.now();
+  const std::optional<Time> longest = longest_jump(*group);
+  if (!longest) return;
   std::vector<JobPace> paces;
   paces.reserve(group->jobs.size());
   for (const std::int64_t job : group->jobs) paces.push_back(members_.at(job).stepper->pace());
@@ -141,20 +177,22 @@ void FastForward::jump(const std::shared_ptr<Group>& group) {
     }
     const auto length = jump_length(group->history, paces, now, RandomStream(now.ns(), "jump").uniform());
     if (!length) return;
-    until = landing_time(paces, now + *length, [&](Time time) {
+    until = landing_time(paces, now + std::min(*length, *longest), [&](Time time) {
       Time in_flight;
       for (const std::int64_t job : group->jobs) in_flight += members_.at(job).stepper->transfers_in_flight_at(time);
       return in_flight;
     });
+    if (until <= now) return;
   }
   for (const std::int64_t job : group->jobs) members_.at(job).stepper->pause();
   group->jumping = true;
   group->landing = events_.at(until, [this, group] { land(group, true); });
+  tell(group->services, &SampledSender::rivals_jumped);
 }
 
 void FastForward::land(const std::shared_ptr<Group>& group, bool as_planned) {
   events_.cancel(group->landing);
-  group->jumping = false;
+  if (std::exchange(group->jumping, false)) tell(group->services, &SampledSender::rivals_landed);
   for (const std::int64_t job : group->jobs) {
     // Resuming may end the job.
     if (members_.contains(job)) members_.at(job).stepper->resume();

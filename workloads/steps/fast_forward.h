@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -19,11 +20,25 @@ inline constexpr int side_senders = 3;
 inline std::int64_t side_sender_id(std::int64_t job, int number) { return -1 - (job * side_senders) - number; }
 inline std::int64_t job_of_sender(std::int64_t id) { return id >= 0 ? id : (-1 - id) / side_senders; }
 
+// A sender without steps that is simulated only in windows of its time, and rests between them: a long service. It
+// rests only while its rivals jump, so that they never measure their pace without it.
+class SampledSender {
+ public:
+  virtual ~SampledSender() = default;
+
+  // How long its rivals may jump from now. None while it has to meet their traffic.
+  virtual std::optional<Seconds> lets_rivals_jump() = 0;
+  virtual void rivals_jumped() = 0;
+  virtual void rivals_landed() = 0;
+  virtual void unsettle() = 0;  // its links or its rivals have changed
+};
+
 // Skips steps that repeat. Jobs that contend form a group, which is simulated for a window of steps, paused, and
 // resumed where each job's measured pace would have brought it. jump_policy.h decides when and how far.
 //
-// A group that contends with a sender that has no steps, such as a service, is never skipped. Any change of rivals or
-// links ends a jump at once. An idle sender, such as a job's checkpoint writer between checkpoints, is no one's rival.
+// A group that contends with a sender that has no steps, such as a service, is never skipped, unless that is a
+// SampledSender. Any change of rivals or links ends a jump at once. An idle sender, such as a job's checkpoint writer
+// between checkpoints, is no one's rival.
 class FastForward {
  public:
   FastForward(EventQueue& events, Traffic& traffic, bool enabled);
@@ -37,11 +52,20 @@ class FastForward {
 
   void set_idle(const Sender& sender, bool idle);
   bool is_idle(std::int64_t sender) const { return idle_.contains(sender); }
-  void forget(const Sender& sender) { idle_.erase(sender.job()); }
+  void forget(const Sender& sender) {
+    idle_.erase(sender.job());
+    sampled_.erase(sender.job());
+  }
+
+  // Until the sender is forgotten.
+  void add(const Sender& sender, SampledSender& sampled) { sampled_[sender.job()] = {&sampled}; }
+  // Whether each of its rivals is idle or jumping.
+  bool rivals_are_away(const Sender& sender) const;
 
  private:
   struct Group {
     std::vector<std::int64_t> jobs;
+    std::vector<std::int64_t> services;  // the SampledSenders among their rivals
     GroupHistory history;
     bool skippable = true;
     bool jumping = false;
@@ -54,6 +78,14 @@ class FastForward {
     std::shared_ptr<Group> group;
   };
 
+  struct Sampled {
+    SampledSender* service;
+    std::vector<std::int64_t> rivals;
+    std::int64_t link_changes = 0;
+  };
+
+  void tell(const std::vector<std::int64_t>& services, void (SampledSender::*news)());
+  std::optional<Time> longest_jump(const Group& group) const;
   bool all_idle(const std::vector<std::int64_t>& senders) const;
   void rivals_changed(const Sender& sender);
   void measure_anew(std::int64_t job);
@@ -68,6 +100,7 @@ class FastForward {
   EventQueue& events_;
   bool enabled_;
   std::map<std::int64_t, Member> members_;  // by job
+  std::map<std::int64_t, Sampled> sampled_;
   std::set<std::int64_t> idle_;
 };
 

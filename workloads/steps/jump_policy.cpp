@@ -20,6 +20,10 @@ constexpr double fewest_windows = 12;  // twice as many once the jobs have slowe
 constexpr double most_windows = 160;
 constexpr double windows_per_spread = 800;  // 8 for each 1% between a job's slowest and fastest window
 constexpr double longest_jump_in_ages = 3;  // a young group takes short jumps, since its next change may be near
+// Where a step takes a good part of a second to simulate, jobs that hardly slow each other are measured less often.
+constexpr std::int64_t operations_of_costly_steps = 100'000;
+constexpr double fewest_costly_windows = 3;
+constexpr double longest_costly_jump_in_ages = 30;
 constexpr std::size_t landings_tried = 8;
 
 // Returns the widest range of any job, as a share of its least step time.
@@ -35,9 +39,13 @@ double widen_step_ranges(GroupHistory& history, std::span<const JobPace> jobs) {
   return spread;
 }
 
+bool are_costly(std::span<const JobPace> jobs) {
+  return std::ranges::max(jobs, {}, &JobPace::operations).operations >= operations_of_costly_steps;
+}
+
 }  // namespace
 
-bool has_one_pace(const GroupTraits& group) { return group.jobs == 1; }
+bool has_one_pace(const GroupTraits& group) { return group.jobs == 1 && !group.has_services; }
 
 std::int64_t window_length(const GroupTraits& group, bool settled, bool slowed) {
   if (has_one_pace(group)) {
@@ -62,10 +70,12 @@ std::optional<Time> jump_length(GroupHistory& history, std::span<const JobPace> 
   Time length = first_end - now;
   const double drift = (longest_step.seconds() / shortest_step - 1) * (length.seconds() / shortest_step);
   if (!history.settled || drift >= locked_drift) {
-    const double windows =
-        std::clamp(spread * windows_per_spread, fewest_windows * (history.settled ? 2 : 1), most_windows);
-    const Seconds most = std::min((now - history.formed).seconds() * longest_jump_in_ages,
-                                  (first_end - history.formed).seconds() / windows);
+    const bool sparing = !history.settled && are_costly(jobs);
+    const double fewest = sparing ? fewest_costly_windows : fewest_windows * (history.settled ? 2 : 1);
+    const double windows = std::clamp(spread * windows_per_spread, fewest, most_windows);
+    const double ages = sparing ? longest_costly_jump_in_ages : longest_jump_in_ages;
+    const Seconds most =
+        std::min((now - history.formed).seconds() * ages, (first_end - history.formed).seconds() / windows);
     // Jumps of one length could match the period of the jobs' drift, and land in the same phase every time.
     length = Time::nearest(most * (0.5 + draw / 2));
   }

@@ -16,8 +16,9 @@ namespace clustersim {
 
 struct GroupTraits {
   std::int64_t jobs = 1;
-  bool jitter = false;   // of its first job
-  double deviation = 0;  // the standard deviation of that job's steps in this window, as a share of their mean
+  bool jitter = false;        // of its first job
+  double deviation = 0;       // the standard deviation of that job's steps in this window, as a share of their mean
+  bool has_services = false;  // among its rivals
 };
 
 // Whether one window serves for good, so that the group jumps as far as it may.
@@ -32,7 +33,8 @@ struct JobPace {
   Time step_start;  // of the step under way
   Time step_time;   // the window's mean
   Time expected_end;
-  Time skippable_until;  // its end, or sooner where the trace wants its steps simulated
+  Time skippable_until;         // its end, or sooner where the trace wants its steps simulated
+  std::int64_t operations = 0;  // in a step: what it costs to simulate
 };
 
 struct GroupHistory {

@@ -124,8 +124,8 @@ JobPace Stepper::pace() const {
   // A job too long for the clock may still be cut short by a time limit, so its end is never rather than an error.
   const Time end = left < (Time::never() - start).ns() / step.ns() ? start + step * left : Time::never();
   const std::vector<Seconds>& traced = world_.settings.trace.window;
-  if (traced.empty() || start.seconds() >= traced.back()) return {start, step, end, end};
-  return {start, step, end, std::min(end, Time::nearest(traced.front()) - step)};
+  if (traced.empty() || start.seconds() >= traced.back()) return {start, step, end, end, std::ssize(program_.ops)};
+  return {start, step, end, std::min(end, Time::nearest(traced.front()) - step), std::ssize(program_.ops)};
 }
 
 Time Stepper::transfers_in_flight_at(Time time) const {

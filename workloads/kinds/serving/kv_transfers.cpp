@@ -6,10 +6,11 @@
 namespace clustersim {
 
 KvTransfers::KvTransfers(const Allocation& allocation, const ServingWorkload& service, Sender& sender,
-                         std::deque<Replica>& prefill, std::deque<Replica>& decode, std::vector<SequenceCache> caches,
-                         std::function<void(Replica&)> evacuate)
+                         ServiceClock& clock, std::deque<Replica>& prefill, std::deque<Replica>& decode,
+                         std::vector<SequenceCache> caches, std::function<void(Replica&)> evacuate)
     : allocation_(allocation),
       sender_(sender),
+      clock_(clock),
       prefill_(prefill),
       decode_(decode),
       caches_(std::move(caches)),
@@ -50,7 +51,7 @@ void KvTransfers::reconnect(const Replica& moved) {
 }
 
 KvTransfers::~KvTransfers() {
-  for (const auto& [request, event] : latencies_) allocation_.world.events.cancel(event);
+  for (const auto& [request, event] : latencies_) clock_.cancel(event);
 }
 
 bool KvTransfers::could_decode(const Request& request) const {
@@ -61,7 +62,7 @@ void KvTransfers::hand_over(Request& request) {
   Partners& partners = partners_[request.prefill_replica];
   request.replica = static_cast<int>((partners.first + partners.router.route(request).value_or(0)) % decode_.size());
   request.first_token = Time::never();
-  request.ready = allocation_.world.events.now() + overhead_;
+  request.ready = clock_.now() + overhead_;
   decode_[request.replica].enqueue(request);
 }
 
@@ -72,25 +73,26 @@ void KvTransfers::Connection::count_sending(int change, Time now) {
 }
 
 void KvTransfers::fetch(Request& request) {
-  EventQueue& events = allocation_.world.events;
   Partners& partners = partners_[request.prefill_replica];
   Connection& connection = partners.connections[(request.replica + decode_.size() - partners.first) % decode_.size()];
-  const auto send = [this, &request, &connection, start = events.now()] {
+  const auto send = [this, &request, &connection, start = clock_.now()] {
     latencies_.erase(request.id);
     const Bytes bytes =
         connection.byte.bytes * caches_[request.replica].of(static_cast<double>(request.input_tokens)).value;
-    connection.count_sending(1, allocation_.world.events.now());
+    connection.count_sending(1, clock_.now());
     const Sender::RouteId route = connection.route;
     sender_.send(route, bytes, connection.byte.limit, [this, &request, &connection, route, bytes, start] {
-      World& world = allocation_.world;
-      connection.count_sending(-1, world.events.now());
+      const Time now = clock_.now();
+      connection.count_sending(-1, now);
+      delayed_ += (now - start).seconds() - connection.byte.latency -
+                  bytes / std::min(connection.byte.limit, sender_.rate_alone(route));
       connection.sent += bytes;
-      sender_.count(route, bytes, start, world.events.now());
-      world.trace.transfer(allocation_.id, "kv cache", bytes, start, world.events.now());
+      sender_.count(route, bytes, clock_.outside(start), clock_.outside(now));
+      allocation_.world.trace.transfer(allocation_.id, "kv cache", bytes, clock_.outside(start), clock_.outside(now));
       arrive(request, start);
     });
   };
-  latencies_[request.id] = events.after(Time::ceil(connection.byte.latency), send);
+  latencies_[request.id] = clock_.after(Time::ceil(connection.byte.latency), send);
 }
 
 // The greater of two lower bounds. A link's bytes over its capacity ignore other jobs' traffic, and a connection's busy
@@ -102,7 +104,7 @@ Seconds KvTransfers::time_needed() const {
   for (const Partners& partners : partners_) {
     for (const Connection& connection : partners.connections) {
       const double share_taken = std::min(1.0, connection.byte.limit / sender_.rate_alone(connection.route));
-      longest = std::max(longest, connection.busy_until(world.events.now()) * share_taken);
+      longest = std::max(longest, connection.busy_until(clock_.now()) * share_taken);
       for (const auto& [link, weight] : *connection.byte.demand) {
         longest = std::max(longest, by_link[link] += connection.sent * weight / world.cluster.capacities()[link]);
       }
@@ -116,8 +118,9 @@ void KvTransfers::refresh_routers() {
 }
 
 void KvTransfers::arrive(Request& request, Time start) {
-  request.first_token = allocation_.world.events.now();
-  times_.add((request.first_token - start).seconds().value);
+  request.first_token = clock_.now();
+  waited_ += (request.first_token - request.arrival).seconds();
+  times_.window().add((request.first_token - start).seconds().value);
   prefill_[request.prefill_replica].release(request);
   Replica& replica = decode_[request.replica];
   replica.receive(request);

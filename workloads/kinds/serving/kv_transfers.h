@@ -15,7 +15,7 @@ namespace clustersim {
 class KvTransfers : NonCopyable {
  public:
   // `caches` are by decoding replica. `evacuate` is called when a cache has come to a replica that is down.
-  KvTransfers(const Allocation& allocation, const ServingWorkload& service, Sender& sender,
+  KvTransfers(const Allocation& allocation, const ServingWorkload& service, Sender& sender, ServiceClock& clock,
               std::deque<Replica>& prefill, std::deque<Replica>& decode, std::vector<SequenceCache> caches,
               std::function<void(Replica&)> evacuate);
   ~KvTransfers();
@@ -27,7 +27,10 @@ class KvTransfers : NonCopyable {
   // The replica has other GPUs. Transfers under way keep their old routes.
   void reconnect(const Replica& moved);
 
-  const Samples& times() const { return times_; }
+  Weighted<Samples>& times() { return times_; }
+  // Summed over the requests so far: their time to the first token, and the part of it that contention added here.
+  Seconds waited() const { return waited_; }
+  Seconds delayed() const { return delayed_; }
   // How long the network needs for the caches so far, at its bottleneck.
   Seconds time_needed() const;
 
@@ -55,6 +58,7 @@ class KvTransfers : NonCopyable {
 
   const Allocation& allocation_;
   Sender& sender_;
+  ServiceClock& clock_;
   std::deque<Replica>& prefill_;
   std::deque<Replica>& decode_;
   std::vector<SequenceCache> caches_;
@@ -63,7 +67,8 @@ class KvTransfers : NonCopyable {
   std::function<void(Replica&)> evacuate_;
   std::vector<Partners> partners_;
   std::map<std::int64_t, EventId> latencies_;  // by request
-  Samples times_;
+  Weighted<Samples> times_;
+  Seconds waited_, delayed_;
 };
 
 }  // namespace clustersim

@@ -14,30 +14,30 @@ BatchShape mean_of_run(BatchShape first, double growth, std::int64_t iterations)
 }  // namespace
 
 Replica::Replica(const Allocation& allocation, const ServingWorkload& service, ModelTime& model, Sender& sender,
-                 TokenGaps& gaps, Setup setup)
+                 ServiceClock& clock, TokenGaps& gaps, Setup setup)
     : allocation_(allocation),
       service_(service),
       sender_(sender),
-      events_(allocation.world.events),
+      clock_(clock),
       fast_forward_(allocation.world.settings.fast_forward),
       schedules_ahead_(service.software.schedules_ahead && !service.batching.value.whole_batches),
       setup_(std::move(setup)),
       model_(model),
       scheduler_(service, setup_.scheduler, allocation.random, gaps),
       batches_(setup_.scheduler.layout.pipeline),
-      observed_(events_.now()) {
+      observed_(clock_.now()) {
   start_workers();
 }
 
 Replica::~Replica() {
-  events_.cancel(run_end_);
-  events_.cancel(wake_);
+  clock_.cancel(run_end_);
+  clock_.cancel(wake_);
 }
 
 void Replica::start_workers() {
   const ReplicaGpus replica{setup_.scheduler.layout, gpus()};
-  workers_ =
-      std::make_unique<Workers>(allocation_, service_, replica, model_, sender_, setup_.first_class, setup_.draw);
+  workers_ = std::make_unique<Workers>(allocation_, service_, replica, model_, sender_, clock_, setup_.first_class,
+                                       setup_.draw);
   decode_times_ = std::make_unique<DecodeTimes>(*workers_);
 }
 
@@ -47,7 +47,7 @@ void Replica::enqueue(Request& request) {
 }
 
 void Replica::receive(Request& request) {
-  request.ready = events_.now();
+  request.ready = clock_.now();
   scheduler_.receive(request);
   reconsider();
 }
@@ -68,13 +68,13 @@ void Replica::fail(std::span<const GpuId> failed) {
   stop();
   if (scheduler_.down()) return;
   run_.reset();
-  events_.cancel(run_end_);
-  events_.cancel(wake_);
+  clock_.cancel(run_end_);
+  clock_.cancel(wake_);
   wake_time_ = Time::never();
   workers_->abort();
   std::ranges::fill(batches_, Batch{});
   scheduler_.set_down(true);
-  outages_.push_back({events_.now(), Time::never()});
+  outages_.push_back({clock_.outside(clock_.now()), Time::never()});
 }
 
 void Replica::repair(std::span<const GpuId> repaired) {
@@ -102,7 +102,7 @@ void Replica::restart(Seconds delay, std::function<void()> ready) {
 
 void Replica::resume() {
   scheduler_.set_down(false);
-  outages_.back().end = events_.now();
+  outages_.back().end = clock_.outside(clock_.now());
   reconsider();
 }
 
@@ -114,7 +114,7 @@ void Replica::reconsider() {
     const std::int64_t iterations = iterations_until_intake();
     if (iterations == run_->iterations) return;
     run_->iterations = iterations;
-    events_.cancel(run_end_);
+    clock_.cancel(run_end_);
     schedule_end();
     return;
   }
@@ -125,15 +125,15 @@ void Replica::reconsider() {
 
 // In the `decide` phase, so that all who arrive at one instant are seen together.
 void Replica::wake_at(Time time) {
-  time = std::max(time, events_.now());
+  time = std::max(time, clock_.now());
   if (time >= wake_time_) return;
-  events_.cancel(wake_);
+  clock_.cancel(wake_);
   wake_time_ = time;
   const auto wake = [this] {
     wake_time_ = Time::never();
     start_batches();
   };
-  wake_ = events_.at(time, wake, Phase::decide);
+  wake_ = clock_.at(time, wake, Phase::decide);
 }
 
 void Replica::start_batches() {
@@ -145,7 +145,7 @@ void Replica::start_batches() {
 }
 
 void Replica::start(int index) {
-  const Time now = events_.now();
+  const Time now = clock_.now();
   Batch& batch = batches_[index];
   const bool planned_ahead = schedules_ahead_ && batch.end == now;
   batch.shape = planned_ahead ? scheduler_.plan(index, now, batch.last_start) : BatchShape{};
@@ -154,7 +154,7 @@ void Replica::start(int index) {
   batch.running = true;
   batch.start = batch.last_start = now;
   if (!workers_->undisturbed()) {
-    workers_->run(batch.shape, [this, index] { complete(index, {.first = events_.now(), .last = events_.now()}); });
+    workers_->run(batch.shape, [this, index] { complete(index, {.first = clock_.now(), .last = clock_.now()}); });
     return;
   }
   if (batch.shape.prefills > 0) {
@@ -178,12 +178,12 @@ std::int64_t Replica::iterations_until_intake() const {
   constexpr Seconds half_tick{0.5e-9};
   const Seconds wait = (intake - batches_.front().start).seconds() - unrounded_ - half_tick;
   std::int64_t iterations = std::max<std::int64_t>(1, run_->iterations_in(wait) + (schedules_ahead_ ? 1 : 0));
-  while (iterations < run_->iterations && boundary(iterations) < events_.now()) ++iterations;
+  while (iterations < run_->iterations && boundary(iterations) < clock_.now()) ++iterations;
   return std::min(iterations, run_->iterations);
 }
 
 void Replica::schedule_end() {
-  run_end_ = events_.at(boundary(run_->iterations), [this] { end_run(); });
+  run_end_ = clock_.at(boundary(run_->iterations), [this] { end_run(); });
 }
 
 // The first iterations of the run are over. Returns their ends.
@@ -200,13 +200,13 @@ void Replica::end_run() {
   const std::int64_t iterations = run_->iterations;
   const Deliveries ends = record_run(iterations);
   if (schedules_ahead_) batch.last_start = boundary(iterations - 1);
-  unrounded_ += run_->of_first(iterations).total - (events_.now() - batch.start).seconds();
+  unrounded_ += run_->of_first(iterations).total - (clock_.now() - batch.start).seconds();
   run_.reset();
   complete(0, ends);
 }
 
 void Replica::complete(int index, const Deliveries& ends) {
-  const Time now = events_.now();
+  const Time now = clock_.now();
   Batch& batch = batches_[index];
   const auto count = static_cast<double>(ends.count);
   observe(scheduler_.cache().held() + scheduler_.cache_growth(index) * (count - 1) / 2);
@@ -218,7 +218,7 @@ void Replica::complete(int index, const Deliveries& ends) {
   leaving_.clear();
   scheduler_.complete(index, ends, leaving_);
   for (Request* request : leaving_) setup_.leave(*request);
-  if (events_.next_time() > now) {
+  if (!clock_.has_more_events_now()) {
     start_batches();
   } else {
     wake_at(now);
@@ -226,7 +226,7 @@ void Replica::complete(int index, const Deliveries& ends) {
 }
 
 void Replica::observe(double kv_tokens) {
-  const Time now = events_.now();
+  const Time now = clock_.now();
   if (now == observed_) return;
   double sequences = 0;
   for (const Batch& batch : batches_) sequences += batch.running ? batch.shape.sequences() : 0;
@@ -237,7 +237,7 @@ void Replica::stop() {
   observe(scheduler_.cache().held());
   if (restart_) restart_->stop();
   if (!run_) return;
-  const std::int64_t ended = run_->iterations_in((events_.now() - batches_.front().start).seconds()) - 1;
+  const std::int64_t ended = run_->iterations_in((clock_.now() - batches_.front().start).seconds()) - 1;
   if (ended > 0) scheduler_.deliver(0, record_run(ended));
 }
 

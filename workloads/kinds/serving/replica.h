@@ -27,7 +27,7 @@ class Replica : NonCopyable {
   };
 
   Replica(const Allocation& allocation, const ServingWorkload& service, ModelTime& model, Sender& sender,
-          TokenGaps& gaps, Setup setup);
+          ServiceClock& clock, TokenGaps& gaps, Setup setup);
   ~Replica();
 
   const BatchScheduler& scheduler() const { return scheduler_; }
@@ -55,6 +55,7 @@ class Replica : NonCopyable {
   void stop();
   BatchShape mean_batch() const { return shapes_ * (1 / iterations_); }
   Seconds pace(const BatchShape& mean) const { return workers_->pace(mean); }
+  Workers& workers() const { return *workers_; }
   Seconds time_down_before(Time end) const;
 
  private:
@@ -67,7 +68,7 @@ class Replica : NonCopyable {
   };
 
   struct Outage {
-    Time start, end;
+    Time start, end;  // on the cluster's clock
   };
 
   void start_workers();
@@ -88,7 +89,7 @@ class Replica : NonCopyable {
   const Allocation& allocation_;
   const ServingWorkload& service_;
   Sender& sender_;
-  EventQueue& events_;
+  ServiceClock& clock_;
   bool fast_forward_;
   bool schedules_ahead_;
   Setup setup_;

@@ -29,6 +29,12 @@ void report_requests(Metrics& metrics, const ServiceResults& results) {
   metrics.add("completed", results.completed, "Requests that were answered.", Better::more);
   metrics.add("rejected", results.rejected, "Requests that were refused. Those still there at the end are neither.",
               Better::less);
+  if (metrics.gives(results.simulated_share.has_value())) {
+    metrics.add(
+        "simulated_share", results.simulated_share,
+        "In a [long run](models/serving.md#long-runs) that was sampled: the share of requests that were simulated.",
+        Unit::share);
+  }
   metrics.add("requests_per_s", results.requests,
               "Requests served, [without the wait for the last answers](models/serving.md) if they arrive at a rate.",
               Better::more, Headline{6, "Requests a second"}, SweepRank{9});

@@ -31,6 +31,7 @@ struct ServiceResults {
   std::optional<Frequency> requests, input_tokens, output_tokens, good_requests;
   std::optional<Statistic> ttft, tpot, itl, latency, queue, kv_transfer;
   std::optional<double> slo_attainment, in_flight, batch_size, kv_cache_use, prefix_hit_rate;
+  std::optional<double> simulated_share;
   double attainment_error = 0;  // its standard error
   std::optional<bool> meets_slo;
   // The GPUs' energy above idle: what it was, and what it would be if the load had stayed on for the whole run.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <numbers>
 #include <numeric>
 
@@ -32,6 +31,8 @@ std::int64_t golden_stride(std::int64_t count) {
   return stride;
 }
 
+}  // namespace
+
 // The same cluster with no other job, whose books are thrown away.
 struct EmptyWorld : NonCopyable {
   explicit EmptyWorld(const World& real)
@@ -51,10 +52,9 @@ struct EmptyWorld : NonCopyable {
   World world;
 };
 
-class SaturatedReplica : NonCopyable {
+class Saturation::Copy : NonCopyable {
  public:
-  SaturatedReplica(const Allocation& real, const ServingWorkload& service, const Replica& original,
-                   const RequestsSeen& seen)
+  Copy(const Allocation& real, const ServingWorkload& service, const Replica& original, const RequestsSeen& seen)
       : service_(service),
         arrived_(seen.arrived),
         stride_(golden_stride(seen.arrived)),
@@ -63,7 +63,7 @@ class SaturatedReplica : NonCopyable {
         allocation_{alone_.world, real.host, real.job, real.id, real.gpus, real.random, {}, ledger_, kept_},
         sender_(alone_.traffic, real.id),
         source_(service.requests, real.random),
-        replica_(allocation_, service, original.model(), sender_, gaps_, copy_of(original.setup(), seen)) {
+        replica_(allocation_, service, original.model(), sender_, clock_, gaps_, copy_of(original.setup(), seen)) {
     constexpr std::int64_t largest_batch = 16'384;
     const std::int64_t backlog = 2 * std::min(original.setup().scheduler.limits.max_batch, largest_batch);
     while (std::ssize(requests_) < backlog && submit(requests_.emplace_back())) {
@@ -140,6 +140,7 @@ class SaturatedReplica : NonCopyable {
   std::any kept_;
   Allocation allocation_;
   Sender sender_;
+  ServiceClock clock_{alone_.events};
   TokenGaps gaps_{Time::never()};
   RequestSource source_;
   std::deque<Request> requests_;
@@ -152,16 +153,20 @@ class SaturatedReplica : NonCopyable {
   Frequency rate_;
 };
 
-}  // namespace
+Saturation::Saturation(const Allocation& allocation, const ServingWorkload& service)
+    : allocation_(allocation), service_(service) {}
 
-std::vector<Frequency> saturated_rates(const Allocation& allocation, const ServingWorkload& service,
-                                       const std::deque<Replica>& pool, const RequestsSeen& seen) {
-  std::map<const ModelTime*, SaturatedReplica> copies;  // only looked up
+Saturation::~Saturation() = default;
+
+void Saturation::forget() { copies_.clear(); }
+
+std::vector<Frequency> Saturation::rates(const std::deque<Replica>& pool, const RequestsSeen& seen) {
   std::vector<Frequency> rates;
   rates.reserve(pool.size());
   for (const Replica& replica : pool) {
-    const auto copy = copies.try_emplace(&replica.model(), allocation, service, replica, seen).first;
-    rates.push_back(copy->second.rate_of(replica));
+    std::unique_ptr<Copy>& copy = copies_[&replica.model()];
+    if (!copy) copy = std::make_unique<Copy>(allocation_, service_, replica, seen);
+    rates.push_back(copy->rate_of(replica));
   }
   return rates;
 }

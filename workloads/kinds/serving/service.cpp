@@ -7,8 +7,7 @@
 
 #include "workloads/kinds/serving/kv_transfers.h"
 #include "workloads/kinds/serving/replica_memory.h"
-#include "workloads/kinds/serving/saturation.h"
-#include "workloads/kinds/serving/service_meter.h"
+#include "workloads/kinds/serving/sampler.h"
 #include "workloads/steps/storage/loader.h"
 #include "workloads/steps/storage/store_access.h"
 
@@ -30,8 +29,10 @@ class Service : public Run {
         allocation_(allocation),
         world_(allocation.world),
         sender_(world_.traffic, allocation.id),
+        clock_(world_.events),
         results_(allocation.results<ServiceResults>()),
-        meter_(allocation, service, results_),
+        meter_(allocation, service, clock_, results_),
+        saturation_(allocation, service),
         router_(service.routing.value),
         source_(service.requests, allocation.random),
         load_(load_of(service.requests)),
@@ -44,17 +45,20 @@ class Service : public Run {
     for (std::string& warning : warnings(service.model))
       world_.warn(allocation_.job, std::move(warning), Severity::note);
     place_replicas();
+    start_sampler();
   }
 
   double progress() const override { return arrivals_.progress(); }
 
   bool survives(std::span<const GpuId> failed) override {
+    if (sampler_) sampler_->replicas_change();
     for_each_replica([&](Replica& replica) { replica.fail(failed); });
     reroute();
     return true;
   }
 
   void regain(std::span<const GpuId> repaired) override {
+    if (sampler_) sampler_->replicas_change();
     for_each_replica([&](Replica& replica) { replica.repair(repaired); });
     reroute();
   }
@@ -75,10 +79,12 @@ class Service : public Run {
     Replica& replica = replica_on(block);
     replica.restart(delay, [this] { reroute(); });
     if (transfers_) transfers_->reconnect(replica);
+    if (sampler_) sampler_->replicas_change();
     ++results_.restarts;
   }
 
   Figures stop() override {
+    stop_sampler();
     for_each_replica([](Replica& replica) {
       replica.stop();
       replica.evacuate();  // which brings its requests up to date
@@ -92,13 +98,14 @@ class Service : public Run {
     const std::optional<Seconds> span = arrival_span(unserved == 0);
     if (span) results_.loads = offered_loads(*span, unserved);
     meter_.stop(time_of_rates(span, unserved == 0));
-    if (transfers_) results_.kv_transfer = transfers_->times().statistic();
+    if (transfers_) results_.kv_transfer = transfers_->times().all().statistic();
     results_.hardware = held_hardware(world_.cluster, std::span(allocation_.gpus).last(service_.parallel.gpus()));
     results_.max_batch = designs_.back().memory.limits.max_batch;
     results_.memory = designs_.back().memory;
     warn_of_overload(results_.loads);
     warn_of_rejections();
     warn_of_split_batch();
+    warn_of_close_sample();
     return {};
   }
 
@@ -164,8 +171,9 @@ class Service : public Run {
                                    [this](Request& request) { pass_on(request); },
                                    observe,
                                    [this](Energy energy, Time start, Time end) { meter_.draw(energy, start, end); }};
-        const Replica& replica = (decodes ? replicas_ : prefill_replicas_)
-                                     .emplace_back(allocation_, service_, *design.model, sender_, meter_.gaps(), setup);
+        const Replica& replica =
+            (decodes ? replicas_ : prefill_replicas_)
+                .emplace_back(allocation_, service_, *design.model, sender_, clock_, meter_.gaps(), setup);
         if (pool == 0) router_.add(replica.scheduler());
         if (decodes) caches.push_back(design.memory.sequence);
         rank += ranks.count;
@@ -173,8 +181,8 @@ class Service : public Run {
       }
     }
     if (service_.prefill) {
-      transfers_ = std::make_unique<KvTransfers>(allocation_, service_, sender_, prefill_replicas_, replicas_, caches,
-                                                 [this](Replica& replica) { evacuate(replica); });
+      transfers_ = std::make_unique<KvTransfers>(allocation_, service_, sender_, clock_, prefill_replicas_, replicas_,
+                                                 caches, [this](Replica& replica) { evacuate(replica); });
     }
   }
 
@@ -183,13 +191,55 @@ class Service : public Run {
     Request& request = *unused_.back();
     unused_.pop_back();
     request = {};
-    request.id = id;
-    request.arrival = last_arrival_ = world_.events.now();
-    source_.describe(request);
+    describe(request, id, world_.events.now());
+    request.arrival = clock_.now();
     request.ready = request.arrival + Time::nearest(delay_of(request));
-    if (!generates_tokens_) request.output_tokens = 1;
     meter_.arrive(request);
     route(request);
+  }
+
+  void describe(Request& request, std::int64_t id, Time arrival) {
+    last_arrival_ = arrival;
+    request.id = id;
+    source_.describe(request);
+    if (!generates_tokens_) request.output_tokens = 1;
+  }
+
+  // A request that came while the service rested is served, unless it is too long.
+  void pass(std::int64_t id, Time arrival) {
+    describe(passing_, id, arrival);
+    const std::optional<std::size_t> holder = router_.first_to_hold(passing_);
+    passing_.prefill_replica = static_cast<int>(holder.value_or(0));
+    const bool fits = holder && (!transfers_ || transfers_->could_decode(passing_));
+    if (!fits) count_rejection(passing_, (transfers_ && !holder ? prefill_replicas_ : replicas_).front());
+    meter_.pass(passing_, fits ? RequestOutcome::completed : RequestOutcome::rejected);
+  }
+
+  // A trace with a row for each request needs them all.
+  void start_sampler() {
+    const Settings& settings = world_.settings;
+    if (!settings.fast_forward || !settings.sample_services || meter_.writes_requests()) return;
+    const Seconds left = (settings.end() - start_).seconds();
+    const auto plan = sampling_plan(service_, std::min(left, allocation_.job.time_limit.value_or(left)));
+    if (!plan) return;
+    sampler_.emplace(allocation_, service_, *plan,
+                     ServiceSampler::Parts{clock_,
+                                           sender_,
+                                           arrivals_,
+                                           meter_,
+                                           saturation_,
+                                           {&prefill_replicas_, &replicas_},
+                                           transfers_.get(),
+                                           [this](std::int64_t id, Time time) { pass(id, time); }});
+  }
+
+  void stop_sampler() {
+    if (!sampler_) return;
+    sampler_->unsettle();
+    sampler_.reset();
+    if (service_.requests.shared_prefix) saturation_.forget();  // it was measured before the hit rate was known
+    world_.sampling_effort += Seconds{2e-7} * static_cast<double>(arrivals_.arrived()) +
+                              Seconds{1e-5} * static_cast<double>(meter_.simulated());
   }
 
   // Before the engine sees it. A batch job has tokenized its prompts already.
@@ -217,7 +267,7 @@ class Service : public Run {
   // A request starts again from its prompt, unless that is still held by the replica that prefilled it.
   void evacuate(Replica& replica) {
     for (Request* request : replica.evacuate()) {
-      const Time now = world_.events.now();
+      const Time now = clock_.now();
       const bool prefilled_elsewhere = transfers_ && request->replica >= 0 && request->first_token == Time::never();
       const bool started = request->prefilled > 0 || request->generated > 0;
       if (request->preemptions == 0 && (prefilled_elsewhere || !started)) {
@@ -241,8 +291,12 @@ class Service : public Run {
     depart(request, RequestOutcome::completed);
   }
 
-  void reject(Request& request, const Replica& by) {
+  void count_rejection(const Request& request, const Replica& by) {
     ++results_.rejections[by.scheduler().rejection(request).value_or(Rejection::kv_cache)];
+  }
+
+  void reject(Request& request, const Replica& by) {
+    count_rejection(request, by);
     request.prefill_replica = -1;
     depart(request, RequestOutcome::rejected);
   }
@@ -268,9 +322,8 @@ class Service : public Run {
   }
 
   // The requests over those that the pool's replicas could serve while they were up in the span.
-  std::optional<double> pool_load(const std::deque<Replica>& pool, double requests, Seconds span) const {
-    const std::vector<Frequency> rates =
-        saturated_rates(allocation_, service_, pool, {arrivals_.arrived(), meter_.prefix_hits()});
+  std::optional<double> pool_load(const std::deque<Replica>& pool, double requests, Seconds span) {
+    const std::vector<Frequency> rates = saturation_.rates(pool, {arrivals_.arrived(), meter_.prefix_hits()});
     double capacity = 0;
     for (std::size_t index = 0; index < pool.size(); ++index) {
       constexpr double rounding = 1e-6;
@@ -280,7 +333,7 @@ class Service : public Run {
     return when(capacity > 0, requests / capacity);
   }
 
-  OfferedLoads offered_loads(Seconds span, double unserved) const {
+  OfferedLoads offered_loads(Seconds span, double unserved) {
     if (arrivals_.arrived() == results_.rejected || span == Seconds{}) return {};
     const std::optional<Frequency> peak_rate = load_.arrival->peak_rate();
     const auto arrived = static_cast<double>(arrivals_.arrived());
@@ -290,8 +343,10 @@ class Service : public Run {
     OfferedLoads loads;
     loads.prefill = pool_load(prefill_replicas_, offered, span);
     loads.decode = pool_load(replicas_, offered, span);
-    if (transfers_ && accepted > unserved)
-      loads.network = transfers_->time_needed() / span * offered / (accepted - unserved);
+    if (transfers_ && accepted > unserved) {
+      const double simulated = static_cast<double>(meter_.simulated()) / arrived;
+      loads.network = transfers_->time_needed() / span * offered / ((accepted - unserved) * simulated);
+    }
     if (const std::optional<double> highest = loads.highest(); peak_rate && highest) {
       loads.peak = *highest * std::max(1.0, *peak_rate * span / arrived);
     }
@@ -331,6 +386,17 @@ class Service : public Run {
     }
   }
 
+  void warn_of_close_sample() {
+    constexpr double error_of_sampled_misses = 0.3;
+    if (!results_.simulated_share || !results_.slo_attainment) return;
+    const double missed = 1 - *results_.slo_attainment;
+    if (std::abs(missed - (1 - service_.slo.attainment)) > error_of_sampled_misses * std::min(missed, 1 - missed))
+      return;
+    world_.warn(allocation_.job,
+                "a sample of its requests cannot tell whether it meets its SLO. 'simulation.sample_services: false' "
+                "simulates them all");
+  }
+
   // Engines' flags count for each data-parallel group, so a copied one gives a smaller batch than was meant.
   void warn_of_split_batch() {
     const int groups = service_.parallel.data;
@@ -348,9 +414,11 @@ class Service : public Run {
   const Allocation& allocation_;
   World& world_;
   Sender sender_;
+  ServiceClock clock_;
   ServiceResults& results_;
   ServiceMeter meter_;
   std::deque<ReplicaDesign> designs_;
+  Saturation saturation_;
   std::deque<Replica> prefill_replicas_, replicas_;
   std::unique_ptr<KvTransfers> transfers_;
   RequestRouter router_;
@@ -361,7 +429,9 @@ class Service : public Run {
   bool generates_tokens_;
   std::deque<Request> requests_;
   std::vector<Request*> unused_;
+  Request passing_;
   Arrivals arrivals_;
+  std::optional<ServiceSampler> sampler_;
 };
 
 // A service that starts once its weights have been read.

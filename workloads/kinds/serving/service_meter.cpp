@@ -36,14 +36,26 @@ Energy energy_between(const Series& series, Seconds from, Seconds to) {
 
 }  // namespace
 
-ServiceMeter::ServiceMeter(const Allocation& allocation, const ServingWorkload& service, ServiceResults& results)
+void ServiceMeter::Measures::add(const Measures& other, double weight) {
+  using M = Measures;
+  for (const auto samples : {&M::ttft, &M::tpot, &M::latency, &M::queue}) (this->*samples).add(other.*samples, weight);
+  for (const auto time : {&M::queued, &M::in_flight, &M::batch_size, &M::kv_use}) this->*time += other.*time * weight;
+  for (const auto count : {&M::arrived, &M::preemptions, &M::judged, &M::on_time, &M::input_tokens, &M::prefix_tokens,
+                           &M::cached_tokens}) {
+    this->*count += other.*count * weight;
+  }
+}
+
+ServiceMeter::ServiceMeter(const Allocation& allocation, const ServingWorkload& service, const ServiceClock& clock,
+                           ServiceResults& results)
     : allocation_(allocation),
       service_(service),
+      clock_(clock),
       results_(results),
       requests_(allocation.world.trace.table(requests_schema())),
       series_(allocation.world.trace.table(serving_series_schema())),
       generates_tokens_(generates_tokens(service.model)),
-      start_(allocation.world.events.now()),
+      start_(clock.now()),
       last_change_(start_),
       warm_(service.requests.warm_up > 0 ? Time::never()
                                          : std::max(start_, Time::nearest(allocation.world.settings.warm_up))),
@@ -53,33 +65,34 @@ ServiceMeter::ServiceMeter(const Allocation& allocation, const ServingWorkload& 
   for (const char* outcome : {"completed", "rejected", "unfinished"}) allocation.world.trace.code("outcome", outcome);
 }
 
-void ServiceMeter::add(Level& level, double height, Time start, Time end) const {
+Seconds ServiceMeter::add(Series& level, double height, Time start, Time end) const {
   const Seconds area = (end - start).seconds() * height;
-  level.integral += area;
-  if (series_ && area > Seconds{}) level.over_time.add(area.value, start - start_, end - start_);
+  if (series_ && area > Seconds{}) level.add(area.value, start - start_, end - start_);
+  return area;
 }
 
 void ServiceMeter::count_in_flight(int change) {
-  const Time now = allocation_.world.events.now();
-  add(in_flight_, static_cast<double>(present_), std::exchange(last_change_, now), now);
+  const Time now = clock_.now();
+  measures_.window().in_flight += add(in_flight_, static_cast<double>(present_), std::exchange(last_change_, now), now);
   present_ += change;
 }
 
 void ServiceMeter::arrive(const Request& request) {
   count_in_flight(1);
   ++arrived_;
+  ++measures_.window().arrived;
   if (request.id > 0 && request.id == service_.requests.warm_up) gaps_.set_warm(warm_ = request.arrival);
 }
 
 void ServiceMeter::observe(double sequences, double kv_use, Time start, Time end) {
-  add(batch_size_, sequences / service_.replicas, start, end);
-  add(kv_use_, kv_use / service_.replicas, start, end);
+  measures_.window().batch_size += add(batch_size_, sequences / service_.replicas, start, end);
+  measures_.window().kv_use += add(kv_use_, kv_use / service_.replicas, start, end);
 }
 
 // As if whatever is still to come came now.
 bool ServiceMeter::within_slo(const Request& request) const {
   const Slo& slo = service_.slo;
-  const Time now = allocation_.world.events.now();
+  const Time now = clock_.now();
   const Time first_token = std::min(request.first_token, now);
   const Time longest_gap = std::max(request.longest_gap, now - std::min(request.last_token, now));
   return (!slo.ttft || (first_token - request.arrival).seconds() <= *slo.ttft) &&
@@ -89,28 +102,58 @@ bool ServiceMeter::within_slo(const Request& request) const {
 }
 
 void ServiceMeter::leave(const Request& request, RequestOutcome outcome) {
-  const Time now = allocation_.world.events.now();
+  const Time now = clock_.now();
   count_in_flight(-1);
   if (requests_) write_request(request, outcome, now);
-  results_.preemptions += request.preemptions;
-  if (outcome == RequestOutcome::rejected) ++results_.rejected;
+  count_total(request, outcome);
+  Measures& seen = measures_.window();
+  seen.preemptions += static_cast<double>(request.preemptions);
   const bool judged = request.arrival >= warm_;
   const bool late = outcome == RequestOutcome::rejected || !within_slo(request);
-  if (judged && service_.slo.any() && (late || outcome == RequestOutcome::completed)) on_time_.push_back(!late);
-  if (outcome == RequestOutcome::unfinished && request.admitted) running_.add(request);
+  if (judged && service_.slo.any() && (late || outcome == RequestOutcome::completed)) {
+    on_time_.push_back(!late);
+    ++seen.judged;
+    seen.on_time += late ? 0 : 1;
+  }
   if (outcome != RequestOutcome::completed) return;
 
+  seen.queued += request.queued.seconds();
+  seen.input_tokens += static_cast<double>(request.input_tokens);
+  seen.prefix_tokens += static_cast<double>(std::ssize(request.prefix_blocks) * prefix_block_tokens(service_.requests));
+  seen.cached_tokens += static_cast<double>(request.cached_tokens);
+  if (!judged) return;
+  seen.ttft.add((request.first_token - request.arrival).seconds().value);
+  seen.latency.add((now - request.arrival).seconds().value);
+  seen.queue.add(request.queued.seconds().value);
+  if (request.output_tokens > 1) {
+    seen.tpot.add((now - request.first_token).seconds().value / static_cast<double>(request.output_tokens - 1));
+  }
+}
+
+void ServiceMeter::count_total(const Request& request, RequestOutcome outcome) {
+  if (outcome == RequestOutcome::rejected) ++results_.rejected;
+  if (outcome == RequestOutcome::unfinished && request.admitted) running_.add(request);
+  if (outcome != RequestOutcome::completed) return;
   ++results_.completed;
   completed_.add(request);
-  prefix_tokens_ += static_cast<double>(std::ssize(request.prefix_blocks) * prefix_block_tokens(service_.requests));
-  cached_tokens_ += static_cast<double>(request.cached_tokens);
-  if (!judged) return;
-  ttft_.add((request.first_token - request.arrival).seconds().value);
-  latency_.add((now - request.arrival).seconds().value);
-  queue_.add(request.queued.seconds().value);
-  if (request.output_tokens > 1) {
-    tpot_.add((now - request.first_token).seconds().value / static_cast<double>(request.output_tokens - 1));
-  }
+}
+
+void ServiceMeter::pass(const Request& request, RequestOutcome outcome) {
+  ++arrived_;
+  ++passed_;
+  count_total(request, outcome);
+}
+
+void ServiceMeter::close_window(double weight) {
+  count_in_flight(0);
+  measures_.close_window(weight);
+  gaps_.close_window(weight);
+}
+
+double ServiceMeter::prefix_hits() const {
+  if (prefix_block_tokens(service_.requests) == 0) return 0;
+  const Measures all = measures_.all();
+  return all.prefix_tokens > 0 ? all.cached_tokens / all.prefix_tokens : 0;
 }
 
 void ServiceMeter::write_request(const Request& request, RequestOutcome outcome, Time end) const {
@@ -125,8 +168,7 @@ void ServiceMeter::write_series() const {
   const auto write = [this](Time from, Time to, const std::vector<double>& means) {
     series_.add({allocation_.id, time_cell(start_ + from), time_cell(start_ + to), means[0], means[1], means[2]});
   };
-  each_bin({in_flight_.over_time, batch_size_.over_time, kv_use_.over_time}, allocation_.world.events.now() - start_,
-           write);
+  each_bin({in_flight_, batch_size_, kv_use_}, clock_.now() - start_, write);
 }
 
 // A GPU draws nearly as much for the last few requests as for a full batch, so the power is taken from when the service
@@ -141,23 +183,25 @@ void ServiceMeter::report_energy(Seconds length, std::optional<Seconds> arrival_
   results_.loaded_active_energy = std::clamp(loaded, all / std::max(span, length), all / span) * length;
 }
 
-void ServiceMeter::report_slo(std::optional<Seconds> arrival_span) {
+void ServiceMeter::report_slo(const Measures& all, std::optional<Seconds> arrival_span) {
   if (on_time_.empty()) return;
-  const auto on_time = static_cast<double>(std::count(on_time_.cbegin(), on_time_.cend(), true));
-  const double attainment = on_time / static_cast<double>(on_time_.size());
+  const double attainment = all.on_time / all.judged;
   results_.slo_attainment = attainment;
   results_.attainment_error = error_of_share(on_time_, attainment);
   results_.meets_slo = attainment >= service_.slo.attainment;
-  const Time now = allocation_.world.events.now();
+  const Time now = clock_.outside(clock_.now());
   results_.good_requests =
       arrival_span
           ? std::min(results_.requests, std::optional(attainment * static_cast<double>(arrived_) / *arrival_span))
-          : when(now > warm_, on_time / (now - warm_).seconds());
+          : when(now > warm_, all.on_time / (now - warm_).seconds());
 }
 
 void ServiceMeter::stop(std::optional<Seconds> arrival_span) {
   if (series_) write_series();
-  const Seconds length = (allocation_.world.events.now() - start_).seconds();
+  const Seconds length = (clock_.outside(clock_.now()) - start_).seconds();
+  const Measures all = measures_.all();
+  results_.preemptions = std::llround(all.preemptions);
+  results_.simulated_share = when(passed_ > 0, static_cast<double>(simulated()) / static_cast<double>(arrived_));
   const auto over_time = [time = arrival_span.value_or(length)](auto amount, bool applies = true) {
     return when(applies && time > Seconds{}, amount / time);
   };
@@ -167,18 +211,17 @@ void ServiceMeter::stop(std::optional<Seconds> arrival_span) {
   results_.input_tokens =
       over_time(completed_.input_tokens + running.input_tokens, service_.requests.input_tokens || generates_tokens_);
   results_.output_tokens = over_time(completed_.output_tokens + running.output_tokens, generates_tokens_);
-  results_.ttft = ttft_.statistic();
-  results_.tpot = tpot_.statistic();
+  results_.ttft = all.ttft.statistic();
+  results_.tpot = all.tpot.statistic();
   results_.itl = gaps_.statistic();
-  results_.latency = latency_.statistic();
-  results_.queue = queue_.statistic();
-  results_.in_flight = when(length > Seconds{}, in_flight_.integral / length);
-  results_.batch_size = when(length > Seconds{}, batch_size_.integral / length);
-  results_.kv_cache_use = when(length > Seconds{} && generates_tokens_, kv_use_.integral / length);
-  results_.prefix_hit_rate =
-      when(generates_tokens_ && completed_.input_tokens > 0, cached_tokens_ / completed_.input_tokens);
+  results_.latency = all.latency.statistic();
+  results_.queue = all.queue.statistic();
+  results_.in_flight = when(length > Seconds{}, all.in_flight / length);
+  results_.batch_size = when(length > Seconds{}, all.batch_size / length);
+  results_.kv_cache_use = when(length > Seconds{} && generates_tokens_, all.kv_use / length);
+  results_.prefix_hit_rate = when(generates_tokens_ && all.input_tokens > 0, all.cached_tokens / all.input_tokens);
   report_energy(length, arrival_span);
-  report_slo(arrival_span);
+  report_slo(all, arrival_span);
 }
 
 TableSchema requests_schema() {

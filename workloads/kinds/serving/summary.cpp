@@ -58,6 +58,8 @@ JobBlock ServingWorkload::describe(const Figures& job) const {
                 {"Loading", if_known(job, "{load_s}")},
                 {"Requests", listed({filled(job, "{completed} completed"), if_any(job, "{rejected} rejected"), rate,
                                      if_known(job, "{output_tokens_per_s} output tokens/s")})},
+                {"Sampled",
+                 if_known(job, "{simulated_share} of the requests were simulated, in windows all through the run")},
                 {"TTFT", tokens ? if_known(job, "{ttft_s}") : ""},
                 {"TPOT", if_known(job, "{tpot_s}")},
                 {"ITL", if_known(job, "{itl_s}")},

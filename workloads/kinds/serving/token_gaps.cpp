@@ -9,7 +9,7 @@ void TokenGaps::deliver(Request& request, Time now) {
   const Time last = std::exchange(request.last_token, now);
   if (last == Time::never()) return;
   request.longest_gap = std::max(request.longest_gap, now - last);
-  if (counts(request)) all_.add((now - last).seconds().value);
+  if (counts(request)) all_.window().add((now - last).seconds().value);
 }
 
 void BatchGaps::join(Request& request) {
@@ -24,7 +24,7 @@ void BatchGaps::note_gap(Time gap) {
 
 void BatchGaps::deliver(const Deliveries& deliveries) {
   const auto& [first, last, count, gap, step] = deliveries;
-  service_->all_.add((first - last_).seconds().value, counted_);
+  service_->all_.window().add((first - last_).seconds().value, counted_);
   note_gap(first - last_);
   for (Request* request : joining_) {
     service_->deliver(*request, first);
@@ -34,7 +34,7 @@ void BatchGaps::deliver(const Deliveries& deliveries) {
   joining_.clear();
   last_ = last;
   if (count == 1) return;
-  service_->all_.add_evenly(gap.value, step.value, count - 1, counted_);
+  service_->all_.window().add_evenly(gap.value, step.value, count - 1, counted_);
   note_gap(Time::nearest(std::max(gap, gap + step * static_cast<double>(count - 2))));
 }
 

@@ -23,7 +23,8 @@ class TokenGaps {
 
   void set_warm(Time warm) { warm_ = warm; }
   void deliver(Request& request, Time now);
-  std::optional<Statistic> statistic() const { return all_.statistic(); }
+  std::optional<Statistic> statistic() const { return all_.all().statistic(); }
+  void close_window(double weight) { all_.close_window(weight); }
 
  private:
   friend class BatchGaps;
@@ -31,7 +32,7 @@ class TokenGaps {
   bool counts(const Request& request) const { return request.arrival >= warm_; }
 
   Time warm_;
-  Histogram all_;
+  Weighted<Histogram> all_;
 };
 
 // The same for sequences that decode together. After their first delivery here they share every gap, so a delivery

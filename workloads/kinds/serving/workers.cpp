@@ -14,12 +14,13 @@ std::string_view activity_of(const BatchShape& shape) {
 }  // namespace
 
 Workers::Workers(const Allocation& allocation, const ServingWorkload& service, const ReplicaGpus& replica,
-                 ModelTime& model, Sender& sender, int first_class, Draw draw)
+                 ModelTime& model, Sender& sender, ServiceClock& clock, int first_class, Draw draw)
     : allocation_(allocation),
       service_(service),
       layout_(replica.layout),
       model_(model),
       sender_(sender),
+      clock_(clock),
       first_class_(first_class),
       draw_(std::move(draw)) {
   World& world = allocation.world;
@@ -42,7 +43,7 @@ Workers::Workers(const Allocation& allocation, const ServingWorkload& service, c
 void Workers::abort() {
   ++aborts_;
   for (Stage& stage : stages_) {
-    allocation_.world.events.cancel(stage.event);
+    clock_.cancel(stage.event);
     stage.passes.clear();
     stage.unsent.clear();
   }
@@ -122,7 +123,6 @@ void Workers::enqueue(int stage, Pass pass) {
 // Computing and the traffic on quiet routes take a fixed time, so they are one delay. The traffic that can meet
 // contention is then sent over the shared network, a route at a time.
 void Workers::begin(int stage) {
-  EventQueue& events = allocation_.world.events;
   Stage& own = stages_[stage];
   const BatchShape& shape = own.passes.front().shape;
   const StageWork work = model_.work(stage, shape);
@@ -140,9 +140,9 @@ void Workers::begin(int stage) {
     send_unless_quiet(
         {.route = *slice, .bytes = seconds, .latency = {}, .wire_time = seconds / sender_.rate_alone(*slice)});
   }
-  own.started = events.now();
+  own.started = clock_.now();
   own.computing = time.computing;
-  own.event = events.after(Time::ceil(std::max(delay, Seconds{})), [this, stage] { proceed(stage); });
+  own.event = clock_.after(Time::ceil(std::max(delay, Seconds{})), [this, stage] { proceed(stage); });
 }
 
 void Workers::proceed(int stage) {
@@ -157,7 +157,7 @@ void Workers::proceed(int stage) {
   }
   Pass pass = std::move(own.passes.front());
   own.passes.pop_front();
-  const Time now = allocation_.world.events.now();
+  const Time now = clock_.now();
   delayed_ += (now - own.started).seconds() - own.alone;
   record(stage, pass.shape, 1, own.computing, own.started, now);
   if (!own.passes.empty()) begin(stage);
@@ -168,12 +168,23 @@ void Workers::proceed(int stage) {
   }
 }
 
+void Workers::record_again(double times, Time start, Time end) {
+  for (Stage& stage : stages_) {
+    const auto [computing, at_peak] = std::exchange(stage.recent, {});
+    if (computing * times > Seconds{})
+      draw_(stage.meter.add(computing * times, start, end, at_peak / computing), start, end);
+  }
+}
+
 void Workers::record(int stage, const BatchShape& mean, std::int64_t iterations, Seconds computing, Time start,
                      Time end) {
   Stage& own = stages_[stage];
   busy_ += (end - start).seconds();
+  start = clock_.outside(start);
+  end = clock_.outside(end);
   const double share_of_peak = model_.draw(mean, computing / static_cast<double>(iterations));
   draw_(own.meter.add(computing, start, end, share_of_peak), start, end);
+  own.recent += {computing, computing * share_of_peak};
   const double share_of_gpus = layout_.stage_gpus() / static_cast<double>(allocation_.gpus.size());
   const GroupTokens tokens = own.channels.empty() ? GroupTokens{} : model_.tokens(mean);
   for (const StageChannel& channel : own.channels) {

@@ -8,6 +8,7 @@
 
 #include "workloads/kinds/serving/model_time.h"
 #include "workloads/kinds/serving/replica_traffic.h"
+#include "workloads/kinds/serving/service_clock.h"
 
 namespace clustersim {
 
@@ -19,12 +20,12 @@ struct IterationTime {
 // The GPUs of one replica. An iteration passes through their stages in turn, and each stage takes one at a time.
 class Workers : NonCopyable {
  public:
-  // Is told of the energy above idle that they took.
+  // Is told of the energy above idle that they took, on the cluster's clock.
   using Draw = std::function<void(Energy, Time start, Time end)>;
 
   // The stages are the job's rank classes from `first_class` on.
   Workers(const Allocation& allocation, const ServingWorkload& service, const ReplicaGpus& replica, ModelTime& model,
-          Sender& sender, int first_class, Draw draw);
+          Sender& sender, ServiceClock& clock, int first_class, Draw draw);
   ~Workers() { abort(); }
 
   IterationTime time_alone(const BatchShape& shape) const;
@@ -35,6 +36,12 @@ class Workers : NonCopyable {
   // them afterwards. `mean` is their mean shape, and `computing` their sum.
   bool undisturbed() const;
   void record(int stage, const BatchShape& mean, std::int64_t iterations, Seconds computing, Time start, Time end);
+
+  // Records their computing since the last call again, `times` over. `start` and `end` are on the cluster's clock.
+  void record_again(double times, Time start, Time end);
+  // Summed over the stages: their time in iterations, and the part of it that contention caused.
+  Seconds busy() const { return busy_; }
+  Seconds delayed() const { return delayed_; }
 
   // Simulates one iteration on the shared network, and records it.
   void run(const BatchShape& shape, std::function<void()> done) { enqueue(0, {shape, std::move(done)}); }
@@ -54,6 +61,7 @@ class Workers : NonCopyable {
     std::optional<Sender::RouteId> time_slice;
     bool has_spans = false;
     std::int64_t iterations = 0;
+    Usage::Busy recent;  // since `record_again`
 
     std::deque<Pass> passes;  // the first is running
     Time started;
@@ -73,11 +81,12 @@ class Workers : NonCopyable {
   ServingLayout layout_;
   ModelTime& model_;
   Sender& sender_;
+  ServiceClock& clock_;
   int first_class_;
   Draw draw_;
   std::deque<Stage> stages_;
   std::vector<Sender::RouteId> routes_;
-  Seconds busy_, delayed_;   // summed over the stages; the second is the part that neighbours caused
+  Seconds busy_, delayed_;
   std::int64_t aborts_ = 0;  // a transfer that outlives its iteration is ignored
 };
 
