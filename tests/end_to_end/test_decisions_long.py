@@ -93,12 +93,12 @@ def agreeing(clustersim, scenario, *sets, means=0.03, tails=0.1):
 
 def test_a_day_of_chat_agrees_with_the_full_run(clustersim):
     sampled, full = agreeing(clustersim, CHAT, "jobs.s.max_context=4000", "jobs.s.slo.tpot=15 ms")
-    assert sampled["jobs"]["s"]["simulated_share"] < 0.25 and sampled["jobs"]["s"]["rejected"] > 0
+    assert sampled["jobs"]["s"]["simulated_share"] < 0.4 and sampled["jobs"]["s"]["rejected"] > 0
     for path in ["jobs.s.tpot_s.mean", "jobs.s.itl_s.mean", "jobs.s.kv_cache_use", "cluster.gpu_time.computing",
                  "cluster.gpu_time.communicating"]:
         assert at(sampled, path) == pytest.approx(at(full, path), rel=0.03), path
     missed = [1 - one["jobs"]["s"]["slo_attainment"] for one in (sampled, full)]
-    assert missed[1] > 0.003 and missed[0] == pytest.approx(missed[1], rel=0.3)
+    assert missed[1] > 0.003 and missed[0] == pytest.approx(missed[1], rel=0.2)
 
 
 @pytest.mark.parametrize("pattern", ["peak_to_trough: 4, peak_at: 90 min", "profile: [1, 1, 1, 3, 1, 1]"])
@@ -122,6 +122,13 @@ def test_a_failure_finds_the_requests_in_flight_and_its_backlog_is_simulated(clu
     failure = "failures={restart: 1 h, events: [{gpu: 0, at: 5000 s, repair: 5 min}]}"
     sampled, _ = agreeing(clustersim, QUEUE, failure, "cluster.nodes.compute.server.gpus=1")
     assert sampled["jobs"]["s"]["latency_s"]["max"] == pytest.approx(300, abs=1)
+
+
+def test_a_sample_that_cannot_decide_the_slo_says_so(clustersim):
+    """Half the requests of an M/D/1 queue at half load find it idle, and are answered at once."""
+    limits = [f"jobs.s.slo={{latency: 10.1 ms, attainment: {share}}}" for share in (0.5, 0.1)]
+    close, clear = (" ".join(run(clustersim, QUEUE, limit)["warnings"]) for limit in limits)
+    assert "cannot tell" in close and "cannot tell" not in clear
 
 
 def test_a_run_that_is_cut_short_counts_its_last_rest(clustersim):
@@ -160,3 +167,14 @@ def test_training_that_shares_links_with_the_service_keeps_its_pace(clustersim, 
     sampled, full = agreeing(clustersim, RIVALS, f"cluster.nodes.compute.server.nics.rate={nic}")
     assert sampled["jobs"]["s"]["simulated_share"] < 0.4
     assert sampled["jobs"]["train"]["step_time_s"] == pytest.approx(full["jobs"]["train"]["step_time_s"], rel=0.01)
+
+
+def test_services_that_share_links_meet_each_others_traffic(clustersim):
+    twin = RIVALS[RIVALS.index("  s:"):RIVALS.index("  train:")].replace("  s:", "  twin:").replace("[0, 2]", "[1, 3]")
+    scenario = (RIVALS[:RIVALS.index("  train:")] + twin).replace("4 h", "10 min")
+    slow = "cluster.nodes.compute.server.nics.rate=50 Gb/s"
+    sampled = run(clustersim, scenario.replace("10 min", "4 h"), slow)["jobs"]["s"]
+    short, alone = (run(clustersim, scenario, slow, *sets)["jobs"]["s"] for sets in ([], ["jobs.twin=null"]))
+    assert sampled["simulated_share"] < 0.4
+    assert short["kv_transfer_s"]["mean"] > 1.2 * alone["kv_transfer_s"]["mean"]
+    assert sampled["kv_transfer_s"]["mean"] == pytest.approx(short["kv_transfer_s"]["mean"], rel=0.05)

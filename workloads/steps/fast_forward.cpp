@@ -55,11 +55,21 @@ void FastForward::tell(const std::vector<std::int64_t>& services, void (SampledS
   }
 }
 
-bool FastForward::rivals_are_away(const Sender& sender) const {
-  return std::ranges::all_of(sender.rivals(), [this](std::int64_t rival) {
-    const auto member = members_.find(rival);
-    return is_idle(rival) || (member != members_.end() && member->second.group && member->second.group->jumping);
-  });
+bool FastForward::is_away(std::int64_t sender) const {
+  const auto member = members_.find(sender);
+  return is_idle(sender) || (member != members_.end() && member->second.group && member->second.group->jumping);
+}
+
+void FastForward::try_rest(std::int64_t sampled) {
+  std::vector<std::int64_t> together{sampled};
+  for (std::size_t next = 0; next < together.size(); ++next) {
+    const auto one = sampled_.find(together[next]);
+    if (one == sampled_.end() || !one->second.service->wants_rest()) return;
+    for (const std::int64_t rival : one->second.sender->rivals()) {
+      if (!is_away(rival) && std::ranges::count(together, rival) == 0) together.push_back(rival);
+    }
+  }
+  tell(together, &SampledSender::rest);
 }
 
 void FastForward::rivals_changed(const Sender& sender) {
@@ -187,7 +197,7 @@ void FastForward::jump(const std::shared_ptr<Group>& group) {
   for (const std::int64_t job : group->jobs) members_.at(job).stepper->pause();
   group->jumping = true;
   group->landing = events_.at(until, [this, group] { land(group, true); });
-  tell(group->services, &SampledSender::rivals_jumped);
+  for (const std::int64_t service : group->services) try_rest(service);
 }
 
 void FastForward::land(const std::shared_ptr<Group>& group, bool as_planned) {

@@ -21,14 +21,16 @@ inline std::int64_t side_sender_id(std::int64_t job, int number) { return -1 - (
 inline std::int64_t job_of_sender(std::int64_t id) { return id >= 0 ? id : (-1 - id) / side_senders; }
 
 // A sender without steps that is simulated only in windows of its time, and rests between them: a long service. It
-// rests only while its rivals jump, so that they never measure their pace without it.
+// rests only while its rivals jump or rest too, so that none is measured without it.
 class SampledSender {
  public:
   virtual ~SampledSender() = default;
 
   // How long its rivals may jump from now. None while it has to meet their traffic.
   virtual std::optional<Seconds> lets_rivals_jump() = 0;
-  virtual void rivals_jumped() = 0;
+  virtual bool wants_rest() const = 0;
+  virtual void rest() = 0;
+  virtual void wake() = 0;
   virtual void rivals_landed() = 0;
   virtual void unsettle() = 0;  // its links or its rivals have changed
 };
@@ -58,9 +60,10 @@ class FastForward {
   }
 
   // Until the sender is forgotten.
-  void add(const Sender& sender, SampledSender& sampled) { sampled_[sender.job()] = {&sampled}; }
-  // Whether each of its rivals is idle or jumping.
-  bool rivals_are_away(const Sender& sender) const;
+  void add(const Sender& sender, SampledSender& sampled) { sampled_[sender.job()] = {&sender, &sampled}; }
+  // Has it rest, with the SampledSenders that it contends with, if all want to and their other rivals are away.
+  void try_rest(std::int64_t sampled);
+  void wake_rivals(const Sender& sender) { tell(sender.rivals(), &SampledSender::wake); }
 
  private:
   struct Group {
@@ -79,6 +82,7 @@ class FastForward {
   };
 
   struct Sampled {
+    const Sender* sender;
     SampledSender* service;
     std::vector<std::int64_t> rivals;
     std::int64_t link_changes = 0;
@@ -86,6 +90,7 @@ class FastForward {
 
   void tell(const std::vector<std::int64_t>& services, void (SampledSender::*news)());
   std::optional<Time> longest_jump(const Group& group) const;
+  bool is_away(std::int64_t sender) const;
   bool all_idle(const std::vector<std::int64_t>& senders) const;
   void rivals_changed(const Sender& sender);
   void measure_anew(std::int64_t job);

@@ -175,7 +175,9 @@ Achievement ServingWorkload::achieved(const Job& job, const Outcome& outcome) co
   if (const Energy energy = outcome.charges.energy; energy > Energy{}) {
     achievement.token_power = 1 + (results.loaded_active_energy - results.active_energy) / energy;
   }
-  if (achievement.failing.empty() && !results.serves_well() && sizing != ReplicaSizing::sustains_but_run_misses) {
+  const bool unlucky = sizing == ReplicaSizing::sustains_but_run_misses ||
+                       (sizing == ReplicaSizing::sustains && results.sample_too_close && !results.loads.overloaded());
+  if (achievement.failing.empty() && !results.serves_well() && !unlucky) {
     achievement.failing = fmt::format("'{}' is not served within its SLO and capacity", job.name);
   }
   return achievement;

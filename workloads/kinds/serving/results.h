@@ -34,6 +34,7 @@ struct ServiceResults {
   std::optional<double> simulated_share;
   double attainment_error = 0;  // its standard error
   std::optional<bool> meets_slo;
+  bool sample_too_close = false;  // a sampled run cannot tell that
   // The GPUs' energy above idle: what it was, and what it would be if the load had stayed on for the whole run.
   Energy active_energy, loaded_active_energy;
   OfferedLoads loads;

@@ -60,12 +60,15 @@ std::optional<ServiceState> ServiceSampler::state() {
   const Arrival& arrival = *service_.requests.load.arrival;
   const LocalRate now = arrival.local_rate(elapsed()).value();
   const Frequency rate = std::max(now.rate, arrival.local_rate(elapsed() + plan_.cycle).value().rate);
-  return ServiceState{.load = rate / *most,
-                      .variance = now.variance,
-                      .latency = recent_.in_flight / recent_.requests,  // Little's law counts those that still wait
-                      .queueing = recent_.queued / recent_.requests,
-                      .misses = rate * plan_.cycle * recent_.misses / recent_.requests,
-                      .misses_allowed = std::max({1.0, misses_, (1 - service_.slo.attainment) * plan_.requests})};
+  const double may_miss = 1 - service_.slo.attainment;
+  return ServiceState{
+      .load = rate / *most,
+      .variance = now.variance,
+      .latency = recent_.in_flight / recent_.requests,  // Little's law counts those that still wait
+      .queueing = recent_.queued / recent_.requests,
+      .misses = rate * plan_.cycle * recent_.misses / recent_.requests,
+      .misses_allowed = std::max({1.0, misses_, may_miss * plan_.requests}),
+      .allowance_used = misses_ / std::max(1.0, may_miss * static_cast<double>(parts_.arrivals.arrived()))};
 }
 
 // The time in which requests are sure to go on coming.
@@ -97,20 +100,18 @@ void ServiceSampler::begin_window() {
   timer_ = world_.events.at(window_start_.plus_or_never(length), [this] { end_window(); });
 }
 
-// A window goes on for up to half a cycle, for its rivals to measure their pace.
+// A window goes on for up to half a cycle, until its rivals can jump or rest.
 void ServiceSampler::end_window() {
   if (planned_rest_ > Seconds{} && !std::exchange(is_due_, true)) {
-    if (world_.fast_forward.rivals_are_away(parts_.sender)) return rest();
     const Time latest = window_start_.plus_or_never(plan_.cycle * largest_sampled_share);
     timer_ = world_.events.at(latest, [this] { end_window(); });
-    return;
+    return world_.fast_forward.try_rest(parts_.sender.job());
   }
   close_window(world_.events.now());
   begin_window();
 }
 
 void ServiceSampler::rest() {
-  if (parts_.arrivals.has_ended()) return;
   const Time length = Time::nearest(planned_rest_);
   is_due_ = false;
   rest_start_ = world_.events.now();
@@ -129,6 +130,7 @@ void ServiceSampler::wake() {
   parts_.arrivals.resume(parts_.pass);
   close_window(std::exchange(rest_start_, std::nullopt).value_or(Time{}));
   begin_window();
+  world_.fast_forward.wake_rivals(parts_.sender);
 }
 
 // Books the time since `rest_start` as more of the window.
@@ -185,10 +187,6 @@ std::optional<Seconds> ServiceSampler::lets_rivals_jump() {
       now.delayed_by_transfers - then.delayed_by_transfers <= (now.waited - then.waited) * negligible_delay;
   if (unharmed) return plan_.cycle * most_cycles_in_jump;
   return when(is_due_, planned_rest_);
-}
-
-void ServiceSampler::rivals_jumped() {
-  if (is_due_ && world_.fast_forward.rivals_are_away(parts_.sender)) rest();
 }
 
 void ServiceSampler::rivals_landed() {

@@ -34,7 +34,9 @@ class ServiceSampler : public SampledSender, NonCopyable {
   void replicas_change();  // the same, and their caches have to fill again
 
   std::optional<Seconds> lets_rivals_jump() override;
-  void rivals_jumped() override;
+  bool wants_rest() const override { return is_due_ && !parts_.arrivals.has_ended(); }
+  void rest() override;
+  void wake() override;
   void rivals_landed() override;
 
  private:
@@ -55,8 +57,6 @@ class ServiceSampler : public SampledSender, NonCopyable {
   Seconds time_for_arrivals() const;
   void begin_window();
   void end_window();
-  void rest();
-  void wake();
   void close_window(Time rest_start);
 
   const Allocation& allocation_;

@@ -19,6 +19,7 @@ constexpr double error_of_capacity = 0.03;
 constexpr double waits_in_memory = 10;
 // The error of one cycle's misses is to be this share of all that the SLO allows.
 constexpr double error_of_misses = 1.0 / 30;
+constexpr double denser_near_target = 4;  // which halves the error
 
 double spare_capacity(const ServiceState& state) { return 1 - state.load - error_of_capacity; }
 
@@ -60,7 +61,9 @@ double share_to_simulate(const SamplingPlan& plan, const ServiceState& state) {
       std::max(fewest_window_requests, window_requests_when_idle * state.variance / (spare * spare));
   // Misses come in clusters about as long as the memory, so each such time is one independent sample of them.
   const double samples = std::max(1.0, std::pow(state.misses / (error_of_misses * state.misses_allowed), 2));
-  return std::max(requests / (plan.requests * (plan.cycle / plan.span)), memory_of(state) * samples / plan.cycle);
+  const double density = state.allowance_used > 0.5 && state.allowance_used < 2 ? denser_near_target : 1;
+  return std::max(density * requests / (plan.requests * (plan.cycle / plan.span)),
+                  memory_of(state) * std::max(density, samples) / plan.cycle);
 }
 
 }  // namespace clustersim

@@ -24,6 +24,7 @@ struct ServiceState {
   Seconds latency, queueing;
   double misses = 0;          // of the SLO, that the cycle is expected to have
   double misses_allowed = 1;  // in the whole run, or those so far if they are more
+  double allowance_used = 0;  // the share of requests that have missed so far, over the share that may
 };
 
 // About the time in which the service forgets how full it was. Infinite near an overload.

@@ -387,11 +387,13 @@ class Service : public Run {
   }
 
   void warn_of_close_sample() {
-    constexpr double error_of_sampled_misses = 0.3;
+    constexpr double error_of_sampled_misses = 0.2;
     if (!results_.simulated_share || !results_.slo_attainment) return;
     const double missed = 1 - *results_.slo_attainment;
-    if (std::abs(missed - (1 - service_.slo.attainment)) > error_of_sampled_misses * std::min(missed, 1 - missed))
-      return;
+    results_.sample_too_close =
+        std::abs(missed - (1 - service_.slo.attainment)) <= error_of_sampled_misses * std::min(missed, 1 - missed);
+    // A search has shown that its replicas meet it.
+    if (!results_.sample_too_close || (service_.sizing != ReplicaSizing::given && results_.meets_slo == true)) return;
     world_.warn(allocation_.job,
                 "a sample of its requests cannot tell whether it meets its SLO. 'simulation.sample_services: false' "
                 "simulates them all");
