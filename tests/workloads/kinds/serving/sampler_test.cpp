@@ -36,8 +36,8 @@ TEST_CASE("sampling: a long M/D/1 queue has its closed form's wait") {
                                                      "requests.arrival={kind: poisson, rate: 50 /s}"}));
   CHECK(run["jobs.s.completed"] == 510000);
   CHECK(run["jobs.s.simulated_share"] < 0.15);
-  CHECK_THAT(run["jobs.s.queue_s.mean"], about(0.5 * 0.01 / (2 * (1 - 0.5)), 0.05));
-  CHECK_THAT(run["jobs.s.mean_batch_size"], about(0.5, 0.02));
+  CHECK_THAT(run["jobs.s.queue_s.mean"], WithinRel(0.5 * 0.01 / (2 * (1 - 0.5)), 0.05));
+  CHECK_THAT(run["jobs.s.mean_batch_size"], WithinRel(0.5, 0.02));
 }
 
 }  // namespace
