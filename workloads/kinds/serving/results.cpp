@@ -29,6 +29,12 @@ void report_requests(Metrics& metrics, const ServiceResults& results) {
   metrics.add("completed", results.completed, "Requests that were answered.", Better::more);
   metrics.add("rejected", results.rejected, "Requests that were refused. Those still there at the end are neither.",
               Better::less);
+  if (metrics.gives(results.simulated_share.has_value())) {
+    metrics.add(
+        "simulated_share", results.simulated_share,
+        "In a [long run](models/serving.md#long-runs) that was sampled: the share of requests that were simulated.",
+        Unit::share);
+  }
   metrics.add("requests_per_s", results.requests,
               "Requests served, [without the wait for the last answers](models/serving.md) if they arrive at a rate.",
               Better::more, Headline{6, "Requests a second"}, SweepRank{9});
@@ -169,7 +175,9 @@ Achievement ServingWorkload::achieved(const Job& job, const Outcome& outcome) co
   if (const Energy energy = outcome.charges.energy; energy > Energy{}) {
     achievement.token_power = 1 + (results.loaded_active_energy - results.active_energy) / energy;
   }
-  if (achievement.failing.empty() && !results.serves_well() && sizing != ReplicaSizing::sustains_but_run_misses) {
+  const bool unlucky = sizing == ReplicaSizing::sustains_but_run_misses ||
+                       (sizing == ReplicaSizing::sustains && results.sample_too_close && !results.loads.overloaded());
+  if (achievement.failing.empty() && !results.serves_well() && !unlucky) {
     achievement.failing = fmt::format("'{}' is not served within its SLO and capacity", job.name);
   }
   return achievement;
