@@ -4,8 +4,9 @@
 
 #include "sim/cores.h"
 #include "sim/error.h"
-#include "workloads/kinds/serving/search/replicas.h"
-#include "workloads/sizing/sizing.h"
+#include "workloads/kinds/serving/search/deployment.h"
+#include "workloads/kinds/serving/search/layouts.h"
+#include "workloads/sizing/alone.h"
 
 namespace clustersim {
 namespace {
@@ -97,12 +98,15 @@ class RateSearcher {
   std::map<double, SteadyTrial> tried_;
 };
 
-// A pool that prefills keeps its replicas, unless they are `auto`.
-Figures fewest_row(const Scenario& scenario, const Job& job, ServingWorkload service, bool open_prefill) {
+// `job` is as it was written. A pool that prefills keeps its replicas, unless they are `auto`.
+Figures fewest_row(const Scenario& scenario, const Job& job, const SizedService& deployed) {
+  const auto& written = workload_as<ServingWorkload>(job);
+  ServingWorkload service = deployed.service;
   service.open_replicas = true;
-  service.open_prefill = open_prefill;
+  service.open_prefill = written.open_prefill;
   try {
-    const auto [sized, trial] = fewest_replicas(scenario, with_workload(job, service));
+    const auto [sized, trial] =
+        written.open_replicas ? deployed : fewest_replicas(scenario, with_workload(job, service));
     Figures counts{{"status", "ok"}, {"replicas", sized.replicas}, {"gpus", trial.outcome.gpus}};
     if (sized.prefill) counts.push_back({"prefill_replicas", sized.prefill->replicas});
     return joined(capacity_row(sized, trial, counts),
@@ -118,10 +122,12 @@ Figures capacity(const Scenario& scenario, Job job, std::optional<Frequency> rat
   run_under({"jobs", job.name}, [&] {
     if (rate) job = with_workload(job, at_rate(workload_as<ServingWorkload>(job), *rate));
   });
-  const bool open_prefill = workload_as<ServingWorkload>(job).open_prefill;
-  job = sized_job(scenario, job);
-  const ServingWorkload& service = workload_as<ServingWorkload>(job);
-  RateSearcher searcher(scenario, job);
+  const SizedService deployed = best_deployment(scenario, job);
+  const ServingWorkload& service = deployed.service;
+  const Job sized = with_workload(job, service);
+  Warnings warnings;
+  if (service.search_gap) warnings.add(job_warning(job.name, *service.search_gap));
+  RateSearcher searcher(scenario, sized);
   std::vector<Figures> curve = searcher.curve(progress);
   const std::optional<Figures> highest = searcher.highest();
   progress(0.85);
@@ -130,11 +136,12 @@ Figures capacity(const Scenario& scenario, Job job, std::optional<Frequency> rat
           {"job", job.name},
           {"replicas", service.replicas},
           {"gpus", service.request().gpus},
+          {"deployment", deployment_of(service)},
           {"has_slo", service.slo.any()},
           {"highest_rate", highest ? *highest : Figure::Value()},
-          {"fewest_replicas", fewest_row(scenario, job, service, open_prefill)},
+          {"fewest_replicas", fewest_row(scenario, job, deployed)},
           {"curve", std::move(curve)},
-          {"warnings", std::vector<std::string>()}};
+          {"warnings", warnings.lines()}};
 }
 
 }  // namespace clustersim

@@ -21,6 +21,7 @@ StudyPage capacity_page(const Figures& study) {
   page.say(filled(study, "'{job}' on {replicas:replica} ({gpus:GPU}) serves ") +
            (known(study, "highest_rate") ? filled(study, "up to {highest_rate.rate_per_s} requests/s") : "no rate") +
            (is_true(study, "has_slo") ? " within its SLO." : " without overload (it has no SLO)."));
+  page.say(filled(study, "It is deployed as {deployment}."));
   const Figures& fewest = figures_under(study, "fewest_replicas");
   page.say(filled(fewest, known(fewest, "rate_per_s") ? "For {rate_per_s} requests/s" : "For its own traffic") +
            (is_ok(fewest)

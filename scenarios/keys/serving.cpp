@@ -107,7 +107,9 @@ void declare(Keys& keys, ReplicaPool& pool) {
                 "Copies of the model that only prefill; auto to size them together with those that decode.")
       .at_least(1)
       .or_auto();
-  keys.optional("parallel", pool.parallel, "How each is split over GPUs.");
+  keys.optional("parallel", pool.parallel, "How each is split over GPUs; auto to search for it.")
+      .or_auto()
+      .default_is("auto if the job's is; else one GPU");
   keys.optional("group", pool.group, "The node group that they run on.").default_is("the job's");
   keys.optional("max_batch", pool.max_batch, "The most prompts that one of them runs at once.")
       .between(1, 1e6)
@@ -152,9 +154,11 @@ void declare(Keys& keys, ServingWorkload& service) {
       .at_least(1)
       .or_auto();
   keys.optional("parallel", service.parallel,
-                "How a replica is split over GPUs; auto for the fewest that meet the SLO.")
+                "How a replica is split over GPUs; auto for the layout that meets the SLO on the fewest GPUs.")
       .or_auto();
   keys.optional("prefill", service.prefill, "A pool that prefills, and sends each KV cache to a replica that decodes.");
+  keys.optional("one_pool", service.one_pool,
+                "Keeps the search from adding 'prefill', as it may when 'replicas' and 'parallel' are both auto.");
   declare_load_from(keys, service.load_from);
   keys.optional("routing", service.routing, keys.registries().routing_policies, "Which replica gets a request.");
   declare_batching(keys, service);
@@ -170,9 +174,12 @@ void declare(Keys& keys, ServingWorkload& service) {
     if (service.open_replicas) service.replicas = 1;
     service.open_prefill = service.prefill && keys.was_auto("prefill.replicas");
     if (service.open_prefill) service.prefill->replicas = 1;
+    service.open_prefill_parallel = service.prefill && (keys.was_auto("prefill.parallel") ||
+                                                        (service.open_parallel && !keys.given("prefill.parallel")));
     for (const auto& [open, key] : {std::pair{service.open_replicas, KeyPath{"replicas"}},
                                     {service.open_prefill, KeyPath{"prefill", "replicas"}},
-                                    {service.open_parallel, KeyPath{"parallel"}}}) {
+                                    {service.open_parallel, KeyPath{"parallel"}},
+                                    {service.open_prefill_parallel, KeyPath{"prefill", "parallel"}}}) {
       if (!open || !keys.in_stream()) continue;
       throw InputError("a service in a stream cannot be 'auto'. 'clustersim capacity' finds the numbers to give it",
                        key);

@@ -7,6 +7,15 @@
 namespace clustersim {
 namespace {
 
+void report_serving_layout(Metrics& metrics, const ServingLayout& layout) {
+  metrics.group("layout", "Of one such replica.", [&] {
+    metrics.add("tensor", layout.tensor, "The tensor-parallel degree.");
+    metrics.add("pipeline", layout.pipeline, "The number of stages.");
+    metrics.add("data", layout.data, "The groups that attend to their own sequences.");
+    metrics.add("expert", layout.expert, "The expert-parallel degree.");
+  });
+}
+
 void report_deployment(Metrics& metrics, const ServingWorkload& service, const ServiceResults& results) {
   metrics.add("model", when(!service.model.name.empty(), service.model.name), "Its name.");
   metrics.add("parameters", std::llround(parameters(service.model)), "Its size, with every expert.");
@@ -15,12 +24,7 @@ void report_deployment(Metrics& metrics, const ServingWorkload& service, const S
     metrics.add("kv_cache", when(generates_tokens(service.model), name_of(service.kv_cache)), "Of the KV cache.");
   });
   metrics.add("replicas", service.replicas, "Those that decode.");
-  metrics.group("layout", "Of one such replica.", [&] {
-    metrics.add("tensor", service.parallel.tensor, "The tensor-parallel degree.");
-    metrics.add("pipeline", service.parallel.pipeline, "The number of stages.");
-    metrics.add("data", service.parallel.data, "The groups that attend to their own sequences.");
-    metrics.add("expert", service.parallel.expert, "The expert-parallel degree.");
-  });
+  report_serving_layout(metrics, service.parallel);
   metrics.add("assumptions", assumptions_of(service, results.chose_deepep),
               "What the job left open and was chosen for it; null when nothing was.");
 }
@@ -86,6 +90,7 @@ void report_load(Metrics& metrics, const ServingWorkload& service, const Service
   const auto offered = [&](std::optional<double> load) { metrics.add("offered_load", load, "Its own.", Unit::share); };
   metrics.group("prefill", "With separate pools: the one that prefills.", [&] {
     metrics.add("replicas", service.prefill ? service.prefill->replicas : 0, "How many.");
+    report_serving_layout(metrics, service.pools().front().parallel);
     offered(loads.prefill);
   });
   metrics.group("decode", "The one that decodes.", [&] { offered(loads.decode); });

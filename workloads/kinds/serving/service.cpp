@@ -288,8 +288,9 @@ class Service : public Run {
     const double expected = peak_rate || service_.requests.log ? arrived : load_.arrival->mean_rate().value() * span;
     const double offered = expected * accepted / arrived;
     OfferedLoads loads;
-    loads.prefill = pool_load(prefill_replicas_, offered, span);
-    loads.decode = pool_load(replicas_, offered, span);
+    const KnownLoads& known = service_.known_loads;
+    loads.prefill = known.prefill ? known.prefill : pool_load(prefill_replicas_, offered, span);
+    loads.decode = known.decode ? known.decode : pool_load(replicas_, offered, span);
     if (transfers_ && accepted > unserved)
       loads.network = transfers_->time_needed() / span * offered / (accepted - unserved);
     if (const std::optional<double> highest = loads.highest(); peak_rate && highest) {

@@ -89,6 +89,7 @@ void ServingWorkload::check() const {
   if (prefill && batching.value.whole_batches) {
     throw InputError("separate pools for prefill and decode need 'batching: continuous'", {"batching"});
   }
+  if (prefill && one_pool) throw InputError("'one_pool' rules out 'prefill'; leave out one of them", {"one_pool"});
   if (max_wait > Seconds{} && !batching.value.waits) {
     throw InputError(fmt::format("{} batching does not wait; use 'batching: dynamic'", batching.name), {"max_wait"});
   }
@@ -149,6 +150,7 @@ JobTraits ServingWorkload::traits() const {
   JobTraits traits{
       .work = fmt::format("{} {} {}", parameters(model), mean_tokens(requests), rate.value_or(Frequency{}).value),
       .searched = {"parallel"}};
+  if (prefill) traits.searched.emplace_back("prefill.parallel");
   if (!slo.any() && !rate) return traits;  // nothing says how many replicas are enough
   traits.searched.emplace_back("replicas");
   if (prefill) traits.searched.emplace_back("prefill.replicas");

@@ -31,6 +31,11 @@ enum class ReplicaSizing : std::uint8_t {
   sustains_but_run_misses  // in the long run, although the run that was asked for is an unlucky sample
 };
 
+// The offered loads of its pools, where a search has no need to measure them.
+struct KnownLoads {
+  std::optional<double> prefill, decode;
+};
+
 struct Speculation {
   int tokens = 0;         // proposed in each iteration
   double acceptance = 0;  // the chance of each, once those before it are accepted
@@ -55,8 +60,12 @@ struct ServingWorkload : Workload {
 
   int replicas = 1;  // with `prefill`, these only decode
   ServingLayout parallel;
-  bool open_replicas = false, open_prefill = false, open_parallel = false;  // `auto`: left to a search
+  // `auto`: left to a search
+  bool open_replicas = false, open_parallel = false, open_prefill = false, open_prefill_parallel = false;
+  bool one_pool = false;  // the search adds no `prefill`
   ReplicaSizing sizing = ReplicaSizing::given;
+  std::optional<std::string> search_gap;  // a warning, if the search left a deployment untried that may be much smaller
+  KnownLoads known_loads;
   std::optional<ReplicaPool> prefill;
   Named<RoutingPolicy> routing = builtin_routing_policies().front();
 

@@ -47,13 +47,15 @@ JobBlock ServingWorkload::describe(const Figures& job) const {
   const std::string rate = if_known(job, "{requests_per_s} requests/s");
   const std::string tail = if_known(job, tokens ? "p99 TTFT {ttft_s.p99}" : "p99 {latency_s.p99}");
   const auto [degrees, letters] = serving_degrees(figures_under(job, "layout"));
+  const auto [prefill_degrees, prefill_letters] =
+      known(job, "prefill.layout") ? serving_degrees(figures_under(job, "prefill.layout")) : decltype(serving_degrees(job)){};
   return {
       .gist = listed({rate, is_true(job, "overloaded") ? "overloaded" : tail}),
       .lines = {{"Model",
                  listed({if_known(job, "{model}"), filled(job, "{parameters} parameters, {precision.weights} weights"),
                          if_known(job, "{precision.kv_cache} KV cache")})},
                 {"Replicas", listed({filled(job, known(job, "prefill") ? "{replicas} that decode" : "{replicas}"),
-                                     degrees, if_known(job, "and {prefill.replicas} that prefill")})},
+                                     degrees, if_known(job, "and {prefill.replicas} that prefill"), prefill_degrees})},
                 {"Assumes", if_known(job, "{assumptions}")},
                 {"Loading", if_known(job, "{load_s}")},
                 {"Requests", listed({filled(job, "{completed} completed"), if_any(job, "{rejected} rejected"), rate,
@@ -73,7 +75,8 @@ JobBlock ServingWorkload::describe(const Figures& job) const {
                     {"replicas needed", shown_interval(job, "replicas") == shown(job, "replicas") ? "" : "replicas"}},
       .action = filled(job, "serves {completed:request}"),
       .success = is_true(job, "meets_slo") ? "meets its service-level objective" : "",
-      .layout = filled(job, "{replicas} x ") + letters,
+      .layout = filled(job, "{replicas} x ") + letters +
+                (prefill_letters.empty() ? "" : filled(job, " + {prefill.replicas} x ") + prefill_letters),
       .time_heading = "Latency",
       .time_path = "latency_s.mean"};
 }

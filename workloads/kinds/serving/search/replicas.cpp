@@ -3,12 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <map>
 #include <tuple>
 
-#include "sim/cores.h"
 #include "sim/error.h"
 #include "workloads/sizing/alone.h"
 
@@ -32,168 +29,13 @@ ServingWorkload one_request_at_a_time(ServingWorkload service) {
   return service;
 }
 
-class ReplicaSearcher {
- public:
-  ReplicaSearcher(const Scenario& setting, const Job& job)
-      : setting_(setting), job_(job), service_(workload_as<ServingWorkload>(job)), load_(load_of(service_.requests)) {
-    if (std::exchange(service_.open_replicas, false)) open_.push_back(decode);
-    if (std::exchange(service_.open_prefill, false)) open_.push_back(prefill);
-    job_.placement.node_ids.clear();
-  }
+ServiceResults run_idle(Scenario alone) {
+  alone.simulation.warm_up = {};
+  alone.simulation.until = alone.jobs.front().time_limit = std::nullopt;
+  return run_alone(alone).results<ServiceResults>();
+}
 
-  SizedService run() {
-    Counts counts = shrunk(grown());
-    while (const std::optional<Counts> cheaper = traded(counts)) counts = shrunk(*cheaper);
-    if (!trials_.contains(counts)) {
-      const InputError refusal = refusal_.value_or(InputError(""));
-      throw InputError(fmt::format("'{}' needs at least {} replicas, which cannot run: {}", job_.name,
-                                   counts[open_.front()], refusal.what()),
-                       refusal.path());
-    }
-    const std::optional<Counts> confirmed = load_.arrival->mean_rate() ? with_own_run_served(counts) : counts;
-    counts = confirmed.value_or(counts);
-    service_.sizing = confirmed ? ReplicaSizing::sustains : ReplicaSizing::sustains_but_run_misses;
-    return {with(counts), trials_.at(counts)};
-  }
-
- private:
-  using Counts = std::array<int, 2>;  // the replicas of each pool
-  static constexpr std::size_t decode = 0, prefill = 1;
-
-  ServingWorkload with(const Counts& counts) const {
-    ServingWorkload service = service_;
-    service.replicas = counts[decode];
-    if (service.prefill) service.prefill->replicas = counts[prefill];
-    return service;
-  }
-
-  Scenario room_for(ServingWorkload service) const {
-    return with_room_for(setting_, with_workload(job_, std::move(service)));
-  }
-
-  bool is_open(std::size_t pool) const { return std::ranges::count(open_, pool) > 0; }
-
-  bool serves_own_run(const Counts& counts) const {
-    return run_alone(room_for(with(counts))).results<ServiceResults>().serves_well();
-  }
-
-  // Also true when the cluster cannot grow that far, so that the search looks below.
-  bool is_enough(const Counts& counts) {
-    if (const auto tried = trials_.find(counts); tried != trials_.end()) return tried->second.sustains;
-    try {
-      SteadyTrial trial = run_steady(room_for(with(counts)), TrialAim::verdict);
-      // A closed loop's clients all start at once, which is part of its traffic.
-      if (trial.sustains && load_.arrival->most_in_flight()) trial.sustains = serves_own_run(counts);
-      return trials_.emplace(counts, std::move(trial)).first->second.sustains;
-    } catch (const InputError& error) {
-      refusal_ = error;
-      return true;
-    }
-  }
-
-  // Counts that are enough: from those that the loads suggest, in steps that double.
-  Counts grown() {
-    Counts start{service_.replicas, service_.prefill ? service_.prefill->replicas : 0};
-    for (const std::size_t pool : open_) start[pool] = 1;
-    const OfferedLoads loads = run_steady(room_for(with(start)), TrialAim::load).results().loads;
-    for (const std::size_t pool : open_) {
-      const double load = (pool == decode ? loads.decode : loads.prefill).value_or(0);
-      start[pool] = static_cast<int>(std::clamp(std::ceil(load), 1.0, 1e5));
-    }
-    const std::size_t lead = open_.front();
-    const std::int64_t at_once = load_.arrival->most_in_flight().value_or(load_.count.value_or(1));
-    const std::int64_t most =
-        loads.highest() ? 64 * std::int64_t{start[lead]} : std::min<std::int64_t>(at_once, 10'000);
-    Counts counts = start;
-    for (int step = 1; !is_enough(counts); step *= 2) {
-      refuse_if_more_cannot_help(counts, step == 1, counts[lead] >= most);
-      for (const std::size_t pool : open_) counts[pool] += (start[pool] + 7) / 8 * step;
-    }
-    return counts;
-  }
-
-  // Each pool in turn, by bisection.
-  Counts shrunk(Counts counts) {
-    for (const std::size_t pool : open_) {
-      int too_few = 0;
-      for (const auto& [tried, trial] : trials_) {
-        if (!trial.sustains && tried[pool] < counts[pool] && tried[1 - pool] >= counts[1 - pool])
-          too_few = std::max(too_few, tried[pool]);
-      }
-      for (int step = 1; counts[pool] - too_few > 1; step *= 2) {
-        Counts next = counts;
-        next[pool] = too_few > 0 ? (too_few + counts[pool]) / 2 : std::max(1, counts[pool] - step);
-        (is_enough(next) ? counts[pool] : too_few) = next[pool];
-      }
-    }
-    return counts;
-  }
-
-  // The pools share the time to the first token, so more of one may save more GPUs of the other.
-  std::optional<Counts> traded(const Counts& counts) {
-    if (open_.size() < 2) return std::nullopt;
-    const Counts gpus{service_.parallel.gpus(), service_.prefill.value().parallel.gpus()};
-    for (const std::size_t pool : open_) {
-      const std::size_t other = 1 - pool;
-      const int removed = gpus[pool] / gpus[other] + 1;
-      Counts next = counts;
-      next[other] -= removed;
-      next[pool] += (removed * gpus[other] - 1) / gpus[pool];
-      if (next[other] > 0 && is_enough(next) && trials_.contains(next)) return next;
-    }
-    return std::nullopt;
-  }
-
-  // The run that was asked for is one more sample. If it misses, up to a tenth more replicas are worth its passing.
-  std::optional<Counts> with_own_run_served(const Counts& fewest) {
-    constexpr int most_steps = 3;
-    const int steps = std::min(most_steps, (fewest[open_.front()] + 9) / 10);
-    try {
-      for (int step = 0; step <= steps; ++step) {
-        Counts counts = fewest;
-        for (const std::size_t pool : open_) counts[pool] += step * ((fewest[pool] + 29) / 30);
-        if (serves_own_run(counts) && is_enough(counts) && trials_.contains(counts)) return counts;
-      }
-    } catch (const InputError&) {
-      return std::nullopt;  // the cluster cannot grow, or the run itself will say what is wrong
-    }
-    return std::nullopt;
-  }
-
-  ServiceResults run_idle(const Counts& counts) const {
-    Scenario scenario = room_for(one_request_at_a_time(with(counts)));
-    scenario.simulation.warm_up = {};
-    scenario.simulation.until = scenario.jobs.front().time_limit = std::nullopt;
-    return run_alone(scenario).results<ServiceResults>();
-  }
-
-  void refuse_if_more_cannot_help(const Counts& counts, bool is_first, bool is_last) const {
-    const ServiceResults& results = trials_.at(counts).results();
-    const auto refuse = [&](const std::string& why, const char* key) {
-      throw InputError("no number of replicas is enough: " + why, {"jobs", job_.name, key});
-    };
-    if (results.loads.prefill > 1.0 && !is_open(prefill)) {
-      refuse("the prefill pool is overloaded. Raise its 'replicas', or make them 'auto'", "prefill");
-    }
-    if (results.loads.decode > 1.0 && !is_open(decode)) {
-      refuse("the replicas that decode are overloaded. Raise 'replicas', or make them 'auto'", "replicas");
-    }
-    const double may_miss = service_.slo.any() ? 1 - service_.slo.attainment : 0;
-    if (static_cast<double>(results.rejected) > may_miss * static_cast<double>(results.rejected + results.completed)) {
-      refuse("some requests are rejected, " + why_rejected(service_, results.rejections.begin()->first), "requests");
-    }
-    if (is_first && service_.slo.any()) {
-      const ServiceResults idle = run_idle(counts);
-      if (idle.slo_attainment < service_.slo.attainment) refuse(shortfall(idle, "one at a time"), "slo");
-    }
-    if (is_last && results.loads.network > 1.0) {
-      refuse("the network cannot carry the KV caches. Use faster links, or more replicas that prefill", "prefill");
-    }
-    if (is_last) refuse(shortfall(results, fmt::format("on {} replicas", counts[open_.front()])), "slo");
-  }
-
-  std::string shortfall(const ServiceResults& results, const std::string& how) const {
-    const Slo& slo = service_.slo;
+  std::string slo_shortfall(const Slo& slo, const ServiceResults& results, const std::string& how) {
     std::string times;
     for (const auto& [name, limit, time] : {std::tuple{"ttft", slo.ttft, results.ttft},
                                             {"tpot", slo.tpot, results.tpot},
@@ -207,64 +49,12 @@ class ReplicaSearcher {
         how, 100 * results.slo_attainment.value_or(0), results.rejected, times);
   }
 
-  const Scenario& setting_;
-  Job job_;
-  ServingWorkload service_;
-  Load load_;
-  std::vector<std::size_t> open_;  // the pools that are `auto`
-  std::map<Counts, SteadyTrial> trials_;
-  std::optional<InputError> refusal_;
-};
-
-// The service at this tensor degree, with the fewest stages that let it fit.
-ServingWorkload with_fewest_stages(const Scenario& setting, const Job& job, int tensor) {
-  constexpr int most_stages = 16;
-  ServingWorkload service = workload_as<ServingWorkload>(job);
-  service.open_parallel = false;
-  std::optional<InputError> shortfall;
-  for (int stages = 1; stages <= most_stages; stages *= 2) {
-    service.parallel = {.tensor = tensor, .pipeline = stages};
-    try {
-      service.check();
-      Scenario alone = with_room_for(setting, with_workload(job, service));
-      alone.simulation.memory_check = MemoryCheck::error;
-      check(alone);
-      return service;
-    } catch (const InputError& error) {
-      if (!shortfall) shortfall = error;
-    }
-  }
-  throw InputError(*shortfall);
-}
-
-std::vector<int> tensor_degrees(const Scenario& setting, const ServingWorkload& service) {
-  const auto* shape = std::get_if<Transformer>(&service.model.shape);
-  int domain = 1;
-  for (const auto& [name, group] : setting.cluster.nodes) {
-    domain = std::max({domain, group.server.gpus, std::min(16, group.nvlink_domain)});
-  }
-  std::vector<int> degrees{1};
-  for (int tensor = 2; shape != nullptr && tensor <= domain; tensor *= 2) {
-    if (splits_heads(*shape, tensor)) degrees.push_back(tensor);
-  }
-  return degrees;
-}
-
-// One trial, where a search for the fewest replicas takes many, and a deep pipeline's are slow.
-bool could_match(const Scenario& setting, const Job& job, ServingWorkload service, const ServingWorkload& rival) {
-  service.replicas = rival.replicas * rival.parallel.gpus() / service.parallel.gpus();
-  service.prefill = rival.prefill;
-  Job unpinned = with_workload(job, service);
-  unpinned.placement.node_ids.clear();
-  return service.replicas > 0 && run_steady(with_room_for(setting, unpinned), TrialAim::verdict).sustains;
-}
-
-// Lower is better.
-auto service_rank(const SizedService& sized) {
-  const ServiceResults& results = sized.trial.results();
-  const double latency = results.latency ? results.latency->mean : INFINITY;
-  if (sized.trial.sustains) return std::tuple(0, 1.0 * sized.service.request().gpus, latency);
-  return std::tuple(results.loads.overloaded() ? 2 : 1, -results.slo_attainment.value_or(0), latency);
+// About how many requests the run that was asked for has, if they come at this rate.
+double own_requests(const Scenario& setting, const Job& job, const Load& load, Frequency rate) {
+  constexpr double endless = std::numeric_limits<double>::infinity();
+  const Seconds time = std::min({load.duration.value_or(Seconds{endless}), job.time_limit.value_or(Seconds{endless}),
+                                 setting.simulation.until.value_or(Seconds{endless})});
+  return std::min(load.count ? static_cast<double>(*load.count) : endless, rate * time);
 }
 
 }  // namespace
@@ -285,37 +75,236 @@ ServingWorkload at_rate(ServingWorkload service, Frequency rate) {
   return service;
 }
 
-SizedService fewest_replicas(const Scenario& setting, const Job& job) { return ReplicaSearcher(setting, job).run(); }
+ReplicaSearcher::ReplicaSearcher(const Scenario& setting, const Job& job, UnitLoads estimated)
+    : setting_(setting),
+      job_(job),
+      service_(workload_as<ServingWorkload>(job)),
+      load_(load_of(service_.requests)),
+      estimated_(estimated) {
+  if (std::exchange(service_.open_replicas, false)) open_.push_back(decode);
+  if (std::exchange(service_.open_prefill, false)) open_.push_back(prefill);
+  if (!open_.empty()) job_.placement.node_ids.clear();
+}
 
-// The fewest GPUs that sustain the traffic. If the replicas are given and no layout is enough, the one that comes
-// nearest.
-WorkloadPtr ServingWorkload::sized(const Scenario& setting, const Job& job) const {
-  const bool open_pool = open_replicas || open_prefill;
-  if (!open_parallel)
-    return open_pool ? std::make_shared<ServingWorkload>(fewest_replicas(setting, job).service) : nullptr;
+ServingWorkload ReplicaSearcher::with(const Counts& counts) const {
+  ServingWorkload service = service_;
+  service.replicas = counts[decode];
+  if (service.prefill) service.prefill->replicas = counts[prefill];
+  return service;
+}
 
-  const std::vector<int> degrees = tensor_degrees(setting, *this);
-  std::optional<SizedService> best;
-  std::optional<InputError> refusal;
-  const auto attempt = [&](int tensor, const std::optional<SizedService>& rival) -> Delivery {
-    try {
-      const ServingWorkload service = with_fewest_stages(setting, job, tensor);
-      if (open_replicas && rival && !could_match(setting, job, service, rival->service)) return [] {};
-      const Job laid_out = with_workload(job, service);
-      return [&best, sized = open_pool
-                                 ? fewest_replicas(setting, laid_out)
-                                 : SizedService{service, run_steady(alone_in(setting, laid_out), TrialAim::verdict)}] {
-        if (!best || service_rank(sized) < service_rank(*best)) best = sized;
-      };
-    } catch (const InputError& error) {
-      return [&refusal, error] { refusal = refusal.value_or(error); };
-    }
+int ReplicaSearcher::gpus(const Counts& counts) const {
+  return counts[decode] * service_.parallel.gpus() +
+         (service_.prefill ? counts[prefill] * service_.prefill->parallel.gpus() : 0);
+}
+
+// Replicas that are given must fit in the cluster as it is.
+Scenario ReplicaSearcher::room_for(ServingWorkload service) const {
+  const Job job = with_workload(job_, std::move(service));
+  return open_.empty() ? alone_in(setting_, job) : with_room_for(setting_, job);
+}
+
+bool ReplicaSearcher::is_open(std::size_t pool) const { return std::ranges::count(open_, pool) > 0; }
+
+// Of a long closed loop, only the start is run.
+bool ReplicaSearcher::serves_own_run(const Counts& counts) {
+  ServingWorkload service = with(counts);
+  if (const std::optional<std::int64_t> clients = load_.arrival->most_in_flight()) {
+    const double most = std::max(most_trial_requests, fewest_cycles * static_cast<double>(*clients));
+    const Frequency rate = trials_.at(counts).results().requests.value_or(Frequency{});
+    if (own_requests(setting_, job_, load_, rate) > most) service.requests.load = {load_.arrival, std::llround(most), {}};
+  }
+  return run_alone(room_for(std::move(service))).results<ServiceResults>().serves_well();
+}
+
+// Measuring a load can cost more than a hint. So a hint takes one as known where that cannot make it fail.
+SteadyTrial ReplicaSearcher::run_trial(const Counts& counts, TrialAim aim) {
+  constexpr double surely_below_one = 0.7;
+  ServingWorkload service = with(counts);
+  const auto known = [&](std::size_t pool) -> std::optional<double> {
+    const std::optional<double> unit = measured_[pool] ? measured_[pool] : estimated_[pool];
+    const double load = unit.value_or(INFINITY) / counts[pool];
+    return when(aim == TrialAim::hint && load <= (measured_[pool] ? 1 : surely_below_one), load);
   };
-  attempt(degrees.back(), std::nullopt)();
-  const std::optional<SizedService> widest = best;
-  run_on_cores(degrees.size() - 1, [&](std::size_t i) { return attempt(degrees[i], widest); });
-  if (!best) throw InputError(refusal.value_or(InputError("")));
-  return std::make_shared<ServingWorkload>(best->service);
+  const KnownLoads assumed = service.known_loads = {.prefill = known(prefill), .decode = known(decode)};
+  const auto earlier = trials_.find(counts);
+  const SteadyTrial trial =
+      run_steady(room_for(std::move(service)), aim, earlier == trials_.end() ? nullptr : &earlier->second);
+  const OfferedLoads& loads = trial.results().loads;
+  if (loads.decode && !assumed.decode) measured_[decode] = *loads.decode * counts[decode];
+  if (loads.prefill && !assumed.prefill) measured_[prefill] = *loads.prefill * counts[prefill];
+  effort_ += trial.effort;
+  return trial;
+}
+
+// Also true when the cluster cannot grow that far, so that the search looks below.
+bool ReplicaSearcher::is_enough(const Counts& counts, TrialAim aim) {
+  if (aim == TrialAim::verdict && !is_enough(counts, TrialAim::hint)) return false;
+  const auto tried = trials_.find(counts);
+  if (tried != trials_.end() && (tried->second.fails || tried->second.aim >= aim)) return !tried->second.fails;
+  try {
+    SteadyTrial& trial = trials_[counts] = run_trial(counts, aim);
+    // A closed loop's clients all start at once, which is part of its traffic.
+    if (!trial.fails && load_.arrival->most_in_flight() && !open_.empty() && !serves_own_run(counts)) {
+      trial.sustains = false;
+      trial.fails = true;
+    }
+    return !trial.fails;
+  } catch (const InputError& error) {
+    trials_.erase(counts);
+    refusal_ = error;
+    return true;
+  }
+}
+
+ReplicaSearcher::Counts ReplicaSearcher::by_load() {
+  Counts counts{service_.replicas, service_.prefill ? service_.prefill->replicas : 0};
+  for (const std::size_t pool : open_) counts[pool] = 1;
+  run_trial(counts, TrialAim::load);
+  for (const std::size_t pool : open_) {
+    counts[pool] = static_cast<int>(std::clamp(std::ceil(measured_[pool].value_or(0)), 1.0, 1e5));
+  }
+  return counts;
+}
+
+std::size_t ReplicaSearcher::pool_at_fault(const ServiceResults& results) const {
+  if (open_.size() == 1) return open_.front();
+  const OfferedLoads& loads = results.loads;
+  const Slo of_decoding{.tpot = service_.slo.tpot, .itl = service_.slo.itl};
+  if (!loads.overloaded() && share_of_slo_used(of_decoding, results) > 1) return decode;
+  return loads.highest() && loads.highest() == loads.decode ? decode : prefill;
+}
+
+// Counts that are enough, in steps that double. A verdict starts from those of a hint, which are nearly right.
+std::optional<ReplicaSearcher::Counts> ReplicaSearcher::grown(const Counts& start, TrialAim aim, int most_gpus) {
+  const std::int64_t at_once = load_.arrival->most_in_flight().value_or(load_.count.value_or(1));
+  const int parts = aim == TrialAim::hint ? 8 : 32;
+  Counts counts = start;
+  Counts steps{1, 1};
+  for (int failures = 1; !is_enough(counts, aim); ++failures) {
+    if (gpus(counts) >= most_gpus) return std::nullopt;
+    const std::size_t pool = pool_at_fault(trials_.at(counts).results());
+    const std::int64_t most =
+        load_.arrival->mean_rate() ? 64 * std::int64_t{start[pool]} : std::min<std::int64_t>(at_once, 10'000);
+    refuse_if_more_cannot_help(counts, failures == 3, counts[pool] >= most);
+    // That is only a guess, so if it has not helped, both grow.
+    for (const std::size_t grown : failures > 3 ? open_ : std::vector{pool}) {
+      counts[grown] += divided_up(start[grown], parts) * std::exchange(steps[grown], 2 * steps[grown]);
+    }
+  }
+  return counts;
+}
+
+// Each pool in turn, by bisection.
+ReplicaSearcher::Counts ReplicaSearcher::shrunk(Counts counts, TrialAim aim) {
+  for (const std::size_t pool : open_) {
+    int too_few = 0;
+    for (const auto& [tried, trial] : trials_) {
+      if (trial.fails && tried[pool] < counts[pool] && tried[1 - pool] >= counts[1 - pool])
+        too_few = std::max(too_few, tried[pool]);
+    }
+    for (int step = divided_up(counts[pool], 32); counts[pool] - too_few > 1; step *= 2) {
+      Counts next = counts;
+      next[pool] = too_few > 0 ? (too_few + counts[pool]) / 2 : std::max(1, counts[pool] - step);
+      (is_enough(next, aim) ? counts[pool] : too_few) = next[pool];
+    }
+  }
+  return counts;
+}
+
+// The pools share the time to the first token, so more of one may save more GPUs of the other.
+std::optional<ReplicaSearcher::Counts> ReplicaSearcher::traded(const Counts& counts, TrialAim aim) {
+  if (open_.size() < 2) return std::nullopt;
+  const Counts each{service_.parallel.gpus(), service_.prefill.value().parallel.gpus()};
+  for (const std::size_t pool : open_) {
+    const std::size_t other = 1 - pool;
+    const int removed = each[pool] / each[other] + 1;
+    Counts next = counts;
+    next[other] -= removed;
+    next[pool] += (removed * each[other] - 1) / each[pool];
+    if (next[other] > 0 && passes(next, aim)) return next;
+  }
+  return std::nullopt;
+}
+
+std::optional<ReplicaSearcher::Counts> ReplicaSearcher::fewest(Counts start, TrialAim aim, int most_gpus) {
+  if (open_.empty()) return when(passes(start, aim), start);
+  const std::optional<Counts> enough = grown(start, aim, most_gpus);
+  if (!enough) return std::nullopt;
+  Counts counts = shrunk(*enough, aim);
+  while (const std::optional<Counts> cheaper = traded(counts, aim)) counts = shrunk(*cheaper, aim);
+  if (trials_.contains(counts)) return counts;
+  const InputError refusal = refusal_.value_or(InputError(""));
+  throw InputError(fmt::format("'{}' needs at least {} replicas, which cannot run: {}", job_.name,
+                               counts[open_.front()], refusal.what()),
+                   refusal.path());
+}
+
+// The run that was asked for is one more sample. If it misses, up to a tenth more replicas are worth its passing.
+std::optional<ReplicaSearcher::Counts> ReplicaSearcher::with_own_run_served(const Counts& fewest) {
+  constexpr int most_steps = 3;
+  std::vector<Counts> tries{fewest};
+  for (const std::size_t pool : open_) {
+    for (int step = 1; step <= std::min(most_steps, divided_up(fewest[pool], 10)); ++step) {
+      tries.emplace_back(fewest)[pool] += step * divided_up(fewest[pool], 30);
+    }
+  }
+  std::ranges::stable_sort(tries, {}, [&](const Counts& counts) { return gpus(counts); });
+  try {
+    for (const Counts& counts : tries) {
+      if (serves_own_run(counts) && passes(counts, TrialAim::verdict)) return counts;
+    }
+  } catch (const InputError&) {
+    return std::nullopt;  // the cluster cannot grow, or the run itself will say what is wrong
+  }
+  return std::nullopt;
+}
+
+// A run that is longer than any trial is no unlucky sample, and is not tried.
+SizedService ReplicaSearcher::finished(Counts counts) {
+  const std::optional<Frequency> rate = load_.arrival->mean_rate();
+  const bool is_sample = !open_.empty() && rate && own_requests(setting_, job_, load_, *rate) <= most_trial_requests;
+  const std::optional<Counts> served = is_sample ? with_own_run_served(counts) : counts;
+  counts = served.value_or(counts);
+  ServingWorkload service = with(counts);
+  service.sizing = served ? ReplicaSizing::sustains : ReplicaSizing::sustains_but_run_misses;
+  return {std::move(service), trials_.at(counts)};
+}
+
+  void ReplicaSearcher::refuse_if_more_cannot_help(const Counts& counts, bool is_far, bool is_last) const {
+    const ServiceResults& results = trials_.at(counts).results();
+    const auto refuse = [&](const std::string& why, const char* key) {
+      throw InputError("no number of replicas is enough: " + why, {"jobs", job_.name, key});
+    };
+    if (results.loads.prefill > 1.0 && !is_open(prefill)) {
+      refuse("the prefill pool is overloaded. Raise its 'replicas', or make them 'auto'", "prefill");
+    }
+    if (results.loads.decode > 1.0 && !is_open(decode)) {
+      refuse("the replicas that decode are overloaded. Raise 'replicas', or make them 'auto'", "replicas");
+    }
+    const double may_miss = service_.slo.any() ? 1 - service_.slo.attainment : 0;
+    if (static_cast<double>(results.rejected) > may_miss * static_cast<double>(results.rejected + results.completed)) {
+      refuse("some requests are rejected, " + why_rejected(service_, results.rejections.begin()->first), "requests");
+    }
+    if ((is_far || is_last) && service_.slo.any()) {
+      const ServiceResults idle = run_idle(room_for(one_request_at_a_time(with(counts))));
+      if (idle.slo_attainment < service_.slo.attainment) refuse(slo_shortfall(service_.slo, idle, "one at a time"), "slo");
+    }
+    if (is_last && results.loads.network > 1.0) {
+      refuse("the network cannot carry the KV caches. Use faster links, or more replicas that prefill", "prefill");
+    }
+    if (is_last) refuse(slo_shortfall(service_.slo, results, fmt::format("on {} replicas", counts[open_.front()])), "slo");
+  }
+
+int ReplicaSearcher::failed_verdicts() const {
+  return static_cast<int>(std::ranges::count_if(
+      trials_, [](const auto& tried) { return tried.second.fails && tried.second.aim == TrialAim::verdict; }));
+}
+
+SizedService fewest_replicas(const Scenario& setting, const Job& job) {
+  ReplicaSearcher searcher(setting, job);
+  const ReplicaSearcher::Counts likely = searcher.fewest(searcher.by_load(), TrialAim::hint).value();
+  return searcher.finished(searcher.fewest(likely, TrialAim::verdict).value());
 }
 
 }  // namespace clustersim

@@ -12,7 +12,6 @@ namespace clustersim {
 namespace {
 
 constexpr double fewest_trial_requests = 2000;
-constexpr double most_trial_requests = 100'000;  // unless it takes more to fill the service or to see its bursts
 constexpr double warm_up_share = 0.25;
 
 bool has_steady_state(const Requests& requests) {
@@ -97,6 +96,9 @@ double quick_size(const ServingWorkload& service, const ServiceResults& results)
   return std::max(10 * in_flight_at_peak(service, results), sample_size(service));
 }
 
+// Enough for fifty to miss the SLO.
+double enough_to_miss(const Slo& slo) { return std::min(50 / (1 - slo.attainment), most_trial_requests); }
+
 // How many requests it takes for a service that ran like this to settle, and to show how often it misses its SLO.
 double settled_size(const ServingWorkload& service, const ServiceResults& results) {
   const double in_flight = in_flight_at_peak(service, results);
@@ -104,10 +106,10 @@ double settled_size(const ServingWorkload& service, const ServiceResults& result
   const bool meets_slo = service.slo.any() && results.serves_well();
   if (meets_slo) {
     // A queue forgets its past in about 1 / (1 - load)^2 independent arrivals (Whitt, "Planning queueing simulations",
-    // 1989). Take a hundred such spans, and enough requests for fifty to miss.
+    // 1989). Take a hundred such spans.
     const double spare = 1 - results.loads.highest().value_or(0);
     wanted = std::max(
-        {wanted, 100 * correlated_requests(service.requests) / (spare * spare), 50 / (1 - service.slo.attainment)});
+        {wanted, 100 * correlated_requests(service.requests) / (spare * spare), enough_to_miss(service.slo)});
   }
   const double to_clump = meets_slo && may_clump(service) ? std::min(256 * in_flight, 3 * most_trial_requests) : 0;
   return std::max({std::min(wanted, most_trial_requests), to_clump, quick_size(service, results)});
@@ -119,40 +121,62 @@ bool is_too_close(const ServingWorkload& service, const ServiceResults& results)
          std::abs(*results.slo_attainment - service.slo.attainment) < 2 * results.attainment_error;
 }
 
+// How long the run after this one must be.
+double next_size(const ServingWorkload& service, const SteadyTrial& trial, TrialAim aim) {
+  const ServiceResults& results = trial.results();
+  const bool too_close = is_too_close(service, results);
+  // A sample that is this long and misses the target is unlikely to pass it by two standard errors later.
+  const double fair = std::max(quick_size(service, results), too_close ? enough_to_miss(service.slo) : 0);
+  if (aim == TrialAim::hint || (aim == TrialAim::verdict && !results.serves_well())) return fair;
+  return std::max(settled_size(service, results), too_close ? std::min(4 * trial.requests, most_trial_requests) : 0);
+}
+
+// A pipeline has an event for each stage of each iteration, and about ten of those take as long as a request.
+double effort_of(const ServingWorkload& service, const ServiceResults& results) {
+  const double stages = service.parallel.pipeline;
+  const double tokens = results.requests > Frequency{} ? results.output_tokens.value_or(Frequency{}) / *results.requests : 0;
+  const double events = stages > 1 ? tokens * stages * stages / std::max(stages, results.batch_size.value_or(0)) : 0;
+  return static_cast<double>(results.completed) * (1 + events / 10);
+}
+
 }  // namespace
 
 // Each run says how long the next must be. One that is too short flatters a service, so a clear failure is final.
-SteadyTrial run_steady(Scenario alone, TrialAim aim) {
+SteadyTrial run_steady(Scenario alone, TrialAim aim, const SteadyTrial* earlier) {
   constexpr int most_runs = 4;
   Job& job = alone.jobs.front();
-  const ServingWorkload service = workload_as<ServingWorkload>(job);
+  ServingWorkload service = workload_as<ServingWorkload>(job);
   if (!has_steady_state(service.requests)) {
     const Outcome outcome = run_alone(alone);
-    return {outcome, outcome.results<ServiceResults>().serves_well()};
+    const auto& results = outcome.results<ServiceResults>();
+    return {outcome, aim, results.serves_well(), !results.serves_well(), 0, effort_of(service, results)};
   }
   alone.simulation.until = job.time_limit = std::nullopt;
   alone.simulation.warm_up = {};
-  double count = sample_size(service);
+  SteadyTrial trial{.aim = aim, .requests = earlier != nullptr ? next_size(service, *earlier, aim) : sample_size(service)};
   for (int run = 1;; ++run) {
     ServingWorkload longer = service;
-    longer.requests = kept_up(service.requests, count);
+    longer.requests = kept_up(service.requests, trial.requests);
     job = with_workload(job, std::move(longer));
-    SteadyTrial trial{run_alone(alone)};
+    trial.outcome = run_alone(alone);
     const ServiceResults& results = trial.results();
     const bool too_close = is_too_close(service, results);
+    const bool clearly_fails = !results.serves_well() && !too_close;
     trial.sustains = results.serves_well() && !too_close;
-    const bool fails = !results.serves_well() && !too_close;
-    if (aim == TrialAim::load || run == most_runs || (fails && (aim != TrialAim::figures || run > 1))) return trial;
-    const double wanted = aim == TrialAim::hint ? quick_size(service, results)
-                                                : std::max(settled_size(service, results),
-                                                           too_close ? std::min(4 * count, most_trial_requests) : 0);
-    if (wanted < 1.5 * count) return trial;
-    count = wanted;
+    trial.fails = aim == TrialAim::hint ? !results.serves_well() : !trial.sustains;
+    trial.effort += effort_of(service, results);
+    if (aim == TrialAim::load || run == most_runs || (clearly_fails && (aim != TrialAim::figures || run > 1)))
+      return trial;
+    const double wanted = next_size(service, trial, aim);
+    if (wanted < 1.5 * trial.requests) return trial;
+    trial.requests = wanted;
+    if (aim == TrialAim::hint) service.known_loads = {results.loads.prefill, results.loads.decode};
   }
 }
 
 std::optional<Warning> ServingWorkload::doubt(const Scenario& setting, const Job& job, const Outcome& outcome) const {
   const auto& results = outcome.results<ServiceResults>();
+  if (search_gap) return job_warning(job.name, *search_gap);
   if (sizing == ReplicaSizing::sustains_but_run_misses && results.meets_slo == false) {
     return job_warning(job.name,
                        "it misses its SLO in this short sample of its requests, but its replicas were sized to meet it "

@@ -7,6 +7,8 @@
 // `with_room_for`. Its `count`, `duration`, `until` and `warm_up` have no bearing on the answer.
 namespace clustersim {
 
+inline constexpr double most_trial_requests = 100'000;  // unless it takes more to fill the service or to see its bursts
+
 // What a trial is for. It runs no longer than that needs.
 enum class TrialAim : std::uint8_t {
   load,     // the offered loads
@@ -19,10 +21,15 @@ struct SteadyTrial {
   const ServiceResults& results() const { return outcome.results<ServiceResults>(); }
 
   Outcome outcome;
+  TrialAim aim = TrialAim::verdict;
   bool sustains = false;  // it serves well, and by more than the noise of the sample
+  bool fails = false;     // it does not; but a hint passes if it is only too close to call
+  double requests = 0;    // of its last run
+  double effort = 0;      // of all its runs, in requests: about the time that they took, but the same on every machine
 };
 
-// Requests that all come at once, or a log of just a few, have no steady state, and are run as they are.
-SteadyTrial run_steady(Scenario alone, TrialAim aim);
+// Requests that all come at once, or a log of just a few, have no steady state, and are run as they are. An
+// `earlier` trial of the same service says how long this one must be.
+SteadyTrial run_steady(Scenario alone, TrialAim aim, const SteadyTrial* earlier = nullptr);
 
 }  // namespace clustersim
