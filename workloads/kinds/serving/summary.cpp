@@ -47,8 +47,9 @@ JobBlock ServingWorkload::describe(const Figures& job) const {
   const std::string rate = if_known(job, "{requests_per_s} requests/s");
   const std::string tail = if_known(job, tokens ? "p99 TTFT {ttft_s.p99}" : "p99 {latency_s.p99}");
   const auto [degrees, letters] = serving_degrees(figures_under(job, "layout"));
-  const auto [prefill_degrees, prefill_letters] =
-      known(job, "prefill.layout") ? serving_degrees(figures_under(job, "prefill.layout")) : decltype(serving_degrees(job)){};
+  const auto [prefill_degrees, prefill_letters] = known(job, "prefill.layout")
+                                                      ? serving_degrees(figures_under(job, "prefill.layout"))
+                                                      : decltype(serving_degrees(job)){};
   return {
       .gist = listed({rate, is_true(job, "overloaded") ? "overloaded" : tail}),
       .lines = {{"Model",

@@ -21,7 +21,8 @@ const ServingWorkload& service_in(const LoadedScenario& loaded) {
 }
 
 TEST_CASE("deployment: a tie goes to the simplest") {
-  // A request takes 0.1 s alone on a replica of any size. So 35 a second need 4, or 0.35 that prefill and 3.15 that decode.
+  // A request takes 0.1 s alone on a replica of any size. So 35 a second need 4, or 0.35 that prefill and 3.15 that
+  // decode.
   const Sets open = of_service({"parallel=auto", "replicas=auto", "max_batch=1", "requests.output_tokens=10",
                                 "requests.arrival={kind: poisson, rate: 35 /s}", "requests.count=20"});
   const LoadedScenario four = load_yaml(clockwork_service, open);
@@ -42,7 +43,8 @@ TEST_CASE("deployment: a pool that prefills is added where only that meets the S
 
 TEST_CASE("deployment: what the user gave is kept") {
   const Sets loose = of_service({"slo.ttft=3 s"});
-  const LoadedScenario wide = load_yaml(open_chat, loose + of_service({"prefill={replicas: auto, parallel: {tensor: 4}}"}));
+  const LoadedScenario wide =
+      load_yaml(open_chat, loose + of_service({"prefill={replicas: auto, parallel: {tensor: 4}}"}));
   CHECK(service_in(wide).prefill.value().parallel.tensor == 4);
 
   // The prompts are more than one GPU can compute.
@@ -67,9 +69,8 @@ TEST_CASE("deployment: no tensor degree does with fewer GPUs") {
 }
 
 TEST_CASE("deployment: a search that stops early makes every run say so") {
-  // Estimates go by the mean rate, so each layout seems to need far fewer GPUs than the bursts do.
-  const Sets bursts = of_service(
-      {"requests.arrival={kind: bursty, rate: 20 /s, burst_factor: 5, burst_share: 0.1, burst_duration: 2 s}"});
+  // Estimates go by the mean rate, so each layout seems to need fewer GPUs than the bursts do.
+  const Sets bursts = of_service({"requests.arrival={kind: gamma, cv: 4, rate: 20 /s}"});
   Scenario scenario = ScenarioSource::from_text(open_chat).load({.sets = bursts, .sizing = false}).scenario;
   const Job open = scenario.jobs.front();
   const SizedService full = best_deployment(scenario, open);

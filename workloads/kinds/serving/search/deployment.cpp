@@ -21,13 +21,16 @@ constexpr std::size_t decoding = ReplicaSearcher::decode, prefilling = ReplicaSe
 struct Deployment {
   bool operator==(const Deployment&) const = default;
 
-  int gpus_of(std::size_t pool) const { return layouts[pool] != nullptr ? counts[pool] * layouts[pool]->layout.gpus() : 0; }
+  int gpus_of(std::size_t pool) const {
+    return layouts[pool] != nullptr ? counts[pool] * layouts[pool]->layout.gpus() : 0;
+  }
   int gpus() const { return gpus_of(decoding) + gpus_of(prefilling); }
   bool is_split() const { return layouts[prefilling] != nullptr; }
   // Lower is better.
   auto rank() const {
-    return std::tuple(gpus(), is_split(),
-                      complexity(layouts[decoding]->layout) + (is_split() ? complexity(layouts[prefilling]->layout) : 0));
+    return std::tuple(
+        gpus(), is_split(),
+        complexity(layouts[decoding]->layout) + (is_split() ? complexity(layouts[prefilling]->layout) : 0));
   }
 
   PoolLayouts layouts;
@@ -40,6 +43,14 @@ struct DeploymentFamily {
   Job job;
   std::optional<Deployment> best;
 };
+
+// Where nothing bounds the wait for a first token, a pool that prefills too slowly would win by holding back the
+// clients.
+bool may_add_prefill(const ServingWorkload& service) {
+  const bool bounded = load_of(service.requests).arrival->mean_rate() || service.slo.ttft || service.slo.latency;
+  return !service.prefill && !service.one_pool && service.open_replicas && bounded && generates_tokens(service.model) &&
+         !service.batching.value.whole_batches;
+}
 
 // Of trials that failed; lower is nearer.
 auto distance_from_slo(const SteadyTrial& trial) {
@@ -56,10 +67,8 @@ class DeploymentSearcher {
       : setting_(setting),
         traffic_(workload_as<ServingWorkload>(job), RandomStream(setting.seed, job.name)),
         allowance_(effort) {
-    ServingWorkload service = workload_as<ServingWorkload>(job);
     add_family(job);
-    if (!service.prefill && !service.one_pool && service.open_replicas && generates_tokens(service.model) &&
-        !service.batching.value.whole_batches) {
+    if (ServingWorkload service = workload_as<ServingWorkload>(job); may_add_prefill(service)) {
       service.prefill.emplace();
       service.open_prefill = service.open_prefill_parallel = true;
       add_family(with_workload(job, service));
@@ -110,10 +119,20 @@ class DeploymentSearcher {
     return sum;
   }
 
+  int too_few_to_decode(const PoolLayouts& layouts) const {
+    int most = 0;
+    for (const auto& [tried, one] : searchers_) {
+      if (tried[decoding] == layouts[decoding]) most = std::max(most, one.too_few_to_decode());
+    }
+    return most;
+  }
+
   std::optional<Deployment> fewest(const Deployment& start, TrialAim aim,
                                    int most_gpus = std::numeric_limits<int>::max()) {
     try {
-      const std::optional<ReplicaCounts> counts = searcher(start.layouts).fewest(start.counts, aim, most_gpus);
+      ReplicaSearcher& own = searcher(start.layouts);
+      own.set_too_few_to_decode(too_few_to_decode(start.layouts));
+      const std::optional<ReplicaCounts> counts = own.fewest(start.counts, aim, most_gpus);
       if (counts) return Deployment{start.layouts, *counts};
     } catch (const InputError& error) {
       if (!refusal_) refusal_ = error;
@@ -178,7 +197,7 @@ class DeploymentSearcher {
     return false;
   }
 
-  // The same deployment, but with fewer GPUs or a simpler layout in one pool, and with at most `most_gpus` in all.
+  // The same deployment, but with fewer GPUs or a simpler layout in one pool, so that it is better than `to_beat`.
   std::optional<Deployment> with_better_pool(const Deployment& base, std::size_t pool, const Deployment& to_beat) {
     PoolCandidates& candidates = family_of(base.layouts).pools[pool];
     const int others = base.gpus() - base.gpus_of(pool);
@@ -189,7 +208,9 @@ class DeploymentSearcher {
       if (rival.rank() >= to_beat.rank()) --rival.counts[pool];
       if (rival.gpus_of(pool) < candidates.fewest_gpus(*candidate)) continue;
       if (!may_try(others + candidates.likely_gpus(*candidate))) continue;
-      if (searcher(rival.layouts).passes(rival.counts, TrialAim::hint)) return fewest(rival, TrialAim::hint);
+      if (rival.counts[decoding] > too_few_to_decode(rival.layouts) &&
+          searcher(rival.layouts).passes(rival.counts, TrialAim::hint))
+        return fewest(rival, TrialAim::hint);
       candidate->too_few = rival.counts[pool];
     }
     return std::nullopt;
@@ -199,7 +220,8 @@ class DeploymentSearcher {
     double sum = 0;
     for (PoolCandidates& candidates : family.pools) {
       double fewest = INFINITY;
-      for (const PoolCandidate* one : candidates.up_to(most_gpus)) fewest = std::min(fewest, candidates.fewest_gpus(*one));
+      for (const PoolCandidate* one : candidates.up_to(most_gpus))
+        fewest = std::min(fewest, candidates.fewest_gpus(*one));
       sum += fewest;
     }
     return sum;
@@ -266,7 +288,8 @@ class DeploymentSearcher {
     for (const auto& [layouts, one] : searchers_) {
       if (!refusal) refusal = one.refusal();
       for (const auto& [counts, trial] : one.trials()) {
-        if (!nearest || distance_from_slo(trial) < distance_from_slo(nearest->trial)) nearest = {one.with(counts), trial};
+        if (!nearest || distance_from_slo(trial) < distance_from_slo(nearest->trial))
+          nearest = {one.with(counts), trial};
       }
     }
     if (!nearest || service.open_replicas || service.open_prefill) throw refusal.value_or(InputError(""));

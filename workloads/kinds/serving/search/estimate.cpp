@@ -46,7 +46,8 @@ class SteadyReplica {
     for (const double prompt : traffic.prompts) pieces_ += std::max(1.0, std::ceil(prompt / chunk_));
     pieces_ /= static_cast<double>(traffic.prompts.size());
 
-    const double held = steps_ == 0 ? traffic.prompt : prefills_ ? traffic.own_context : traffic.context;
+    double held = prefills_ ? traffic.own_context : traffic.context;
+    if (steps_ == 0) held = traffic.prompt;
     const double sequences = std::min(static_cast<double>(memory.limits.max_batch), memory.kv_tokens / held);
     slots_ = std::max(1.0, sequences);
     most_intake_ = std::max(1.0, slots_ / batches_) / std::max(1.0, steps_ + (prefills_ ? pieces_ : 0));
@@ -61,7 +62,10 @@ class SteadyReplica {
   double replicas() const {
     double good = most_intake_ * 1e-5;
     if (!holds_long_requests_ || !keeps_slo(good)) return never_enough;
-    if (!service_.slo.any()) return load();
+    const Slo& slo = service_.slo;
+    if (!slo.any()) return load();
+    // Clients that may wait for ever need only one replica, if its full batches are fast enough.
+    if (!load_.arrival->mean_rate() && !slo.ttft && !slo.latency && keeps_slo(most_intake_)) return 0;
     for (double bad = most_intake_; bad > good * 1.005;) {
       const double intake = std::sqrt(good * bad);
       (keeps_slo(intake) ? good : bad) = intake;
@@ -94,7 +98,8 @@ class SteadyReplica {
   // The chance that some batch has a piece of a prompt.
   double prefill_chance(double intake) const {
     const double poisson = -std::expm1(-intake * pieces_ * batches_);
-    return std::min(1.0, std::max({poisson, intake * traffic_.prompt / budget_, intake / most_intake_ * (steps_ == 0)}));
+    const double filled = steps_ > 0 ? intake * traffic_.prompt / budget_ : intake / most_intake_;
+    return std::min(1.0, std::max(poisson, filled));
   }
 
   // An iteration that has prompts. Data-parallel groups and a pipeline's batches wait for the longest of them.
@@ -131,8 +136,10 @@ class SteadyReplica {
     }
     const auto at_once = static_cast<double>(arrival.most_in_flight().value_or(load_.count.value_or(1)));
     constexpr Seconds no_hurry{1e9};
-    const Seconds step = slo.tpot ? *slo.tpot : steps_ > 0 ? iteration : no_hurry;
-    return at_once / std::min(slo.latency.value_or(no_hurry), slo.ttft.value_or(no_hurry) + step * traffic_.steps);
+    const Seconds answer = slo.tpot.value_or(steps_ > 0 ? iteration : Seconds{}) * traffic_.steps;
+    const Seconds whole =
+        slo.ttft || (slo.tpot && answer > Seconds{}) ? slo.ttft.value_or(Seconds{}) + answer : no_hurry;
+    return at_once / std::min(slo.latency.value_or(no_hurry), whole);
   }
 
   // From its first piece to its last, with no other prompt.
@@ -166,23 +173,23 @@ class SteadyReplica {
     const double replicas = std::max(1.0, demand(usual) / rate);
     // The router evens out the batches, but not the prompts that a replica gets during one answer.
     const double batch = intake * steps_ * batches_;
-    const Seconds slow =
-        iteration(intake * swing(batch, traffic_.prompt_variation), intake * swing(batch * replicas));
-    const double long_prompt = traffic_.prompt_at(traffic_.covered);
+    const Seconds slow = iteration(intake * swing(batch, traffic_.prompt_variation), intake * swing(batch * replicas));
 
     Seconds first_token = long_wait(rate, replicas);
     Seconds longest_gap = slow;
     if (prefills_) {
       const double waits = (service_.software.schedules_ahead ? 1 : 0) + 0.5 / batches_;
       const double busy = steps_ > 0 ? 1 : prefill_chance(intake);
+      // A request is late if its own prompt is long, or one in the iterations that it waits for.
+      const double neighbours = intake * (1 + waits) * outlook_.swings;
+      const double long_prompt = traffic_.prompt_at(1 - (1 - traffic_.covered) / (1 + neighbours));
       const Seconds crowded = prefill_iteration(intake * swing(intake, traffic_.prompt_variation), intake);
-      first_token = std::max(first_token + prompt_time(long_prompt, intake) + usual * waits * busy,
-                             crowded * (1 + waits * busy));
+      first_token =
+          std::max(first_token + prompt_time(long_prompt, intake) + usual * waits * busy, crowded * (1 + waits * busy));
       // An answer is held up by the longest prompt that comes during it.
       if (batch > misses_) longest_gap = prompt_time(std::min(chunk_, traffic_.prompt_at(1 - misses_ / batch)), intake);
     }
-    const Seconds last_token =
-        std::max(first_token + usual * steps_, usual * (steps_ > 0 ? traffic_.long_steps : 0));
+    const Seconds last_token = std::max(first_token + usual * steps_, usual * (steps_ > 0 ? traffic_.long_steps : 0));
     const auto within = [](Seconds time, std::optional<Seconds> limit) { return !limit || time <= *limit; };
     return within(first_token, slo.ttft) && within(last_token, slo.latency) &&
            (steps_ == 0 || (within(slow / traffic_.tokens_per_step, slo.tpot) && within(longest_gap, slo.itl)));

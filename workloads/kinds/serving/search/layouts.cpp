@@ -15,7 +15,10 @@ namespace {
 class ServingLayoutLister {
  public:
   ServingLayoutLister(const ServingWorkload& service, ReplicaPool pool, const Scenario& setting)
-      : service_(service), model_(std::get<Transformer>(service.model.shape)), pool_(std::move(pool)), setting_(setting) {
+      : service_(service),
+        model_(std::get<Transformer>(service.model.shape)),
+        pool_(std::move(pool)),
+        setting_(setting) {
     for (const auto& [name, group] : setting.cluster.nodes) server_ = std::max(server_, group.server.gpus);
   }
 
@@ -39,7 +42,8 @@ class ServingLayoutLister {
 
  private:
   bool is_tensor_degree(int tensor) const {
-    return (std::has_single_bit(static_cast<unsigned>(tensor)) || server_ % tensor == 0) && splits_heads(model_, tensor);
+    return (std::has_single_bit(static_cast<unsigned>(tensor)) || server_ % tensor == 0) &&
+           splits_heads(model_, tensor);
   }
 
   bool fits(const ServingLayout& layout) {
@@ -71,7 +75,8 @@ class ServingLayoutLister {
     const int redundant = (gpus - model_.experts % gpus) % gpus;
     for (int tensor = 1; tensor < gpus && tensor <= server_; tensor *= 2) {
       if (gpus % tensor != 0) continue;
-      const ServingLayout whole{.tensor = tensor, .expert = gpus, .data = gpus / tensor, .redundant_experts = redundant};
+      const ServingLayout whole{
+          .tensor = tensor, .expert = gpus, .data = gpus / tensor, .redundant_experts = redundant};
       std::vector<ServingLayout> variants{whole, whole};
       if (whole.is_wide()) {
         variants.back().redundant_experts += gpus;

@@ -13,8 +13,7 @@ namespace clustersim {
 namespace {
 
 // A sample of its requests, each of which finds the service idle.
-ServingWorkload one_request_at_a_time(ServingWorkload service) {
-  constexpr std::int64_t sample = 10'000;
+ServingWorkload one_request_at_a_time(ServingWorkload service, std::int64_t sample) {
   Requests& requests = service.requests;
   const Load load = load_of(requests);
   const bool goes_on = load.arrival->mean_rate() || load.arrival->most_in_flight();
@@ -29,25 +28,34 @@ ServingWorkload one_request_at_a_time(ServingWorkload service) {
   return service;
 }
 
+// Lone requests are slow to simulate, so a few come first, and more only if those leave a doubt.
 ServiceResults run_idle(Scenario alone) {
   alone.simulation.warm_up = {};
-  alone.simulation.until = alone.jobs.front().time_limit = std::nullopt;
-  return run_alone(alone).results<ServiceResults>();
+  Job& job = alone.jobs.front();
+  alone.simulation.until = job.time_limit = std::nullopt;
+  const ServingWorkload service = workload_as<ServingWorkload>(job);
+  const auto run = [&](std::int64_t sample) {
+    job = with_workload(job, one_request_at_a_time(service, sample));
+    return run_alone(alone).results<ServiceResults>();
+  };
+  const ServiceResults few = run(320);
+  const double margin = std::abs(few.slo_attainment.value_or(0) - service.slo.attainment);
+  return margin > 3 * few.attainment_error ? few : run(10'000);
 }
 
-  std::string slo_shortfall(const Slo& slo, const ServiceResults& results, const std::string& how) {
-    std::string times;
-    for (const auto& [name, limit, time] : {std::tuple{"ttft", slo.ttft, results.ttft},
-                                            {"tpot", slo.tpot, results.tpot},
-                                            {"latency", slo.latency, results.latency}}) {
-      if (limit && time) times += fmt::format(", p99 {} {}", name, human(Seconds{time->p99}));
-    }
-    if (slo.itl && results.itl) times += fmt::format(", longest itl {}", human(Seconds{results.itl->max}));
-    return fmt::format(
-        "even {}, only {:.1f}% of requests meet the SLO ({} rejected{}). Relax it, or use faster GPUs or more of them "
-        "for each replica",
-        how, 100 * results.slo_attainment.value_or(0), results.rejected, times);
+std::string slo_shortfall(const Slo& slo, const ServiceResults& results, const std::string& how) {
+  std::string times;
+  for (const auto& [name, limit, time] : {std::tuple{"ttft", slo.ttft, results.ttft},
+                                          {"tpot", slo.tpot, results.tpot},
+                                          {"latency", slo.latency, results.latency}}) {
+    if (limit && time) times += fmt::format(", p99 {} {}", name, human(Seconds{time->p99}));
   }
+  if (slo.itl && results.itl) times += fmt::format(", longest itl {}", human(Seconds{results.itl->max}));
+  return fmt::format(
+      "even {}, only {:.1f}% of requests meet the SLO ({} rejected{}). Relax it, or use faster GPUs or more of them "
+      "for each replica",
+      how, 100 * results.slo_attainment.value_or(0), results.rejected, times);
+}
 
 // About how many requests the run that was asked for has, if they come at this rate.
 double own_requests(const Scenario& setting, const Job& job, const Load& load, Frequency rate) {
@@ -112,7 +120,8 @@ bool ReplicaSearcher::serves_own_run(const Counts& counts) {
   if (const std::optional<std::int64_t> clients = load_.arrival->most_in_flight()) {
     const double most = std::max(most_trial_requests, fewest_cycles * static_cast<double>(*clients));
     const Frequency rate = trials_.at(counts).results().requests.value_or(Frequency{});
-    if (own_requests(setting_, job_, load_, rate) > most) service.requests.load = {load_.arrival, std::llround(most), {}};
+    if (own_requests(setting_, job_, load_, rate) > most)
+      service.requests.load = {load_.arrival, std::llround(most), {}};
   }
   return run_alone(room_for(std::move(service))).results<ServiceResults>().serves_well();
 }
@@ -167,11 +176,27 @@ ReplicaSearcher::Counts ReplicaSearcher::by_load() {
   return counts;
 }
 
+bool ReplicaSearcher::decodes_too_slowly(const ServiceResults& results) const {
+  const Slo of_decoding{.tpot = service_.slo.tpot, .itl = service_.slo.itl};
+  return !results.loads.overloaded() && share_of_slo_used(of_decoding, results) > 1;
+}
+
+// With a pool that prefills, no change to that pool mends slow answers.
+int ReplicaSearcher::too_few_to_decode() const {
+  int most = too_few_to_decode_;
+  for (const auto& [counts, trial] : trials_) {
+    const bool prompt =
+        share_of_slo_used({.ttft = service_.slo.ttft, .latency = service_.slo.latency}, trial.worst()) <= 1;
+    if (service_.prefill && trial.fails && prompt && decodes_too_slowly(trial.worst()))
+      most = std::max(most, counts[decode]);
+  }
+  return most;
+}
+
 std::size_t ReplicaSearcher::pool_at_fault(const ServiceResults& results) const {
   if (open_.size() == 1) return open_.front();
   const OfferedLoads& loads = results.loads;
-  const Slo of_decoding{.tpot = service_.slo.tpot, .itl = service_.slo.itl};
-  if (!loads.overloaded() && share_of_slo_used(of_decoding, results) > 1) return decode;
+  if (decodes_too_slowly(results)) return decode;
   return loads.highest() && loads.highest() == loads.decode ? decode : prefill;
 }
 
@@ -183,7 +208,7 @@ std::optional<ReplicaSearcher::Counts> ReplicaSearcher::grown(const Counts& star
   Counts steps{1, 1};
   for (int failures = 1; !is_enough(counts, aim); ++failures) {
     if (gpus(counts) >= most_gpus) return std::nullopt;
-    const std::size_t pool = pool_at_fault(trials_.at(counts).results());
+    const std::size_t pool = pool_at_fault(trials_.at(counts).worst());
     const std::int64_t most =
         load_.arrival->mean_rate() ? 64 * std::int64_t{start[pool]} : std::min<std::int64_t>(at_once, 10'000);
     refuse_if_more_cannot_help(counts, failures == 3, counts[pool] >= most);
@@ -198,7 +223,7 @@ std::optional<ReplicaSearcher::Counts> ReplicaSearcher::grown(const Counts& star
 // Each pool in turn, by bisection.
 ReplicaSearcher::Counts ReplicaSearcher::shrunk(Counts counts, TrialAim aim) {
   for (const std::size_t pool : open_) {
-    int too_few = 0;
+    int too_few = pool == decode ? too_few_to_decode() : 0;
     for (const auto& [tried, trial] : trials_) {
       if (trial.fails && tried[pool] < counts[pool] && tried[1 - pool] >= counts[1 - pool])
         too_few = std::max(too_few, tried[pool]);
@@ -222,7 +247,7 @@ std::optional<ReplicaSearcher::Counts> ReplicaSearcher::traded(const Counts& cou
     Counts next = counts;
     next[other] -= removed;
     next[pool] += (removed * each[other] - 1) / each[pool];
-    if (next[other] > 0 && passes(next, aim)) return next;
+    if (next[prefill] > 0 && next[decode] > too_few_to_decode() && passes(next, aim)) return next;
   }
   return std::nullopt;
 }
@@ -271,30 +296,32 @@ SizedService ReplicaSearcher::finished(Counts counts) {
   return {std::move(service), trials_.at(counts)};
 }
 
-  void ReplicaSearcher::refuse_if_more_cannot_help(const Counts& counts, bool is_far, bool is_last) const {
-    const ServiceResults& results = trials_.at(counts).results();
-    const auto refuse = [&](const std::string& why, const char* key) {
-      throw InputError("no number of replicas is enough: " + why, {"jobs", job_.name, key});
-    };
-    if (results.loads.prefill > 1.0 && !is_open(prefill)) {
-      refuse("the prefill pool is overloaded. Raise its 'replicas', or make them 'auto'", "prefill");
-    }
-    if (results.loads.decode > 1.0 && !is_open(decode)) {
-      refuse("the replicas that decode are overloaded. Raise 'replicas', or make them 'auto'", "replicas");
-    }
-    const double may_miss = service_.slo.any() ? 1 - service_.slo.attainment : 0;
-    if (static_cast<double>(results.rejected) > may_miss * static_cast<double>(results.rejected + results.completed)) {
-      refuse("some requests are rejected, " + why_rejected(service_, results.rejections.begin()->first), "requests");
-    }
-    if ((is_far || is_last) && service_.slo.any()) {
-      const ServiceResults idle = run_idle(room_for(one_request_at_a_time(with(counts))));
-      if (idle.slo_attainment < service_.slo.attainment) refuse(slo_shortfall(service_.slo, idle, "one at a time"), "slo");
-    }
-    if (is_last && results.loads.network > 1.0) {
-      refuse("the network cannot carry the KV caches. Use faster links, or more replicas that prefill", "prefill");
-    }
-    if (is_last) refuse(slo_shortfall(service_.slo, results, fmt::format("on {} replicas", counts[open_.front()])), "slo");
+void ReplicaSearcher::refuse_if_more_cannot_help(const Counts& counts, bool is_far, bool is_last) const {
+  const ServiceResults& results = trials_.at(counts).results();
+  const auto refuse = [&](const std::string& why, const char* key) {
+    throw InputError("no number of replicas is enough: " + why, {"jobs", job_.name, key});
+  };
+  if (results.loads.prefill > 1.0 && !is_open(prefill)) {
+    refuse("the prefill pool is overloaded. Raise its 'replicas', or make them 'auto'", "prefill");
   }
+  if (results.loads.decode > 1.0 && !is_open(decode)) {
+    refuse("the replicas that decode are overloaded. Raise 'replicas', or make them 'auto'", "replicas");
+  }
+  const double may_miss = service_.slo.any() ? 1 - service_.slo.attainment : 0;
+  if (static_cast<double>(results.rejected) > may_miss * static_cast<double>(results.rejected + results.completed)) {
+    refuse("some requests are rejected, " + why_rejected(service_, results.rejections.begin()->first), "requests");
+  }
+  if ((is_far || is_last) && service_.slo.any()) {
+    const ServiceResults idle = run_idle(room_for(with(counts)));
+    if (idle.slo_attainment < service_.slo.attainment)
+      refuse(slo_shortfall(service_.slo, idle, "one at a time"), "slo");
+  }
+  if (is_last && results.loads.network > 1.0) {
+    refuse("the network cannot carry the KV caches. Use faster links, or more replicas that prefill", "prefill");
+  }
+  if (is_last)
+    refuse(slo_shortfall(service_.slo, results, fmt::format("on {} replicas", counts[open_.front()])), "slo");
+}
 
 int ReplicaSearcher::failed_verdicts() const {
   return static_cast<int>(std::ranges::count_if(

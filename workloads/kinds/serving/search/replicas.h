@@ -42,6 +42,9 @@ class ReplicaSearcher {
   const std::map<Counts, SteadyTrial>& trials() const { return trials_; }
   const std::optional<InputError>& refusal() const { return refusal_; }
   int failed_verdicts() const;
+  // The most replicas that are known to decode too slowly, from its own trials or as it was told.
+  int too_few_to_decode() const;
+  void set_too_few_to_decode(int replicas) { too_few_to_decode_ = replicas; }
   double effort() const { return effort_; }
 
  private:
@@ -50,6 +53,7 @@ class ReplicaSearcher {
   bool serves_own_run(const Counts& counts);
   SteadyTrial run_trial(const Counts& counts, TrialAim aim);
   bool is_enough(const Counts& counts, TrialAim aim);
+  bool decodes_too_slowly(const ServiceResults& results) const;
   std::size_t pool_at_fault(const ServiceResults& results) const;
   std::optional<Counts> grown(const Counts& start, TrialAim aim, int most_gpus);
   Counts shrunk(Counts counts, TrialAim aim);
@@ -65,6 +69,7 @@ class ReplicaSearcher {
   UnitLoads estimated_, measured_;
   std::map<Counts, SteadyTrial> trials_;
   std::optional<InputError> refusal_;
+  int too_few_to_decode_ = 0;
   double effort_ = 0;
 };
 

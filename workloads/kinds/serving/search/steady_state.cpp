@@ -108,8 +108,8 @@ double settled_size(const ServingWorkload& service, const ServiceResults& result
     // A queue forgets its past in about 1 / (1 - load)^2 independent arrivals (Whitt, "Planning queueing simulations",
     // 1989). Take a hundred such spans.
     const double spare = 1 - results.loads.highest().value_or(0);
-    wanted = std::max(
-        {wanted, 100 * correlated_requests(service.requests) / (spare * spare), enough_to_miss(service.slo)});
+    wanted =
+        std::max({wanted, 100 * correlated_requests(service.requests) / (spare * spare), enough_to_miss(service.slo)});
   }
   const double to_clump = meets_slo && may_clump(service) ? std::min(256 * in_flight, 3 * most_trial_requests) : 0;
   return std::max({std::min(wanted, most_trial_requests), to_clump, quick_size(service, results)});
@@ -131,29 +131,24 @@ double next_size(const ServingWorkload& service, const SteadyTrial& trial, Trial
   return std::max(settled_size(service, results), too_close ? std::min(4 * trial.requests, most_trial_requests) : 0);
 }
 
-// A pipeline has an event for each stage of each iteration, and about ten of those take as long as a request.
+// A pipeline has an event for each stage of each iteration, and so has a replica whose links carry KV caches too. About
+// ten of those take as long as a request.
 double effort_of(const ServingWorkload& service, const ServiceResults& results) {
   const double stages = service.parallel.pipeline;
-  const double tokens = results.requests > Frequency{} ? results.output_tokens.value_or(Frequency{}) / *results.requests : 0;
-  const double events = stages > 1 ? tokens * stages * stages / std::max(stages, results.batch_size.value_or(0)) : 0;
+  const double tokens =
+      results.requests > Frequency{} ? results.output_tokens.value_or(Frequency{}) / *results.requests : 0;
+  const bool has_events = stages > 1 || (service.prefill && service.parallel.gpus() > 1);
+  const double events = has_events ? tokens * stages * stages / std::max(stages, results.batch_size.value_or(0)) : 0;
   return static_cast<double>(results.completed) * (1 + events / 10);
 }
 
-}  // namespace
-
 // Each run says how long the next must be. One that is too short flatters a service, so a clear failure is final.
-SteadyTrial run_steady(Scenario alone, TrialAim aim, const SteadyTrial* earlier) {
+SteadyTrial run_until_settled(Scenario alone, TrialAim aim, const SteadyTrial* earlier) {
   constexpr int most_runs = 4;
   Job& job = alone.jobs.front();
   ServingWorkload service = workload_as<ServingWorkload>(job);
-  if (!has_steady_state(service.requests)) {
-    const Outcome outcome = run_alone(alone);
-    const auto& results = outcome.results<ServiceResults>();
-    return {outcome, aim, results.serves_well(), !results.serves_well(), 0, effort_of(service, results)};
-  }
-  alone.simulation.until = job.time_limit = std::nullopt;
-  alone.simulation.warm_up = {};
-  SteadyTrial trial{.aim = aim, .requests = earlier != nullptr ? next_size(service, *earlier, aim) : sample_size(service)};
+  SteadyTrial trial{.aim = aim,
+                    .requests = earlier != nullptr ? next_size(service, *earlier, aim) : sample_size(service)};
   for (int run = 1;; ++run) {
     ServingWorkload longer = service;
     longer.requests = kept_up(service.requests, trial.requests);
@@ -172,6 +167,55 @@ SteadyTrial run_steady(Scenario alone, TrialAim aim, const SteadyTrial* earlier)
     trial.requests = wanted;
     if (aim == TrialAim::hint) service.known_loads = {results.loads.prefill, results.loads.decode};
   }
+}
+
+// The requests in flight are late together, in a swell of the traffic. A trial that lasts under 3 / (1 - attainment)
+// latencies may have met no such swell although they are too common, and its standard error then knows nothing of them.
+// One that waited for clumps is long enough.
+bool may_have_missed_swells(const ServingWorkload& service, const SteadyTrial& trial) {
+  constexpr double near_the_limit = 0.8;
+  const ServiceResults& results = trial.results();
+  return !service.requests.log && !may_clump(service) && share_of_slo_used(service.slo, results) > near_the_limit &&
+         trial.requests * (1 - service.slo.attainment) < 3 * in_flight_at_peak(service, results);
+}
+
+// With other requests, and more of them a second: by two standard errors of the swell that the trial saw. From n
+// independent arrivals, its 99th percentile has a relative error of sqrt((1 + 2.33^2 / 2) / n), or about 2 / sqrt(n).
+void try_in_a_swell(Scenario alone, SteadyTrial& trial) {
+  Job& job = alone.jobs.front();
+  ServingWorkload service = workload_as<ServingWorkload>(job);
+  const double swell = 4 / std::sqrt(trial.requests);
+  service.requests = kept_up(service.requests, trial.requests);
+  std::shared_ptr<const Arrival>& arrival = service.requests.load.arrival;
+  arrival = arrival->at_rate(arrival->mean_rate().value() * (1 + swell));
+  service.known_loads = {trial.results().loads.prefill, trial.results().loads.decode};
+  job = with_workload(job, service);
+  alone.seed = mix(alone.seed, 1);
+  const ServiceResults results = run_alone(alone).results<ServiceResults>();
+  trial.effort += effort_of(service, results);
+  // Misses that come in a few clusters are known only to within a factor, so their error counts on a log scale.
+  const double missed = 1 - results.slo_attainment.value_or(0);
+  trial.sustains =
+      missed == 0 || missed * std::exp(2 * results.attainment_error / missed) <= 1 - service.slo.attainment;
+  trial.fails = !trial.sustains;
+  if (trial.fails) trial.in_a_swell = results;
+}
+
+}  // namespace
+
+SteadyTrial run_steady(Scenario alone, TrialAim aim, const SteadyTrial* earlier) {
+  const ServingWorkload service = workload_as<ServingWorkload>(alone.jobs.front());
+  if (!has_steady_state(service.requests)) {
+    const Outcome outcome = run_alone(alone);
+    const auto& results = outcome.results<ServiceResults>();
+    return {outcome, aim, results.serves_well(), !results.serves_well(), 0, effort_of(service, results)};
+  }
+  alone.simulation.until = alone.jobs.front().time_limit = std::nullopt;
+  alone.simulation.warm_up = {};
+  SteadyTrial trial = run_until_settled(alone, aim, earlier);
+  if (aim >= TrialAim::verdict && trial.sustains && may_have_missed_swells(service, trial))
+    try_in_a_swell(alone, trial);
+  return trial;
 }
 
 std::optional<Warning> ServingWorkload::doubt(const Scenario& setting, const Job& job, const Outcome& outcome) const {

@@ -19,6 +19,8 @@ enum class TrialAim : std::uint8_t {
 
 struct SteadyTrial {
   const ServiceResults& results() const { return outcome.results<ServiceResults>(); }
+  // Those that show why it fails.
+  const ServiceResults& worst() const { return in_a_swell ? *in_a_swell : results(); }
 
   Outcome outcome;
   TrialAim aim = TrialAim::verdict;
@@ -26,6 +28,7 @@ struct SteadyTrial {
   bool fails = false;     // it does not; but a hint passes if it is only too close to call
   double requests = 0;    // of its last run
   double effort = 0;      // of all its runs, in requests: about the time that they took, but the same on every machine
+  std::optional<ServiceResults> in_a_swell = {};  // if it fails only with slightly more traffic
 };
 
 // Requests that all come at once, or a log of just a few, have no steady state, and are run as they are. An
