@@ -36,7 +36,8 @@ def run(clustersim, text, *sets, seed=1):
 
 def at_peak(clustersim, text, rate, *sets, count=100_000):
     """The job in a long run at this rate, with other requests than the search saw."""
-    traffic = "requests.duration=null", f"requests.count={count}", f"requests.arrival={{kind: poisson, rate: {rate} /s}}"
+    traffic = ["requests.duration=null", f"requests.count={count}",
+               f"requests.arrival={{kind: poisson, rate: {rate} /s}}"]
     return run(clustersim, text, *traffic, *sets, seed=77)["jobs"]["chat"]
 
 
@@ -62,7 +63,7 @@ def test_wide_experts_and_separate_pools_are_found_on_nvl72(clustersim):
     (DEEPSEEK, 15, "dgx-b200", "{tensor: 8}"),
     (DEEPSEEK, 15, "oam-8x-mi325x", "{tensor: 8}"),
 ])
-def test_a_day_of_chat_is_sized_for_its_peak_on_fewer_gpus_than_one_pool_needs(clustersim, service, rate, server, plain):
+def test_a_day_of_chat_holds_at_its_peak_on_gpus_too_few_for_one_pool(clustersim, service, rate, server, plain):
     text = CHAT.format(nodes=f"{{server: {server}, count: 16}}", duration="1 d", arrival=daily(rate), **service)
     resolved = clustersim("check", "-", input=text).stdout
     peak = rate * 1.6

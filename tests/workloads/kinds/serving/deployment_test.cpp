@@ -9,7 +9,8 @@ namespace {
 const std::string open_chat = R"(
 cluster: {nodes: {all: {server: dgx-h100, count: auto}}}
 jobs:
-  s: {kind: serving, model: llama-3.1-8b, parallel: auto, replicas: auto, slo: {ttft: 1 s, tpot: 30 ms, attainment: 95%},
+  s: {kind: serving, model: llama-3.1-8b, parallel: auto, replicas: auto,
+      slo: {ttft: 1 s, tpot: 30 ms, attainment: 95%},
       requests: {count: 200, arrival: {kind: poisson, rate: 20 /s}, input_tokens: {uniform: [3000, 5000]},
                  output_tokens: {uniform: [10, 30]}}})";
 
