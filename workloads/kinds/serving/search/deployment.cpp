@@ -26,12 +26,12 @@ struct Deployment {
   }
   int gpus() const { return gpus_of(decoding) + gpus_of(prefilling); }
   bool is_split() const { return layouts[prefilling] != nullptr; }
-  // Lower is better.
-  auto rank() const {
-    return std::tuple(
-        gpus(), is_split(),
-        complexity(layouts[decoding]->layout) + (is_split() ? complexity(layouts[prefilling]->layout) : 0));
+  // Lower is better, for both.
+  std::pair<bool, int> intricacy() const {
+    return {is_split(),
+            complexity(layouts[decoding]->layout) + (is_split() ? complexity(layouts[prefilling]->layout) : 0)};
   }
+  auto rank() const { return std::pair(gpus(), intricacy()); }
 
   PoolLayouts layouts;
   ReplicaCounts counts;
@@ -204,8 +204,9 @@ class DeploymentSearcher {
     for (PoolCandidate* candidate : candidates.up_to(to_beat.gpus() - others)) {
       Deployment rival = base;
       rival.layouts[pool] = candidate;
-      rival.counts[pool] = candidates.replicas_within(*candidate, to_beat.gpus() - others);
-      if (rival.rank() >= to_beat.rank()) --rival.counts[pool];
+      // A simpler one wins a tie. A saving of under 2% is within the noise of a trial.
+      const int saving = rival.intricacy() < to_beat.intricacy() ? 0 : divided_up(to_beat.gpus(), 50);
+      rival.counts[pool] = candidates.replicas_within(*candidate, to_beat.gpus() - others - saving);
       if (rival.gpus_of(pool) < candidates.fewest_gpus(*candidate)) continue;
       if (!may_try(others + candidates.likely_gpus(*candidate))) continue;
       if (rival.counts[decoding] > too_few_to_decode(rival.layouts) &&
