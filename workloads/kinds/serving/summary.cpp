@@ -47,19 +47,22 @@ JobBlock ServingWorkload::describe(const Figures& job) const {
   const std::string rate = if_known(job, "{requests_per_s} requests/s");
   const std::string tail = if_known(job, tokens ? "p99 TTFT {ttft_s.p99}" : "p99 {latency_s.p99}");
   const auto [degrees, letters] = serving_degrees(figures_under(job, "layout"));
+  const auto [prefill_degrees, prefill_letters] = known(job, "prefill.layout")
+                                                      ? serving_degrees(figures_under(job, "prefill.layout"))
+                                                      : decltype(serving_degrees(job)){};
   return {
       .gist = listed({rate, is_true(job, "overloaded") ? "overloaded" : tail}),
       .lines = {{"Model",
                  listed({if_known(job, "{model}"), filled(job, "{parameters} parameters, {precision.weights} weights"),
                          if_known(job, "{precision.kv_cache} KV cache")})},
                 {"Replicas", listed({filled(job, known(job, "prefill") ? "{replicas} that decode" : "{replicas}"),
-                                     degrees, if_known(job, "and {prefill.replicas} that prefill")})},
+                                     degrees, if_known(job, "and {prefill.replicas} that prefill"), prefill_degrees})},
                 {"Assumes", if_known(job, "{assumptions}")},
                 {"Loading", if_known(job, "{load_s}")},
                 {"Requests", listed({filled(job, "{completed} completed"), if_any(job, "{rejected} rejected"), rate,
                                      if_known(job, "{output_tokens_per_s} output tokens/s")})},
                 {"Sampled",
-                 if_known(job, "{simulated_share} of the requests were simulated, in windows all through the run")},
+                 if_known(job, "{simulated_share} of the requests were simulated, in windows all through the run; a max is of those alone")},
                 {"TTFT", tokens ? if_known(job, "{ttft_s}") : ""},
                 {"TPOT", if_known(job, "{tpot_s}")},
                 {"ITL", if_known(job, "{itl_s}")},
@@ -75,7 +78,8 @@ JobBlock ServingWorkload::describe(const Figures& job) const {
                     {"replicas needed", shown_interval(job, "replicas") == shown(job, "replicas") ? "" : "replicas"}},
       .action = filled(job, "serves {completed:request}"),
       .success = is_true(job, "meets_slo") ? "meets its service-level objective" : "",
-      .layout = filled(job, "{replicas} x ") + letters,
+      .layout = filled(job, "{replicas} x ") + letters +
+                (prefill_letters.empty() ? "" : filled(job, " + {prefill.replicas} x ") + prefill_letters),
       .time_heading = "Latency",
       .time_path = "latency_s.mean"};
 }
