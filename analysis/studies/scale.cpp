@@ -42,7 +42,8 @@ ScaledStep scaled_step(const Scenario& scenario, Job job, std::int64_t batch, in
   scaled.global_batch = weak ? batch * gpus / scaled.gpus : batch;
   scaled.batch_per_replica.reset();
   scaled.gpus = gpus;
-  scaled.open.gpus = false;
+  scaled.open.gpus = false;  // each row is of exactly its count
+  scaled.searched.reset();
   scaled.parallel.data.reset();
   job.placement.node_ids.clear();
   try {
@@ -52,8 +53,11 @@ ScaledStep scaled_step(const Scenario& scenario, Job job, std::int64_t batch, in
     job = sized_job(roomy, job);
     const Outcome step = trial_step(roomy, job);
     const TrainingResults results = training_results(step);
-    return {joined({{"gpus", gpus}, {"status", "ok"}}, step_figures(workload_as<TrainingWorkload>(job), step)),
-            results.speed, 1.0 * gpus, static_cast<double>(results.layout.global_batch)};
+    const auto& sized = workload_as<TrainingWorkload>(job);
+    const double gap = sized.searched ? sized.searched->gap : 0;
+    return {
+        joined(joined({{"gpus", gpus}, {"status", "ok"}}, step_figures(sized, step)), {{"gap", gap, {Unit::share}}}),
+        results.speed, 1.0 * gpus, static_cast<double>(results.layout.global_batch)};
   } catch (const InputError& error) {
     return {infeasible_row(identity, error.what())};
   }
@@ -87,9 +91,12 @@ Figures scale(const Scenario& scenario, const Job& job, Scaling scaling, const S
   if (counts.empty()) counts = usual_gpu_counts(given);
   std::ranges::sort(counts);
   counts.erase(std::ranges::unique(counts).begin(), counts.end());
-  const std::int64_t batch = given.global_batch
-                                 ? *given.global_batch
-                                 : layout_of(workload_as<TrainingWorkload>(sized_job(scenario, job))).global_batch;
+  TrainingWorkload on_all = given;
+  on_all.open.gpus = false;
+  const std::int64_t batch =
+      given.global_batch
+          ? *given.global_batch
+          : layout_of(workload_as<TrainingWorkload>(sized_job(scenario, with_workload(job, on_all)))).global_batch;
 
   std::vector<std::string> modes;
   if (scaling.strong) modes.emplace_back("strong");

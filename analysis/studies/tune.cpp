@@ -32,6 +32,7 @@ std::string layout_yaml(const TrainingWorkload& job, const TrainingWorkload& giv
   yaml += fmt::format("parallel: {{{}}}\nmicro_batch: {}\nzero: {}\n", degrees, job.samples_at_once(), job.zero);
   if (job.shard_group) yaml += fmt::format("shard_group: {}\n", *job.shard_group);
   if (!job.shard_group && given.shard_group) yaml += "shard_group: null\n";
+  if (given.searched) yaml += "searched: null\n";
   return yaml + fmt::format("recompute: {}\n", recompute_names[static_cast<std::size_t>(job.recompute)]);
 }
 
@@ -39,7 +40,7 @@ Figure::Value given_layout(const Scenario& scenario, const Job& job) {
   const TrainingWorkload& given = workload_as<TrainingWorkload>(job);
   if (given.open.parallel) return {};
   try {
-    return joined({{"status", "ok"}}, step_figures(given, trial_step(scenario, job)));
+    return joined({{"status", "ok"}, {"gpus", given.gpus}}, step_figures(given, trial_step(scenario, job)));
   } catch (const InputError& error) {
     return infeasible_row({}, error.what());
   }
@@ -77,12 +78,15 @@ Figures tune(const Scenario& scenario, const Job& job, LayoutSearch search) {
   return {{"format", 1},
           {"name", scenario.name},
           {"job", job.name},
+          {"gpus", given.gpus},
+          {"idle_gpus", given.gpus - best.gpus},
+          figure("idle_reason", when(best.gpus < given.gpus, ranking.record.idle_reason())),
           {"layouts", std::move(layouts)},
           {"first", picked_trust(scenario, with_workload(job, best), best_step,
                                  {"step_time_s", "samples_per_s", "tokens_per_s"})},
           {"given", given_layout(scenario, job)},
           {"trials", ranking.trials},
-          {"gap", ranking.gap, {Unit::share}}};
+          {"gap", ranking.record.gap, {Unit::share}}};
 }
 
 }  // namespace clustersim

@@ -39,6 +39,10 @@ StudyPage scale_page(const Figures& study) {
     }
     page.sections.push_back({filled(study, title), std::move(table), "rrrrrrll"});
     if (reasons.size() > 1) page.sections.push_back({"", std::move(reasons), "rl"});
+    for (const Figures& row : rows) {
+      if (number_or_zero(row, "gap") > 0)
+        page.say(filled(row, "On {gpus:GPU}, a layout that was not simulated could be up to {gap} faster."));
+    }
   }
   page.say("Efficiency is the throughput of each GPU, against that of the smallest count that runs.");
   return page;

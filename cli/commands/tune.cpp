@@ -18,24 +18,31 @@ struct TuneOptions : StudyOptions {
 };
 
 TextRow tuned_row(std::string rank, const Figures& layout) {
-  return {std::move(rank),      shown(layout, "step_time_s"),        shown_throughput(layout),
-          shown(layout, "mfu"), shown(layout, "memory_bytes.total"), shown(layout, "time_to_train_s"),
+  return {std::move(rank),
+          shown(layout, "gpus"),
+          shown(layout, "step_time_s"),
+          shown_throughput(layout),
+          shown(layout, "mfu"),
+          shown(layout, "memory_bytes.total"),
+          shown(layout, "time_to_train_s"),
           layout_cell(layout)};
 }
 
 StudyPage tune_page(const Figures& study) {
   StudyPage page{.records = list_at(study, "layouts")};
   const std::vector<Figures>& layouts = page.records;
-  std::vector<TextRow> table{{"Rank", "Step", throughput_heading(layouts), "MFU", "Memory", "To train", "Layout"}};
+  std::vector<TextRow> table{
+      {"Rank", "GPUs", "Step", throughput_heading(layouts), "MFU", "Memory", "To train", "Layout"}};
   for (const Figures& layout : layouts) table.push_back(tuned_row(whole(std::ssize(table)), layout));
   const Figures& given = figures_under(study, "given");
   if (is_ok(given)) table.push_back(tuned_row("given", given));
   page.sections.push_back({fmt::format("The fastest layouts of '{}' on {}, of {} simulated:", shown(study, "job"),
-                                       filled(layouts.front(), "{gpus:GPU}"), shown(study, "trials")),
-                           std::move(table), "rrrrrrl"});
+                                       filled(study, "up to {gpus:GPU}"), shown(study, "trials")),
+                           std::move(table), "rrrrrrrl"});
   page.say_trust("For the first, the step takes", figures_under(study, "first"), "step_time_s");
+  if (known(study, "idle_reason")) page.say(filled(study, "The first leaves {idle_gpus:GPU} idle: {idle_reason}."));
   if (known(given, "reason")) page.say("The given layout does not run. " + shown(given, "reason"));
-  if (number_at(study, "gap") > 5e-4)
+  if (number_at(study, "gap") > SearchRecord::gap_that_matters)
     page.say(
         filled(study, "A layout that was not simulated could be up to {gap} faster. A larger --trials tries more."));
   page.sections.push_back({.text = "For the first, give the job:", .code = shown(layouts.front(), "yaml")});

@@ -40,6 +40,7 @@ void declare(Keys& keys, StreamWorkload& job);
 void declare(Keys& keys, ReplayWorkload& replay);
 
 void declare(Keys& keys, SlowGpu& slow);
+void declare(Keys& keys, SearchRecord& search);
 void declare(Keys& keys, LayerType& type);
 void declare(Keys& keys, Quantization& quantization);
 void declare(Keys& keys, Model& model);

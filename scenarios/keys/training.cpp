@@ -130,9 +130,16 @@ void declare(Keys& keys, SlowGpu& slow) {
   keys.required("slowdown", slow.slowdown, "How many times longer its kernels take.").between(1, 1000);
 }
 
+void declare(Keys& keys, SearchRecord& search) {
+  keys.required("gpus", search.gpus, "The most that the job could use.").at_least(1);
+  keys.optional("indivisible", search.indivisible, "No layout uses them all.");
+  keys.optional("gap", search.gap, "How much faster a layout that was not simulated could be.").at_least(0);
+}
+
 void declare(Keys& keys, TrainingWorkload& job) {
   declare_model(keys, job.model);
-  keys.required("gpus", job.gpus, "How many. A share of the cluster is rounded down to whole replicas.")
+  keys.required("gpus", job.gpus,
+                "How many; with 'parallel: auto', the most. A share of the cluster is rounded down to whole replicas.")
       .at_least(1)
       .or_share_of_cluster();
   declare_training_batch(keys, job);
@@ -169,13 +176,15 @@ void declare(Keys& keys, TrainingWorkload& job) {
   keys.optional("input", job.input, "The data loader.").default_is("the GPUs never wait for input");
   keys.optional("checkpoint", job.checkpoint, "Saving the job's state.").default_is("none: a restart begins again");
   declare_load_from(keys, job.load_from);
+  keys.optional("searched", job.searched, "What 'parallel: auto' writes beside its layout, for the results to repeat.")
+      .default_is("none");
   keys.after([&job, keys] {
     job.open = {.parallel = keys.was_auto("parallel"),
                 .micro_batch = !job.micro_batch,
                 .zero = !keys.given("zero"),
                 .recompute = !keys.given("recompute"),
-                .gpus = keys.was_share("gpus")};
-    if (job.open.gpus) round_to_replicas(job);
+                .gpus = keys.was_auto("parallel")};
+    if (keys.was_share("gpus")) round_to_replicas(job);
     if (!keys.given("parallel.expert_tensor")) default_expert_tensor(job);
     check_slow_gpus_differ(job.slow_gpus);
     default_sample_size(job);

@@ -83,13 +83,15 @@ Figures figures_of_spread(const TimeSpread& spread) {
 }  // namespace
 
 int hashings_wanted(std::span<const Result> hashings, Seconds effort) {
-  constexpr double fewest = 4, usual = 16, most = 64;
+  constexpr double usual = 16, most = 64;
   constexpr Seconds budget{1}, too_long{2};
   constexpr double precise = 0.01;  // a standard error
   if (effort > too_long) return 1;
   const std::vector<double> excess = excess_times(hashings);
   const double squares = std::inner_product(excess.begin(), excess.end(), excess.begin(), 0.0);
   const bool settled = std::sqrt(squares) / static_cast<double>(hashings.size()) < precise;
+  // Where a run is dear, a second one that comes out the same is enough.
+  const double fewest = std::sqrt(squares) < precise / 10 ? 2 : 4;
   // A mean that is still uncertain is worth more time.
   return static_cast<int>(settled ? std::clamp(budget / effort, fewest, usual)
                                   : std::clamp(4 * budget / effort, fewest, most));

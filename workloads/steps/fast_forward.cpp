@@ -92,13 +92,23 @@ std::shared_ptr<FastForward::Group> FastForward::group_of(std::int64_t job) {
 
 GroupTraits FastForward::traits_of(const Group& group) const {
   const Stepper& first = *members_.at(group.jobs.front()).stepper;
-  return {std::ssize(group.jobs), first.has_jitter(), first.step_time_deviation()};
+  return {std::ssize(group.jobs), first.has_jitter(), first.step_time_deviation(), group.history.calm};
 }
 
 bool FastForward::slowed(const Group& group) const {
   return group.jobs.size() > 1 && std::ranges::any_of(group.jobs, [&](auto job) {
            const Stepper& stepper = *members_.at(job).stepper;
            return is_slowed(stepper.step_time().seconds(), stepper.step_time_alone());
+         });
+}
+
+bool FastForward::calm(const Group& group) const {
+  std::int64_t ops = 0;
+  for (const std::int64_t job : group.jobs) ops += members_.at(job).stepper->ops_in_step();
+  const bool so_far = group.history.calm || (group.history.step_ranges.empty() && !group.history.settled);
+  return so_far && is_dear(ops) && std::ranges::all_of(group.jobs, [&](auto job) {
+           const Stepper& stepper = *members_.at(job).stepper;
+           return is_calm(stepper.step_time().seconds(), stepper.step_time_alone());
          });
 }
 
@@ -133,6 +143,7 @@ void FastForward::jump(const std::shared_ptr<Group>& group) {
   Time until = std::ranges::min(paces, {}, &JobPace::skippable_until).skippable_until;
   if (until <= now) return;
   if (!has_one_pace(traits_of(*group))) {
+    group->history.calm = calm(*group);
     if (!group->history.settled && slowed(*group)) {
       // This window saw the jobs lock into step, so the pace to jump at is taken from the next.
       group->history.settled = true;

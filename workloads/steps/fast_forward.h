@@ -60,6 +60,7 @@ class FastForward {
   std::shared_ptr<Group> group_of(std::int64_t job);
   GroupTraits traits_of(const Group& group) const;
   bool slowed(const Group& group) const;
+  bool calm(const Group& group) const;
   bool measured(const Group& group) const;
   void jump(const std::shared_ptr<Group>& group);
   void land(const std::shared_ptr<Group>& group, bool as_planned);

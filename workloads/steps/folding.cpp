@@ -187,6 +187,14 @@ Folding fold_ranks(std::span<const std::uint64_t> colours, std::span<const Group
                       std::max(few_classes, 4 * by_colour(first).size()));
 }
 
+Folding fold_at_one_pace(std::span<const std::uint64_t> colours, std::span<const GroupFamily> families) {
+  std::vector<Colours> paces;
+  paces.reserve(families.size());
+  for (const GroupFamily& family : families) paces.emplace_back(family.groups.size());
+  return folding_of(refined({colours.begin(), colours.end()}, families, paces),
+                    replicas_of(colours.size(), families, Coupling::partial), families, paces);
+}
+
 Transfer TransferMerger::merge(std::span<const Transfer> parts) {
   if (parts.size() == 1) return parts.front();
   Transfer whole;

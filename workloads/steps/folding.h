@@ -56,6 +56,9 @@ struct Folding {
 Folding fold_ranks(std::span<const std::uint64_t> colours, std::span<const GroupFamily> families,
                    std::span<const Bandwidth> capacities, bool enabled, std::size_t most_classes_apart);
 
+// The same, as if a family's groups all had the same pace. Merged, they go at that of the slowest.
+Folding fold_at_one_pace(std::span<const std::uint64_t> colours, std::span<const GroupFamily> families);
+
 // Merges the transfers of groups in lockstep into one that takes what they would together. The summed demand is cached,
 // since the same groups are merged at many sizes.
 class TransferMerger {

@@ -15,6 +15,8 @@ constexpr std::int64_t steps_to_know_deviation = 32;
 constexpr std::int64_t group_steps_to_lock = 192;
 constexpr std::int64_t group_steps_to_lock_again = 24;
 constexpr double noticeable_slowdown = 1.02;
+constexpr double negligible_slowdown = 1.01;
+constexpr std::int64_t dear_ops = 10'000;
 constexpr double locked_drift = 0.05;  // in steps, by the time that the first job ends
 constexpr double fewest_windows = 12;  // twice as many once the jobs have slowed each other
 constexpr double most_windows = 160;
@@ -44,6 +46,7 @@ std::int64_t window_length(const GroupTraits& group, bool settled, bool slowed) 
     const std::int64_t steps = std::llround(std::pow(group.deviation / standard_error, 2));
     return group.jitter ? std::max(steps_to_know_deviation, steps) : 1;
   }
+  if (group.calm && !slowed) return 1;
   // Once settled, a window's length must not depend on what it sees, or calm phases would be oversampled.
   if (settled) return std::max(steps_per_window, group_steps_to_lock_again / group.jobs);
   return slowed ? std::max(steps_per_window, group_steps_to_lock / group.jobs) : steps_per_window;
@@ -51,8 +54,13 @@ std::int64_t window_length(const GroupTraits& group, bool settled, bool slowed) 
 
 bool is_slowed(Seconds step_time, Seconds step_time_alone) { return step_time > step_time_alone * noticeable_slowdown; }
 
+bool is_dear(std::int64_t ops) { return ops >= dear_ops; }
+
+bool is_calm(Seconds step_time, Seconds step_time_alone) { return step_time <= step_time_alone * negligible_slowdown; }
+
 std::optional<Time> jump_length(GroupHistory& history, std::span<const JobPace> jobs, Time now, double draw) {
   const auto least = [jobs](Time JobPace::* time) { return std::ranges::min(jobs, {}, time).*time; };
+  const bool is_first = history.step_ranges.empty();
   const double spread = widen_step_ranges(history, jobs);
   const Seconds shortest_step = least(&JobPace::step_time).seconds();
   const Time longest_step = std::ranges::max(jobs, {}, &JobPace::step_time).step_time;
@@ -61,7 +69,10 @@ std::optional<Time> jump_length(GroupHistory& history, std::span<const JobPace> 
   // Jobs that have locked into step stay so, and jump to the end: each landing could knock them into another lock.
   Time length = first_end - now;
   const double drift = (longest_step.seconds() / shortest_step - 1) * (length.seconds() / shortest_step);
-  if (!history.settled || drift >= locked_drift) {
+  if (history.calm) {
+    // Jobs that hardly notice each other get one more look, at another phase.
+    if (is_first) length = Time::nearest(length.seconds() * (0.25 + draw / 4));
+  } else if (!history.settled || drift >= locked_drift) {
     const double windows =
         std::clamp(spread * windows_per_spread, fewest_windows * (history.settled ? 2 : 1), most_windows);
     const Seconds most = std::min((now - history.formed).seconds() * longest_jump_in_ages,

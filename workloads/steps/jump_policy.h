@@ -18,6 +18,7 @@ struct GroupTraits {
   std::int64_t jobs = 1;
   bool jitter = false;   // of its first job
   double deviation = 0;  // the standard deviation of that job's steps in this window, as a share of their mean
+  bool calm = false;     // as in its history
 };
 
 // Whether one window serves for good, so that the group jumps as far as it may.
@@ -26,6 +27,9 @@ bool has_one_pace(const GroupTraits& group);
 // before, and were then given the time to lock into step.
 std::int64_t window_length(const GroupTraits& group, bool settled, bool slowed);
 bool is_slowed(Seconds step_time, Seconds step_time_alone);
+// Whether steps of this many operations between them are so dear that windows should be spared where jobs are calm.
+bool is_dear(std::int64_t ops);
+bool is_calm(Seconds step_time, Seconds step_time_alone);
 
 // A job at the end of a window.
 struct JobPace {
@@ -38,6 +42,7 @@ struct JobPace {
 struct GroupHistory {
   Time formed;
   bool settled = false;
+  bool calm = false;                               // its steps are dear, and in every window so far each job was calm
   std::vector<std::pair<Time, Time>> step_ranges;  // by job, the least and greatest step time of any window
 };
 

@@ -38,6 +38,7 @@ class Stepper : NonCopyable {
   // For FastForward, which measures a window of whole steps, pauses the job, and resumes it where that pace would have
   // brought it.
   const Sender& sender() const { return sender_; }
+  std::int64_t ops_in_step() const { return std::ssize(program_.ops); }
   bool has_jitter() const { return program_.jitter > 0; }
   // `with_current_step` counts the step under way, so that rivals are measured over the same steps and their relative
   // drift is right.

@@ -61,6 +61,15 @@ TEST_CASE("jobs that have locked into step jump to a step before the end") {
   CHECK(jump_length(drifting, stepping({1, 1.0001}), at_second(200), 0) == at_second(25));
 }
 
+TEST_CASE("calm jobs with dear steps are looked at once more, in the first half of their time together") {
+  CHECK(is_calm(Seconds{1.005}, Seconds{1}));
+  CHECK_FALSE(is_calm(Seconds{1.015}, Seconds{1}));
+  CHECK(window_length({.jobs = 2, .calm = true}, false, false) == 1);
+  GroupHistory history{.calm = true};
+  CHECK(jump_length(history, stepping({1, 2}), at_second(200), 1) == at_second(500));
+  CHECK(jump_length(history, stepping({1, 2}), at_second(710), 1) == at_second(488));
+}
+
 TEST_CASE("a jump stops a step short of what must be simulated, and is at least three steps long") {
   GroupHistory history;
   std::vector<JobPace> jobs = stepping({1, 2});

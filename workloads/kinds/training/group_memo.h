@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -35,6 +36,8 @@ class GroupMemo {
       entry = std::exchange(entry->second.used, false) ? std::next(entry) : entries_.erase(entry);
     }
   }
+
+  std::optional<bool> at_one_pace;  // whether its replicas are folded whatever their groups' pace
 
  private:
   std::unordered_map<std::size_t, Entry> entries_;  // by first GPU and kind

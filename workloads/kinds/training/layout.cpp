@@ -130,33 +130,6 @@ double output_in_layers(const Transformer& model, int seq_len) {
   return model.layers * (output / (forward_flops_per_token(model, seq_len) - output));
 }
 
-std::vector<int> layers_by_chunk(const TrainingWorkload& job, const Transformer& model, int interleave) {
-  const Parallel& parallel = job.parallel;
-  const int layers = model.layers;
-  const std::int64_t chunks = std::int64_t{parallel.pipeline} * interleave;
-  if (chunks > std::int64_t{layers} + 2) {
-    throw InputError(
-        fmt::format("{} layers, the embedding and the loss cannot fill {} chunks (pipeline {} x interleave "
-                    "{}). Lower either.",
-                    layers, chunks, parallel.pipeline, interleave),
-        {"parallel", parallel.pipeline - 2 > layers ? "pipeline" : "interleave"});
-  }
-  const std::vector<int>& given = parallel.stage_layers;
-  if (given.empty() || chunks == 1) {
-    const double output = job.software.balances_stages ? output_in_layers(model, job.seq_len.value_or(1)) : 0;
-    return spread_layers(layers, parallel.pipeline, interleave, output);
-  }
-  const std::int64_t sum = std::accumulate(given.begin(), given.end(), std::int64_t{0});
-  if (std::ssize(given) != chunks || sum != layers) {
-    throw InputError(
-        fmt::format("'stage_layers' needs {} numbers (pipeline x interleave) that add up to the model's {} "
-                    "layers. It has {} that add up to {}.",
-                    chunks, layers, given.size(), sum),
-        {"parallel", "stage_layers"});
-  }
-  return given;
-}
-
 void check_mirrored(const Pipeline& pipeline) {
   const std::string& name = pipeline.schedule.name;
   if (pipeline.stages % 2 != 0) {
@@ -182,6 +155,34 @@ std::int64_t step_count(const TrainingWorkload& job, std::int64_t global_batch) 
 
 }  // namespace
 
+std::vector<int> layers_by_chunk(const TrainingWorkload& job, int stages, int interleave) {
+  const auto& model = std::get<Transformer>(job.model.shape);
+  const int layers = model.layers;
+  const std::int64_t chunks = std::int64_t{stages} * interleave;
+  if (chunks > std::int64_t{layers} + 2) {
+    throw InputError(
+        fmt::format("{} layers, the embedding and the loss cannot fill {} chunks (pipeline {} x interleave "
+                    "{}). Lower either.",
+                    layers, chunks, stages, interleave),
+        {"parallel", stages - 2 > layers ? "pipeline" : "interleave"});
+  }
+  const std::vector<int>& given = job.parallel.stage_layers;
+  if (given.empty() || chunks == 1) {
+    const double output =
+        job.software.balances_stages && stages > 1 ? output_in_layers(model, job.seq_len.value_or(1)) : 0;
+    return spread_layers(layers, stages, interleave, output);
+  }
+  const std::int64_t sum = std::accumulate(given.begin(), given.end(), std::int64_t{0});
+  if (std::ssize(given) != chunks || sum != layers) {
+    throw InputError(
+        fmt::format("'stage_layers' needs {} numbers (pipeline x interleave) that add up to the model's {} "
+                    "layers. It has {} that add up to {}.",
+                    chunks, layers, given.size(), sum),
+        {"parallel", "stage_layers"});
+  }
+  return given;
+}
+
 Layout layout_of(const TrainingWorkload& job) {
   const auto* transformer = std::get_if<Transformer>(&job.model.shape);
   transformer != nullptr ? check_transformer_split(job, *transformer) : check_layer_list_split(job);
@@ -198,7 +199,7 @@ Layout layout_of(const TrainingWorkload& job) {
   layout.global_batch = batch * layout.data;
   layout.steps = step_count(job, layout.global_batch);
   const int interleave = parallel.pipeline > 1 ? parallel.interleave : 1;
-  if (transformer != nullptr) layout.chunk_layers = layers_by_chunk(job, *transformer, interleave);
+  if (transformer != nullptr) layout.chunk_layers = layers_by_chunk(job, parallel.pipeline, interleave);
   layout.pipeline = {parallel.pipeline, interleave, batch / job.samples_at_once()};
   if (parallel.pipeline > 1) layout.pipeline.schedule = parallel.schedule;
   if (layout.pipeline.schedule.value.mirrored) check_mirrored(layout.pipeline);

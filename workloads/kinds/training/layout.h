@@ -33,6 +33,9 @@ bool is_valid(const TrainingWorkload& job);
 // The fewest GPUs that the degrees other than `data` allow: one replica, or as many as an expert group needs.
 std::int64_t gpu_multiple(const Parallel& parallel);
 
+// The layers of each chunk of a transformer, with this many stages and chunks on each. Throws as `layout_of` does.
+std::vector<int> layers_by_chunk(const TrainingWorkload& job, int stages, int interleave);
+
 // Every axis once, from neighbouring GPUs outwards.
 std::vector<Axis> full_order(const Parallel& parallel);
 

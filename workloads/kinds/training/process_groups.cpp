@@ -63,14 +63,6 @@ RankLists paired(const std::vector<int>& from, const std::vector<int>& to) {
   return pairs;
 }
 
-Coupling coupling_of(const TrainingWorkload& job, const Layout& layout, GroupKind kind) {
-  if (kind == GroupKind::copies || kind == GroupKind::expert_copies) return Coupling::loose;
-  if (joins_host(kind)) return Coupling::partial;  // through the PCIe links that GPUs share
-  if (kind != GroupKind::shards && kind != GroupKind::expert_shards) return Coupling::tight;
-  const int zero = layout.zero_between_passes;
-  return zero == 3 || (zero == 2 && !job.overlap.data) ? Coupling::partial : Coupling::loose;
-}
-
 // Pipelines drift apart under ECMP, where no two meet the same collisions. So do GPUs that share PCIe for offloading,
 // once jitter parts their copies. They are simulated apart while a step then takes about a second, or less with jitter,
 // which needs many steps.
@@ -154,8 +146,28 @@ RankLists groups_of(const TrainingWorkload& job, const Layout& layout, const Ran
   return ranks_along(ranks, {{layout.stage_gpus, false}});
 }
 
+Coupling coupling_of(const TrainingWorkload& job, const Layout& layout, GroupKind kind) {
+  if (kind == GroupKind::copies || kind == GroupKind::expert_copies) return Coupling::loose;
+  if (joins_host(kind)) return Coupling::partial;  // through the PCIe links that GPUs share
+  if (kind != GroupKind::shards && kind != GroupKind::expert_shards) return Coupling::tight;
+  const int zero = layout.zero_between_passes;
+  return zero == 3 || (zero == 2 && !job.overlap.data) ? Coupling::partial : Coupling::loose;
+}
+
+Transfer host_transfer(const Cluster& cluster, GpuId gpu, const Message& message) {
+  std::vector<LinkWeight> links;
+  const Seconds latency = message.group == GroupKind::to_host ? cluster.route_to_host(gpu, 1, links)
+                                                              : cluster.route_from_host(gpu, 1, links);
+  return {shared_demand(std::move(links)), message.size, latency};
+}
+
+Transfer halo_transfer(Communicator& back, Communicator& forth, const Message& message, TransferMerger& merger) {
+  return merger.merge(
+      std::array{back.plan(message.op, message.size / 2).transfer, forth.plan(message.op, message.size / 2).transfer});
+}
+
 ProcessGroups::ProcessGroups(const TrainingWorkload& job, const Layout& layout, const TrainingSite& site,
-                             std::vector<std::uint64_t> colours, std::span<const Message> typical)
+                             std::vector<std::uint64_t> colours, std::span<const Message> typical, bool at_one_pace)
     : site_(site), stage_of_(colours.size()) {
   const RankLists stages = ranks_by_stage(job, layout);
   for (int stage = 0; stage < std::ssize(stages); ++stage) {
@@ -176,8 +188,9 @@ ProcessGroups::ProcessGroups(const TrainingWorkload& job, const Layout& layout, 
     const auto kind = static_cast<GroupKind>(f);
     families.push_back({std::move(families_[f].groups), joins_stages(kind), coupling_of(job, layout, kind)});
   }
-  folding_ =
-      fold_ranks(colours, families, site.cluster.capacities(), site.fold_ranks, most_classes_apart(job, layout, site));
+  folding_ = at_one_pace ? fold_at_one_pace(colours, families)
+                         : fold_ranks(colours, families, site.cluster.capacities(), site.fold_ranks,
+                                      most_classes_apart(job, layout, site));
   for (std::size_t f = 0; f < group_kind_count; ++f) {
     Family& family = families_[f];
     family.groups = std::move(families[f].groups);
@@ -204,10 +217,7 @@ void ProcessGroups::add_group(const Message& typical, std::vector<int> ranks) {
     return;
   }
   if (joins_host(typical.group)) {
-    std::vector<LinkWeight> links;
-    group.probe.latency = typical.group == GroupKind::to_host ? site_.cluster.route_to_host(gpus[0], 1, links)
-                                                              : site_.cluster.route_from_host(gpus[0], 1, links);
-    group.probe.demand = shared_demand(std::move(links));
+    group.probe = host_transfer(site_.cluster, gpus[0], typical);
   } else {
     if (typical.group == GroupKind::neighbours) {
       family.communicators.push_back(communicator_of(typical.group, std::vector(gpus.rbegin(), gpus.rend())));
@@ -234,8 +244,7 @@ std::shared_ptr<Communicator> ProcessGroups::communicator_of(GroupKind kind, con
 Transfer ProcessGroups::transfer_of(const Message& message, int group) {
   Family& family = families_[static_cast<std::size_t>(message.group)];
   if (message.group == GroupKind::neighbours) {
-    return merger_.merge(std::array{family.communicators[0]->plan(message.op, message.size / 2).transfer,
-                                    family.communicators[1]->plan(message.op, message.size / 2).transfer});
+    return halo_transfer(*family.communicators[0], *family.communicators[1], message, merger_);
   }
   if (!family.communicators.empty()) return family.communicators[group]->plan(message.op, message.size).transfer;
   Transfer transfer = family.groups[group].probe;  // every message between stages has the same size

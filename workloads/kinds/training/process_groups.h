@@ -32,8 +32,14 @@ std::vector<std::vector<int>> ranks_by_stage(const TrainingWorkload& job, const 
 std::vector<std::vector<int>> groups_of(const TrainingWorkload& job, const Layout& layout,
                                         const std::vector<std::vector<int>>& stages, int stage, GroupKind kind);
 
-// A job's process groups of every kind, folded into classes, and the transfers of their collectives.
-class ProcessGroups {
+Coupling coupling_of(const TrainingWorkload& job, const Layout& layout, GroupKind kind);
+
+// The two kinds of message that are not one communicator's collective.
+Transfer host_transfer(const Cluster& cluster, GpuId gpu, const Message& message);
+Transfer halo_transfer(Communicator& back, Communicator& forth, const Message& message, TransferMerger& merger);
+
+// What writing a step needs to know of a job's ranks: their classes, and the transfers of each stage's collectives.
+class StageGroups {
  public:
   // One operation in all of a stage's groups of one kind.
   struct Plan {
@@ -41,19 +47,33 @@ class ProcessGroups {
     Seconds time;                     // when they all run at once, alone on the network
   };
 
-  // `typical` has a message for each kind that is used. Ranks of different `colours` or stages never fold.
-  ProcessGroups(const TrainingWorkload& job, const Layout& layout, const TrainingSite& site,
-                std::vector<std::uint64_t> colours, std::span<const Message> typical);
+  virtual ~StageGroups() = default;
 
-  const std::vector<std::vector<int>>& classes() const { return folding_.classes; }
-  int stage_of(int rank) const { return stage_of_[rank]; }
-  std::vector<int> replicas_of(const std::vector<int>& ranks) const;
+  virtual const std::vector<std::vector<int>>& classes() const = 0;
+  virtual int stage_of(int rank) const = 0;
+  virtual std::vector<int> replicas_of(const std::vector<int>& ranks) const = 0;
 
   // Empty where the groups are single GPUs.
-  const std::vector<FoldedGroup>& folded(GroupKind kind, int stage) const;
+  virtual const std::vector<FoldedGroup>& folded(GroupKind kind, int stage) const = 0;
   // The most servers or NVLink domains that any of its groups is in.
-  int domains(GroupKind kind) const { return families_[static_cast<std::size_t>(kind)].domains; }
-  const Plan& plan(int stage, const Message& message);
+  virtual int domains(GroupKind kind) const = 0;
+  virtual const Plan& plan(int stage, const Message& message) = 0;
+};
+
+// A job's process groups of every kind, folded into classes.
+class ProcessGroups : public StageGroups {
+ public:
+  // `typical` has a message for each kind that is used. Ranks of different `colours` or stages never fold. With
+  // `at_one_pace`, groups fold whatever their pace.
+  ProcessGroups(const TrainingWorkload& job, const Layout& layout, const TrainingSite& site,
+                std::vector<std::uint64_t> colours, std::span<const Message> typical, bool at_one_pace);
+
+  const std::vector<std::vector<int>>& classes() const override { return folding_.classes; }
+  int stage_of(int rank) const override { return stage_of_[rank]; }
+  std::vector<int> replicas_of(const std::vector<int>& ranks) const override;
+  const std::vector<FoldedGroup>& folded(GroupKind kind, int stage) const override;
+  int domains(GroupKind kind) const override { return families_[static_cast<std::size_t>(kind)].domains; }
+  const Plan& plan(int stage, const Message& message) override;
 
  private:
   struct Family {

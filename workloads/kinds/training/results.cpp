@@ -45,6 +45,15 @@ void report_layout(Metrics& metrics, const TrainingWorkload& job, const Training
   metrics.add("micro_batches", layout.pipeline.micro_batches, "A replica's, in one step.");
 }
 
+void report_search(Metrics& metrics, const std::pair<SearchRecord, int>& with_gpus_used) {
+  const auto& [search, gpus] = with_gpus_used;
+  metrics.add("gpus", search.gpus, "The most that the job could use.");
+  metrics.add("idle_gpus", std::max(0, search.gpus - gpus), "Those of them that it does not take.");
+  metrics.add("idle_reason", when(search.gpus > gpus, search.idle_reason()), "Why not.");
+  metrics.add("gap", search.gap, "How much faster a layout that was not simulated could be.", Unit::share,
+              Better::less);
+}
+
 void report_memory(Metrics& metrics, const TrainingMemory& memory) {
   metrics.add("total", memory.total(), "What the device needs: the sum of the rest.",
               Headline{8, "Memory, fullest GPU"});
@@ -110,6 +119,8 @@ void TrainingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
   metrics.add("software", software.name, "The training stack.");
   metrics.add("precision", name_of(precision), "Of its arithmetic.");
   metrics.group("layout", "What ran.", [&] { report_layout(metrics, *this, results); });
+  metrics.optional_group("search", "If `parallel: auto` left GPUs idle, or stopped with a gap of over 2%.",
+                         when(searched.has_value(), std::pair(searched.value_or(SearchRecord{}), gpus)), report_search);
   metrics.add("assumptions", assumptions_of(*this, results.layout, results.recipe),
               "Where the run [differs from the software as it comes](models/training.md#software-profiles), and "
               "overlap that it has to do without.");

@@ -43,6 +43,20 @@ bool moves_every_micro_batch(const TrainingWorkload& job, const Layout& layout) 
   return job.offload.activations || (layout.zero_between_passes >= 2 && moves);
 }
 
+// The host launches kernels ahead of the GPU, so the GPU waits only when launching takes longer than running, or nearly
+// as long.
+Seconds launch_wait(const TrainingSoftware& software, Seconds busy, Seconds launching) {
+  const auto [shorter, longer] = std::minmax(busy, launching);
+  if (shorter == Seconds{}) return longer - busy;
+  const Seconds idle = longer - busy + shorter * (shorter / longer) * software.host_stall;
+  return idle > busy / 1000 ? idle : Seconds{};  // less is not worth an operation
+}
+
+double overlap_efficiency(const TrainingSoftware& software, GroupKind kind, int domains) {
+  const bool over_network = kind == GroupKind::tensor && domains > 1;
+  return std::min(software.overlap_efficiency, over_network ? tensor_overlap_over_network : 1);
+}
+
 Seconds PassPlanner::kernel_time(int rank_class, std::span<const int> kinds, PassPhase phase) const {
   const auto& [blocks, slowdown] = speeds_[rank_class];
   Seconds time;
@@ -75,14 +89,8 @@ const PassPlan& PassPlanner::plan(const Pass& pass) {
   for (const int kind : kinds) {
     launching += blocks_.kinds[kind].work(pass.phase).host * blocks_.kinds[kind].share(pass.phase) * count;
   }
-  // The host launches kernels ahead of the GPU, so the GPU waits only when launching takes longer than running, or
-  // nearly as long.
   plan.host = streams_.timed("waiting for launches", Part::host, [&](int c) {
-    const Seconds busy = kernel_time(c, kinds, pass.phase) * count + exposed;
-    const auto [shorter, longer] = std::minmax(busy, launching);
-    if (shorter == Seconds{}) return longer - busy;
-    const Seconds idle = longer - busy + shorter * (shorter / longer) * job_.software.host_stall;
-    return idle > busy / 1000 ? idle : Seconds{};  // less is not worth an operation
+    return launch_wait(job_.software, kernel_time(c, kinds, pass.phase) * count + exposed, launching);
   });
   return plan;
 }
@@ -201,10 +209,7 @@ Seconds PassPlanner::add_model_traffic(Segment& segment, const std::vector<int>&
   for (const ModelTraffic& traffic : model_traffic) {
     std::vector<MessageShare> exposed;
     std::vector<MessageShare> hidden;
-    double efficiency = job_.software.overlap_efficiency;
-    if (traffic.group == GroupKind::tensor && streams_.domains(GroupKind::tensor) > 1) {
-      efficiency = std::min(efficiency, tensor_overlap_over_network);
-    }
+    const double efficiency = overlap_efficiency(job_.software, traffic.group, streams_.domains(traffic.group));
     for (const Message& message : messages) {
       const Seconds time = message.group == traffic.group ? streams_.time_of(message) : Seconds{};
       if (time == Seconds{}) continue;

@@ -32,6 +32,12 @@ struct PassPlan {
 // Whether weights, gradients or activations move for every micro-batch, and not only once a step.
 bool moves_every_micro_batch(const TrainingWorkload& job, const Layout& layout);
 
+// The GPU's wait for the host, in a pass that keeps it `busy` and takes the host `launching`.
+Seconds launch_wait(const TrainingSoftware& software, Seconds busy, Seconds launching);
+
+// The most that can be hidden of a kind of group's traffic, when its groups are in this many `domains`.
+double overlap_efficiency(const TrainingSoftware& software, GroupKind kind, int domains);
+
 // Cuts a stage's passes into segments: a whole chunk, unless traffic has to overlap with it block by block.
 class PassPlanner {
  public:

@@ -28,7 +28,7 @@ Transfer in_series(std::span<const Transfer> parts) {
 
 }  // namespace
 
-StageStreams::StageStreams(Program& program, ProcessGroups& groups, int stage, const TrainingSoftware& software)
+StageStreams::StageStreams(Program& program, StageGroups& groups, int stage, const TrainingSoftware& software)
     : program_(program), groups_(groups), stage_(stage), software_(software) {
   for (int c = 0; c < std::ssize(program.classes); ++c) {
     if (program.classes[c].stage == stage) classes_.push_back(c);
@@ -49,14 +49,14 @@ const StageTask* StageStreams::timed(std::string_view activity, Part part,
 
 Seconds StageStreams::time_of(const Message& message) {
   if (message.size == Bytes{} || message.count == 0) return {};
-  const ProcessGroups::Plan& plan = groups_.plan(stage_, message);
-  return (plan.time + delay(plan)) * message.count;
+  const StageGroups::Plan& plan = groups_.plan(stage_, message);
+  return (plan.time + delay_of(plan, software_)) * message.count;
 }
 
-Seconds StageStreams::delay(const ProcessGroups::Plan& plan) const {
+Seconds delay_of(const StageGroups::Plan& plan, const TrainingSoftware& software) {
   if (plan.transfers.empty()) return {};
-  return software_.collective_overhead + plan.time * software_.collective_slowdown +
-         plan.transfers.front().latency * software_.latency_slowdown;
+  return software.collective_overhead + plan.time * software.collective_slowdown +
+         plan.transfers.front().latency * software.latency_slowdown;
 }
 
 const StageTask* StageStreams::transfers(std::string_view activity, Part part, std::string_view stream,
@@ -69,11 +69,11 @@ const StageTask* StageStreams::transfers(std::string_view activity, Part part, s
   for (const auto& [message, share] : shares) {
     if (time_of(message) * share == Seconds{}) continue;
     time += time_of(message) * share;
-    const ProcessGroups::Plan& plan = groups_.plan(stage_, message);
+    const StageGroups::Plan& plan = groups_.plan(stage_, message);
     for (std::size_t g = 0; g < groups.size(); ++g) {
       Transfer& transfer = parts[g].emplace_back(plan.transfers[g]);
       transfer.bytes *= message.count * share;
-      transfer.latency = (transfer.latency + delay(plan)) * message.count * share;
+      transfer.latency = (transfer.latency + delay_of(plan, software_)) * message.count * share;
     }
   }
   if (time == Seconds{}) return nullptr;

@@ -31,10 +31,13 @@ struct MessageShare {
   double share = 1;
 };
 
+// What a collective takes in a training step, beyond a benchmark's time.
+Seconds delay_of(const StageGroups::Plan& plan, const TrainingSoftware& software);
+
 // Writes a stage's part of a Program as its host would: work on the main stream, work beside it, and waits for that.
 class StageStreams {
  public:
-  StageStreams(Program& program, ProcessGroups& groups, int stage, const TrainingSoftware& software);
+  StageStreams(Program& program, StageGroups& groups, int stage, const TrainingSoftware& software);
 
   // Both give null when there is nothing to do.
   const StageTask* timed(std::string_view activity, Part part, const std::function<Seconds(int rank_class)>& duration);
@@ -57,13 +60,12 @@ class StageStreams {
   void precede(StageOp later);
 
  private:
-  Seconds delay(const ProcessGroups::Plan& plan) const;  // beyond a benchmark's time
   StageOp issue(const StageTask& task);
   void wait(StageOp later, StageOp earlier, bool received = false);
   void wait_for_awaited(StageOp later);
 
   Program& program_;
-  ProcessGroups& groups_;
+  StageGroups& groups_;
   int stage_;
   const TrainingSoftware& software_;
   std::vector<int> classes_;

@@ -7,11 +7,13 @@
 #include <cmath>
 #include <deque>
 #include <map>
+#include <memory>
 #include <numeric>
 
 #include "sim/error.h"
 #include "workloads/kinds/training/memory.h"
 #include "workloads/kinds/training/segments.h"
+#include "workloads/steps/critical_path.h"
 #include "workloads/steps/stepper.h"
 
 namespace clustersim {
@@ -83,24 +85,26 @@ struct RankSpeeds {
 
 class StepWriter {
  public:
-  StepWriter(const TrainingWorkload& job, const TrainingSite& site)
+  // `make_groups` is given the layout, the ranks' colours and the typical messages.
+  template <class MakeGroups>
+  StepWriter(const TrainingWorkload& job, const TrainingSite& site, MakeGroups make_groups)
       : job_(job),
         site_(site),
         layout_(layout_of(job)),
         ranks_(job, layout_, site),
         blocks_(ranks_.blocks.front()),
-        groups_(job, layout_, site, ranks_.colours, typical_messages(job, layout_, blocks_)) {}
+        groups_(make_groups(layout_, ranks_.colours, typical_messages(job, layout_, blocks_))) {}
 
   Program write() {
     check_size();
-    for (const std::vector<int>& ranks : groups_.classes()) {
-      program_.add_class(site_.gpus_of(ranks), groups_.stage_of(ranks.front()), groups_.replicas_of(ranks));
+    for (const std::vector<int>& ranks : groups_->classes()) {
+      program_.add_class(site_.gpus_of(ranks), groups_->stage_of(ranks.front()), groups_->replicas_of(ranks));
       speeds_.push_back(ranks_.speeds[ranks.front()]);
     }
     const Pipeline& pipeline = layout_.pipeline;
     if (pipeline.stages > 1) sent_.resize(pipeline.micro_batches * pipeline.chunks() * 2);
     for (int stage = 0; stage < pipeline.stages; ++stage) {
-      stages_.emplace_back(program_, groups_, stage, job_.software);
+      stages_.emplace_back(program_, *groups_, stage, job_.software);
       write_passes(stage);
     }
     for (int stage = 0; stage < pipeline.stages / 2; ++stage) join_mirror_images(stage);
@@ -133,7 +137,7 @@ class StepWriter {
     const double micro_batches = each || pipeline.stages > 1 ? all : std::min(all, 16.0);
     double blocks = 0;
     for (const std::vector<int>& chunk : blocks_.chunks) blocks += static_cast<double>(chunk.size());
-    const double classes = static_cast<double>(groups_.classes().size()) / pipeline.stages;
+    const double classes = static_cast<double>(groups_->classes().size()) / pipeline.stages;
     const double phases = pipeline.schedule.value.splits_backward ? 3 : 2;
     const double segments =
         phases * classes * (each ? micro_batches * blocks : micro_batches * pipeline.chunks() + blocks);
@@ -141,7 +145,7 @@ class StepWriter {
     throw InputError(
         fmt::format("One step has {} passes through layers ({} micro-batches, on {} classes of ranks), and "
                     "at most {} can be simulated. Lower the batch or raise 'micro_batch'{}.",
-                    human(segments), pipeline.micro_batches, groups_.classes().size(), human(most_segments),
+                    human(segments), pipeline.micro_batches, groups_->classes().size(), human(most_segments),
                     site_.fold_ranks ? "" : ", or turn 'fold_ranks' on"));
   }
 
@@ -252,8 +256,7 @@ class StepWriter {
 
   void wait_for_slowest_gpu(int stage, const PassPlanner& planner) {
     StageStreams& streams = stages_[stage];
-    // The slowest of n GPUs is about sqrt(2 ln n) standard deviations behind.
-    const double lag = job_.software.speed_spread * std::sqrt(2 * std::log(job_.gpus));
+    const double lag = straggler_lag(job_.software, job_.gpus);
     streams.run(streams.timed("waiting for the slowest GPU", Part::straggler, [&](int c) {
       Seconds busy;
       for (const int chunk : layout_.pipeline.chunks_on(stage)) {
@@ -289,8 +292,7 @@ class StepWriter {
     StageStreams& streams = stages_[stage];
     const double parameters = updated_parameters(job_, layout_, blocks_, stage);
     const Bytes weights = value_width(job_) * parameters;
-    const Bytes traffic =
-        ((2 * optimizer_width(job_) + gradient_width(job_)) * parameters + weights) * job_.software.optimizer_traffic;
+    const Bytes traffic = update_traffic(job_, parameters);
     const bool on_host = job_.offload.optimizer;
     streams.run(streams.timed("optimizer", on_host ? Part::offload : Part::compute, [&](int c) {
       const GpuId gpu = program_.classes[c].gpus.front();
@@ -315,16 +317,61 @@ class StepWriter {
   Layout layout_;
   RankSpeeds ranks_;
   const Blocks& blocks_;
-  ProcessGroups groups_;
+  std::unique_ptr<StageGroups> groups_;
   Program program_;
   std::vector<ClassSpeed> speeds_;  // by class
   std::deque<StageStreams> stages_;
   std::vector<StageOp> sent_;  // by micro-batch, sending chunk and direction
 };
 
+// Under ECMP no two pipelines meet the same collisions, and telling them apart makes a step many times dearer to
+// simulate. That is in vain when the luckiest replica could gain next to nothing on the unluckiest, as when the traffic
+// that is hashed hides behind computing. Finding out takes two sketches, which pay only for a long step.
+bool replicas_keep_one_pace(const TrainingWorkload& job, const Layout& layout, const TrainingSite& site) {
+  constexpr double negligible = 0.01;
+  constexpr double least_passes_of_a_rank = 32, least_passes = 1e4;
+  const Pipeline& pipeline = layout.pipeline;
+  const double passes = static_cast<double>(pipeline.micro_batches) * pipeline.interleave;
+  if (!site.fold_ranks || site.cluster.spec().fabric.routing_used() != Routing::ecmp || pipeline.stages == 1 ||
+      job.offload.any() || passes < least_passes_of_a_rank || passes * job.gpus < least_passes) {
+    return false;
+  }
+  if (site.memo != nullptr && site.memo->at_one_pace) return *site.memo->at_one_pace;
+  GroupTimes times(site.cluster, site.collectives);
+  const auto step = [&](Pace pace) {
+    return critical_path(sketched_program(job, site, times, pace), site.cluster.capacities()).uncontended;
+  };
+  const bool at_one_pace = step(Pace::slowest) <= step(Pace::fastest) * (1 + negligible);
+  if (site.memo != nullptr) site.memo->at_one_pace = at_one_pace;
+  return at_one_pace;
+}
+
 }  // namespace
 
-Program step_program(const TrainingWorkload& job, const TrainingSite& site) { return StepWriter(job, site).write(); }
+Program step_program(const TrainingWorkload& job, const TrainingSite& site) {
+  const auto groups = [&](const Layout& layout, const auto& colours, const auto& typical) {
+    return std::make_unique<ProcessGroups>(job, layout, site, colours, typical,
+                                           replicas_keep_one_pace(job, layout, site));
+  };
+  return StepWriter(job, site, groups).write();
+}
+
+Program sketched_program(const TrainingWorkload& job, const TrainingSite& site, GroupTimes& times, Pace pace) {
+  const auto groups = [&](const Layout& layout, const auto& /*colours*/, const auto& typical) {
+    return std::make_unique<SketchedGroups>(job, layout, site, typical, times, pace);
+  };
+  return StepWriter(job, site, groups).write();
+}
+
+// The slowest of n GPUs is about sqrt(2 ln n) standard deviations behind.
+double straggler_lag(const TrainingSoftware& software, int gpus) {
+  return software.speed_spread * std::sqrt(2 * std::log(gpus));
+}
+
+Bytes update_traffic(const TrainingWorkload& job, double parameters) {
+  return ((2 * optimizer_width(job) + gradient_width(job)) * parameters + value_width(job) * parameters) *
+         job.software.optimizer_traffic;
+}
 
 std::optional<InputPipeline> input_of(const TrainingWorkload& job, const TrainingSite& site) {
   if (!job.input) return std::nullopt;

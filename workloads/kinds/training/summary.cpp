@@ -31,6 +31,10 @@ std::string training_memory_in_words(const Figures& job) {
          shown_parts(job, "memory_bytes") + if_any(job, "; {host_memory_bytes} offloaded to a server");
 }
 
+std::string idle_in_words(const Figures& search) {
+  return known(search, "idle_reason") ? filled(search, "{idle_gpus} of its {gpus:GPU}: {idle_reason}") : "";
+}
+
 std::string input_in_words(const Figures& job) {
   if (!known(job, "input.from")) return "";
   const std::string stall = if_any(job, "The GPUs WAIT {breakdown_s.input} a step");
@@ -69,6 +73,7 @@ JobBlock TrainingWorkload::describe(const Figures& job) const {
       .gist = gist,
       .lines = {{"Model", if_known(job, "{model}, ") + filled(job, "{parameters} parameters, {precision}, {software}")},
                 {"Layout", layout_in_words(figures_under(job, "layout"))},
+                {"Left idle", idle_in_words(figures_under(job, "search"))},
                 {"Assumes", if_known(job, "{assumptions}")},
                 {"Step time", stepped ? filled(job, "{step_time_s}: ") + shown_parts(job, "breakdown_s") : gist},
                 {"Throughput",

@@ -52,6 +52,7 @@ class TrainingRun : public Run {
         stepper_(allocation, step_program(job_, site_),
                  std::llround(allocation.resume_from * static_cast<double>(layout_.steps))) {
     for (const std::string& warning : warnings(job.model)) world_.warn(allocation.job, warning, Severity::note);
+    warn_of_search_gap();
     check_slow_gpus(allocation, job.slow_gpus);
     measure_memory();
     load_and_start();
@@ -164,6 +165,14 @@ class TrainingRun : public Run {
       if (world_.settings.memory_check == MemoryCheck::error) throw InputError(problem, {"offload"});
       world_.warn(allocation_.job, problem, Severity::serious);
     }
+  }
+
+  void warn_of_search_gap() {
+    if (!job_.searched || job_.searched->gap <= SearchRecord::gap_that_matters) return;
+    world_.warn(allocation_.job,
+                fmt::format("the search for its layout stopped early, and one that was not tried could "
+                            "be up to {:.1f}% faster. 'clustersim tune --trials N' searches for longer.",
+                            100 * job_.searched->gap));
   }
 
   void warn_when_launch_bound(const StepTotals& totals) {

@@ -39,9 +39,23 @@ struct Offload {
   bool any() const { return optimizer || weights || activations; }
 };
 
-// What `parallel: auto` leaves to the search. A share of the cluster opens `gpus`: fewer may be used.
+// What `parallel: auto` leaves to the search. While `gpus` is open, it is the most that the job may use.
 struct OpenTrainingKeys {
   bool parallel = false, micro_batch = false, zero = false, recompute = false, gpus = false;
+};
+
+// What the results of a job must say of the search that gave it its layout.
+struct SearchRecord {
+  static constexpr double gap_that_matters = 0.02;
+
+  int gpus = 1;              // that it could have used
+  bool indivisible = false;  // no layout uses them all
+  double gap = 0;            // the share by which a layout that was not simulated could be faster
+
+  std::string idle_reason() const {
+    return indivisible ? "the model and the batch do not divide over them all, and this is the fastest layout on fewer"
+                       : "no layout that fits on more of them was found to be faster";
+  }
 };
 
 // A plain value: a search copies it, edits it, and asks `layout_of`, `memory_of` and `step_program` about the copy.
@@ -80,6 +94,7 @@ struct TrainingWorkload : Workload {
   std::vector<SlowGpu> slow_gpus;
   double jitter = 0;
   OpenTrainingKeys open;
+  std::optional<SearchRecord> searched;  // if it left GPUs idle, or a gap that matters
 
   int samples_at_once() const { return micro_batch.value_or(1); }  // the fewest, while `micro_batch` is open
 

@@ -2,8 +2,16 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 namespace clustersim {
+namespace {
+
+std::int64_t least_stage_gpus(const LayoutChoice& choice) {
+  return std::lcm(std::int64_t{choice.tensor} * choice.context, std::int64_t{choice.expert} * choice.expert_tensor);
+}
+
+}  // namespace
 
 LayoutSpace::LayoutSpace(TrainingWorkload job, std::vector<std::string> kept, int domain)
     : job_(std::move(job)), kept_(std::move(kept)), domain_(domain) {
@@ -12,15 +20,21 @@ LayoutSpace::LayoutSpace(TrainingWorkload job, std::vector<std::string> kept, in
     job_.zero = 3;
     kept_.emplace_back("zero");
   }
+  job_.open = {};
+  job_.searched.reset();
   job_.parallel.data.reset();
   if (is_open("pipeline") || is_open("interleave")) job_.parallel.stage_layers.clear();
+  pipelines_ = values("pipeline", job_.parallel.pipeline, std::min(shape_.layers, job_.gpus), [](int) { return true; });
+  for (int data = 1; data <= job_.gpus; ++data) {
+    if (job_.global_batch.value_or(0) % data == 0) replica_counts_.push_back(data);
+  }
 }
 
 bool LayoutSpace::is_open(std::string_view key) const { return std::ranges::find(kept_, key) == kept_.end(); }
 
 // A pipeline stage keeps its weights and gradients whole, so sharding them only adds to that.
-int LayoutSpace::most_zero(const LayoutChoice& family) const {
-  return family.pipeline > 1 && !job_.offload.optimizer ? 1 : 3;
+int LayoutSpace::most_zero(const LayoutChoice& choice) const {
+  return choice.pipeline > 1 && !job_.offload.optimizer ? 1 : 3;
 }
 
 std::vector<int> LayoutSpace::values(std::string_view key, int given, int most,
@@ -33,105 +47,111 @@ std::vector<int> LayoutSpace::values(std::string_view key, int given, int most,
   return values;
 }
 
-std::vector<LayoutChoice> LayoutSpace::families() const {
+std::vector<LayoutChoice> LayoutSpace::layer_splits() const {
   constexpr int least_ring_tokens = 256;
   const Parallel& given = job_.parallel;
-  const int gpus = job_.gpus;
-  // A share of the cluster need not be used up, so its degrees need not divide it.
-  const auto splits = [&](int degree, int amount) {
-    return gpus % degree == 0 || (job_.open.gpus && degree <= gpus && amount % degree == 0);
-  };
   const int tokens = shape_.layers > 0 ? job_.seq_len.value_or(1) : 1;
-  const auto tensors = values("tensor", given.tensor, std::min(shape_.heads, std::max(16, domain_)),
-                              [&](int t) { return shape_.heads % t == 0 && splits(t, shape_.heads); });
-  const auto pipelines = values("pipeline", given.pipeline, shape_.layers, [&](int p) {
-    return splits(p, shape_.layers) || splits(p, static_cast<int>(std::bit_floor(1U * shape_.layers)));
-  });
-  const auto contexts = values("context", given.context, tokens / least_ring_tokens,
-                               [&](int c) { return tokens % c == 0 && splits(c, tokens); });
-
-  std::vector<LayoutChoice> families;
-  for (const int pipeline : pipelines) {
-    for (const int context : contexts) {
-      for (const int tensor : tensors) add_expert_splits({gpus, tensor, pipeline, context}, families);
+  const auto divisors = [this](std::string_view key, int degree, int amount, int most) {
+    return values(key, degree, std::min(most, job_.gpus), [amount](int value) { return amount % value == 0; });
+  };
+  const auto tensors = divisors("tensor", given.tensor, shape_.heads, std::min(shape_.heads, std::max(16, domain_)));
+  const auto experts = divisors("expert", given.expert, shape_.experts, shape_.experts);
+  std::vector<LayoutChoice> splits;
+  for (const int context : divisors("context", given.context, tokens, tokens / least_ring_tokens)) {
+    for (const int tensor : tensors) {
+      for (const int expert_tensor : values("expert", given.expert_tensor, shape_.experts > 0 ? tensor : 1,
+                                            [tensor](int degree) { return degree == tensor; })) {
+        std::ranges::transform(experts, std::back_inserter(splits), [&](int expert) {
+          return LayoutChoice{.tensor = tensor, .context = context, .expert = expert, .expert_tensor = expert_tensor};
+        });
+      }
     }
+  }
+  return splits;
+}
+
+std::vector<LayoutChoice> LayoutSpace::shapes(bool least_micro_batch) const {
+  const std::int64_t batch = job_.global_batch.value_or(job_.batch_per_replica.value_or(1));
+  const std::int64_t most_micro_batch = least_micro_batch ? 1 : std::min<std::int64_t>(batch, 1 << 16);
+  const auto micro_batches = values("micro_batch", job_.samples_at_once(), static_cast<int>(most_micro_batch),
+                                    [batch](int samples) { return batch % samples == 0; });
+  std::vector<LayoutChoice> shapes;
+  for (LayoutChoice shape : layer_splits()) {
+    if (least_stage_gpus(shape) > job_.gpus) continue;
+    shape.gpus = static_cast<int>(least_stage_gpus(shape));
+    if (!is_open("recompute")) shape.recompute = job_.recompute;
+    if (!is_open("zero")) std::tie(shape.zero, shape.shard_group) = std::tie(job_.zero, job_.shard_group);
+    for (const int size : micro_batches) {
+      shape.micro_batch = size;
+      const bool divides = global_batch(shape) % (std::int64_t{shape.data()} * size) == 0;
+      if (divides && (is_open("gpus") || !families(shape).empty())) shapes.push_back(shape);
+    }
+  }
+  return shapes;
+}
+
+std::optional<LayoutChoice> LayoutSpace::on_at_most(LayoutChoice choice, int gpus) const {
+  const std::int64_t replica = std::int64_t{choice.tensor} * choice.pipeline * choice.context;
+  const std::int64_t multiple = least_stage_gpus(choice) * choice.pipeline;
+  for (auto count = std::ranges::upper_bound(replica_counts_, gpus / replica); count != replica_counts_.begin();) {
+    const std::int64_t data = *--count;
+    choice.gpus = static_cast<int>(data * replica);
+    if (!is_open("gpus") && choice.gpus != job_.gpus) break;
+    if (choice.gpus % multiple == 0 && global_batch(choice) % (data * choice.micro_batch) == 0 &&
+        (choice.zero == 0 || data * choice.context % choice.shard_group.value_or(1) == 0)) {
+      return choice;
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<LayoutChoice> LayoutSpace::families(const LayoutChoice& shape) const {
+  std::vector<LayoutChoice> families;
+  LayoutChoice choice = shape;
+  for (const int pipeline : pipelines_) {
+    choice.pipeline = pipeline;
+    if (const std::optional<LayoutChoice> family = on_at_most(choice, job_.gpus)) families.push_back(*family);
   }
   return families;
 }
 
-void LayoutSpace::add_expert_splits(LayoutChoice split, std::vector<LayoutChoice>& families) const {
-  const Parallel& given = job_.parallel;
-  const auto experts = values("expert", given.expert, shape_.experts, [&](int e) { return shape_.experts % e == 0; });
-  for (const int expert_tensor : values("expert", given.expert_tensor, shape_.experts > 0 ? split.tensor : 1,
-                                        [&](int degree) { return degree == split.tensor; })) {
-    split.expert_tensor = expert_tensor;
-    for (const int expert : experts) {
-      split.expert = expert;
-      add_batchings(split, families);
-    }
-  }
+std::optional<LayoutChoice> LayoutSpace::on_fewer_gpus(const LayoutChoice& family) const {
+  if (job_.global_batch) return on_at_most(family, family.gpus - 1);
+  // Each replica brings its own batch, so one fewer pays only where the job then crosses fewer links.
+  if (family.gpus > domain_ && family.gpus % domain_ != 0) return on_at_most(family, family.gpus / domain_ * domain_);
+  return on_at_most(family, family.gpus / family.data() * static_cast<int>(std::bit_floor(family.data() - 1U)));
 }
 
-void LayoutSpace::add_batchings(LayoutChoice split, std::vector<LayoutChoice>& families) const {
-  constexpr std::int64_t most_micro_batch = 1 << 16;
-  const std::int64_t replica = std::int64_t{split.tensor} * split.pipeline * split.context;
-  const std::int64_t expert_group = std::int64_t{split.expert} * split.expert_tensor;
-  const std::int64_t least_batch = is_open("micro_batch") ? 1 : job_.samples_at_once();
-  const auto divides = [&](std::int64_t data) {
-    return job_.global_batch.value_or(0) % (data * least_batch) == 0 &&
-           data * split.tensor * split.context % expert_group == 0;
-  };
-  std::int64_t data = job_.gpus / replica;
-  while (job_.open.gpus && data > 0 && !divides(data)) --data;
-  if (data == 0 || !divides(data) || (!job_.open.gpus && data * replica != job_.gpus)) return;
-
-  split.gpus = static_cast<int>(data * replica);
-  if (!is_open("interleave")) split.interleave = job_.parallel.interleave;
-  if (!is_open("recompute")) split.recompute = job_.recompute;
-  if (!is_open("zero")) {
-    split.zero = job_.zero;
-    split.shard_group = job_.shard_group;
-  }
-  const std::int64_t batch = job_.global_batch ? *job_.global_batch / data : job_.batch_per_replica.value_or(1);
-  for (const int size :
-       values("micro_batch", job_.samples_at_once(), static_cast<int>(std::min(batch, most_micro_batch)),
-              [&](int samples) { return batch % samples == 0; })) {
-    split.micro_batch = size;
-    families.push_back(split);
-  }
-}
-
-std::vector<LayoutChoice> LayoutSpace::members(const LayoutChoice& family) const {
+std::vector<int> LayoutSpace::interleavings(const LayoutChoice& family) const {
+  if (family.pipeline == 1) return {is_open("interleave") ? 1 : job_.parallel.interleave};
+  // Of those that give a chunk the same most layers, the fewest chunks are the most even.
   const int stage_layers = divided_up(shape_.layers, family.pipeline);
-  const int holders = family.gpus / family.tensor / family.pipeline;
-  const int neighbours = domain_ / family.tensor;
-  std::vector<LayoutChoice> members;
-  LayoutChoice member = family;
-  for (const int interleave : values("interleave", family.interleave, family.pipeline > 1 ? stage_layers : 1,
-                                     [&](int chunks) { return chunks <= 4 || stage_layers % chunks == 0; })) {
-    member.interleave = interleave;
-    if (!is_open("zero")) {
-      members.push_back(member);
-      continue;
-    }
-    member.shard_group.reset();
-    // Of two that are equally fast, the one listed first wins.
-    for (const int zero : {1, 0, 2, 3}) {
-      member.zero = zero;
-      if (zero > most_zero(family)) continue;
-      if (holders > 1 || zero == 0 || job_.offload.optimizer) members.push_back(member);
-    }
-    member.zero = most_zero(family);
-    member.shard_group = neighbours;
-    if (neighbours > 1 && neighbours < holders && holders % neighbours == 0) members.push_back(member);
-  }
-  return members;
+  return values("interleave", job_.parallel.interleave, (shape_.layers + 2) / family.pipeline, [&](int chunks) {
+    return chunks <= 4 || divided_up(stage_layers, chunks) < divided_up(stage_layers, chunks - 1);
+  });
 }
 
-LayoutChoice LayoutSpace::leanest(LayoutChoice family) const {
-  if (is_open("recompute")) family.recompute = Recompute::full;
-  if (is_open("zero")) family.zero = most_zero(family);
-  return family;
+std::vector<LayoutChoice> LayoutSpace::shardings(const LayoutChoice& choice) const {
+  if (!is_open("zero")) return {choice};
+  const int holders = choice.data() * choice.context;
+  const int neighbours = domain_ / choice.tensor;
+  std::vector<LayoutChoice> shardings;
+  LayoutChoice sharded = choice;
+  // Of two that are equally fast, the one listed first wins.
+  for (const int zero : {1, 0, 2, 3}) {
+    sharded.zero = zero;
+    if (zero > most_zero(choice)) continue;
+    if (holders > 1 || zero == 0 || job_.offload.optimizer) shardings.push_back(sharded);
+  }
+  if (neighbours <= 1 || neighbours >= holders || holders % neighbours != 0) return shardings;
+  sharded.shard_group = neighbours;
+  for (sharded.zero = 1; sharded.zero <= most_zero(choice); ++sharded.zero) shardings.push_back(sharded);
+  return shardings;
+}
+
+LayoutChoice LayoutSpace::most_sharded(LayoutChoice choice) const {
+  if (is_open("zero")) choice.zero = most_zero(choice);
+  return choice;
 }
 
 bool LayoutSpace::recompute_more(LayoutChoice& choice) const {
@@ -140,9 +160,18 @@ bool LayoutSpace::recompute_more(LayoutChoice& choice) const {
   return true;
 }
 
+std::int64_t LayoutSpace::global_batch(const LayoutChoice& choice) const {
+  return job_.global_batch ? *job_.global_batch : job_.batch_per_replica.value_or(1) * choice.data();
+}
+
+Pipeline LayoutSpace::pipeline_of(const LayoutChoice& choice) const {
+  const std::int64_t micro_batches = global_batch(choice) / choice.data() / choice.micro_batch;
+  if (choice.pipeline == 1) return {.micro_batches = micro_batches};
+  return {choice.pipeline, choice.interleave, micro_batches, job_.parallel.schedule};
+}
+
 TrainingWorkload LayoutSpace::job_with(const LayoutChoice& choice) const {
   TrainingWorkload job = job_;
-  job.open = {};
   job.gpus = choice.gpus;
   job.parallel.tensor = choice.tensor;
   job.parallel.pipeline = choice.pipeline;
@@ -154,6 +183,18 @@ TrainingWorkload LayoutSpace::job_with(const LayoutChoice& choice) const {
   job.zero = choice.zero;
   job.shard_group = choice.shard_group;
   job.recompute = choice.recompute;
+  return job;
+}
+
+TrainingWorkload LayoutSpace::job_of_shape(LayoutChoice choice) const {
+  choice.gpus = static_cast<int>(least_stage_gpus(choice));
+  choice.pipeline = choice.interleave = 1;
+  choice.zero = 0;
+  choice.shard_group.reset();
+  TrainingWorkload job = job_with(choice);
+  job.offload.weights = false;
+  job.global_batch.reset();
+  job.batch_per_replica = 2 * std::int64_t{choice.micro_batch};
   return job;
 }
 

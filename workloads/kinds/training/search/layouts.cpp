@@ -3,24 +3,27 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
+#include <cmath>
 #include <map>
 
 #include "sim/cores.h"
 #include "sim/error.h"
-#include "workloads/kinds/training/memory.h"
-#include "workloads/kinds/training/search/layout_space.h"
-#include "workloads/kinds/training/search/placed_bounds.h"
+#include "workloads/kinds/training/search/candidates.h"
+#include "workloads/kinds/training/search/contention.h"
+#include "workloads/kinds/training/step.h"
 #include "workloads/sizing/alone.h"
+#include "workloads/steps/critical_path.h"
 
 namespace clustersim {
 namespace {
 
-// A trial's cost grows with the GPUs, and with its passes: each micro-batch through each chunk of the pipeline.
-constexpr int least_trials = 32;
-constexpr double most_passes_in_search = 2e6;
+// The search is exact while that is cheap. It then passes over what could gain less than `tolerance`, and at last stops
+// and reports its gap. Efforts are about seconds of CPU, but the same on every machine.
+constexpr Seconds exact_effort{0.25}, most_effort{10};
+constexpr double tolerance = 0.01;
+constexpr int least_trials = 4;
 
-// Branch and bound. Layouts are compared by their time for one sample, since `batch_per_replica` lets the batch vary.
+// Branch and bound. A layout whose bound comes up is sketched, and one whose sketch comes up is simulated.
 class LayoutSearcher {
  public:
   LayoutSearcher(const Scenario& setting, const Job& job, const LayoutSearch& search, const TrainingSite& site,
@@ -28,34 +31,30 @@ class LayoutSearcher {
       : setting_(setting),
         job_(job),
         top_(search.top),
-        most_trials_(search.trials.value_or(std::clamp(131'072 / site.cluster.gpu_count(), least_trials, 512))),
-        passes_left_(search.trials ? std::numeric_limits<double>::infinity() : most_passes_in_search),
+        most_trials_(search.trials),
         gpu_(site.cluster.gpu(std::ranges::min(site.gpus, {}, [&](GpuId id) { return site.cluster.gpu(id).memory; }))),
         usable_(setting.simulation.usable(gpu_.memory)),
         space_(workload_as<TrainingWorkload>(job), search.kept, domain_size(site)),
-        bounds_(site, admission, placement) {
-    for (const LayoutChoice& family : space_.families()) enqueue(family, true);
-  }
+        placements_(site, admission, placement),
+        times_(site.cluster, site.collectives),
+        candidates_(space_, placements_, times_, gpu_, usable_),
+        contention_(domain_size(site)) {}
 
   std::optional<Seconds> least_bound() {
-    const std::optional<Candidate> first = next_candidate();
-    return first ? std::optional(first->bound) : std::nullopt;
+    const std::optional<LayoutCandidate> first = candidates_.next();
+    return first ? std::optional(first->time) : std::nullopt;
   }
 
   LayoutRanking run() {
-    while ((trials_ < most_trials_ && (passes_left_ > 0 || trials_ < least_trials)) || best_.empty()) {
-      const std::vector<LayoutChoice> round = next_round();
+    while (best_.empty() || may_simulate()) {
+      const std::vector<Sketch> round = next_round();
       if (round.empty()) break;
-      run_on_cores(round.size(), [&](std::size_t i) { return simulate_choice(round[i]); });
-      trials_ += static_cast<int>(round.size());
-      for (const LayoutChoice& choice : round) passes_left_ -= passes_in(choice);
+      run_on_cores(round.size(), [&](std::size_t i) { return simulate_sketch(round[i]); });
+      reorder_sketches();
     }
     if (best_.empty()) return without_a_fit();
 
-    LayoutRanking ranking{.trials = trials_};
-    if (const std::optional<Candidate> untried = next_candidate()) {
-      ranking.gap = std::max(0.0, best_.front().time / untried->bound - 1);
-    }
+    LayoutRanking ranking{.trials = trials_, .record = record_of_search(gap())};
     for (std::size_t i = 0; i < std::min(best_.size(), top_); ++i) {
       ranking.layouts.push_back({space_.job_with(best_[i].choice), std::move(best_[i].outcome)});
     }
@@ -63,10 +62,10 @@ class LayoutSearcher {
   }
 
  private:
-  struct Candidate {
+  struct Sketch {
     LayoutChoice choice;
-    Seconds bound;
-    bool is_family;
+    Seconds time;  // that it cannot beat
+    Seconds trial_effort;
   };
   struct Simulated {
     LayoutChoice choice;
@@ -79,79 +78,103 @@ class LayoutSearcher {
     return static_cast<int>(std::ranges::count(site.gpus, domain(site.gpus.front()), domain));
   }
 
-  double passes_in(const LayoutChoice& choice) const {
-    const Layout layout = layout_of(space_.job_with(choice));
-    return static_cast<double>(layout.pipeline.micro_batches) * layout.pipeline.chunks();
-  }
-
-  void enqueue(const LayoutChoice& choice, bool is_family) {
-    try {
-      const TrainingWorkload job = space_.job_with(choice);
-      const StepBounds::Bounds bounds = bounds_.of(job);
-      const Seconds bound = (is_family ? bounds.work : bounds.step) / static_cast<double>(layout_of(job).global_batch);
-      queue_.emplace(bound, Candidate{choice, bound, is_family});
-    } catch (const InputError& error) {
-      if (!refusal_) refusal_ = error.under({"jobs", job_.name});
-    }
-  }
-
-  void open_family(const LayoutChoice& family) {
-    // ZeRO's buffers can outweigh what it saves.
-    LayoutChoice unsharded = space_.leanest(family);
-    unsharded.zero = family.zero;
-    for (const LayoutChoice& lean : {space_.leanest(family), unsharded}) {
-      const Bytes need = memory_of(space_.job_with(lean), gpu_, std::max(usable_, least_need_)).total();
-      if (need < least_need_) std::tie(leanest_, least_need_) = std::pair(lean, need);
-      if (need > usable_) continue;
-      for (const LayoutChoice& member : space_.members(family)) enqueue(member, false);
-      return;
-    }
-  }
+  Seconds effort() const { return effort_ + candidates_.effort() + times_.effort(); }
+  bool may_sketch() const { return most_trials_ || effort() < most_effort; }
+  bool may_simulate() const { return most_trials_ ? trials_ < *most_trials_ : may_sketch() || trials_ < least_trials; }
+  bool is_exact() const { return most_trials_ || effort() < exact_effort; }
+  // What a layout must promise, to be worth more work when another takes `time`.
+  Seconds to_beat(Seconds time) const { return is_exact() ? time : time / (1 + tolerance); }
+  Seconds expected(const LayoutChoice& choice, Seconds least) const { return least * contention_.slowdown_of(choice); }
+  Seconds last_of_ranking() const { return best_.size() < top_ ? Seconds{INFINITY} : best_[top_ - 1].time; }
 
   auto best_of_split(const LayoutChoice& choice) {
     return std::ranges::find(best_, choice.split(), [](const Simulated& one) { return one.choice.split(); });
   }
 
-  // The layout that fits and has the lowest bound, of those that could still enter the ranking.
-  std::optional<Candidate> next_candidate() {
-    while (!queue_.empty() && (best_.size() < top_ || queue_.begin()->first < best_[top_ - 1].time)) {
-      Candidate next = queue_.extract(queue_.begin()).mapped();
-      const auto rival = best_of_split(next.choice);
-      if (rival != best_.end() && rival->time <= next.bound) continue;
-      if (next.is_family) {
-        open_family(next.choice);
-      } else if (memory_of(space_.job_with(next.choice), gpu_, usable_).total() <= usable_) {
-        return next;
-      } else if (space_.recompute_more(next.choice)) {
-        enqueue(next.choice, false);
-      }
-    }
-    return std::nullopt;
+  // Whether a layout that takes at least `least` is too unlikely to enter the ranking.
+  bool passes_over(const LayoutChoice& choice, Seconds least) {
+    const Seconds time = is_exact() ? least : expected(choice, least);
+    const auto rival = best_of_split(choice);
+    if (time < to_beat(last_of_ranking()) && (rival == best_.end() || time < to_beat(rival->time))) return false;
+    passed_over_ = std::min(passed_over_, time);
+    return true;
   }
 
-  // Its size is fixed, so that the search goes the same way on any machine.
-  std::vector<LayoutChoice> next_round() {
-    const int size = std::min(8, std::max(1, most_trials_ - trials_));
-    std::vector<LayoutChoice> round;
+  void sketch(const LayoutChoice& choice) {
+    const TrainingWorkload job = space_.job_with(choice);
+    const TrainingSite site = placements_.of(job).value();
+    try {
+      const Program program = sketched_program(job, site, times_);
+      const Seconds time =
+          critical_path(program, site.cluster.capacities()).least / static_cast<double>(space_.global_batch(choice));
+      const Seconds writing = Seconds{1e-7} * static_cast<double>(program.ops.size() + 20 * program.tasks.size());
+      effort_ += writing + Seconds{5e-7} * job.gpus;
+      // A trial builds the cluster and plans every group anew, and hashed paths make all of it dearer.
+      const double hashed = site.cluster.spec().fabric.routing_used() == Routing::ecmp ? 3 : 1;
+      sketches_.emplace(expected(choice, time),
+                        Sketch{choice, time, (6 * writing + Seconds{2e-5} * site.cluster.gpu_count()) * hashed});
+    } catch (const InputError& error) {
+      refuse(error.under({"jobs", job_.name}));
+    }
+  }
+
+  // Until no layout that is left could be clearly faster than the first of the sketches. Once that has taken as long as
+  // several trials, one is worth more: it may rule many layouts out.
+  void sketch_more() {
+    constexpr double trials_worth = 4;
+    for (const Seconds start = effort();;) {
+      while (!sketches_.empty() && passes_over(first_sketch().choice, first_sketch().time)) {
+        sketches_.erase(sketches_.begin());
+      }
+      if (!sketches_.empty() && !most_trials_ && effort() - start > trials_worth * first_sketch().trial_effort) return;
+      if (!may_sketch() && !(sketches_.empty() && best_.empty())) return;
+      const Seconds first = sketches_.empty() ? Seconds{INFINITY} : sketches_.begin()->first;
+      const auto next = candidates_.next(to_beat(std::min(first, last_of_ranking())));
+      if (!next) return;
+      if (!passes_over(next->choice, next->time)) sketch(next->choice);
+    }
+  }
+
+  const Sketch& first_sketch() const { return sketches_.begin()->second; }
+
+  void reorder_sketches() {
+    std::multimap<Seconds, Sketch> reordered;
+    for (const auto& [old, sketch] : sketches_) reordered.emplace(expected(sketch.choice, sketch.time), sketch);
+    sketches_ = std::move(reordered);
+  }
+
+  // Its size does not depend on the cores, so that the search goes the same way on any machine. It grows with the
+  // trials so far, since the first usually settles the matter.
+  std::vector<Sketch> next_round() {
+    const int size = std::clamp(std::min(trials_ / 8, most_trials_.value_or(trials_ + 8) - trials_), 1, 8);
+    std::vector<Sketch> round;
     while (std::ssize(round) < size) {
-      const std::optional<Candidate> next = next_candidate();
-      if (!next) break;
-      round.push_back(next->choice);
+      sketch_more();
+      if (sketches_.empty()) break;
+      round.push_back(sketches_.extract(sketches_.begin()).mapped());
     }
     return round;
   }
 
-  Delivery simulate_choice(const LayoutChoice& choice) {
+  Delivery simulate_sketch(const Sketch& sketch) {
     try {
-      return [this, choice, outcome = trial_step(setting_, with_workload(job_, space_.job_with(choice)), true)] {
-        record({choice, 1 / training_results(outcome).speed.value().samples, outcome});
+      return [this, sketch, step = trial_step(setting_, with_workload(job_, space_.job_with(sketch.choice)), true)] {
+        ++trials_;
+        effort_ += sketch.trial_effort;
+        const Seconds time = 1 / training_results(step).speed.value().samples;
+        contention_.add(sketch.choice, time / sketch.time);
+        record({sketch.choice, time, step});
       };
     } catch (const InputError& error) {
-      return [this, error] {
-        refusal_ = error;
-        if (best_.empty() && trials_ > most_trials_) throw InputError(error);
-      };
+      return [this, error] { refuse(error); };
     }
+  }
+
+  // What stops this many layouts, with none running, is taken to stop them all.
+  void refuse(const InputError& error) {
+    constexpr int most_refusals = 512;
+    refusal_ = error;
+    if (++refusals_ > most_refusals && best_.empty()) throw InputError(error);
   }
 
   void record(Simulated simulated) {
@@ -163,23 +186,41 @@ class LayoutSearcher {
     best_.insert(place, std::move(simulated));
   }
 
-  LayoutRanking without_a_fit() const {
-    if (refusal_ && (!leanest_ || trials_ > 0)) throw InputError(*refusal_);
-    const int gpus = workload_as<TrainingWorkload>(job_).gpus;
-    if (!leanest_) {
+  // To a tenth of a percent.
+  double gap() {
+    const Seconds best = best_.front().time;
+    Seconds untried = std::min(best, passed_over_);
+    if (!sketches_.empty()) untried = std::min(untried, sketches_.begin()->first);
+    untried = std::min(untried, candidates_.least_left());
+    return std::round(1000 * (best / untried - 1)) / 1000;
+  }
+
+  SearchRecord record_of_search(double gap) { return {space_.job().gpus, !candidates_.can_use_all_gpus(), gap}; }
+
+  LayoutRanking without_a_fit() {
+    if (refusal_) throw InputError(*refusal_);
+    const int gpus = space_.job().gpus;
+    const auto leanest = candidates_.leanest();
+    if ((!leanest || leanest->second <= usable_) && candidates_.refusal()) {
+      throw candidates_.refusal()->under({"jobs", job_.name});
+    }
+    if (!leanest) {
       throw InputError(fmt::format("no layout divides the model and the batch over {} GPUs. Make the batch a multiple "
                                    "of that number, or change 'gpus'",
                                    gpus),
                        {"jobs", job_.name, "gpus"});
     }
-    const TrainingWorkload lean = space_.job_with(*leanest_);
+    const auto& [choice, need] = *leanest;
+    const TrainingWorkload lean = space_.job_with(choice);
     if (setting_.simulation.memory_check == MemoryCheck::warn) {
-      return {.layouts = {{lean, trial_step(setting_, with_workload(job_, lean))}}, .trials = 1};
+      return {.layouts = {{lean, trial_step(setting_, with_workload(job_, lean))}},
+              .trials = 1,
+              .record = record_of_search(0)};
     }
     throw InputError(
         fmt::format("the model does not fit on {} x {} in any layout: the leanest needs {} on a GPU, which "
                     "is {} more than it can use. Use more or larger GPUs, {}",
-                    gpus, gpu_.name, human(least_need_), human(least_need_ - usable_),
+                    gpus, gpu_.name, human(need), human(need - usable_),
                     lean.finetune == Finetune::full ? "'offload', or 'finetune: lora'" : "or 'offload'"),
         {"jobs", job_.name, "gpus"});
   }
@@ -187,17 +228,19 @@ class LayoutSearcher {
   const Scenario& setting_;
   const Job& job_;
   std::size_t top_;
-  int most_trials_;
-  double passes_left_;
+  std::optional<int> most_trials_;
   const Gpu& gpu_;
   Bytes usable_;
   LayoutSpace space_;
-  PlacedBounds bounds_;
-  std::multimap<Seconds, Candidate> queue_;
-  std::vector<Simulated> best_;  // fastest first
-  int trials_ = 0;
-  std::optional<LayoutChoice> leanest_;
-  Bytes least_need_{std::numeric_limits<double>::infinity()};
+  LayoutPlacements placements_;
+  GroupTimes times_;
+  LayoutCandidates candidates_;
+  KnownContention contention_;
+  std::multimap<Seconds, Sketch> sketches_;  // by expected time
+  Seconds passed_over_{INFINITY};            // the least time that any such layout promised
+  std::vector<Simulated> best_;              // fastest first
+  int trials_ = 0, refusals_ = 0;
+  Seconds effort_;
   std::optional<InputError> refusal_;
 };
 
@@ -243,6 +286,7 @@ Answer ask_searcher(const Scenario& setting, const Job& job, const LayoutSearch&
 std::vector<std::string> kept_keys(const TrainingWorkload& job) {
   std::vector<std::string> kept;
   if (!job.open.parallel) return kept;
+  if (!job.open.gpus) kept.emplace_back("gpus");
   if (!job.open.micro_batch) kept.emplace_back("micro_batch");
   if (!job.open.zero || job.shard_group) kept.emplace_back("zero");
   if (!job.open.recompute) kept.emplace_back("recompute");

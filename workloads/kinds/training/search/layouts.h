@@ -12,7 +12,7 @@ namespace clustersim {
 struct LayoutSearch {
   std::vector<std::string> kept;  // of `layout_keys`: they stay as the job has them
   int top = 1;
-  std::optional<int> trials;  // the most to simulate; by default fewer on a larger cluster
+  std::optional<int> trials;  // the most to simulate; by default as many as a few seconds allow
 };
 
 struct RankedLayout {
@@ -23,7 +23,7 @@ struct RankedLayout {
 struct LayoutRanking {
   std::vector<RankedLayout> layouts;  // most samples a second first; of each split of the model, only its best
   int trials = 0;
-  double gap = 0;  // the share by which a layout that was not simulated could still beat the first
+  SearchRecord record;
 };
 
 // The keys that a job with `parallel: auto` gave, and so that a search must keep.

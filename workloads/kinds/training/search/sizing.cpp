@@ -6,6 +6,14 @@
 namespace clustersim {
 namespace {
 
+TrainingWorkload with_best_layout(const Scenario& setting, const Job& job) {
+  const LayoutRanking ranking = rank_layouts(setting, job, {.kept = kept_keys(workload_as<TrainingWorkload>(job))});
+  TrainingWorkload best = ranking.layouts.front().job;
+  const SearchRecord& record = ranking.record;
+  if (best.gpus < record.gpus || record.gap > SearchRecord::gap_that_matters) best.searched = record;
+  return best;
+}
+
 // Sizes the jobs that one template of a stream draws. Those that differ only in length share a search.
 class DrawnJobSizer {
  public:
@@ -33,6 +41,7 @@ class DrawnJobSizer {
     std::tie(own->gpus, own->parallel, own->micro_batch, own->zero, own->shard_group, own->recompute, own->open) =
         std::tie(tuned.gpus, tuned.parallel, tuned.micro_batch, tuned.zero, tuned.shard_group, tuned.recompute,
                  tuned.open);
+    own->searched = tuned.searched;
     return own;
   }
 
@@ -44,9 +53,7 @@ class DrawnJobSizer {
   Found search(const Job& job, TrainingWorkload any_length) const {
     any_length.steps = any_length.tokens = any_length.samples = std::nullopt;
     try {
-      return rank_layouts(setting_, with_workload(job, any_length), {.kept = kept_keys(any_length)})
-          .layouts.front()
-          .job;
+      return with_best_layout(setting_, with_workload(job, any_length));
     } catch (const InputError& error) {
       return error;
     }
@@ -61,7 +68,7 @@ class DrawnJobSizer {
 
 WorkloadPtr TrainingWorkload::sized(const Scenario& setting, const Job& job) const {
   if (!open.parallel) return nullptr;
-  return std::make_shared<TrainingWorkload>(rank_layouts(setting, job, {.kept = kept_keys(*this)}).layouts.front().job);
+  return std::make_shared<TrainingWorkload>(with_best_layout(setting, job));
 }
 
 std::function<WorkloadPtr(const Job&)> TrainingWorkload::sizer_of_draws(const Scenario& setting) const {
