@@ -48,6 +48,7 @@ def test_large_jobs_that_hardly_meet_take_as_long_as_without_shortcuts(clustersi
     ]
     quick = run(clustersim, cluster, jobs)["jobs"]
     for shortcut, steps in ("fast_forward", 24), ("fold_ranks", 2):
-        exact = run(clustersim, cluster, jobs, f"simulation.{shortcut}=false", *(f"jobs.{j}.steps={steps}" for j in quick))
+        lengths = [f"jobs.{name}.steps={steps}" for name in quick]
+        exact = run(clustersim, cluster, jobs, f"simulation.{shortcut}=false", *lengths)
         for name, job in exact["jobs"].items():
             assert quick[name]["step_time_s"] == pytest.approx(job["step_time_s"], rel=0.01)

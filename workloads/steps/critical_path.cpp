@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <ranges>
 
@@ -42,7 +43,7 @@ std::vector<Program::Id> ops_in_order(const Program& program, const Waiters& wai
   return order;
 }
 
-// Of a task or a link: the least time before its first use and after its last, and how much it is used.
+// Of a task, a route or a link: the least time before its first use and after its last, and how much it is used.
 struct StepUse {
   Seconds before{INFINITY}, after{INFINITY};
   double amount = 0;
@@ -52,13 +53,17 @@ struct StepUse {
   }
 };
 
-Seconds span_of_busiest_link(const Program& program, std::span<const StepUse> tasks,
-                             std::span<const Bandwidth> capacities) {
+// Many tasks share a demand, and a demand may have thousands of links.
+struct StepRoute {
+  const Demand* demand;
+  Bandwidth rate;
+  StepUse use;  // in bytes
+};
+
+Seconds span_of_busiest_link(std::span<const StepRoute> routes, std::span<const Bandwidth> capacities) {
   std::vector<StepUse> links(capacities.size());
-  for (std::size_t id = 0; id < tasks.size(); ++id) {
-    const Transfer& transfer = program.tasks[id].transfer;
-    if (!transfer.demand) continue;
-    for (const auto& [link, weight] : *transfer.demand) links[link].add(tasks[id], transfer.bytes.value * weight);
+  for (const StepRoute& route : routes) {
+    for (const auto& [link, weight] : *route.demand) links[link].add(route.use, weight);
   }
   Seconds longest;
   for (std::size_t link = 0; link < links.size(); ++link) {
@@ -71,9 +76,15 @@ Seconds span_of_busiest_link(const Program& program, std::span<const StepUse> ta
 }  // namespace
 
 CriticalPath critical_path(const Program& program, std::span<const Bandwidth> capacities) {
+  std::vector<StepRoute> routes;
+  std::map<const Demand*, std::size_t> route_of;  // only looked up
   std::vector<Seconds> durations(program.tasks.size());
   std::ranges::transform(program.tasks, durations.begin(), [&](const Program::Task& task) {
-    return task.transfer.demand ? time_alone(task.transfer, capacities) : task.duration;
+    const auto& [demand, bytes, latency, limit] = task.transfer;
+    if (!demand) return task.duration;
+    const auto [route, added] = route_of.try_emplace(demand.get(), routes.size());
+    if (added) routes.push_back({demand.get(), rate_alone(*demand, capacities)});
+    return latency + bytes / std::min(limit, routes[route->second].rate);
   });
   const Waiters waiters(program);
   const std::vector<Program::Id> order = ops_in_order(program, waiters);
@@ -92,7 +103,11 @@ CriticalPath critical_path(const Program& program, std::span<const Bandwidth> ca
     }
     tasks[program.ops[op]].add({before[op], after[op], 1}, 1);
   }
-  return {longest, std::max(longest, span_of_busiest_link(program, tasks, capacities))};
+  for (std::size_t id = 0; id < tasks.size(); ++id) {
+    const Transfer& transfer = program.tasks[id].transfer;
+    if (transfer.demand) routes[route_of.at(transfer.demand.get())].use.add(tasks[id], transfer.bytes.value);
+  }
+  return {longest, std::max(longest, span_of_busiest_link(routes, capacities))};
 }
 
 }  // namespace clustersim

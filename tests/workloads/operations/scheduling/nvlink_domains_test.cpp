@@ -4,7 +4,7 @@
 
 #include "tests/support/simulated.h"
 #include "tests/support/tables.h"
-#include "workloads/kinds/training/search/placed_bounds.h"
+#include "workloads/kinds/training/search/placements.h"
 
 namespace clustersim {
 namespace {
