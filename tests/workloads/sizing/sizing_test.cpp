@@ -111,8 +111,8 @@ TEST_CASE("parallel: auto says by how much the leanest layout misses", "[sizing]
 }
 
 TEST_CASE("a share of the cluster leaves out the GPUs that the batch does not divide over", "[sizing]") {
-  const Figures job = first_job_of(
-      run_yaml(tiny_training, {"jobs.train.gpus=100%", "cluster.nodes.compute.count=3", "jobs.train.model=resnet-50"}));
+  const Figures job = first_job_of(run_yaml(tiny_training, {"jobs.train.gpus=100%", "cluster.nodes.compute.count=3",
+                                                            "jobs.train={model: resnet-50, global_batch: 2048}"}));
   CHECK(number_at(job, "gpus") == 8);
 }
 
