@@ -97,8 +97,8 @@ std::vector<std::string> sentences_of(const Verdict& verdict) {
     const Contender& design = best->design;
     sentences = {cost_sentence(design), fmt::format("Best means {}.", basis_of(verdict)), rival_sentence(verdict)};
     if (verdict.runner_up() != nullptr)
-      sentences.push_back(
-          fmt::format("At these prices, the chance that {} really is best is {}.", design.name, chance_in_words(best->chance)));
+      sentences.push_back(fmt::format("At these prices, the chance that {} really is best is {}.", design.name,
+                                      chance_in_words(best->chance)));
     if (verdict.in_time <= 0.99)
       sentences.push_back(fmt::format("Its chance of meeting the deadline is {}.", chance_in_words(verdict.in_time)));
     sentences.push_back(fastest_sentence(verdict));

@@ -19,6 +19,7 @@ struct GroupTraits {
   bool jitter = false;        // of its first job
   double deviation = 0;       // the standard deviation of that job's steps in this window, as a share of their mean
   bool has_services = false;  // among its rivals
+  bool calm = false;          // as in its history
 };
 
 // Whether one window serves for good, so that the group jumps as far as it may.
@@ -27,19 +28,22 @@ bool has_one_pace(const GroupTraits& group);
 // before, and were then given the time to lock into step.
 std::int64_t window_length(const GroupTraits& group, bool settled, bool slowed);
 bool is_slowed(Seconds step_time, Seconds step_time_alone);
+// Whether steps of this many operations between them are so dear that windows should be spared where jobs are calm.
+bool is_dear(std::int64_t ops);
+bool is_calm(Seconds step_time, Seconds step_time_alone);
 
 // A job at the end of a window.
 struct JobPace {
   Time step_start;  // of the step under way
   Time step_time;   // the window's mean
   Time expected_end;
-  Time skippable_until;         // its end, or sooner where the trace wants its steps simulated
-  std::int64_t operations = 0;  // in a step: what it costs to simulate
+  Time skippable_until;  // its end, or sooner where the trace wants its steps simulated
 };
 
 struct GroupHistory {
   Time formed;
   bool settled = false;
+  bool calm = false;                               // its steps are dear, and in every window so far each job was calm
   std::vector<std::pair<Time, Time>> step_ranges;  // by job, the least and greatest step time of any window
 };
 

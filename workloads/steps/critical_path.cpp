@@ -1,0 +1,113 @@
+#include "workloads/steps/critical_path.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <ranges>
+
+namespace clustersim {
+namespace {
+
+// The operations that wait for each operation.
+class Waiters {
+ public:
+  explicit Waiters(const Program& program) : first_(program.ops.size() + 1), waiters_(program.waits.size()) {
+    for (const auto& [earlier, later] : program.waits) ++first_[earlier];
+    std::partial_sum(first_.begin(), first_.end(), first_.begin());
+    for (const auto& [earlier, later] : program.waits) waiters_[--first_[earlier]] = later;
+  }
+
+  std::span<const Program::Id> of(Program::Id op) const {
+    return std::span(waiters_).subspan(first_[op], first_[op + 1] - first_[op]);
+  }
+
+ private:
+  std::vector<Program::Id> first_, waiters_;
+};
+
+// Each comes after all that it waits for.
+std::vector<Program::Id> ops_in_order(const Program& program, const Waiters& waiters) {
+  std::vector<Program::Id> waits_left(program.ops.size());
+  for (const auto& [earlier, later] : program.waits) ++waits_left[later];
+  std::vector<Program::Id> order;
+  order.reserve(program.ops.size());
+  for (Program::Id op = 0; op < std::ssize(program.ops); ++op) {
+    if (waits_left[op] == 0) order.push_back(op);
+  }
+  for (std::size_t next = 0; next < order.size(); ++next) {
+    for (const Program::Id waiter : waiters.of(order[next])) {
+      if (--waits_left[waiter] == 0) order.push_back(waiter);
+    }
+  }
+  return order;
+}
+
+// Of a task, a route or a link: the least time before its first use and after its last, and how much it is used.
+struct StepUse {
+  Seconds before{INFINITY}, after{INFINITY};
+  double amount = 0;
+
+  void add(const StepUse& more, double times) {
+    *this = {std::min(before, more.before), std::min(after, more.after), amount + more.amount * times};
+  }
+};
+
+// Many tasks share a demand, and a demand may have thousands of links.
+struct StepRoute {
+  const Demand* demand;
+  Bandwidth rate;
+  StepUse use;  // in bytes
+};
+
+Seconds span_of_busiest_link(std::span<const StepRoute> routes, std::span<const Bandwidth> capacities) {
+  std::vector<StepUse> links(capacities.size());
+  for (const StepRoute& route : routes) {
+    for (const auto& [link, weight] : *route.demand) links[link].add(route.use, weight);
+  }
+  Seconds longest;
+  for (std::size_t link = 0; link < links.size(); ++link) {
+    const auto& [before, after, bytes] = links[link];
+    if (bytes > 0) longest = std::max(longest, before + Bytes{bytes} / capacities[link] + after);
+  }
+  return longest;
+}
+
+}  // namespace
+
+CriticalPath critical_path(const Program& program, std::span<const Bandwidth> capacities) {
+  std::vector<StepRoute> routes;
+  std::map<const Demand*, std::size_t> route_of;  // only looked up
+  std::vector<Seconds> durations(program.tasks.size());
+  std::ranges::transform(program.tasks, durations.begin(), [&](const Program::Task& task) {
+    const auto& [demand, bytes, latency, limit] = task.transfer;
+    if (!demand) return task.duration;
+    const auto [route, added] = route_of.try_emplace(demand.get(), routes.size());
+    if (added) routes.push_back({demand.get(), rate_alone(*demand, capacities)});
+    return latency + bytes / std::min(limit, routes[route->second].rate);
+  });
+  const Waiters waiters(program);
+  const std::vector<Program::Id> order = ops_in_order(program, waiters);
+
+  std::vector<Seconds> before(order.size()), after(order.size());
+  Seconds longest;
+  for (const Program::Id op : order) {
+    const Seconds end = before[op] + durations[program.ops[op]];
+    longest = std::max(longest, end);
+    for (const Program::Id waiter : waiters.of(op)) before[waiter] = std::max(before[waiter], end);
+  }
+  std::vector<StepUse> tasks(program.tasks.size());
+  for (const Program::Id op : std::views::reverse(order)) {
+    for (const Program::Id waiter : waiters.of(op)) {
+      after[op] = std::max(after[op], durations[program.ops[waiter]] + after[waiter]);
+    }
+    tasks[program.ops[op]].add({before[op], after[op], 1}, 1);
+  }
+  for (std::size_t id = 0; id < tasks.size(); ++id) {
+    const Transfer& transfer = program.tasks[id].transfer;
+    if (transfer.demand) routes[route_of.at(transfer.demand.get())].use.add(tasks[id], transfer.bytes.value);
+  }
+  return {longest, std::max(longest, span_of_busiest_link(routes, capacities))};
+}
+
+}  // namespace clustersim
