@@ -59,7 +59,7 @@ TEST_CASE("no simulated step beats its bound or its sketch, and on a fast fabric
 
 TEST_CASE("the gap of a search that is cut short covers what a longer one gains") {
   const Sets sets{"cluster.nodes.a={server: {base: dgx-h100, gpus: 8, nics: {count: 1, rate: 25 Gb/s}}, count: 3}",
-                  "jobs.j={model: llama-3.1-8b, gpus: 24}"};
+                  "jobs.j={model: llama-3.1-8b, gpus: 24, parallel: auto}"};
   const Scenario open = ScenarioSource::from_text(searched_job).load({.sets = sets, .sizing = false}).scenario;
   const auto search = [&](int trials) {
     return rank_layouts(open, open.jobs.front(), {.kept = {"context", "micro_batch"}, .trials = trials});
