@@ -126,8 +126,9 @@ Figures with_verdict_wording(const Figures& verdict) {
     add("Renting everything", if_known(verdict, "{renting.total_cost} {currency}"));
     if (known(verdict, "runner_up")) add("Chance that it is best", chance_in_words(number_at(verdict, "probability")));
   }
-  return joined(verdict,
-                {{"tiles", tiles}, {"tables", page_tables({ranking_table(verdict), unranked_table(verdict)})}});
+  return joined(verdict, {{"tiles", tiles},
+                          {"tables", page_tables({ranking_table(verdict), unranked_table(verdict)})},
+                          {"finance", page_tables({cash_flow_table(verdict)})}});
 }
 
 std::vector<Figures> finance_tables(const Figures& summary) {

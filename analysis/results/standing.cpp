@@ -11,9 +11,6 @@ namespace {
 
 constexpr std::array<std::string_view, 4> role_names{"training", "demand", "queue", "other"};
 
-// An assumption: a queue keeps its waits short while its GPUs are no busier than this.
-constexpr double bearable_queue_load = 0.7;
-
 JobRole role_of(const Job& job, const Achievement& achieved) {
   if (job.workload->kind().spreads()) return JobRole::training;
   if (job.workload->kind().growth == KindTraits::Growth::shorter_queue) return JobRole::queue;
@@ -70,14 +67,18 @@ std::string failure_of(const JobResult& job, const Figures& figures) {
   return job.achieved.failing;
 }
 
-std::string exceeded_at(const SiteSpec& site, const Accounts& accounts) {
+void check_site(Standing& standing, const SiteSpec& site, const Accounts& accounts) {
   const Power peak = accounts.peak_power_with_cooling();
-  if (site.power_limit && std::isnan(peak.value)) return "its power is not known";
-  if (site.power_limit && peak > *site.power_limit * (1 + 1e-6))
-    return fmt::format("it draws up to {} with its cooling, and the site has {}", human(peak),
-                       human(*site.power_limit));
-  if (!site.racks || accounts.racks() <= *site.racks) return "";
-  return fmt::format("it needs {} racks, and the site has {}", accounts.racks(), *site.racks);
+  if (site.power_limit && std::isnan(peak.value)) {
+    standing.exceeded = "its power is not known";
+  } else if (site.power_limit && peak > *site.power_limit * (1 + 1e-6)) {
+    standing.exceeded =
+        fmt::format("it draws up to {} with its cooling, and the site has {}", human(peak), human(*site.power_limit));
+    standing.excess = peak / *site.power_limit - 1;
+  } else if (site.racks && accounts.racks() > *site.racks) {
+    standing.exceeded = fmt::format("it needs {} racks, and the site has {}", accounts.racks(), *site.racks);
+    standing.excess = accounts.racks() / *site.racks - 1;
+  }
 }
 
 void report_job_standing(Metrics& metrics, const JobStanding& job) {
@@ -127,7 +128,8 @@ JobStanding job_standing_in(const Figures& row) {
 
 Standing standing_of(const Scenario& scenario, const Result& result, std::span<const std::optional<Trust>> trusts,
                      const Figures& figures) {
-  Standing standing{exceeded_at(scenario.site, result.accounts), scenario.site.utilization};
+  Standing standing{.utilization = scenario.site.utilization};
+  check_site(standing, scenario.site, result.accounts);
   for (std::size_t i = 0; i < trusts.size(); ++i) {
     const Job& job = scenario.jobs[i];
     const auto& [name, outcome, achieved, bill] = result.by_job[i];
@@ -153,6 +155,7 @@ Standing standing_of(const Scenario& scenario, const Result& result, std::span<c
 
 void report_standing(Metrics& metrics, const Standing& standing) {
   metrics.add("exceeded", standing.exceeded, "How the cluster exceeds `site.power_limit` or `site.racks`, or empty.");
+  metrics.add("excess", standing.excess, "By how much of that limit.", Unit::share);
   metrics.add("utilization", standing.utilization, "`site.utilization`.", Unit::share);
   metrics.rows("by_job", "A list, in the order of `jobs`.", standing.jobs,
                [&](const JobStanding& job) { report_job_standing(metrics, job); });
@@ -161,7 +164,7 @@ void report_standing(Metrics& metrics, const Standing& standing) {
 std::optional<Standing> standing_in(const Figures& summary) {
   if (!known(summary, "standing")) return std::nullopt;
   const Figures& figures = figures_under(summary, "standing");
-  Standing standing{shown(figures, "exceeded"),
+  Standing standing{shown(figures, "exceeded"), number_at(figures, "excess"),
                     when(known(figures, "utilization"), number_or_zero(figures, "utilization"))};
   for (const Figures& row : list_at(figures, "by_job")) standing.jobs.push_back(job_standing_in(row));
   return standing;

@@ -10,6 +10,9 @@
 // What a verdict needs to know of a run. A summary holds it, so that a stored trace is judged just as a study's run is.
 namespace clustersim {
 
+// An assumption: a queue keeps its waits short while its GPUs are no busier than this.
+inline constexpr double bearable_queue_load = 0.7;
+
 enum class JobRole : std::uint8_t {
   training,  // it can use whatever GPUs are left
   demand,    // a service whose arrivals are given, which more speed does not make do more
@@ -37,6 +40,7 @@ struct JobStanding {
 
 struct Standing {
   std::string exceeded;               // the site's limit, if any
+  double excess = 0;                  // by this share of it
   std::optional<double> utilization;  // `site.utilization`
   std::vector<JobStanding> jobs;
 };

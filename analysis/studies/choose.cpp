@@ -75,7 +75,7 @@ void name_apart(std::vector<Candidate>& candidates) {
   extend_repeated([&](const Candidate& one) { return fmt::format(" #{}", &one - candidates.data() + 1); });
 }
 
-// Gives those that keep to the limits the verdict's own measure of speed, where it has one.
+// Gives those that keep to the limits the verdict's own cost, and its measure of speed where it has one.
 Verdict verdict_on(std::vector<Candidate>& candidates, const Choosing& choosing) {
   std::vector<Contender> contenders;
   for (const Candidate& candidate : candidates) {
@@ -89,6 +89,7 @@ Verdict verdict_on(std::vector<Candidate>& candidates, const Choosing& choosing)
     Candidate& candidate = *std::ranges::find(candidates, row.design.name, &Candidate::name);
     const std::optional<Objection>& objection = row.design.objection;
     if (objection && !choosing.smallest) candidate.decide(objection->status, objection->reason);
+    if (!objection) std::tie(candidate.contender, candidate.cost) = std::pair(row.design, row.design.cost.all().value);
     if (row.speed > 0 && !choosing.smallest) candidate.time = 1 / row.speed;
   }
   return verdict;
@@ -110,7 +111,7 @@ Figures candidate_row(const Candidate& candidate, const Job& lead) {
                                  figure("peak_power_w", design.peak_power), figure("performance", achieved.rate),
                                  figure("performance_unit", achieved.unit), figure("gpus_needed", needed),
                                  figure("rent_per_hour", hourly * static_cast<double>(needed)),
-                                 figure("rent_total", design.rent_total)});
+                                 Figure{"rent_total", figure_at(candidate.summary, "cost.rent_total"), {Unit::money}}});
 }
 
 // What the ranking cannot see, and what the runs of the chosen designs warned of.
@@ -184,15 +185,16 @@ Choice choose(const ScenarioSource& workload, Overrides overrides, Choosing choo
   std::vector<Design> designs = designs_in(choosing.space, growing);
   if (choosing.smallest && lead.workload->kind().spreads()) designs = with_parts_of_servers(designs, lead.name);
   std::vector<Candidate> candidates = try_designs(workload, overrides, choosing, designs, progress);
-  std::ranges::stable_sort(candidates, {}, [](const Candidate& one) { return std::pair(one.cost, one.time); });
   name_apart(candidates);
+  const Verdict verdict = verdict_on(candidates, choosing);
+  std::ranges::stable_sort(candidates, {}, [](const Candidate& one) { return std::pair(one.cost, one.time); });
 
   Choice choice{.study = {{"format", 1},
                           {"name", loaded.scenario.name},
                           {"job", lead.name},
                           {"currency", loaded.currency},
                           {"smallest", choosing.smallest},
-                          {"verdict", verdict_figures(verdict_on(candidates, choosing))}},
+                          {"verdict", verdict_figures(verdict)}},
                 .inputs = loaded.inputs};
   const std::vector<MeasuredError> errors = measured_errors(lead.workload->kind().evidence);
   const double error = errors.empty() || loaded.calibration == "none" ? 0 : errors.front().left_out;

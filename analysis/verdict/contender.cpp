@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "scenarios/language/catalog.h"
+#include "workloads/operations/site/finance.h"
 
 namespace clustersim {
 namespace {
@@ -55,6 +56,17 @@ std::string difference_between(const Contender& a, const Contender& b) {
 
 }  // namespace
 
+void Contender::set_utilization(double use) {
+  if (utilization <= 0) return;
+  const double more = use / utilization - 1;
+  const double discount = present_value(terms(), {}, Money{1} / life, {}).value;  // of any cost that is spread evenly
+  total += cost.use * more / discount;
+  cost.use += cost.use * more;
+  rent_present_value += (rent_present_value - cost.cloud) * more;
+  rent_total = rent_present_value / discount;
+  utilization = use;
+}
+
 std::vector<std::string> design_labels(std::span<const NamedFile> designs) {
   std::vector<std::string> labels;
   const auto is_distinct = [&](const std::string& label) {
@@ -84,11 +96,12 @@ Contender contender_of(std::string name, const Figures& summary) {
   design.peak_power = Power{number("cluster.peak_power_w")};
   design.currency = shown(summary, "cost.currency");
   design.capital = Money{number("cost.capital")};
+  design.resale = Money{number("cost.resale")};
   design.total = Money{number("cost.total")};
   design.rent_total = Money{number("cost.rent_total")};
   design.rent_present_value = Money{number("cost.rent_present_value")};
   design.cost = {Money{number("cost.present_value_parts.purchase")}, Money{number("cost.present_value_parts.use")},
-                 Money{number("cost.present_value_parts.other")}};
+                 Money{number("cost.present_value_parts.cloud")}, Money{number("cost.present_value_parts.other")}};
   design.life = Seconds{number("cost.life_s")};
   design.discount_rate = number("cost.discount_rate");
   design.utilization = number("cost.utilization");
@@ -107,6 +120,7 @@ Contender mean_contender(std::span<const Contender> runs) {
   for (const auto money : {&Contender::total, &Contender::rent_total, &Contender::rent_present_value})
     average([&](auto& run) -> auto& { return run.*money; });
   average([](auto& run) -> auto& { return run.cost.use; });
+  average([](auto& run) -> auto& { return run.cost.cloud; });
   average([](auto& run) -> auto& { return run.utilization; });
   for (std::size_t i = 0; i < mean.standing.jobs.size(); ++i) {
     JobStanding& job = mean.standing.jobs[i];
@@ -132,12 +146,14 @@ std::optional<Objection> objection_to(const Contender& design, const DesignLimit
   if (limits.budget && design.capital > *limits.budget) {
     return Objection{"over-limit",
                      fmt::format("it costs {} {}, which is {} over the budget", human(design.capital.value),
-                                 design.currency, human((design.capital - *limits.budget).value))};
+                                 design.currency, human((design.capital - *limits.budget).value)),
+                     design.capital / *limits.budget - 1};
   }
   if (limits.power && std::isnan(design.peak_power.value)) return Objection{"over-limit", "its power is not known"};
   if (limits.power && design.peak_power > *limits.power * (1 + 1e-6))
-    return Objection{"over-limit", "it draws up to " + human(design.peak_power)};
-  if (!design.standing.exceeded.empty()) return Objection{"over-limit", design.standing.exceeded};
+    return Objection{"over-limit", "it draws up to " + human(design.peak_power), design.peak_power / *limits.power - 1};
+  if (!design.standing.exceeded.empty())
+    return Objection{"over-limit", design.standing.exceeded, design.standing.excess};
   for (const JobStanding& job : design.standing.jobs) {
     if (std::string missed = missed_target(job, limits, design.life); !missed.empty())
       return Objection{"misses-target", std::move(missed)};

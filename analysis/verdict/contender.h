@@ -21,16 +21,21 @@ struct DesignLimits {
 struct Objection {
   std::string status;  // infeasible, unpriced, over-limit, misses-target or not-comparable
   std::string reason;
+  double excess = 0;  // over a limit, as a share of it
 };
 
 // A design, as a verdict sees it. Money that is not known is NaN.
 struct Contender {
   // The present value of its total cost, by what each part grows with.
   struct Cost {
-    Money all() const { return purchase + use + other; }
+    Money all() const { return purchase + use + cloud + other; }
 
-    Money purchase, use, other;
+    Money purchase, use, cloud, other;
   };
+
+  SiteSpec terms() const { return {.life = life, .discount_rate = discount_rate}; }
+  // Prices it for another share of its own GPUs' time.
+  void set_utilization(double use);
 
   std::string name;
   std::optional<Objection> objection;
@@ -38,7 +43,7 @@ struct Contender {
   double gpus = 0;
   Power peak_power;
   std::string currency;
-  Money capital, total, rent_total, rent_present_value;
+  Money capital, resale, total, rent_total, rent_present_value;
   Cost cost;
   Seconds life;
   double discount_rate = 0, utilization = 0;

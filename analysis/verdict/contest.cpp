@@ -26,8 +26,8 @@ Contest::Contest(std::vector<Contender> designs, Merit merit, std::optional<Mone
 }
 
 Money Contest::cost_of(std::size_t design, const Variation& change) const {
-  const auto& [purchase, use, other] = designs_[design].cost;
-  return purchase * (design == change.design ? change.price : 1) + use * change.use + other;
+  const auto& [purchase, use, cloud, other] = designs_[design].cost;
+  return purchase * (design == change.design ? change.price : 1) + (use + cloud) * change.use + other;
 }
 
 // As predicted, without a draw.
@@ -36,7 +36,7 @@ std::vector<double> Contest::scores(const Variation& change, std::optional<int> 
   std::vector<double> slowdowns(slowdowns_.size());
   for (std::size_t i = 0; i < designs_.size(); ++i) {
     const bool changed = i == change.design;
-    if (changed && budget_ && designs_[i].capital * change.price > *budget_) continue;
+    if (changed && !affords(designs_[i].capital * change.price)) continue;
     for (std::size_t job = 0; job < slowdowns.size(); ++job) {
       const double faster = changed ? std::pow(change.speed, designs_[i].standing.jobs[job].time_exponent) : 1;
       slowdowns[job] = (draw ? slowdowns_[job][*draw][i] : 1) / faster;

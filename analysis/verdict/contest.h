@@ -28,6 +28,7 @@ class Contest {
   Contest(std::vector<Contender> designs, Merit merit, std::optional<Money> budget);
 
   const std::vector<Contender>& designs() const { return designs_; }
+  bool affords(Money price) const { return !budget_ || price <= *budget_; }
   Decision decide(const Variation& change = {}) const;
 
  private:

@@ -15,9 +15,10 @@ class FlipSearch {
     const Contender& whose = contest_.designs()[design];
     Flip* flip = whose.capital > Money{} ? find("price", design, &Variation::price, furthest) : nullptr;
     if (flip == nullptr) return;
-    flip->text +=
-        fmt::format("the price of {} {} {}, to {} {}.", whose.name, flip->change > 0 ? "rises" : "falls",
-                    percent(std::abs(flip->change)), human(whose.capital.value * (1 + flip->change)), whose.currency);
+    const bool over_budget = !contest_.affords(whose.capital * (1 + flip->change));
+    flip->text += fmt::format("the price of {} {} {}, to {} {}{}.", whose.name, flip->change > 0 ? "rises" : "falls",
+                              percent(std::abs(flip->change)), human(whose.capital.value * (1 + flip->change)),
+                              whose.currency, over_budget ? ", and so exceeds the budget" : "");
   }
 
   bool speed(std::size_t design, double furthest) {
@@ -35,7 +36,8 @@ class FlipSearch {
   // Rent grows with use, and so does only a part of the cost of owning.
   void renting() {
     const Contender& best = contest_.designs()[best_];
-    const double factor = (best.cost.purchase + best.cost.other) / (best.rent_present_value - best.cost.use);
+    const double factor =
+        (best.cost.purchase + best.cost.other) / (best.rent_present_value - best.cost.use - best.cost.cloud);
     if (!(factor > 0 && factor * best.utilization <= 1)) return;
     flips.push_back(
         {"utilization", best.name, factor - 1, "",

@@ -9,7 +9,7 @@ namespace clustersim {
 
 // The least change of one thing that would overturn a verdict.
 struct Flip {
-  std::string what;    // "price", "software speed" or "utilization"
+  std::string what;    // "price", "software speed", "utilization" or "limit"
   std::string design;  // whose it is
   double change = 0;   // relative to what the scenario has
   std::string winner;  // empty when the verdict goes to renting, or to none

@@ -31,14 +31,17 @@ Seconds training_alone(const JobStanding& job) {
 Merit::Merit(const Contender& design, Criteria criteria) : criteria_(std::move(criteria)) {
   const std::vector<JobStanding>& jobs = design.standing.jobs;
   const auto has = [&](JobRole role) { return std::ranges::count(jobs, role, &JobStanding::role) > 0; };
-  mixed_ = criteria_.job.empty() && has(JobRole::training) && (has(JobRole::demand) || has(JobRole::queue));
+  const bool has_deadline = criteria_.limits.training_time && has(JobRole::training);
+  mixed_ =
+      criteria_.job.empty() && !has_deadline && has(JobRole::training) && (has(JobRole::demand) || has(JobRole::queue));
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     const bool named = criteria_.job.empty() || jobs[i].name == criteria_.job;
-    const bool counts = mixed_ ? jobs[i].role == JobRole::training : jobs[i].role != JobRole::demand;
+    const bool counts = mixed_ || (has_deadline && criteria_.job.empty()) ? jobs[i].role == JobRole::training
+                                                                          : jobs[i].role != JobRole::demand;
     if (named && counts && jobs[i].user_time > Seconds{}) judged_.push_back(i);
     samples_.push_back(samples_of(jobs[i]));
   }
-  by_cost_alone_ = judged_.empty() || (criteria_.limits.training_time && has(JobRole::training));
+  by_cost_alone_ = judged_.empty() || has_deadline;
   all_training_ = !judged_.empty() &&
                   std::ranges::all_of(judged_, [&](std::size_t i) { return jobs[i].role == JobRole::training; });
   one_queue_ = judged_.size() == 1 && jobs[judged_.front()].role == JobRole::queue;
@@ -57,6 +60,16 @@ double Merit::gpus_for_training(const Contender& design, std::span<const double>
     ++i;
   }
   return std::clamp(rest, 0.0, held * most_growth);
+}
+
+double Merit::utilization(const Contender& design) const {
+  double held = gpus_for_training(design);
+  for (const JobStanding& job : design.standing.jobs) {
+    if (job.role == JobRole::training) held -= job.rented ? job.gpus : 0;
+    if (job.role != JobRole::training)
+      held += gpus_if_slower(job, 1) * (job.role == JobRole::queue ? bearable_queue_load : 1);
+  }
+  return held / design.gpus;
 }
 
 double Merit::speed(const Contender& design, std::span<const double> slowdowns) const {
@@ -93,7 +106,7 @@ double Merit::score(const Contender& design, Money cost, std::span<const double>
 }
 
 std::optional<Seconds> Merit::time(const Contender& design) const {
-  if (mixed_ && !by_cost_alone_) return Seconds{1 / speed(design)};
+  if (mixed_) return Seconds{1 / speed(design)};
   if (one_queue_) return design.standing.jobs[judged_.front()].user_time;
   std::optional<Seconds> longest;
   for (const std::size_t i : judged_) longest = std::max(longest, design.standing.jobs[i].time_to_finish);

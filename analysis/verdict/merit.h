@@ -33,6 +33,8 @@ class Merit {
   // Of designs at this cost, the best has the highest. It is 0 for one that would miss the deadline.
   double score(const Contender& design, Money cost, std::span<const double> slowdowns = {}) const;
   double gpus_for_training(const Contender& design, std::span<const double> slowdowns = {}) const;
+  // The share of GPU time that jobs hold once training has the rest.
+  double utilization(const Contender& design) const;
   // The time that stands for `speed`, where there is one, and its heading.
   std::optional<Seconds> time(const Contender& design) const;
   std::string time_heading() const;

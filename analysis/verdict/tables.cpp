@@ -75,7 +75,7 @@ WordedTable bill_table(const Figures& cost) {
 }
 
 WordedTable cash_flow_table(const Figures& cost) {
-  if (!known(cost, "cash_flow") || !known(cost, "total")) return {};
+  if (!known(cost, "cash_flow") || !known(list_at(cost, "cash_flow").back(), "net")) return {};
   const bool discounted = number_at(cost, "discount_rate") > 0;
   WordedTable table{filled(cost, "Cash flow at {utilization} use, in {currency}") +
                         if_any(cost, ", discounted at {discount_rate} a year"),

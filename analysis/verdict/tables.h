@@ -20,6 +20,7 @@ WordedTable unranked_table(const Figures& verdict);
 
 // Of a summary's `cost`.
 WordedTable bill_table(const Figures& cost);
+// Of the same, or of `verdict_figures`.
 WordedTable cash_flow_table(const Figures& cost);
 
 }  // namespace clustersim

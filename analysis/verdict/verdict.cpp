@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace clustersim {
 namespace {
@@ -10,15 +11,24 @@ namespace {
 // Those further down have next to no chance, and would only slow the draws.
 constexpr std::size_t most_contestants = 16;
 
+// Prices a mixed workload for the work that it is credited with. Its run leaves GPUs idle as each job ends.
+void fill_with_training(Contender& design, const Criteria& criteria) {
+  const Merit merit(design, criteria);
+  if (!merit.mixed()) return;
+  if (merit.gpus_for_training(design) <= 0) {
+    design.objection = {"misses-target", "its services and queues leave no GPUs for training"};
+  } else if (!design.standing.utilization) {
+    design.set_utilization(merit.utilization(design));
+  }
+}
+
 // Takes out of `designs` those that can be ranked, the cheapest first, and gives the rest their objections.
 std::vector<Contender> take_eligible(std::vector<Contender>& designs, const Criteria& criteria) {
   for (Contender& design : designs) std::ranges::sort(design.standing.jobs, {}, &JobStanding::name);
   set_unlike_aside(designs);
   for (Contender& design : designs) {
     design.objection = objection_to(design, criteria.limits);
-    if (design.objection) continue;
-    if (const Merit merit(design, criteria); merit.mixed() && merit.gpus_for_training(design) <= 0)
-      design.objection = {"misses-target", "its services and queues leave no GPUs for training"};
+    if (!design.objection) fill_with_training(design, criteria);
   }
   const auto rest =
       std::ranges::stable_partition(designs, [](const Contender& one) { return one.objection.has_value(); });
@@ -28,7 +38,24 @@ std::vector<Contender> take_eligible(std::vector<Contender>& designs, const Crit
   return eligible;
 }
 
-void rank(Verdict& verdict, std::vector<Contender> designs) {
+// A bid that is just over the budget or the power may be the one to negotiate.
+std::optional<Flip> flip_by_limit(std::vector<Contender> ranked, Contender outsider, Criteria criteria) {
+  const Objection objection = std::exchange(outsider.objection, std::nullopt).value_or(Objection{});
+  if (objection.excess <= 0) return std::nullopt;
+  outsider.standing.exceeded.clear();
+  criteria.limits = {criteria.limits.training_time, criteria.limits.wait};
+  outsider.objection = objection_to(outsider, criteria.limits);
+  if (!outsider.objection) fill_with_training(outsider, criteria);
+  if (outsider.objection) return std::nullopt;
+  ranked.push_back(outsider);
+  if (Contest(ranked, Merit(ranked.front(), criteria), std::nullopt).decide().best != ranked.size() - 1)
+    return std::nullopt;
+  return Flip{"limit", outsider.name, objection.excess, outsider.name,
+              fmt::format("{} wins if it may exceed its limit by {}: {}.", outsider.name, percent(objection.excess),
+                          objection.reason)};
+}
+
+void rank(Verdict& verdict, std::vector<Contender> designs, const std::vector<Contender>& outsiders) {
   const Merit& merit = verdict.merit.emplace(designs.front(), verdict.criteria);
   const auto score = [&](const Contender& design) { return merit.score(design, design.cost.all()); };
   std::ranges::stable_sort(designs, std::greater(), score);
@@ -50,6 +77,10 @@ void rank(Verdict& verdict, std::vector<Contender> designs) {
   verdict.too_close_to_call = designs.size() > 1 && (decision.close.size() > 1 || decision.chances[best] < 0.5);
   verdict.in_time = decision.in_time;
   verdict.flips = flips_of(contest, best, when<std::size_t>(designs.size() > 1, best == 0 ? 1 : 0));
+  for (const Contender& outsider : outsiders) {
+    if (std::optional<Flip> flip = flip_by_limit(contest.designs(), outsider, verdict.criteria))
+      verdict.flips.push_back(std::move(*flip));
+  }
 }
 
 }  // namespace
@@ -57,7 +88,7 @@ void rank(Verdict& verdict, std::vector<Contender> designs) {
 Verdict judge(std::vector<Contender> designs, const Criteria& criteria) {
   Verdict verdict{criteria};
   if (std::vector<Contender> eligible = take_eligible(designs, criteria); !eligible.empty())
-    rank(verdict, std::move(eligible));
+    rank(verdict, std::move(eligible), designs);
   for (Contender& design : designs) verdict.rows.push_back({std::move(design)});
   return verdict;
 }

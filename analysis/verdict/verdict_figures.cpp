@@ -123,11 +123,12 @@ std::vector<std::string> notes_of(const Verdict& verdict) {
   const Row* best = verdict.best();
   if (best == nullptr) return {};
   std::vector<std::string> notes;
-  if (verdict.merit->mixed() && !verdict.merit->by_cost_alone())
-    notes.emplace_back("'Trains in' is for all the training, on the GPUs that services and queues leave.");
-  if (!best->design.standing.utilization)
-    notes.emplace_back(
-        "Totals are at each run's own use of its GPUs. Set site.utilization to the use that you expect.");
+  const bool mixed = verdict.merit->mixed();
+  if (mixed) notes.emplace_back("'Trains in' is for all the training, on the GPUs that services and queues leave.");
+  if (!best->design.standing.utilization) {
+    notes.emplace_back(mixed ? "Totals are for keeping those GPUs training, so they are above each run's own."
+                             : "Totals are at each run's own use of its GPUs, unless site.utilization is set.");
+  }
   for (const JobStanding& job : best->design.standing.jobs) {
     if (job.role == JobRole::demand && job.wait > Seconds{}) {
       notes.push_back(fmt::format("On {}, '{}' waited {} for its GPUs. The verdict assumes that it gets them first.",
@@ -155,6 +156,14 @@ Figures ranking_row(const Row& row) {
   metrics.add("value", row.value, "");
   metrics.add("probability", when(!design.objection, row.chance), "", Unit::share);
   metrics.add("evidence", when(!design.evidence.empty(), design.evidence), "");
+  return metrics.take();
+}
+
+Figures cash_flow_of(const Contender& design) {
+  Metrics metrics;
+  report_cash_flow(metrics, design.terms(), design.capital,
+                   (design.total - design.capital + design.resale) / design.life, design.resale,
+                   design.rent_total / design.life);
   return metrics.take();
 }
 
@@ -201,7 +210,9 @@ Figures verdict_figures(const Verdict& verdict) {
           of_best("capital", design.capital),
           of_best("total_cost", design.total),
           of_best("life_s", design.life),
-          of_best("discount_rate", design.discount_rate),
+          {"discount_rate", of_best("", design.discount_rate).value, {Unit::share}},
+          {"utilization", of_best("", design.utilization).value, {Unit::share}},
+          best != nullptr ? cash_flow_of(design).front() : Figure{"cash_flow"},
           figure("renting", when(design.rent_total > Money{}, renting)),
           {"ranking", std::move(ranking)}};
 }

@@ -159,14 +159,15 @@ StudyPage compare_page(const Figures& study) {
         {fmt::format("Job '{}':", job.key), tables.table(job.key, columns), 'l' + std::string(columns.size(), 'r')});
   }
   const std::string lead = shown(study, "job");
-  page.sections.push_back({fmt::format("Power and cost with idle GPUs, and the {} of '{}' for them:", unit(lead), lead),
-                           tables.table("", {{"power_w", "Mean power"},
-                                             {"capital", "Capital " + currency},
-                                             {"total_cost", "Total " + currency},
-                                             {"idle_share", "Of it idle"},
-                                             {"performance_per_cost", "Per million " + currency},
-                                             {"performance_per_watt", "Per watt"}}),
-                           "lrrrrrr"});
+  page.sections.push_back(
+      {fmt::format("Power and cost of each run with its idle GPUs, and the {} of '{}' for them:", unit(lead), lead),
+       tables.table("", {{"power_w", "Mean power"},
+                         {"capital", "Capital " + currency},
+                         {"total_cost", "Total " + currency},
+                         {"idle_share", "Of it idle"},
+                         {"performance_per_cost", "Per million " + currency},
+                         {"performance_per_watt", "Per watt"}}),
+       "lrrrrrr"});
   if (page.sections.back().table.front().size() == 1) page.sections.pop_back();
   const std::string intervals = number_at(study, "replications") > 1
                                     ? filled(study, " ± is the 95% confidence interval of {replications} replications.")

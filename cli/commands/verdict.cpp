@@ -60,9 +60,8 @@ void add_finance(StudyPage& page, const Figures& study) {
   const std::string best = shown(study, "verdict.best");
   for (const Figures& design : list_at(study, "designs")) {
     if (!known(study, "verdict.best") || shown(design, "design") != best) continue;
-    const Figures& cost = figures_under(summary_in(design), "cost");
-    add_worded(page, bill_table(cost), ", of " + best);
-    add_worded(page, cash_flow_table(cost));
+    add_worded(page, bill_table(figures_under(summary_in(design), "cost")), ", of " + best);
+    add_worded(page, cash_flow_table(figures_under(study, "verdict")));
   }
 }
 

@@ -117,7 +117,10 @@ def test_renting_wins_below_the_break_even_use(clustersim, design):
 def test_compare_keeps_to_the_limits(clustersim, design, verdict):
     files = [design("h100"), design("a100", "dgx-a100", 250000)]
     h100, a100 = (clustersim.json("run", file) for file in files)
-    assert verdict(*files, "--budget", "260000 USD")["best"] == "a100"
+    poor = verdict(*files, "--budget", "260000 USD")
+    assert poor["best"] == "a100"
+    assert [(flip["winner"], flip["change"]) for flip in poor["flips"] if flip["what"] == "limit"] == [
+        ("h100", pytest.approx(300 / 260 - 1))]
     assert verdict(*files, "--max-power", f"{a100['cluster']['peak_power_w'] + 1} W")["best"] == "a100"
     assert verdict(*files, "--set", "site.power_limit=9 kW")["best"] == "a100"
     assert verdict(*files, "--days", a100["makespan_s"] * 3 / 86400)["best"] == "a100"
@@ -152,6 +155,16 @@ def test_a_mixed_workload_gives_training_what_the_services_leave(clustersim, des
     assert study["verdict"]["best"] == "frugal"
     alone = study["designs"][0]["jobs"]["train"]["end_s"]
     assert [row["time_s"] for row in study["verdict"]["ranking"]] == pytest.approx([alone * 8 / 15, alone * 8 / 10])
+
+
+def test_a_mixed_workload_is_priced_for_the_use_that_it_is_credited_with(design, verdict):
+    jobs = TRAIN.replace("100%", "8") + CHAT
+    files = [design(name, price=price, count=2, jobs=jobs, rest="site: {discount_rate: 5%}\n")
+             for name, price in (("a", 300000), ("b", 310000))]
+    found, full = verdict(*files), verdict(*files, "--set", "site.utilization=100%")
+    assert (found["utilization"], found["total_cost"]) == pytest.approx((1, full["total_cost"]))
+    assert found["renting"] == pytest.approx(full["renting"])
+    assert sum(year["net"] for year in found["cash_flow"]) == pytest.approx(found["total_cost"])
 
 
 def test_idle_gpus_are_not_worth_buying(design, verdict):

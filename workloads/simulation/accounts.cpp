@@ -31,16 +31,6 @@ void report_bill_item(Metrics& metrics, const BillItem& item) {
   metrics.add("estimated", item.estimated, "Whether the price is a built-in estimate.");
 }
 
-void report_cash_year(Metrics& metrics, const CashYear& year, Money rent) {
-  metrics.add("year", year.year, "0 for the day of the purchase.");
-  metrics.add("purchase", year.purchase, "The capital, in year 0.");
-  metrics.add("running", year.running, "The running costs.");
-  metrics.add("resale", year.resale, "What comes in, in the last year.");
-  metrics.add("net", year.net(), "The first two less the third. These add up to `total`.");
-  metrics.add("present_value", year.net() * year.discount, "The same, discounted.");
-  metrics.add("rent", rent, "What renting everything would cost instead.");
-}
-
 // The time before it says nothing of how busy the cluster is kept.
 Seconds first_submission(const Scenario& scenario, Seconds makespan) {
   Seconds first = makespan;
@@ -202,10 +192,12 @@ void Accounts::report_finance(Metrics& metrics) const {
   const Money value = ownership_.present_value(use);
   const auto report_parts = [&] {
     const Money purchase = ownership_.present_value_of_purchase();
-    const Money of_use = present_value(site_, {}, use, {});
+    const Money of_use = present_value(site_, {}, computing(utilization_), {});
+    const Money of_cloud = present_value(site_, {}, bursts(), {});
     metrics.add("purchase", purchase, "What grows with the price: the capital and its maintenance, less the resale.");
-    metrics.add("use", of_use, "What grows with the utilization: electricity above idle, and bursts.");
-    metrics.add("other", value - purchase - of_use, "The rest.");
+    metrics.add("use", of_use, "Electricity above idle.");
+    metrics.add("cloud", of_cloud, "Bursts.");
+    metrics.add("other", value - purchase - of_use - of_cloud, "The rest.");
   };
   metrics.add("resale", ownership_.resale(), "What the purchase sells for at the end of its life.");
   metrics.add("discount_rate", site_.discount_rate, "`site.discount_rate`.", Unit::share);
@@ -215,10 +207,7 @@ void Accounts::report_finance(Metrics& metrics) const {
   metrics.add("rent_present_value", present_value(site_, {}, rent, {}), "The same of `rent_total`.");
   metrics.rows("bill_of_materials", "What is installed. The `price`s add up to `capital`.", equipment().items,
                [&](const BillItem& item) { report_bill_item(metrics, item); });
-  const std::vector<CashYear> years = cash_flow(site_, capital(), ownership_.running_idle() + use, ownership_.resale());
-  const std::vector<CashYear> renting = cash_flow(site_, {}, rent, {});
-  metrics.rows("cash_flow", "What is paid in each year.", years,
-               [&](const CashYear& year) { report_cash_year(metrics, year, renting[year.year].net()); });
+  report_cash_flow(metrics, site_, capital(), ownership_.running_idle() + use, ownership_.resale(), rent);
 }
 
 void Accounts::report_cloud(Metrics& metrics) const {

@@ -25,5 +25,6 @@ function verdictSection(verdict, caveats) {
 
 function financeSection(verdict, runs) {
   const best = runs.find((run) => run.label === verdict.best);
-  return best && section("For finance", element("p", `These are of ${best.label}.`), financeFigures(best));
+  const finance = best && [best.finance[0], ...verdict.finance]; // the run's bill, and the verdict's own cash flow
+  return best && section("For finance", element("p", `These are of ${best.label}.`), financeFigures({ finance }));
 }

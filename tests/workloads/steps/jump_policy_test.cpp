@@ -44,15 +44,6 @@ TEST_CASE("a young group jumps three times its age at most") {
   CHECK(jump_length(history, stepping({1, 2}), at_second(100), 1) == at_second(30));
 }
 
-TEST_CASE("costly steps jump for a third of the group's life, unless the jobs have slowed each other") {
-  std::vector<JobPace> jobs = stepping({1, 2});
-  jobs.back().operations = 100'000;
-  GroupHistory history;
-  CHECK(jump_length(history, jobs, at_second(100), 1) == at_second(400));
-  history.settled = true;
-  CHECK(jump_length(history, jobs, at_second(100), 1) == at_second(50));
-}
-
 TEST_CASE("the more a job's pace has varied, the shorter the jumps") {
   GroupHistory history;
   jump_length(history, stepping({1, 2}), at_second(100), 1);

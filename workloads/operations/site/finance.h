@@ -1,23 +1,17 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
+#include "sim/results/metrics.h"
 #include "workloads/operations/site/spec.h"
 
 namespace clustersim {
 
-// What is paid in one year. The purchase is year 0, and a last year may be a part of one.
-struct CashYear {
-  Money net() const { return purchase + running - resale; }
-
-  int year = 0;
-  Money purchase, running, resale;
-  double discount = 1;  // what a unit of money at the year's end is worth today
-};
-
-std::vector<CashYear> cash_flow(const SiteSpec& site, Money purchase, MoneyRate running, Money resale);
+// Of a purchase today, running costs at the end of each year of the site's life, and a sale at its end.
 Money present_value(const SiteSpec& site, Money purchase, MoneyRate running, Money resale);
+// Declares `cash_flow`: the same year by year, beside the cost of renting instead.
+void report_cash_flow(Metrics& metrics, const SiteSpec& site, Money purchase, MoneyRate running, Money resale,
+                      MoneyRate rent);
 
 std::string years_in_words(Seconds life);  // "5 years"
 
