@@ -89,6 +89,8 @@ void report_job_standing(Metrics& metrics, const JobStanding& job) {
   metrics.add("work", job.work, "A text that is the same for jobs that are fair to compare.");
   metrics.add("failing", job.failing, "Why no design on which it runs like this will do, or empty.");
   metrics.add("gpus", job.gpus, "The GPUs that it needs.");
+  metrics.add("gpus_offered", job.gpus_offered, "Those that it keeps busy for good, if its work keeps coming.");
+  metrics.add("gpu_types", job.gpu_types, "A list of those that it ran on.");
   metrics.add("gpus_exponent", job.gpus_exponent, "The power of a slowdown by which that need grows.");
   metrics.add("time_exponent", job.time_exponent, "The power of a speed-up by which `user_time_s` shrinks.");
   metrics.add("rented", job.rented, "Whether it ran in the cloud.");
@@ -112,8 +114,10 @@ JobStanding job_standing_in(const Figures& row) {
                   .work = shown(row, "work"),
                   .failing = shown(row, "failing"),
                   .gpus = number_at(row, "gpus"),
+                  .gpus_offered = number_at(row, "gpus_offered"),
                   .gpus_exponent = number_at(row, "gpus_exponent"),
                   .time_exponent = number_at(row, "time_exponent"),
+                  .gpu_types = texts_at(row, "gpu_types"),
                   .rented = is_true(row, "rented"),
                   .user_time = time("user_time_s"),
                   .wait = time("wait_s"),
@@ -126,10 +130,20 @@ JobStanding job_standing_in(const Figures& row) {
 
 }  // namespace
 
+double Standing::gpus_of(std::span<const std::string> types) const {
+  double sum = 0;
+  for (const auto& [type, gpus] : gpus_by_group) sum += std::ranges::count(types, type) > 0 ? gpus : 0;
+  return sum;
+}
+
 Standing standing_of(const Scenario& scenario, const Result& result, std::span<const std::optional<Trust>> trusts,
                      const Figures& figures) {
   Standing standing{.utilization = scenario.site.utilization};
   check_site(standing, scenario.site, result.accounts);
+  for (const auto& [name, group] : scenario.cluster.nodes) {
+    if (group.has_whole_gpus())
+      standing.gpus_by_group.emplace_back(group.server.gpu.name, static_cast<double>(group.count) * group.server.gpus);
+  }
   for (std::size_t i = 0; i < trusts.size(); ++i) {
     const Job& job = scenario.jobs[i];
     const auto& [name, outcome, achieved, bill] = result.by_job[i];
@@ -140,6 +154,10 @@ Standing standing_of(const Scenario& scenario, const Result& result, std::span<c
                     .work = job.kind + ' ' + job.workload->traits().work,
                     .failing = failure_of(result.by_job[i], own),
                     .gpus = gpus_needed(role, outcome, result.makespan),
+                    .gpus_offered = role == JobRole::demand && !is_true(own, "in_cloud")
+                                        ? outcome.whole_gpus
+                                        : achieved.gpus_offered.value_or(0),
+                    .gpu_types = texts_at(own, "gpu_types"),
                     .rented = is_true(own, "in_cloud"),
                     .user_time = achieved.user_time,
                     .wait = achieved.queue_wait,
@@ -157,6 +175,11 @@ void report_standing(Metrics& metrics, const Standing& standing) {
   metrics.add("exceeded", standing.exceeded, "How the cluster exceeds `site.power_limit` or `site.racks`, or empty.");
   metrics.add("excess", standing.excess, "By how much of that limit.", Unit::share);
   metrics.add("utilization", standing.utilization, "`site.utilization`.", Unit::share);
+  metrics.rows("by_group", "A list of the node groups that have whole GPUs.", standing.gpus_by_group,
+               [&](const auto& group) {
+                 metrics.add("gpu", group.first, "Its GPU's name.");
+                 metrics.add("gpus", group.second, "How many it has.");
+               });
   metrics.rows("by_job", "A list, in the order of `jobs`.", standing.jobs,
                [&](const JobStanding& job) { report_job_standing(metrics, job); });
 }
@@ -166,6 +189,8 @@ std::optional<Standing> standing_in(const Figures& summary) {
   const Figures& figures = figures_under(summary, "standing");
   Standing standing{shown(figures, "exceeded"), number_at(figures, "excess"),
                     when(known(figures, "utilization"), number_or_zero(figures, "utilization"))};
+  for (const Figures& row : list_at(figures, "by_group"))
+    standing.gpus_by_group.emplace_back(shown(row, "gpu"), number_at(row, "gpus"));
   for (const Figures& row : list_at(figures, "by_job")) standing.jobs.push_back(job_standing_in(row));
   return standing;
 }

@@ -30,8 +30,10 @@ struct JobStanding {
   JobRole role = JobRole::other;
   std::string work, failing;
   double gpus = 0;           // that it needs
+  double gpus_offered = 0;   // that it keeps busy for good, if its work keeps coming
   double gpus_exponent = 0;  // if it were x times slower, it would need x^this times as many
   double time_exponent = 1;  // if its software were x times faster, `user_time` would be x^this times shorter
+  std::vector<std::string> gpu_types;
   bool rented = false;
   std::optional<Seconds> user_time, wait, time_to_finish;
   ErrorRange error;  // of `user_time`; for a service, of its replicas' speed
@@ -39,9 +41,13 @@ struct JobStanding {
 };
 
 struct Standing {
-  std::string exceeded;               // the site's limit, if any
-  double excess = 0;                  // by this share of it
-  std::optional<double> utilization;  // `site.utilization`
+  // Of whole GPUs.
+  double gpus_of(std::span<const std::string> types) const;
+
+  std::string exceeded;                                       // the site's limit, if any
+  double excess = 0;                                          // by this share of it
+  std::optional<double> utilization;                          // `site.utilization`
+  std::vector<std::pair<std::string, double>> gpus_by_group;  // its GPU's name, and how many
   std::vector<JobStanding> jobs;
 };
 
@@ -49,7 +55,7 @@ struct Standing {
 Standing standing_of(const Scenario& scenario, const Result& result, std::span<const std::optional<Trust>> trusts,
                      const Figures& figures);
 void report_standing(Metrics& metrics, const Standing& standing);
-// None in the summary of a trace of format 1.0.
+// None in the summary of an older trace.
 std::optional<Standing> standing_in(const Figures& summary);
 
 }  // namespace clustersim

@@ -12,7 +12,8 @@
 namespace clustersim {
 namespace {
 
-std::string fabric_in_words(const Fabric& fabric) {
+std::string fabric_in_words(const Fabric& fabric, bool one_switch) {
+  if (one_switch) return fmt::format(", one {} switch", fabric.technology.name);
   return fmt::format(", {}{}{}", fabric.kind.name,
                      fabric.technology.name == "infiniband" ? "" : ' ' + fabric.technology.name,
                      fabric.oversubscription > 1 ? fmt::format(" {}:1", human(fabric.oversubscription)) : "");
@@ -27,6 +28,11 @@ std::string purchase_in_words(const NodeGroup& group) {
   return fmt::format("{} x {}{}", whole(group.count), name, racks > 0 ? " (" + counted(racks, "rack") + ')' : "");
 }
 
+bool has_one_switch(const Scenario& scenario) {
+  if (scenario.cluster.nodes.back().value.count == 0) return false;
+  return equipment_of(Cluster(scenario.cluster, scenario.seed), scenario.site, scenario.currency).switches == 1;
+}
+
 // Names it for what is bought.
 void identify(Candidate& candidate, const Scenario& scenario) {
   const NodeGroup& group = scenario.cluster.nodes.back().value;
@@ -35,7 +41,8 @@ void identify(Candidate& candidate, const Scenario& scenario) {
   const bool has_fabric =
       scenario.cluster.nodes.size() > 1 || group.count == 0 || (group.count > 1 && gpus > group.nvlink_domain);
   candidate.name =
-      group.owned ? "what is owned" : purchase_in_words(group) + (has_fabric ? fabric_in_words(fabric) : "");
+      group.owned ? "what is owned"
+                  : purchase_in_words(group) + (has_fabric ? fabric_in_words(fabric, has_one_switch(scenario)) : "");
   candidate.identity = {{"server", group.server.name},
                         {"gpu", group.server.gpu.name},
                         figure("nodes", when(group.count > 0, group.owned ? 0 : group.count)),

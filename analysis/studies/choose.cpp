@@ -63,10 +63,11 @@ void name_apart(std::vector<Candidate>& candidates) {
     for (Candidate& candidate : candidates) candidate.name += counts[candidate.name] > 1 ? addition(candidate) : "";
   };
   const auto if_map = [](const std::string& yaml) { return yaml.starts_with('{') ? ' ' + yaml : ""; };
-  // Where one NVLink domain is enough, the fabrics that were tried make one design.
+  // Where one NVLink domain or one switch is enough, the fabrics that were tried make one design.
   for (auto one = candidates.begin(); one != candidates.end();) {
     const auto is_twin = [&](const Candidate& other) {
-      return other.name == one->name && other.design.server == one->design.server && !known(other.identity, "fabric");
+      return other.name == one->name && other.design.server == one->design.server && other.capital == one->capital &&
+             other.time == one->time;
     };
     one = std::any_of(candidates.begin(), one, is_twin) ? candidates.erase(one) : one + 1;
   }

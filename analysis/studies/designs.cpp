@@ -32,10 +32,12 @@ bool is_card(const Gpu& gpu) {
          gpu.peer_link.rate < Bandwidth{150e9};
 }
 
-// Modules sit on a board that links them all. Cards have at most a bridge to one neighbour, which is left out.
+// Modules sit on a board that links them all, with a NIC each. Cards have at most a bridge to one neighbour, which is
+// left out.
 std::string plain_server(const std::string& yaml, const Gpu& gpu, int gpus) {
   const char* board = gpu.peer_link.technology.name.starts_with("nvlink") ? "nvswitch" : "xgmi";
-  const std::string nics = !is_card(gpu) ? fmt::format(", nics: {{base: connectx-7, count: {}}}", gpus)
+  const std::string nics = !is_card(gpu) ? fmt::format(", nics: {{base: connectx-7, count: {}}}",
+                                                       gpu.name.ends_with("-gcd") ? gpus / 2 : gpus)
                            : gpus == 8   ? ", nics: {base: connectx-6, count: 2}"
                                          : "";
   return fmt::format("{{name: plain, gpu: {}, gpus: {}, interconnect: {}{}}}", yaml, gpus,

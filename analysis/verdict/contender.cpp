@@ -32,16 +32,17 @@ std::string missed_target(const JobStanding& job, const DesignLimits& limits, Se
   return time > limits.training_time.value_or(life) ? fmt::format("'{}' takes {}", job.name, human(time)) : "";
 }
 
-// Services that take turns on the GPUs each look well, but are not there when their users come.
-std::string crowded_services(const Contender& design) {
+// A run ends, and so works off any backlog. The cluster's users do not stop coming.
+std::string overload(const Contender& design) {
   double gpus = 0;
   bool waited = false;
   for (const JobStanding& job : design.standing.jobs) {
-    if (job.role != JobRole::demand || job.rented) continue;
-    gpus += job.gpus;
-    waited = waited || job.wait > Seconds{};
+    gpus += job.gpus_offered;
+    waited = waited || (job.gpus_offered > 0 && job.wait > Seconds{});
   }
-  return waited && gpus > design.gpus ? fmt::format("its services need {} GPUs to run at once", human(gpus)) : "";
+  if (!waited || gpus <= design.gpus) return "";
+  return fmt::format("its services and queues ask for {} GPUs on average, and it has {}", human(gpus),
+                     human(design.gpus));
 }
 
 // What keeps their totals from buying the same, or nothing.
@@ -86,7 +87,8 @@ Contender contender_of(std::string name, const Figures& summary) {
   const std::optional<Standing> standing = standing_in(summary);
   Contender design{.name = std::move(name), .hardware = cluster_in_words(summary)};
   if (!standing) {
-    design.objection = {"not-comparable", "its trace is of format 1.0, which lacks what a verdict needs: run it again"};
+    design.objection = {"not-comparable",
+                        "its trace is from an earlier version, and lacks what a verdict needs: run it again"};
     return design;
   }
   const auto number = [&](std::string_view path) {
@@ -105,6 +107,8 @@ Contender contender_of(std::string name, const Figures& summary) {
   design.life = Seconds{number("cost.life_s")};
   design.discount_rate = number("cost.discount_rate");
   design.utilization = number("cost.utilization");
+  const std::vector<std::string>& unpriced = texts_at(summary, "cost.unpriced");
+  design.unpriced = unpriced.empty() ? "a 'power_limit' for each GPU" : listed(unpriced);
   design.evidence = lowest_grade(summary);
   design.standing = *standing;
   return design;
@@ -158,10 +162,9 @@ std::optional<Objection> objection_to(const Contender& design, const DesignLimit
     if (std::string missed = missed_target(job, limits, design.life); !missed.empty())
       return Objection{"misses-target", std::move(missed)};
   }
-  if (std::string crowded = crowded_services(design); !crowded.empty())
-    return Objection{"misses-target", std::move(crowded)};
+  if (std::string crowded = overload(design); !crowded.empty()) return Objection{"misses-target", std::move(crowded)};
   if (design.cost.all() > Money{}) return std::nullopt;
-  return Objection{"unpriced", "its total cost is not known, for lack of a price or a power"};
+  return Objection{"unpriced", "its total cost is not known. Give it " + design.unpriced};
 }
 
 std::vector<std::string> unlike_warnings(std::span<const Contender> designs) {

@@ -47,6 +47,7 @@ struct Contender {
   Cost cost;
   Seconds life;
   double discount_rate = 0, utilization = 0;
+  std::string unpriced;  // what its cost lacks, if it is not known
   std::string evidence;  // the lowest grade of its jobs
   Standing standing;
 };

@@ -27,7 +27,7 @@ Contest::Contest(std::vector<Contender> designs, Merit merit, std::optional<Mone
 
 Money Contest::cost_of(std::size_t design, const Variation& change) const {
   const auto& [purchase, use, cloud, other] = designs_[design].cost;
-  return purchase * (design == change.design ? change.price : 1) + (use + cloud) * change.use + other;
+  return purchase * (design == change.design ? change.price : 1) + use * change.use + cloud + other;
 }
 
 // As predicted, without a draw.

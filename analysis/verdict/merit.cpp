@@ -18,6 +18,14 @@ double gpus_if_slower(const JobStanding& job, double slowdown) {
   return job.gpus * std::pow(slowdown, slowdown > 1 ? job.gpus_exponent : std::min(job.gpus_exponent, 1.0));
 }
 
+// The share of a job's GPUs that are of these types.
+double share_on(const std::vector<std::string>& types, const JobStanding& job, const Standing& standing) {
+  double shared = 0;
+  for (const std::string& type : job.gpu_types)
+    shared += std::ranges::count(types, type) > 0 ? standing.gpus_of({&type, 1}) : 0;
+  return shared > 0 ? shared / standing.gpus_of(job.gpu_types) : 0;
+}
+
 double samples_of(const JobStanding& job) {
   return job.time_to_finish && job.user_time ? *job.time_to_finish / *job.user_time : 0;
 }
@@ -27,6 +35,21 @@ Seconds training_alone(const JobStanding& job) {
 }
 
 }  // namespace
+
+bool leave_room_for_services(Contender& design) {
+  for (JobStanding& job : design.standing.jobs) {
+    double room = design.standing.gpus_of(job.gpu_types);
+    if (job.role != JobRole::training || job.rented || room == 0) continue;
+    for (const JobStanding& other : design.standing.jobs)
+      room -= other.gpus_offered * share_on(job.gpu_types, other, design.standing);
+    if (room <= 0) return false;
+    const double longer = std::max(1.0, job.gpus / room);
+    for (std::optional<Seconds>* time : {&job.user_time, &job.time_to_finish}) {
+      if (*time) **time *= longer;
+    }
+  }
+  return true;
+}
 
 Merit::Merit(const Contender& design, Criteria criteria) : criteria_(std::move(criteria)) {
   const std::vector<JobStanding>& jobs = design.standing.jobs;
@@ -48,18 +71,22 @@ Merit::Merit(const Contender& design, Criteria criteria) : criteria_(std::move(c
 }
 
 double Merit::gpus_for_training(const Contender& design, std::span<const double> slowdowns) const {
-  double rest = design.gpus;
-  double held = 0;
-  for (std::size_t i = 0; const JobStanding& job : design.standing.jobs) {
-    if (job.role == JobRole::training) {
-      held += job.gpus;
-      rest += job.rented ? job.gpus : 0;
-    } else {
-      rest -= gpus_if_slower(job, slowdown_at(slowdowns, i));
-    }
-    ++i;
+  double held = 0, rented = 0;
+  std::vector<std::string> types;
+  for (const JobStanding& job : design.standing.jobs) {
+    if (job.role != JobRole::training) continue;
+    held += job.gpus;
+    rented += job.rented ? job.gpus : 0;
+    if (!job.rented) std::ranges::copy(job.gpu_types, std::back_inserter(types));
   }
-  return std::clamp(rest, 0.0, held * most_growth);
+  // Nothing says how fast it would be on other GPUs. On parts of GPUs, it keeps what it had.
+  double rest = design.standing.gpus_of(types);
+  if (rest == 0) return held;
+  for (std::size_t i = 0; const JobStanding& job : design.standing.jobs) {
+    const double slowdown = slowdown_at(slowdowns, i++);
+    if (job.role != JobRole::training) rest -= gpus_if_slower(job, slowdown) * share_on(types, job, design.standing);
+  }
+  return std::clamp(rest + rented, 0.0, held * most_growth);
 }
 
 double Merit::utilization(const Contender& design) const {

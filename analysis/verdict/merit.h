@@ -15,6 +15,10 @@ struct Criteria {
   std::string job;  // the only one whose speed counts, if any
 };
 
+// In a run, a training job may have the GPUs of a service that waits for it or has ended. This slows it to the GPUs
+// that services and queues would leave for good. False if they leave none.
+bool leave_room_for_services(Contender& design);
+
 // The one figure by which designs for a workload are ranked. docs/models/verdict.md has the rules.
 class Merit {
  public:

@@ -10,7 +10,7 @@
 namespace clustersim {
 namespace {
 
-// To the unit, so that a column can be checked by adding it up.
+// To the unit, as finance expects.
 std::string exact_money(double amount) { return (amount < -0.5 ? "-" : "") + whole(std::llround(std::abs(amount))); }
 
 std::string exact_money(const Figures& row, std::string_view key) {

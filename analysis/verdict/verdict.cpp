@@ -11,25 +11,24 @@ namespace {
 // Those further down have next to no chance, and would only slow the draws.
 constexpr std::size_t most_contestants = 16;
 
-// Prices a mixed workload for the work that it is credited with. Its run leaves GPUs idle as each job ends.
-void fill_with_training(Contender& design, const Criteria& criteria) {
+// Brings a design's run to what its whole life would be like, and gives it its objection if there is one.
+void examine(Contender& design, const Criteria& criteria) {
+  design.objection = objection_to(design, criteria.limits);
+  if (design.objection) return;
   const Merit merit(design, criteria);
-  if (!merit.mixed()) return;
-  if (merit.gpus_for_training(design) <= 0) {
+  if (merit.mixed() ? merit.gpus_for_training(design) <= 0 : !leave_room_for_services(design))
     design.objection = {"misses-target", "its services and queues leave no GPUs for training"};
-  } else if (!design.standing.utilization) {
+  design.objection = objection_to(design, criteria.limits);
+  // The run leaves GPUs idle as each job ends, and the figure of merit does not.
+  if (!design.objection && merit.mixed() && !design.standing.utilization)
     design.set_utilization(merit.utilization(design));
-  }
 }
 
 // Takes out of `designs` those that can be ranked, the cheapest first, and gives the rest their objections.
 std::vector<Contender> take_eligible(std::vector<Contender>& designs, const Criteria& criteria) {
   for (Contender& design : designs) std::ranges::sort(design.standing.jobs, {}, &JobStanding::name);
   set_unlike_aside(designs);
-  for (Contender& design : designs) {
-    design.objection = objection_to(design, criteria.limits);
-    if (!design.objection) fill_with_training(design, criteria);
-  }
+  for (Contender& design : designs) examine(design, criteria);
   const auto rest =
       std::ranges::stable_partition(designs, [](const Contender& one) { return one.objection.has_value(); });
   std::vector<Contender> eligible(rest.begin(), rest.end());
@@ -44,15 +43,16 @@ std::optional<Flip> flip_by_limit(std::vector<Contender> ranked, Contender outsi
   if (objection.excess <= 0) return std::nullopt;
   outsider.standing.exceeded.clear();
   criteria.limits = {criteria.limits.training_time, criteria.limits.wait};
-  outsider.objection = objection_to(outsider, criteria.limits);
-  if (!outsider.objection) fill_with_training(outsider, criteria);
+  examine(outsider, criteria);
   if (outsider.objection) return std::nullopt;
   ranked.push_back(outsider);
-  if (Contest(ranked, Merit(ranked.front(), criteria), std::nullopt).decide().best != ranked.size() - 1)
-    return std::nullopt;
-  return Flip{"limit", outsider.name, objection.excess, outsider.name,
-              fmt::format("{} wins if it may exceed its limit by {}: {}.", outsider.name, percent(objection.excess),
-                          objection.reason)};
+  const Decision decision = Contest(ranked, Merit(ranked.front(), criteria), std::nullopt).decide();
+  const std::size_t own = ranked.size() - 1;
+  if (std::ranges::count(decision.close, own) == 0) return std::nullopt;
+  return Flip{
+      "limit", outsider.name, objection.excess, ranked[decision.best.value_or(own)].name,
+      fmt::format("{} {} if it may exceed its limit by {}: {}.", outsider.name,
+                  decision.best == own ? "wins" : "is too close to call", percent(objection.excess), objection.reason)};
 }
 
 void rank(Verdict& verdict, std::vector<Contender> designs, const std::vector<Contender>& outsiders) {

@@ -46,12 +46,21 @@ std::string cost_sentence(const Contender& design) {
                                                    priced(design.cost.all(), design), percent(design.discount_rate))
                                      : "";
   // `choose` names a design for its hardware.
-  const bool named = design.name.starts_with(design.hardware.substr(0, design.hardware.find(" x ") + 3));
+  const bool named = design.hardware.find(" owned") == std::string::npos &&
+                     design.name.starts_with(design.hardware.substr(0, design.hardware.find(" x ") + 3));
   const std::string what = named ? "has " + counted(std::llround(design.gpus), "GPU") : "is " + design.hardware;
   return fmt::format("It {}, and costs {} to buy and {} in total over {} at {} use{}.", what,
                      design.capital > Money{} ? priced(design.capital, design) : "nothing",
                      priced(design.total, design), years_in_words(design.life), percent(design.utilization),
                      discounted);
+}
+
+std::string limits_sentence(const DesignLimits& limits, const Contender& design) {
+  const std::string kept = listed({limits.budget ? "the budget of " + priced(*limits.budget, design) : "",
+                                   limits.power ? "a draw of " + human(*limits.power) : "",
+                                   limits.training_time ? "the deadline of " + human(*limits.training_time) : "",
+                                   limits.wait ? "waits of " + human(*limits.wait) : ""});
+  return kept.empty() ? "" : "It keeps within " + kept + '.';
 }
 
 std::string basis_of(const Verdict& verdict) {
@@ -95,7 +104,8 @@ std::vector<std::string> sentences_of(const Verdict& verdict) {
   std::vector<std::string> sentences;
   if (const Row* best = verdict.best()) {
     const Contender& design = best->design;
-    sentences = {cost_sentence(design), fmt::format("Best means {}.", basis_of(verdict)), rival_sentence(verdict)};
+    sentences = {cost_sentence(design), limits_sentence(verdict.criteria.limits, design),
+                 fmt::format("Best means {}.", basis_of(verdict)), rival_sentence(verdict)};
     if (verdict.runner_up() != nullptr)
       sentences.push_back(fmt::format("At these prices, the chance that {} really is best is {}.", design.name,
                                       chance_in_words(best->chance)));
@@ -126,13 +136,16 @@ std::vector<std::string> notes_of(const Verdict& verdict) {
   const bool mixed = verdict.merit->mixed();
   if (mixed) notes.emplace_back("'Trains in' is for all the training, on the GPUs that services and queues leave.");
   if (!best->design.standing.utilization) {
-    notes.emplace_back(mixed ? "Totals are for keeping those GPUs training, so they are above each run's own."
+    notes.emplace_back(mixed ? "Totals are for keeping those GPUs training, so they differ from each run's own."
                              : "Totals are at each run's own use of its GPUs, unless site.utilization is set.");
   }
   for (const JobStanding& job : best->design.standing.jobs) {
-    if (job.role == JobRole::demand && job.wait > Seconds{}) {
-      notes.push_back(fmt::format("On {}, '{}' waited {} for its GPUs. The verdict assumes that it gets them first.",
-                                  best->design.name, job.name, human(*job.wait)));
+    const Seconds noticeable = job.role == JobRole::queue && mixed ? one_hour : Seconds{};
+    if ((job.role == JobRole::demand || noticeable > Seconds{}) && job.wait > noticeable) {
+      notes.push_back(
+          fmt::format("In the run on {}, '{}' waited up to {} for GPUs. The verdict assumes that it gets them before "
+                      "training does.",
+                      best->design.name, job.name, human(*job.wait)));
     }
   }
   return notes;

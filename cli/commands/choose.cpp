@@ -39,14 +39,20 @@ std::vector<TextRow> chosen_table(const Figures& study) {
   };
   const std::vector<Figures>& designs = list_at(study, "designs");
   const auto [heading, path] = time_column(lead(designs.front()));
+  // A mixed workload's speed is that of all its training on the GPUs that are left.
+  std::map<std::string, std::string> mixed_times;
+  for (const Figures& row : list_at(study, "verdict.ranking")) {
+    if (known(row, "training_gpus")) mixed_times[shown(row, "design")] = shown(row, "time_s");
+  }
   const std::string currency = shown(study, "currency");
-  std::vector<TextRow> table{{"", "Design", "Capital " + currency, "Total " + currency, "Peak kW", heading, "Speed"}};
+  std::vector<TextRow> table{{"", "Design", "Capital " + currency, "Total " + currency, "Peak kW",
+                              mixed_times.empty() ? heading : "Trains in", "Speed"}};
   for (const Figures& design : designs) {
     const bool starred = is_true(study, "smallest") && is_true(design, "unbeaten");
     table.push_back({whole(std::ssize(table)), shown(design, "design") + (starred ? " *" : ""),
                      shown(design, "capital"), shown(design, "total_cost"),
                      known(design, "peak_power_w") ? human(number_at(design, "peak_power_w") / 1e3) : "-",
-                     shown(lead(design), path),
+                     mixed_times.empty() ? shown(lead(design), path) : mixed_times[shown(design, "design")],
                      shown(design, "speed") + (is_true(design, "within_model_error") ? "x ~" : "x")});
   }
   if (known(study, "verdict.renting"))
@@ -99,6 +105,7 @@ StudyPage choose_page(const Figures& study) {
   if (std::ranges::any_of(page.records, [](const Figures& design) { return is_true(design, "within_model_error"); })) {
     page.say("~ marks a gain over a cheaper design that is smaller than the model's measured error.");
   }
+  say_notes(page, figures_under(study, "verdict"));
   std::vector<std::pair<std::string, const Figures*>> leads;
   for (const Figures& design : list_at(study, "designs"))
     leads.emplace_back(whole(std::ssize(leads) + 1), &job_under(design, "summary.jobs", shown(study, "job")));

@@ -133,6 +133,7 @@ StudyPage compare_page(const Figures& study) {
   StudyPage page;
   say_verdict(page, figures_under(study, "verdict"));
   add_ranking(page, figures_under(study, "verdict"));
+  say_notes(page, figures_under(study, "verdict"));
   std::vector<TextRow> what{{"Design", "Hardware and layouts"}};
   for (const Figures& design : designs) {
     what.push_back({shown(design, "design"), design_in_words(design)});

@@ -52,6 +52,9 @@ void say_verdict(StudyPage& page, const Figures& verdict) {
 void add_ranking(StudyPage& page, const Figures& verdict) {
   add_worded(page, ranking_table(verdict));
   add_worded(page, unranked_table(verdict));
+}
+
+void say_notes(StudyPage& page, const Figures& verdict) {
   if (const auto& notes = texts_at(verdict, "notes"); !notes.empty())
     page.say(fmt::format("{}", fmt::join(notes, " ")));
 }

@@ -20,6 +20,7 @@ struct LimitOptions {
 // What to buy, how sure that is, and what would overturn it.
 void say_verdict(StudyPage& page, const Figures& verdict);
 void add_ranking(StudyPage& page, const Figures& verdict);
+void say_notes(StudyPage& page, const Figures& verdict);
 // The bill of materials and the cash flow of the best of a study's `designs`.
 void add_finance(StudyPage& page, const Figures& study);
 

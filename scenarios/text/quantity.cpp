@@ -69,6 +69,17 @@ bool is_currency(std::string_view text) {
   return text.size() == 3 && std::ranges::all_of(text, [](char c) { return c >= 'A' && c <= 'Z'; });
 }
 
+// A currency, alone or as results are printed: "M USD".
+std::optional<InputUnit> money_unit(std::string_view text) {
+  constexpr std::string_view prefixes = "kMB";
+  const std::size_t prefix = text.size() > 4 && text[1] == ' ' ? prefixes.find(text[0]) : std::string_view::npos;
+  if (prefix != std::string_view::npos) text = trimmed(text.substr(1));
+  if (!is_currency(text)) return std::nullopt;
+  InputUnit unit{std::string(text), dimension_of(Money{})};
+  unit.shift = prefix == std::string_view::npos ? 0 : 3 * static_cast<int>(prefix + 1);
+  return unit;
+}
+
 // What one part of a unit may mean: the unit of exactly that spelling, or else all those in another letter case.
 std::vector<InputUnit> simple_unit_candidates(std::string_view text) {
   static const std::vector<InputUnit> units = make_simple_units();
@@ -87,7 +98,7 @@ std::vector<InputUnit> unit_candidates(std::string_view text, Dimension dimensio
   std::size_t slash = text.find('/');
   const std::string_view numerator = trimmed(text.substr(0, slash));
   std::vector<InputUnit> candidates = numerator.empty() ? std::vector<InputUnit>(1) : simple_unit_candidates(numerator);
-  if (dimension[4] != 0 && is_currency(numerator)) candidates = {{std::string(numerator), dimension_of(Money{})}};
+  if (const std::optional<InputUnit> money = money_unit(numerator); money && dimension[4] != 0) candidates = {*money};
   while (slash != std::string_view::npos) {
     text.remove_prefix(slash + 1);
     slash = text.find('/');

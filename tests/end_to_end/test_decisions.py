@@ -287,7 +287,7 @@ def test_choose_answers_a_small_question(clustersim):
     # The weights take 141 GB in 16 bits, and about 40 GB in 4.
     assert fewest("--serve", "llama-3.1-70b") == {"rtx-4090": 8, "h100-sxm": 2, "mi300x": 1}
     assert fewest("--serve", "llama-3.1-70b", "--precision", "int4", "--ecc") == {"h100-sxm": 1, "mi300x": 1}
-    assert fewest("--serve", "llama-3.1-70b", "--spare-memory", "40%") == {"h100-sxm": 4, "mi300x": 2}
+    assert fewest("--serve", "llama-3.1-70b", "--spare-memory", "40%") == {"h100-sxm": 3, "mi300x": 2}
     # Adam holds 18 bytes a parameter, which is 145 GB.
     full = fewest("--finetune", "llama-3.1-8b")
     assert full["mi300x"] == 1 and full["h100-sxm"] in (2, 4)

@@ -38,7 +38,17 @@ def shell(clustersim, tmp_path):
     return run
 
 
-@pytest.mark.parametrize("text", WALKTHROUGHS, ids=lambda text: text.split("\n")[0])
+def test_the_architects_walkthrough_decides_the_tender(shell, tmp_path):
+    done = shell(commands_in(WALKTHROUGHS[0]))
+    verdict = " ".join(done.stdout.split("Job 'moe'")[0].split())
+    assert verdict.startswith("Buy gb200.") and "What would overturn it" in verdict
+    assert re.search(r"Why not b200 it costs .* over the budget mi355 it draws .* the site has 2 MW", verdict)
+    assert "Buy gb200." in (tmp_path / "tender.html").read_text()
+    for warning in re.findall(r"^warning: .*", done.stderr, re.MULTILINE):
+        assert re.search("fixed durations|one ECMP hashing|the site has 2 MW", warning)
+
+
+@pytest.mark.parametrize("text", WALKTHROUGHS[1:], ids=lambda text: text.split("\n")[0])
 def test_a_walkthrough_runs_without_a_warning(shell, text):
     assert "warning:" not in shell(commands_in(text)).stderr
 

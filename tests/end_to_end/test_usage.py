@@ -46,7 +46,7 @@ def test_options_may_come_before_the_scenario(clustersim, small):
 def test_the_json_summary(clustersim, small):
     summary = clustersim.json("run", small)
     assert list(summary) == ["format", "name", "seed", "makespan_s", "cluster", "jobs", "site", "cost", "cloud",
-                             "accuracy", "warnings"]
+                             "accuracy", "standing", "warnings"]
     assert (summary["format"], summary["name"], summary["makespan_s"], summary["warnings"]) == (1, "small", 10, [])
     assert summary["cluster"]["allocation"] == pytest.approx(0.5)
 

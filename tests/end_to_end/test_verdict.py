@@ -117,7 +117,7 @@ def test_renting_wins_below_the_break_even_use(clustersim, design):
 def test_compare_keeps_to_the_limits(clustersim, design, verdict):
     files = [design("h100"), design("a100", "dgx-a100", 250000)]
     h100, a100 = (clustersim.json("run", file) for file in files)
-    poor = verdict(*files, "--budget", "260000 USD")
+    poor = verdict(*files, "--budget", "0.26 M USD")
     assert poor["best"] == "a100"
     assert [(flip["winner"], flip["change"]) for flip in poor["flips"] if flip["what"] == "limit"] == [
         ("h100", pytest.approx(300 / 260 - 1))]
@@ -138,7 +138,8 @@ def test_compare_keeps_to_the_limits(clustersim, design, verdict):
     (QUEUE, QUEUE.replace("1 /h", "0.1 /h"), "", "work"),
     (QUEUE, QUEUE.replace("0.9 h", "0.1 h"), "", "work"),
     (CHAT + "    slo: {ttft: 1 s}\n", CHAT + "    slo: {ttft: 9 s}\n", "", "work"),
-], ids=["life", "utilization", "steps", "rate", "duration", "slo"])
+    (CHAT, CHAT.replace("100, output_tokens: 10", "10, output_tokens: 100"), "", "work"),
+], ids=["life", "utilization", "steps", "rate", "duration", "slo", "lengths"])
 def test_unlike_designs_are_not_ranked(design, verdict, jobs, other, rest, what):
     a, b = design("a", jobs=jobs, rest=""), design("b", price=310000, jobs=jobs, rest="")
     odd = design("odd", price=1000, jobs=other, rest=rest)
@@ -165,6 +166,37 @@ def test_a_mixed_workload_is_priced_for_the_use_that_it_is_credited_with(design,
     assert (found["utilization"], found["total_cost"]) == pytest.approx((1, full["total_cost"]))
     assert found["renting"] == pytest.approx(full["renting"])
     assert sum(year["net"] for year in found["cash_flow"]) == pytest.approx(found["total_cost"])
+
+
+def test_gpus_that_training_did_not_run_on_earn_nothing(design, verdict, tmp_path):
+    plain = design("plain", count=2, jobs=TRAIN.replace("100%", "8") + CHAT)
+    (tmp_path / "more.yaml").write_text("base: plain.yaml\ncluster: {nodes: {slow: {server: pcie-8x-l40s}}}")
+    found = verdict(plain, "more.yaml")
+    assert found["best"] == "plain" and [row["training_gpus"] for row in found["ranking"]] == [14, 14]
+
+
+def test_a_deadline_is_met_on_the_gpus_that_services_leave(clustersim, design, verdict):
+    jobs = TRAIN.replace("100%", "8") + CHAT
+    files = [design("one", jobs=jobs), design("two", count=2, jobs=jobs)]
+    days = clustersim.json("run", files[0])["jobs"]["train"]["end_s"] * 8 / 6 / 86400
+    assert rows(verdict(*files, "--days", days * 0.99))["one"]["status"] == "misses-target"
+    assert rows(verdict(*files, "--days", days * 1.01))["one"]["status"] == "ok"
+
+
+def test_a_queue_that_grows_without_bound_is_not_ranked(design, verdict):
+    jobs = QUEUE.replace("count: 200", "duration: 2 d").replace("{exponential: 0.9 h}", "1.5 h")
+    found = verdict(design("one", jobs=jobs), design("four", count=4, jobs=jobs))
+    assert found["best"] == "four" and "GPUs on average, and it has 8" in rows(found)["one"]["reason"]
+
+
+def test_auto_leaves_slower_gpus_idle(clustersim):
+    def run(gpus):
+        return clustersim.json("run", "-", input=(
+            "cluster: {nodes: {old: {server: dgx-a100}, new: {server: dgx-h100, count: 2}}}\n"
+            f"jobs: {{t: {{kind: training, model: llama-3.1-8b, gpus: {gpus}, parallel: auto, seq_len: 4096, "
+            "global_batch: 96, steps: 2}}"))["jobs"]["t"]["step_time_s"]
+
+    assert run("100%") <= run(16)
 
 
 def test_idle_gpus_are_not_worth_buying(design, verdict):

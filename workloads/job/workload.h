@@ -86,6 +86,7 @@ struct Achievement {
   double token_power = 1;                 // its mean power while it makes them, over that of its whole run
   std::optional<Seconds> queue_wait;      // none: it was still waiting at the end
   std::optional<Seconds> time_to_finish;  // of a job that may be given a deadline; infinite if it gets nowhere
+  std::optional<double> gpus_offered;     // the mean that its jobs ask for, if they keep coming whatever is done
   std::string failing;                    // why no design on which it runs like this will do
 };
 

@@ -100,7 +100,8 @@ std::vector<JobRepair> StreamWorkload::repairs() const {
 }
 
 JobTraits StreamWorkload::traits() const {
-  JobTraits traits{.work = fmt::format("{} {}", load.arrival->mean_rate().value_or(Frequency{}).value,
+  JobTraits traits{.work = fmt::format("{} {} {} {}", load.count.value_or(0), load.duration.value_or(Seconds{}).value,
+                                       load.arrival->mean_rate().value_or(Frequency{}).value,
                                        load.arrival->most_in_flight().value_or(0))};
   for (const JobTemplate& entry : mix) {
     const JobTraits own = entry.example.workload->traits();
@@ -108,6 +109,14 @@ JobTraits StreamWorkload::traits() const {
     traits.ignores_hardware = traits.ignores_hardware || own.ignores_hardware;
   }
   return traits;
+}
+
+Achievement StreamWorkload::achieved(const Job& job, const Outcome& outcome) const {
+  Achievement achievement = SubmittingWorkload::achieved(job, outcome);
+  // A `count` of jobs is one campaign, which may well come faster than it is done. So may jobs that can burst.
+  if (load.duration && load.arrival->mean_rate() && outcome.charges.cloud_jobs == 0)
+    achievement.gpus_offered = outcome.charges.gpu_time / std::min(*load.duration, outcome.response);
+  return achievement;
 }
 
 WorkloadPtr StreamWorkload::on_faster_hosts(double time) const {

@@ -28,6 +28,7 @@ struct StreamWorkload : SubmittingWorkload {
   void report_if_slower(Metrics& metrics, const Outcome& outcome, const JobBill& bill,
                         const Slowdown& slowdown) const override;
   JobTraits traits() const override;
+  Achievement achieved(const Job& job, const Outcome& outcome) const override;
   std::vector<JobRepair> repairs() const override;
   WorkloadPtr on_faster_hosts(double time) const override;
   WorkloadPtr sized(const Scenario& setting, const Job& job) const override;

@@ -148,10 +148,12 @@ KindTraits ServingWorkload::kind() const {
 JobTraits ServingWorkload::traits() const {
   const auto limit = [](std::optional<Seconds> time) { return time.value_or(Seconds{}).value; };
   const std::optional<Frequency> rate = load_of(requests).arrival->mean_rate();
-  JobTraits traits{.work = fmt::format("{} {} {} {} {} {} {} {}", parameters(model), mean_tokens(requests),
-                                       rate.value_or(Frequency{}).value, limit(slo.ttft), limit(slo.tpot),
-                                       limit(slo.itl), limit(slo.latency), slo.attainment),
-                   .searched = {"parallel"}};
+  const double output = requests.output_tokens ? requests.output_tokens->mean() : 0;
+  JobTraits traits{
+      .work = fmt::format("{} {} {} {} {} {} {} {} {} {}", parameters(model), mean_tokens(requests), output,
+                          rate.value_or(Frequency{}).value, load_of(requests).arrival->most_in_flight().value_or(0),
+                          limit(slo.ttft), limit(slo.tpot), limit(slo.itl), limit(slo.latency), slo.attainment),
+      .searched = {"parallel"}};
   if (prefill) traits.searched.emplace_back("prefill.parallel");
   if (!slo.any() && !rate) return traits;  // nothing says how many replicas are enough
   traits.searched.emplace_back("replicas");

@@ -281,6 +281,47 @@ Answer ask_searcher(const Scenario& setting, const Job& job, const LayoutSearch&
                  {"jobs", job.name, "placement"}));
 }
 
+// A job that spans unlike GPUs goes at the pace of the slowest, so it may be faster within one node group.
+std::vector<Job> within_each_group(const Scenario& setting, const Job& job, const LayoutSearch& search) {
+  const auto& groups = setting.cluster.nodes;
+  const auto is_like_first = [&](const auto& group) {
+    return group.value.server.gpu.name == groups.front().value.server.gpu.name;
+  };
+  if (job.placement.group || !job.placement.node_ids.empty() || std::ranges::count(search.kept, "gpus") > 0 ||
+      std::ranges::all_of(groups, is_like_first)) {
+    return {};
+  }
+  std::vector<Job> jobs;
+  TrainingWorkload smaller = workload_as<TrainingWorkload>(job);
+  const int most = smaller.gpus;
+  for (const auto& [name, group] : groups) {
+    if (!group.has_whole_gpus()) continue;
+    smaller.gpus = group.count * group.server.gpus;
+    if (smaller.gpus == 0 || smaller.gpus >= most) return {};
+    jobs.push_back(with_workload(job, smaller));
+  }
+  return jobs;
+}
+
+// The answers for the job and for each node group. Throws the first refusal if there is none.
+template <class Answer>
+std::vector<Answer> ask_for_each_group(const Scenario& setting, const Job& job, const LayoutSearch& search,
+                                       Answer (LayoutSearcher::*question)()) {
+  std::vector<Job> jobs = within_each_group(setting, job, search);
+  jobs.insert(jobs.begin(), job);
+  std::vector<Answer> answers;
+  std::optional<InputError> refusal;
+  for (const Job& one : jobs) {
+    try {
+      answers.push_back(ask_searcher(setting, one, search, question));
+    } catch (const InputError& error) {
+      if (!refusal) refusal = error;
+    }
+  }
+  if (answers.empty()) throw InputError(refusal.value());
+  return answers;
+}
+
 }  // namespace
 
 std::vector<std::string> kept_keys(const TrainingWorkload& job) {
@@ -294,11 +335,18 @@ std::vector<std::string> kept_keys(const TrainingWorkload& job) {
 }
 
 LayoutRanking rank_layouts(const Scenario& setting, const Job& job, const LayoutSearch& search) {
-  return ask_searcher(setting, job, search, &LayoutSearcher::run);
+  const auto speed = [](const LayoutRanking& ranking) {
+    const auto& [layout, outcome] = ranking.layouts.front();
+    return training_results(outcome).speed.value().samples;
+  };
+  const std::vector<LayoutRanking> rankings = ask_for_each_group(setting, job, search, &LayoutSearcher::run);
+  LayoutRanking best = *std::ranges::max_element(rankings, {}, speed);
+  best.record.gpus = workload_as<TrainingWorkload>(job).gpus;
+  return best;
 }
 
 std::optional<Seconds> least_sample_time(const Scenario& setting, const Job& job, const LayoutSearch& search) {
-  return ask_searcher(setting, job, search, &LayoutSearcher::least_bound);
+  return std::ranges::min(ask_for_each_group(setting, job, search, &LayoutSearcher::least_bound));
 }
 
 Outcome trial_step(const Scenario& setting, const Job& job, bool rough) {
