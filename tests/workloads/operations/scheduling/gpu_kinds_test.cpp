@@ -103,7 +103,7 @@ TEST_CASE("ranks that communicate keep to GPUs of one maker") {
   const std::string mixed = two_groups("dgx-h100", "oam-8x-mi300x");
   const std::string all_reduce = "  j: {kind: collective, op: all-reduce, size: 1 MB, gpus: 16}\n";
   CHECK_THAT(refusal(mixed + resnet_job("j", 16)), says("amd and nvidia"));
-  CHECK_THAT(refusal(mixed + resnet_job("j", 16, "parallel: auto")), says("amd and nvidia"));
+  CHECK(types_of(Simulated(mixed + resnet_job("j", 16, "parallel: auto")), "j").size() == 1);  // it may leave GPUs idle
   CHECK_THAT(refusal(mixed + resnet_job("j", 2, "placement: {node_ids: [0, 1]}")), says("amd and nvidia"));
   CHECK_THAT(refusal(mixed + all_reduce), says("amd and nvidia"));
   CHECK_THAT(refusal(mixed + service_job(1, 16)), says("amd and nvidia"));
