@@ -14,9 +14,9 @@ namespace {
 constexpr std::size_t log_stretches = 200;
 constexpr std::size_t longest_waits_kept = 10;
 
-class JobLog {
+class TracedJobs {
  public:
-  explicit JobLog(const StoredFile& trace)
+  explicit TracedJobs(const StoredFile& trace)
       : trace_(trace), makespan_(trace.makespan().value), tick_(std::pow(10, std::floor(std::log10(makespan_)) - 7)) {
     trace.each_row("jobs", [&](const DataRow& row) { read_job(row); });
     std::ranges::sort(jobs_, {}, [](const Logged& job) { return std::pair(job.submit, job.id); });
@@ -132,7 +132,7 @@ class JobLog {
 }  // namespace
 
 std::vector<ChartTable> job_log_tables(const StoredFile& trace, std::size_t most_bytes) {
-  return trace.makespan().value > 0 ? JobLog(trace).tables(most_bytes) : std::vector<ChartTable>{};
+  return trace.makespan().value > 0 ? TracedJobs(trace).tables(most_bytes) : std::vector<ChartTable>{};
 }
 
 }  // namespace clustersim

@@ -65,7 +65,7 @@ std::vector<ChartTable> trace_tables(const StoredFile& trace, std::size_t sharin
     const TreePtr traced = settings ? settings->find("trace") : nullptr;
     if (const TreePtr given = traced ? traced->find("window") : nullptr) {
       for (const Tree::Entry& end : given->entries)
-        window.push_back(Seconds{parse_quantity(end.value->text, dimension_of(warm_up), currency)});
+        window.emplace_back().value = parse_quantity(end.value->text, dimension_of(warm_up), currency);
     }
   } catch (const InputError&) {
     trace.refuse_as_damaged("/scenario cannot be read");

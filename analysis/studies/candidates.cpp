@@ -21,8 +21,8 @@ std::string fabric_in_words(const Fabric& fabric, bool one_switch) {
 
 std::string purchase_in_words(const NodeGroup& group) {
   const Server& server = group.server;
-  const std::string name = server.name == "plain" ? fmt::format("{}-GPU {} server", server.gpus, server.gpu.name)
-                                                  : server_in_words(server.name, server.gpu.name);
+  std::string name = server.name == "plain" ? fmt::format("{}-GPU {} server", server.gpus, server.gpu.name)
+                                            : server_in_words(server.name, server.gpu.name);
   if (group.count == 0) return name;
   const int racks = group.nvlink_racks();
   return fmt::format("{} x {}{}", whole(group.count), name, racks > 0 ? " (" + counted(racks, "rack") + ')' : "");

@@ -188,7 +188,8 @@ std::vector<DesignRuns> run_designs(const std::vector<ComparedDesign>& designs, 
     scenario.seed = Sweep{.seed = scenario.seed}.seed_of(0, replication);
     try {
       Result run = simulate(scenario);
-      return [&, i, design, summary = summary_of(scenario, run), result = std::move(run)] {
+      Figures figures = summary_of(scenario, run);
+      return [&, i, design, summary = std::move(figures), result = std::move(run)] {
         if (all[design].readings.empty()) std::tie(all[design].result, all[design].summary) = std::tie(result, summary);
         all[design].contenders.push_back(contender_of("", summary));
         all[design].readings.push_back(expected_readings(sized[design].scenario, result, lead));

@@ -200,7 +200,9 @@ Figures verdict_figures(const Verdict& verdict) {
   const Row* best = verdict.best();
   const Row* runner_up = verdict.runner_up();
   const Contender design = best != nullptr ? best->design : Contender{};
-  const auto of_best = [&](std::string_view key, auto value) { return figure(key, when(best != nullptr, value)); };
+  const auto of_best = [&](std::string_view key, const auto& value) {
+    return figure(key, when(best != nullptr, value));
+  };
   const std::string headline = headline_of(verdict);
   const std::vector<std::string> sentences = sentences_of(verdict);
   std::vector<Figures> ranking(verdict.rows.size());

@@ -66,19 +66,19 @@ class Weighted {
   Measures& window() { return window_; }
   const Measures& window() const { return window_; }
   void close_window(double weight) {
-    if (!closed_) closed_.emplace();
-    closed_->add(std::exchange(window_, {}), weight);
+    any_closed_ = true;
+    closed_.add(std::exchange(window_, {}), weight);
   }
   // The open window has a weight of 1.
   Measures all() const {
     Measures sum = window_;
-    if (closed_) sum.add(*closed_, 1);
+    if (any_closed_) sum.add(closed_, 1);
     return sum;
   }
 
  private:
-  Measures window_;
-  std::optional<Measures> closed_;
+  Measures window_, closed_;
+  bool any_closed_ = false;
 };
 
 }  // namespace clustersim

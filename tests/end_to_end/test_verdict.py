@@ -267,8 +267,8 @@ def test_choose_and_compare_agree(clustersim, design, verdict):
 
 
 def test_choose_counts_the_cloud_bill(clustersim):
-    study = clustersim.json("choose", "-", "--server", "dgx-h100", "--nodes", "1,2,4,8,16", "--fabric", "rail-optimized",
-                            "--max-wait", "15min", input="""\
+    study = clustersim.json("choose", "-", "--server", "dgx-h100", "--nodes", "1,2,4,8,16",
+                            "--fabric", "rail-optimized", "--max-wait", "15min", input="""\
 cloud: {burst_after: 5 min}
 jobs:
   j: {kind: stream, duration: 7 d, arrival: {kind: poisson, rate: 4 /h},

@@ -125,7 +125,7 @@ std::string written_replicas(int replicas, const ServingLayout& layout) {
 }  // namespace
 
 std::string deployment_of(const ServingWorkload& service) {
-  const std::string own = written_replicas(service.replicas, service.parallel);
+  std::string own = written_replicas(service.replicas, service.parallel);
   if (!service.prefill) return own;
   return fmt::format("{} to decode and {} to prefill", own,
                      written_replicas(service.prefill->replicas, service.prefill->parallel));
