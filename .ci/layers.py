@@ -21,6 +21,7 @@ ORDER = {
     "workloads/kinds/training": [".", "search"],
     "workloads/kinds/serving": [".", "search"],
     "scenarios": ["text", "language", "importers", "keys", "."],
+    "scenarios/text": [".", "pack_catalog"],
     "analysis": ["trust", "results", "verdict", "files", "studies", "sweep", "calibrate", "import", "report"],
     "analysis/files": [".", "hdf5", "export"],
     "cli": ["terminal", "summary", "commands", ".", "package"],

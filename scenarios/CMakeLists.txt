@@ -11,20 +11,24 @@ target_include_directories(clustersim_scenarios SYSTEM PRIVATE ${NETTLE_INCLUDE_
 target_link_libraries(clustersim_scenarios PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml ${NETTLE_LIBRARY}
                       ${UNISTRING_LIBRARY})
 if(TARGET yaml-cpp::yaml-cpp)
-  target_link_libraries(clustersim_scenarios PRIVATE yaml-cpp::yaml-cpp)
+  set(yaml_library yaml-cpp::yaml-cpp)
 else()
-  target_link_libraries(clustersim_scenarios PRIVATE yaml-cpp)
+  set(yaml_library yaml-cpp)
 endif()
+target_link_libraries(clustersim_scenarios PRIVATE ${yaml_library})
 
-# The catalog is compiled in: each catalog/KIND/NAME.yaml becomes a row of a table.
+# The catalog is parsed now and compiled in: each catalog/KIND/NAME.yaml becomes a row of a table.
+add_executable(pack_catalog text/pack_catalog/main.cpp)
+target_link_libraries(pack_catalog PRIVATE ${yaml_library})
 file(GLOB entries CONFIGURE_DEPENDS catalog/*/*.yaml)
+list(TRANSFORM entries REPLACE "^.*/([^/]+/[^/]+)\\.yaml$" "\\1" OUTPUT_VARIABLE names)
+list(SORT names COMPARE NATURAL)
 set(table ${CMAKE_CURRENT_BINARY_DIR}/catalog_rows.inc)
-file(CONFIGURE OUTPUT catalog_names.txt CONTENT "${entries}")
+file(CONFIGURE OUTPUT catalog_names.txt CONTENT "${names}")
 add_custom_command(
   OUTPUT ${table}
-  COMMAND ${CMAKE_COMMAND} -DCATALOG=${CMAKE_CURRENT_SOURCE_DIR}/catalog -DOUTPUT=${table} -P
-          ${CMAKE_CURRENT_SOURCE_DIR}/embed_catalog.cmake
-  DEPENDS ${entries} embed_catalog.cmake ${CMAKE_CURRENT_BINARY_DIR}/catalog_names.txt
+  COMMAND pack_catalog ${CMAKE_CURRENT_SOURCE_DIR}/catalog ${table} ${names}
+  DEPENDS ${entries} pack_catalog ${CMAKE_CURRENT_BINARY_DIR}/catalog_names.txt
   VERBATIM)
 target_sources(clustersim_scenarios PRIVATE ${table})
 target_include_directories(clustersim_scenarios PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,8 +1,8 @@
 #include "scenarios/accuracy.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <map>
 
 #include "scenarios/language/catalog.h"
 #include "scenarios/text/input_file.h"
@@ -10,21 +10,19 @@
 namespace clustersim {
 namespace {
 
-std::map<std::string_view, std::vector<MeasuredError>> recorded_errors() {
-  std::map<std::string_view, std::vector<MeasuredError>> by_table;
-  for (const CatalogEntry& entry : catalog()) {
-    if (entry.kind != "accuracy") continue;
-    const TreePtr figures = entry.parse()->find("figures");
-    for (const auto& [figure, record, place] : figures->entries) {
-      by_table[entry.name].push_back({.name = figure,
-                                      .meaning = record->find("meaning")->text,
-                                      .fitted = to_number(*record->find("fitted")),
-                                      .left_out = to_number(*record->find("left_out")),
-                                      .rows = static_cast<int>(to_number(*record->find("rows"))),
-                                      .sources = static_cast<int>(record->find("sources")->entries.size())});
-    }
+std::vector<MeasuredError> recorded_errors(const CatalogEntry& entry) {
+  const TreePtr figures = entry.parse()->find("figures");
+  std::vector<MeasuredError> errors;
+  errors.reserve(figures->entries.size());
+  for (const auto& [figure, record, place] : figures->entries) {
+    errors.push_back({.name = figure,
+                      .meaning = record->find("meaning")->text,
+                      .fitted = to_number(*record->find("fitted")),
+                      .left_out = to_number(*record->find("left_out")),
+                      .rows = static_cast<int>(to_number(*record->find("rows"))),
+                      .sources = static_cast<int>(record->find("sources")->entries.size())});
   }
-  return by_table;
+  return errors;
 }
 
 double number_in(std::string_view word) {
@@ -33,18 +31,24 @@ double number_in(std::string_view word) {
   return number;
 }
 
-// tests/validation/left_out.py writes these tables, with no cell quoted or empty.
+// tests/validation/left_out.py writes these tables, with no cell quoted or empty. Most features are as in the row
+// above, and are then shared with it.
 std::vector<Measurement> read_measurements(std::string_view table) {
   enum Column : std::uint8_t { source = 1, figure, slowdown = 6, first_feature };
   const std::vector<std::string_view> lines = split(table, "\n");
   const std::vector<std::string_view> names = split(lines.at(0), ",");
   std::vector<Measurement> measurements;
+  measurements.reserve(lines.size());
   for (const std::string_view line : std::span(lines).subspan(1)) {
     const std::vector<std::string_view> cells = split(line, ",");
-    Measurement& own =
-        measurements.emplace_back(Measurement{cells.at(source), cells.at(figure), number_in(cells.at(slowdown))});
-    own.features.reserve(names.size());
-    for (std::size_t i = first_feature; i < cells.size(); ++i) own.features.emplace_back(names.at(i), cells[i]);
+    Measurement own{cells.at(source), cells.at(figure), number_in(cells.at(slowdown))};
+    if (!measurements.empty()) own.features = measurements.back().features;
+    own.features.resize(cells.size() - first_feature);
+    for (std::size_t i = first_feature; i < cells.size(); ++i) {
+      auto& feature = own.features[i - first_feature];
+      if (!feature || feature->word != cells[i]) feature = std::make_shared<MeasuredFeature>(names.at(i), cells[i]);
+    }
+    measurements.push_back(std::move(own));
   }
   return measurements;
 }
@@ -78,9 +82,9 @@ std::span<const Measurement> published_measurements(std::string_view evidence) {
 }
 
 std::vector<MeasuredError> measured_errors(std::string_view evidence) {
-  static const auto by_table = recorded_errors();
-  const auto found = by_table.find(evidence);
-  return found == by_table.end() ? std::vector<MeasuredError>{} : found->second;
+  const auto entry = std::ranges::find_if(
+      catalog(), [&](const CatalogEntry& row) { return row.kind == "accuracy" && row.name == evidence; });
+  return entry == catalog().end() ? std::vector<MeasuredError>{} : recorded_errors(*entry);
 }
 
 }  // namespace clustersim

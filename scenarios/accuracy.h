@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -33,7 +34,11 @@ struct Measurement {
   std::string_view source, figure;
   double slowdown = 1;  // the real time over the predicted one
   double shift = 1;     // the predicted time over that of the built-in constants
-  std::vector<MeasuredFeature> features;
+  std::vector<std::shared_ptr<const MeasuredFeature>> features;
+
+  void add_feature(std::string_view name, std::string_view word) {
+    features.push_back(std::make_shared<const MeasuredFeature>(name, word));
+  }
 };
 
 // The published ones, for the `evidence` that a kind of job names.

@@ -26,9 +26,7 @@ Layers with_overrides(const TreePtr& root, const Overrides& overrides) {
 
 void check_chosen_calibration(const Layers& scenario, const Reader& reader) {
   const Calibration& calibration = reader.calibration;
-  if (calibration.file && calibration.layers) {
-    check_calibration(*calibration.layers->back(), scenario_shape(*reader.registries));
-  }
+  if (calibration.own) check_calibration(*calibration.own, scenario_shape(*reader.registries));
   const Layers chosen = layers_of(layers_of(scenario, "simulation"), "calibration");
   if (calibration.used || chosen.size() < 2 || to_yaml(*chosen.back()) == to_yaml(*chosen.front())) return;
   throw LocatedError(chosen.back()->place,
@@ -38,10 +36,8 @@ void check_chosen_calibration(const Layers& scenario, const Reader& reader) {
 
 // They become a key of the scenario, so that a stored one has the same intervals without the file.
 void read_kept_out(const Layers& scenario, Reader& reader, Settings& settings) {
-  const Calibration& calibration = reader.calibration;
-  if (!calibration.file || !calibration.layers || !layers_of(layers_of(scenario, "simulation"), "kept_out").empty())
-    return;
-  const TreePtr& file = calibration.layers->back();
+  const TreePtr file = reader.calibration.own;
+  if (!file || !layers_of(layers_of(scenario, "simulation"), "kept_out").empty()) return;
   const Layers points = layers_of({file}, "kept_out");
   const KeyRules key{.name = "kept_out"};
   if (!points.empty()) slot_of(settings.kept_out)->read({points, key, key.name, file->place}, reader);

@@ -19,6 +19,19 @@ void sift_up(std::vector<Entry>& heap, std::size_t hole, const Entry entry) {
   heap[hole] = entry;
 }
 
+// Puts the entry in place of the first one.
+template <class Entry>
+void sift_down(std::vector<Entry>& heap, const Entry entry) {
+  const std::size_t last = heap.size() - 1;
+  std::size_t hole = 0;
+  for (std::size_t child = 1; child <= last; hole = child, child = 2 * hole + 1) {
+    child += static_cast<std::size_t>(runs_later(heap[child], heap[std::min(child + 1, last)]));
+    if (runs_later(heap[child], entry)) break;
+    heap[hole] = heap[child];
+  }
+  heap[hole] = entry;
+}
+
 }  // namespace
 
 EventId EventQueue::at(Time time, Action action, Phase phase) {
@@ -30,10 +43,15 @@ EventId EventQueue::at(Time time, Action action, Phase phase) {
   }
   const EventId event{free_slots_.back(), (static_cast<std::uint64_t>(phase) << 62U) | ++sequence_};
   free_slots_.pop_back();
-  slots_[event.slot].action = std::move(action);
+  slots_[event.slot].action.swap(action);
   slots_[event.slot].order = event.order;
-  heap_.emplace_back();
-  sift_up(heap_, heap_.size() - 1, {time, event.order, event.slot});
+  // Most events schedule another, which takes the entry of the one that is running: half the work of a pop and a push.
+  if (!heap_.empty() && cancelled(heap_.front())) {
+    sift_down(heap_, {time, event.order, event.slot});
+  } else {
+    heap_.emplace_back();
+    sift_up(heap_, heap_.size() - 1, {time, event.order, event.slot});
+  }
   return event;
 }
 
@@ -63,7 +81,6 @@ bool EventQueue::run_next(Time until) {
   if (next_time() > until || heap_.empty()) return false;
   now_ = heap_.front().time;
   const Action action = release(heap_.front().slot);
-  pop();
   ++events_run_;
   action();
   return true;

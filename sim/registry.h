@@ -9,6 +9,8 @@ template <class T>
 struct Named {
   std::string name;
   T value;
+
+  bool operator==(const Named&) const = default;
 };
 
 // The things that a scenario key may name: fabric kinds, policies, the spellings of an enum.

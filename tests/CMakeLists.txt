@@ -1,7 +1,7 @@
 add_library(test_main STATIC support/main.cpp)
 target_include_directories(test_main PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_main PUBLIC Catch2::Catch2 rapidcheck)
-target_compile_options(test_main PRIVATE -O0)
+target_compile_options(test_main PRIVATE -O0 -fno-sanitize=all) # it is only Catch2
 
 # One program for each folder. Test code is not optimized: it takes longer to compile than to run.
 function(clustersim_test folder layer)

@@ -1,6 +1,6 @@
 #include "topology/cluster.h"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 #include <array>
@@ -136,14 +136,44 @@ std::vector<NicId> Cluster::nics_toward(NodeId node, NicId receiver) const {
   return nics;
 }
 
-std::span<const Link> Cluster::links() const { return parts_->links; }
+void Cluster::each_link(const std::function<void(const Link&)>& visit) const {
+  LinkId trunk = 0;
+  for (NodeId node = 0; node < std::ssize(nodes()); ++node) {
+    for (const Cable& cable : *parts_->internals[node].cables) {
+      if (cable.speed > 0) std::ranges::for_each(links_of(parts_->placed(node, cable), trunk), std::cref(visit));
+      trunk += 2;
+    }
+  }
+  for (const Link& link : parts_->outer_links) visit(link);
+}
+
+std::vector<Link> Cluster::links() const {
+  std::vector<Link> links;
+  links.reserve(link_count());
+  each_link([&](const Link& link) { links.push_back(link); });
+  return links;
+}
+
+std::int64_t Cluster::link_count() const { return parts_->server_link_count + std::ssize(parts_->outer_links); }
+
+std::span<const Link> Cluster::fabric_links() const {
+  return std::span(parts_->outer_links).first(parts_->fabric_link_count);
+}
+
+Link Cluster::link_in_server(LinkId trunk) const {
+  const auto node =
+      std::prev(std::ranges::upper_bound(parts_->internals, trunk / 2, {}, &Parts::NodeInternals::first_cable));
+  const Cable& cable = (*node->cables)[trunk / 2 - node->first_cable];
+  return links_of(parts_->placed(static_cast<NodeId>(node - parts_->internals.begin()), cable), trunk & ~1)[trunk % 2];
+}
+
 int Cluster::device_count() const { return parts_->first_store() + static_cast<int>(parts_->stores.size()); }
+std::int32_t Cluster::first_switch() const { return parts_->first_switch; }
+int Cluster::switch_count() const { return static_cast<int>(parts_->switches.size()); }
 
 NodeId Cluster::node_of_device(std::int32_t device) const {
   if (device >= parts_->first_store()) return parts_->stores[device - parts_->first_store()].node;
-  if (device >= parts_->first_nvswitch) return -1;
-  const auto next = std::ranges::upper_bound(parts_->internals, device, {}, &Parts::NodeInternals::first_device);
-  return static_cast<NodeId>(next - parts_->internals.begin()) - 1;
+  return device < parts_->first_nvswitch ? parts_->node_of_device(device) : -1;
 }
 
 DeviceKind Cluster::device_kind(std::int32_t device) const {
@@ -163,7 +193,7 @@ std::string Cluster::device_name(std::int32_t device) const {
   const NodeId node = node_of_device(device);
   if (node < 0) return fmt::format("nvswitch{}", device - parts_->first_nvswitch);
   const ServerLayout::Device& local = parts_->layout(node).devices[device - parts_->internals[node].first_device];
-  return fmt::format("node{}/{}{}", node, name_of(local.kind), local.number);
+  return fmt::format(FMT_COMPILE("node{}/{}{}"), node, name_of(local.kind), local.number);
 }
 
 std::int32_t Cluster::device_of(GpuId gpu) const {
@@ -184,5 +214,19 @@ int Cluster::switch_class_count() const { return parts_->router->class_count(); 
 std::span<const Bandwidth> Cluster::capacities() const { return parts_->capacities; }
 std::span<const int> Cluster::trunk_widths() const { return parts_->trunk_widths; }
 std::span<const int> Cluster::trunk_tiers() const { return parts_->trunk_tiers; }
+
+std::vector<LinkId> Cluster::trunks_of(NodeId node) const {
+  const Node& own = nodes()[node];
+  const Parts::NodeInternals& internal = parts_->internals[node];
+  std::vector<LinkId> trunks;
+  const auto add = [&](LinkId first, int cables) {
+    for (int i = 0; first >= 0 && i < 2 * cables; ++i) trunks.push_back(first + i);
+  };
+  add(2 * internal.first_cable, static_cast<int>(parts_->layout(node).cables.size()));
+  if (has_fabric()) add(parts_->trunk_from_nic(own.first_nic), own.nics);
+  add(internal.from_drives, 1);
+  add(internal.from_storage_network, 1);
+  return trunks;
+}
 
 }  // namespace clustersim

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -32,8 +33,8 @@ struct Node {
 struct Link {
   std::int32_t from, to;  // devices
   int tier;               // in Cluster::tier_names()
-  Bandwidth nominal;
   LinkId trunk;
+  Bandwidth nominal;
 };
 
 // A NIC's part in an all-to-all.
@@ -93,8 +94,15 @@ class Cluster {
   // The same for the receiver's rail, starting with the receiver's counterpart, so that messages spread over them.
   std::vector<NicId> nics_toward(NodeId node, NicId receiver) const;
 
-  std::span<const Link> links() const;
+  // Links in servers come first, then the fabric's, then those of storage. Only the last two are stored.
+  void each_link(const std::function<void(const Link&)>& visit) const;
+  std::vector<Link> links() const;  // a copy of them all
+  std::int64_t link_count() const;
+  std::span<const Link> fabric_links() const;  // of NICs' cables, and between switches
+  Link link_in_server(LinkId trunk) const;     // there a trunk is one link
   int device_count() const;
+  std::int32_t first_switch() const;  // the fabric's switches are consecutive devices
+  int switch_count() const;
   std::string device_name(std::int32_t device) const;  // "node3/gpu0", "leaf2"
   DeviceKind device_kind(std::int32_t device) const;
   NodeId node_of_device(std::int32_t device) const;  // -1 for a fabric's switch and for NVSwitches
@@ -109,6 +117,8 @@ class Cluster {
   std::span<const Bandwidth> capacities() const;
   std::span<const int> trunk_widths() const;
   std::span<const int> trunk_tiers() const;
+  // Those in a node and those that plug into it. Nodes of one group list theirs in the same order.
+  std::vector<LinkId> trunks_of(NodeId node) const;
 
   Path path(GpuId from, GpuId to) const;
   Path path_to_nic(GpuId gpu, NicId nic) const;  // of its own node

@@ -47,8 +47,9 @@ void add_groups(Parts& parts) {
                          {"count"});
       }
       check_nvlink_domain(group);
-      auto layout = run_under({"server"}, [&] { return ServerLayout(group.server, group.domain_spans_servers()); });
-      parts.groups.push_back({std::move(layout), GpuSharing(group), {}});
+      const auto layout =
+          run_under({"server"}, [&] { return ServerLayout(group.server, group.domain_spans_servers()); });
+      parts.groups.push_back({layout, GpuSharing(group), layout.cables, {}});
     });
     for (const std::string& warning : parts.groups.back().layout.warnings) {
       parts.warnings.add(node_group_warning(named.name, "in each server, " + warning));
@@ -80,6 +81,7 @@ void add_nodes(Parts& parts) {
     const auto per_gpu = static_cast<int>(parts.groups[number].sharing.parts.size());
     const int ports = layout.nics * group.server.nics.ports;
     const int per_rack = nodes_per_rack(group);
+    parts.groups[number].first_node = static_cast<NodeId>(parts.nodes.size());
     for (int i = 0; i < group.count; ++i) {
       if (per_rack > 0 && i % per_rack == 0) ++racks;
       if (i % group.nodes_per_domain() == 0) {
@@ -89,8 +91,9 @@ void add_nodes(Parts& parts) {
       const auto node = static_cast<NodeId>(parts.nodes.size());
       parts.nodes.push_back({number, static_cast<GpuId>(parts.gpus.size()), group.gpus_per_node(), domain, -1,
                              static_cast<NicId>(parts.nic_nodes.size()), ports, per_rack > 0 ? racks - 1 : -1});
-      parts.internals.push_back({parts.first_nvswitch, parts.first_nic_cable, switched ? nvswitches - 1 : -1, -1,
-                                 nullptr, i % group.nodes_per_domain() * layout.nics});
+      parts.internals.push_back({parts.first_nvswitch, parts.first_nic_cable, &parts.groups[number].cables,
+                                 switched ? nvswitches - 1 : -1, -1, nullptr,
+                                 i % group.nodes_per_domain() * layout.nics});
       for (int gpu = 0; gpu < group.gpus_per_node(); ++gpu) {
         parts.gpus.push_back(
             {node, static_cast<std::int16_t>(gpu / per_gpu), static_cast<std::int16_t>(gpu % per_gpu)});
@@ -105,20 +108,6 @@ void add_nodes(Parts& parts) {
     if (internal.nvswitch >= 0) internal.nvswitch += parts.first_nvswitch;
   }
   parts.first_switch = parts.first_nvswitch + nvswitches;
-}
-
-std::vector<Cable> cables_in_servers(const Parts& parts) {
-  std::vector<Cable> cables;
-  cables.reserve(parts.first_nic_cable + 3 * parts.nic_nodes.size());
-  for (NodeId node = 0; node < std::ssize(parts.nodes); ++node) {
-    const Parts::NodeInternals& internal = parts.internals[node];
-    for (Cable cable : parts.layout(node).cables) {
-      cable.a += internal.first_device;
-      cable.b = cable.b == parts.layout(node).nvswitch() ? internal.nvswitch : cable.b + internal.first_device;
-      cables.push_back(cable);
-    }
-  }
-  return cables;
 }
 
 std::vector<NodePorts> ports_of_nodes(Parts& parts) {
@@ -166,11 +155,14 @@ void check_switch_ports(const Fabric& fabric, Wiring& wiring) {
                   wiring.switches[fullest - cables.begin()].name, *fullest, fabric.ports()));
 }
 
-void add_fabric(Parts& parts, std::vector<Cable>& cables) {
+// Returns its cables: one for each NIC's port, then those between switches.
+std::vector<Cable> add_fabric(Parts& parts) {
   const Fabric& fabric = parts.spec.fabric;
   const std::vector<NodePorts> ports = ports_of_nodes(parts);
   Wiring wiring = run_under({"fabric"}, [&] { return fabric.kind.value.wire(fabric, ports); });
   check_switch_ports(fabric, wiring);
+  std::vector<Cable> cables;
+  cables.reserve(parts.nic_nodes.size() + wiring.cables.size());
   std::vector<Bandwidth> down(wiring.switches.size());
   std::vector<Bandwidth> up(wiring.switches.size());
   for (NicId nic = 0; nic < std::ssize(parts.nic_nodes); ++nic) {
@@ -194,17 +186,20 @@ void add_fabric(Parts& parts, std::vector<Cable>& cables) {
   parts.switches = std::move(wiring.switches);
   parts.leaf_of_nic = std::move(wiring.leaf_of_nic);
   for (const std::string& warning : wiring.warnings) parts.warnings.add({warning});
+  return cables;
 }
 
 void add_router(Parts& parts, const std::vector<Cable>& cables) {
   std::vector<bool> ends(parts.switches.size());
-  for (int cable = parts.first_nic_cable; cable < parts.first_switch_cable; ++cable) {
-    int& leaf = parts.leaf_of_nic[cable - parts.first_nic_cable];
-    if (cables[cable].speed == 0) leaf = -1;
+  const int nic_cables = parts.first_switch_cable - parts.first_nic_cable;
+  for (NicId nic = 0; nic < nic_cables; ++nic) {
+    int& leaf = parts.leaf_of_nic[nic];
+    if (cables[nic].speed == 0) leaf = -1;
     if (leaf >= 0) ends[leaf] = true;
   }
   std::vector<Graph::Edge> edges;
-  for (const Cable& cable : std::span(cables).subspan(parts.first_switch_cable)) {
+  edges.reserve(cables.size() - nic_cables);
+  for (const Cable& cable : std::span(cables).subspan(nic_cables)) {
     edges.push_back({cable.a - parts.first_switch, cable.b - parts.first_switch, cable.rate.value * cable.speed});
   }
   parts.router = std::make_unique<Router>(Graph(static_cast<int>(ends.size()), std::move(edges)), ends,
@@ -222,20 +217,23 @@ std::vector<int> dead_nics(const Parts& parts, NodeId id) {
   return dead;
 }
 
-void add_server_routes(Parts& parts, std::vector<Cable>& cables) {
+void add_server_routes(Parts& parts) {
   const LinkTechnology& fabric = parts.spec.fabric.technology;
   const std::optional<Bandwidth> tcp_rate = fabric.rdma ? std::nullopt : fabric.cpu_rate;
+  const auto set_tcp = [&](const ServerLayout& layout, std::vector<Cable>& cables) {
+    for (const int number : layout.tcp_cables) {
+      cables[number].rate = tcp_rate.value_or(cables[number].rate);
+      cables[number].speed = tcp_rate ? 1 : 0;
+    }
+  };
+  for (Parts::Group& group : parts.groups) set_tcp(group.layout, group.cables);
+  for (auto& [node, cables] : parts.degraded_servers) set_tcp(parts.layout(node), cables);
   for (NodeId id = 0; id < std::ssize(parts.nodes); ++id) {
     const Node& node = parts.nodes[id];
     Parts::Group& group = parts.groups[node.group];
-    for (const int number : group.layout.tcp_cables) {
-      Cable& cable = cables[parts.internals[id].first_cable + number];
-      cable.rate = tcp_rate.value_or(cable.rate);
-      cable.speed = tcp_rate ? 1 : 0;
-    }
     ServerRoutes::Failures failures;
     for (int cable = 0; cable < std::ssize(group.layout.cables); ++cable) {
-      if (cables[parts.internals[id].first_cable + cable].speed == 0) failures.cables.push_back(cable);
+      if ((*parts.internals[id].cables)[cable].speed == 0) failures.cables.push_back(cable);
     }
     failures.nics = dead_nics(parts, id);
     const NodeGroup& spec = parts.spec.nodes[node.group].value;
@@ -247,28 +245,41 @@ void add_server_routes(Parts& parts, std::vector<Cable>& cables) {
   }
 }
 
-void add_trunks(Parts& parts, const std::vector<Cable>& cables) {
-  const int trunks = 2 * parts.first_switch_cable + parts.router->trunk_count();
-  parts.capacities.resize(trunks);
-  parts.trunk_widths.resize(trunks);
-  parts.trunk_tiers.resize(trunks);
-  parts.links.reserve(2 * cables.size());
-  for (int i = 0; i < std::ssize(cables); ++i) {
-    const Cable& cable = cables[i];
-    const LinkId forth = i < parts.first_switch_cable ? 2 * i : parts.router->trunk_of(i - parts.first_switch_cable);
-    if (forth < 0) continue;
-    // A failed cable's trunk is on no route. It keeps its capacity, so that nobody divides by 0.
-    const Bandwidth rate = cable.rate * (cable.speed > 0 ? cable.speed : 1);
-    const int tier = static_cast<int>(cable.tier);
-    for (const Link& link :
-         {Link{cable.a, cable.b, tier, rate, forth}, Link{cable.b, cable.a, tier, rate, forth ^ 1}}) {
-      parts.capacities[link.trunk] += rate * cable.technology->efficiency;
-      parts.trunk_tiers[link.trunk] = tier;
-      if (cable.speed == 0) continue;
-      ++parts.trunk_widths[link.trunk];
-      parts.links.push_back(link);
+void add_to_trunks(Parts& parts, const Cable& cable, LinkId forth) {
+  for (const Link& link : links_of(cable, forth)) {
+    parts.capacities[link.trunk] += link.nominal * cable.technology->efficiency;
+    parts.trunk_tiers[link.trunk] = link.tier;
+    parts.trunk_widths[link.trunk] += static_cast<int>(cable.speed > 0);
+  }
+}
+
+void add_trunks(Parts& parts, const std::vector<Cable>& fabric) {
+  const std::size_t trunks = 2 * parts.first_switch_cable + parts.router->trunk_count();
+  // Those of storage and of time slices come later, and must not cause a copy of all the rest.
+  const std::size_t later = 2 + 4 * parts.nodes.size() + parts.gpus.size() / 2;
+  const auto size_for_trunks = [&](auto& values) {
+    values.reserve(trunks + later);
+    values.resize(trunks);
+  };
+  size_for_trunks(parts.capacities);
+  size_for_trunks(parts.trunk_widths);
+  size_for_trunks(parts.trunk_tiers);
+  parts.outer_links.reserve(2 * fabric.size() + later);
+  int number = 0;
+  for (const Parts::NodeInternals& node : parts.internals) {
+    for (const Cable& cable : *node.cables) {
+      add_to_trunks(parts, cable, 2 * number++);
+      if (cable.speed > 0) parts.server_link_count += 2;
     }
   }
+  for (const Cable& cable : fabric) {
+    const int between_switches = number - parts.first_switch_cable;
+    const LinkId forth = between_switches < 0 ? 2 * number : parts.router->trunk_of(between_switches);
+    ++number;
+    if (forth >= 0) add_to_trunks(parts, cable, forth);
+    if (forth >= 0 && cable.speed > 0) std::ranges::copy(links_of(cable, forth), std::back_inserter(parts.outer_links));
+  }
+  parts.fabric_link_count = parts.outer_links.size();
 }
 
 void add_compute_trunks(Parts& parts) {
@@ -288,16 +299,16 @@ void add_compute_trunks(Parts& parts) {
 Cluster::Parts::Parts(ClusterSpec cluster, std::uint64_t hash_seed) : spec(std::move(cluster)), seed(hash_seed) {
   add_groups(*this);
   add_nodes(*this);
-  std::vector<Cable> cables = cables_in_servers(*this);
+  std::vector<Cable> cables;
   leaf_of_nic.assign(nic_nodes.size(), -1);
   first_switch_cable = first_nic_cable;
   if (nodes.back().domain > 0) {
-    add_fabric(*this, cables);
+    cables = add_fabric(*this);
     first_switch_cable += static_cast<int>(nic_nodes.size());
   }
   degrade_cables(*this, cables);
   add_router(*this, cables);
-  add_server_routes(*this, cables);
+  add_server_routes(*this);
   add_trunks(*this, cables);
   add_storage(*this);
   add_compute_trunks(*this);
@@ -306,6 +317,13 @@ Cluster::Parts::Parts(ClusterSpec cluster, std::uint64_t hash_seed) : spec(std::
 int Cluster::Parts::number_in_node(NicId nic) const {
   const NodeId node = nic_nodes[nic];
   return (nic - nodes[node].first_nic) % layout(node).nics;
+}
+
+// A group's nodes are alike, so only the group has to be searched for.
+NodeId Cluster::Parts::node_of_device(int device) const {
+  const auto first_device = [this](const Group& group) { return internals[group.first_node].first_device; };
+  const Group& group = *std::prev(std::ranges::upper_bound(groups, device, {}, first_device));
+  return group.first_node + (device - first_device(group)) / static_cast<int>(group.layout.devices.size());
 }
 
 int Cluster::Parts::device_of_nic(NicId nic) const {

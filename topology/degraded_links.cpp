@@ -36,24 +36,45 @@ int device_named(const Cluster::Parts& parts, std::string_view name) {
 
 bool has_way_around(Tier tier) { return tier <= Tier::xgmi || tier >= Tier::nic; }
 
-void degrade(const Cluster::Parts& parts, const DegradedLink& link, std::vector<Cable>& cables) {
+// The cables between two devices, or with `to` at -1 all those of `from`. A server with any gets cables of its own.
+std::vector<Cable*> cables_between(Cluster::Parts& parts, int from, int to, std::vector<Cable>& fabric) {
+  const auto joins = [&](const Cable& cable) {
+    return (cable.a == from && (to < 0 || cable.b == to)) || (cable.b == from && (to < 0 || cable.a == to));
+  };
+  std::vector<Cable*> cables;
+  const NodeId holder = from < parts.first_nvswitch ? parts.node_of_device(from) : -1;
+  for (NodeId node = 0; node < std::ssize(parts.nodes); ++node) {
+    Cluster::Parts::NodeInternals& internal = parts.internals[node];
+    if (node != holder && internal.nvswitch != from) continue;
+    std::vector<Cable>& own = parts.degraded_servers.try_emplace(node, *internal.cables).first->second;
+    internal.cables = &own;
+    for (Cable& cable : own) {
+      if (joins(parts.placed(node, cable))) cables.push_back(&cable);
+    }
+  }
+  for (Cable& cable : fabric) {
+    if (joins(cable)) cables.push_back(&cable);
+  }
+  return cables;
+}
+
+void degrade(Cluster::Parts& parts, const DegradedLink& link, std::vector<Cable>& fabric) {
   const int from = run_under({"from"}, [&] { return device_named(parts, link.from); });
   const int to = link.to.empty() ? -1 : run_under({"to"}, [&] { return device_named(parts, link.to); });
   int found = 0;
   int degraded = 0;
-  for (Cable& cable : cables) {
-    const bool named = (cable.a == from && (to < 0 || cable.b == to)) || (cable.b == from && (to < 0 || cable.a == to));
+  for (Cable* cable : cables_between(parts, from, to, fabric)) {
     // Without `to`, a device keeps its link to the host, so that failing a NIC means its cable.
-    if (!named || (to < 0 && !has_way_around(cable.tier))) continue;
-    if (link.speed == 0 && !has_way_around(cable.tier)) {
+    if (to < 0 && !has_way_around(cable->tier)) continue;
+    if (link.speed == 0 && !has_way_around(cable->tier)) {
       throw InputError(
           "A link of a server's PCIe tree, CPUs or memory can be slowed but not failed, since there is no way "
           "around it. Give it a speed above 0.",
           {"speed"});
     }
     ++found;
-    if (cable.speed < 1 || (link.cables > 0 && degraded == link.cables)) continue;
-    cable.speed = link.speed;
+    if (cable->speed < 1 || (link.cables > 0 && degraded == link.cables)) continue;
+    cable->speed = link.speed;
     ++degraded;
   }
   if (found == 0 && to < 0) {
@@ -74,9 +95,9 @@ void degrade(const Cluster::Parts& parts, const DegradedLink& link, std::vector<
 
 }  // namespace
 
-void degrade_cables(const Cluster::Parts& parts, std::vector<Cable>& cables) {
+void degrade_cables(Cluster::Parts& parts, std::vector<Cable>& fabric) {
   for_each_under("degraded_links", parts.spec.degraded_links,
-                 [&](const DegradedLink& link) { degrade(parts, link, cables); });
+                 [&](const DegradedLink& link) { degrade(parts, link, fabric); });
 }
 
 }  // namespace clustersim

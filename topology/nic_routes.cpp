@@ -36,19 +36,16 @@ void route_queue_pairs(const Cluster::Parts& parts, NicId from, NicId to, double
 void hash_all_pairs(const Cluster::Parts& parts, std::span<const Endpoint> endpoints, std::vector<LinkWeight>& trunks,
                     std::uint64_t connection) {
   const LinkId first = 2 * parts.first_switch_cable;
-  std::vector<double> load(parts.router->trunk_count());
   std::vector<LinkWeight> path;
   for (const Endpoint& from : endpoints) {
     for (const Endpoint& to : endpoints) {
       if (from.group == to.group || from.sends * to.receives == 0) continue;
       path.clear();
       route_queue_pairs(parts, from.nic, to.nic, from.sends * to.receives, path, connection);
-      for (const auto& [trunk, weight] : path) load[trunk - first] += weight;
+      for (const auto& [trunk, weight] : path) parts.sums.add(trunk - first, weight);
     }
   }
-  for (int i = 0; i < std::ssize(load); ++i) {
-    if (load[i] > 0) trunks.push_back({first + i, load[i]});
-  }
+  for (const auto& [trunk, weight] : parts.sums.take()) trunks.push_back({first + trunk, weight});
 }
 
 struct EndpointTotal {
@@ -166,15 +163,18 @@ Seconds Cluster::route_all_pairs(std::span<const Endpoint> endpoints, std::vecto
   const bool ecmp = fabric.routing_used() == Routing::ecmp;
   const bool hashed = ecmp && count * count * fabric.queue_pairs <= most_hashed_connections;
   const LeafTotals totals(*parts_, endpoints);
-  std::vector<double> load, detoured;
+  LinkSums& sums = parts_->sums;
   int distance = 0;
   for (const LeafTotals::Leaf& to : totals.leaves) {
     const std::vector<Router::Source> sources = totals.sources(to);
+    if (!hashed && sources.size() > 1) router.spread(sources, to.number, sums);
     distance = std::max(distance, farthest_source(router, sources, to.number));
-    if (!hashed && sources.size() > 1) router.spread(sources, to.number, load);
-    if (fabric.routing_used() == Routing::non_minimal) router.spread_with_detours(sources, to.number, detoured);
   }
-  if (!detoured.empty() && router.fullest(detoured) < router.fullest(load)) load = detoured;
+  Demand load = sums.take();
+  if (fabric.routing_used() == Routing::non_minimal) {
+    for (const LeafTotals::Leaf& to : totals.leaves) router.spread_with_detours(totals.sources(to), to.number, sums);
+    if (Demand detoured = sums.take(); router.fullest(detoured) < router.fullest(load)) load = std::move(detoured);
+  }
   if (hashed) {
     hash_all_pairs(*parts_, endpoints, trunks, connection);
   } else if (ecmp) {

@@ -12,11 +12,7 @@ std::vector<Port> pausable_ports(const Cluster& cluster) {
     return {fabric.routing_used() == Routing::ecmp ? device : cluster.switch_class(device), height};
   };
   std::vector<Port> ports(cluster.capacities().size());
-  for (const Link& link : cluster.links()) {
-    const auto tier = static_cast<Tier>(link.tier);
-    if (tier == Tier::nic || tier == Tier::uplink || tier == Tier::core)
-      ports[link.trunk] = {end_at(link.from), end_at(link.to)};
-  }
+  for (const Link& link : cluster.fabric_links()) ports[link.trunk] = {end_at(link.from), end_at(link.to)};
   return ports;
 }
 

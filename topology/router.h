@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
+#include "sim/network/link_sums.h"
 #include "sim/network/transfer.h"
 #include "sim/random.h"
 #include "topology/fabric.h"
@@ -16,6 +18,9 @@ namespace clustersim {
 // Switches that no leaf can tell apart form a class, such as all the spines of a pod, and like cables between two
 // classes form a bundle. Paths are found on this quotient graph, which is small. Adaptive routing loads a bundle's
 // cables equally, so each direction of a bundle is one trunk. Under ECMP each direction of a cable is one.
+//
+// A table of the paths to a leaf is as large as that graph, and in a large job a leaf hears from only a few others. So
+// paths are found pair by pair, until the searches for one destination have cost as much as its table would.
 class Router {
  public:
   // `switches` has an edge for each cable, and `ends` are those where routes may begin and end. Trunks are numbered
@@ -39,32 +44,37 @@ class Router {
     int leaf;
     double weight;
   };
-  void spread(std::span<const Source> sources, int to, std::vector<double>& load) const;
-  void spread_with_detours(std::span<const Source> sources, int to, std::vector<double>& load) const;
-  double fullest(const std::vector<double>& load) const;  // the highest load for its capacity
-  void append(const std::vector<double>& load, std::vector<LinkWeight>& trunks) const;
+  void spread(std::span<const Source> sources, int to, LinkSums& load) const;
+  void spread_with_detours(std::span<const Source> sources, int to, LinkSums& load) const;
+  double fullest(const Demand& load) const;  // the highest load for its capacity
+  void append(const Demand& load, std::vector<LinkWeight>& trunks) const;
   // Under ECMP, one hashing of a load that is made of very many connections of weight `each`.
-  void append_hashed(const std::vector<double>& load, double each, RandomStream random,
-                     std::vector<LinkWeight>& trunks) const;
+  void append_hashed(const Demand& load, double each, RandomStream random, std::vector<LinkWeight>& trunks) const;
 
   std::int64_t hashed_paths() const { return hashed_paths_; }
 
  private:
-  // How every class forwards to one destination.
+  // How classes forward to one destination: all of them, or those on the way from one.
   struct Table {
     Graph::Paths paths;
-    std::vector<double> shares;  // by position in paths.arcs
+    std::vector<double> shares;  // by position in paths.steps
     std::vector<double> onward;  // by class: the capacity of its shortest paths. Kept only for non-minimal routing.
+  };
+  // The shortest paths from one class. Asking for another may invalidate it.
+  struct Way {
+    const Table& table;
+    int start;  // in the table's vertices
   };
 
   Graph bundle_cables();
   const Table& table_to(int leaf) const;
-  void find_shares(Table& table) const;
+  Way way_between(int from, int to) const;
+  Table table_of(Graph::Paths paths) const;
+  void make_room() const;
   std::vector<std::pair<int, double>> first_hops(int from_class, const Table& table) const;
-  void pass_on(const Table& table, std::vector<double>& load) const;
-  void spread_from(int from_class, const Table& table, double weight, std::vector<LinkWeight>& trunks) const;
-  void hash_from(int from, const Table& table, double weight, std::uint64_t hash,
-                 std::vector<LinkWeight>& trunks) const;
+  void pass_on(const Table& table, LinkSums& load) const;
+  void spread_along(Way way, double weight, std::vector<LinkWeight>& trunks) const;
+  void hash_along(Way way, int from, double weight, std::uint64_t hash, std::vector<LinkWeight>& trunks) const;
 
   Routing routing_;
   LinkId first_trunk_;
@@ -76,8 +86,11 @@ class Router {
   std::vector<int> components_;
   std::vector<bool> class_is_end_;
   std::vector<std::vector<std::pair<int, int>>> exits_;  // for ECMP: each switch's (bundle arc, arc), sorted
+  std::vector<std::vector<int>> cables_;  // for ECMP: the arcs of `switches_` along each bundle's first arc
 
-  mutable std::vector<Table> tables_;  // by class, made when first needed
+  mutable std::vector<Table> tables_;                      // by the destination's class, made when worth it
+  mutable std::vector<std::int64_t> searched_;             // by the destination's class: the arcs of pairs' searches
+  mutable std::unordered_map<std::int64_t, Table> pairs_;  // only looked up
   mutable std::size_t table_entries_ = 0;
   mutable std::vector<double> arriving_;  // by class; all 0 between calls
   mutable std::vector<int> reached_;

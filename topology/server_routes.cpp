@@ -24,7 +24,7 @@ Graph graph_of_cables(const ServerLayout& layout, const std::vector<int>& failed
 ServerRoutes::NextHops::NextHops(Graph cables) : graph(std::move(cables)) {
   for (int to = 0; to < graph.vertex_count(); ++to) {
     const Graph::Paths paths = graph.paths_to(to);
-    for (const auto& from : paths.vertices) arcs.push_back(from.distance > 0 ? paths.arcs[from.first] : -1);
+    for (const auto& from : paths.vertices) arcs.push_back(from.distance > 0 ? paths.steps[from.first].arc : -1);
   }
 }
 

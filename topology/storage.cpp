@@ -22,9 +22,9 @@ int add_storage_device(Cluster::Parts& parts, DeviceKind kind, NodeId node) {
 LinkId add_storage_cable(Cluster::Parts& parts, int store, int user, Tier tier, const Storage& rates) {
   const auto read = static_cast<LinkId>(parts.capacities.size());
   const Bandwidth writing = rates.write_bandwidth.value_or(rates.bandwidth);
-  for (const Link& link : {Link{store, user, static_cast<int>(tier), rates.bandwidth, read},
-                           Link{user, store, static_cast<int>(tier), writing, read + 1}}) {
-    parts.links.push_back(link);
+  for (const Link& link : {Link{store, user, static_cast<int>(tier), read, rates.bandwidth},
+                           Link{user, store, static_cast<int>(tier), read + 1, writing}}) {
+    parts.outer_links.push_back(link);
     parts.capacities.push_back(link.nominal);
     parts.trunk_widths.push_back(1);
     parts.trunk_tiers.push_back(link.tier);
@@ -59,7 +59,6 @@ void choose_storage_leaves(Cluster::Parts& parts) {
 // Files are striped, so every leaf with readers draws evenly on all the leaves with servers.
 void route_from_storage_leaves(const Cluster::Parts& parts, const std::map<int, double>& weight_of_leaf,
                                std::vector<LinkWeight>& trunks) {
-  std::vector<double> load;
   for (const auto& [component, servers] : parts.storage_leaves) {
     std::vector<Router::Source> readers;
     for (const auto& [leaf, weight] : weight_of_leaf) {
@@ -67,10 +66,10 @@ void route_from_storage_leaves(const Cluster::Parts& parts, const std::map<int, 
       readers.push_back({leaf, weight / static_cast<double>(servers.size())});
     }
     if (readers.empty()) continue;
-    for (const int server : servers) parts.router->spread(readers, server, load);
+    for (const int server : servers) parts.router->spread(readers, server, parts.sums);
   }
   std::vector<LinkWeight> to_servers;
-  parts.router->append(load, to_servers);
+  parts.router->append(parts.sums.take(), to_servers);
   for (const auto& [trunk, weight] : to_servers) trunks.push_back({trunk ^ 1, weight});
 }
 

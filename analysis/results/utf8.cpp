@@ -1,5 +1,6 @@
 #include "analysis/results/utf8.h"
 
+#include <algorithm>
 #include <boost/locale/utf.hpp>
 
 namespace clustersim {
@@ -14,7 +15,10 @@ Character take_character(std::string_view& text) {
 }
 
 std::string valid_utf8(std::string_view text) {
-  std::string valid;
+  const auto ascii =
+      std::ranges::find_if(text, [](unsigned char byte) { return byte == 0 || byte >= 0x80; }) - text.begin();
+  std::string valid(text.substr(0, ascii));
+  text.remove_prefix(ascii);
   while (!text.empty()) {
     const auto [bytes, code] = take_character(text);
     valid += code.value_or(0) == 0 ? "\uFFFD" : bytes;

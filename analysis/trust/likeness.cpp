@@ -9,7 +9,7 @@ double Neighbour::error() const { return std::log(measurement->slowdown); }
 
 const MeasuredFeature* find_feature(const Measurement& measurement, std::string_view name) {
   const auto found = std::ranges::find(measurement.features, name, &MeasuredFeature::name);
-  return found == measurement.features.end() ? nullptr : &*found;
+  return found == measurement.features.end() ? nullptr : found->get();
 }
 
 std::vector<Neighbour> neighbours_of(const Features& job, std::span<const Measurement> measurements,
@@ -21,8 +21,13 @@ std::vector<Neighbour> neighbours_of(const Features& job, std::span<const Measur
   for (std::size_t i = 0; i < job.all.size(); ++i) {
     const Feature& own = job.all[i];
     const double doublings = std::log2(own.amount);
+    std::size_t column = 0;  // the rows of a table have their features in one order
     for (Neighbour& neighbour : neighbours) {
-      const MeasuredFeature* theirs = find_feature(*neighbour.measurement, own.name);
+      const auto& all = neighbour.measurement->features;
+      if (column >= all.size() || all[column]->name != own.name) {
+        column = std::ranges::find(all, own.name, &MeasuredFeature::name) - all.begin();
+      }
+      const MeasuredFeature* theirs = column < all.size() ? all[column].get() : nullptr;
       if (theirs != nullptr && own.amount > 0 && std::isfinite(theirs->doublings)) {
         const double apart = std::abs(doublings - theirs->doublings);
         neighbour.distance += own.weight * apart;

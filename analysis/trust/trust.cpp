@@ -15,7 +15,7 @@ std::vector<Measurement> own_measurements(const Scenario& scenario, const std::s
   for (const KeptOutPoint& point : scenario.simulation.kept_out) {
     if (point.kind != kind) continue;
     Measurement& own = measurements.emplace_back(Measurement{"own", point.figure, point.slowdown, point.shift});
-    for (const auto& [name, word] : point.features) own.features.emplace_back(name, word);
+    for (const auto& [name, word] : point.features) own.add_feature(name, word);
   }
   return measurements;
 }

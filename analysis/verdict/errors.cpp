@@ -17,7 +17,7 @@ double distance_from(const JobStanding& job, const JobStanding& other) {
     features.all.push_back({name, value, std::isfinite(doublings) ? std::exp2(doublings) : 0, weight});
   }
   Measurement measured;
-  for (const auto& [name, value, weight] : other.features) measured.features.emplace_back(name, value);
+  for (const auto& [name, value, weight] : other.features) measured.add_feature(name, value);
   return neighbours_of(features, {&measured, 1}, "").front().distance;
 }
 

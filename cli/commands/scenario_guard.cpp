@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <fstream>
 #include <optional>
 
 #include "scenarios/text/input_file.h"
@@ -24,6 +25,11 @@ bool is_sealed_by(std::string_view text, std::string_view command) {
 std::optional<InputFile> text_file_at(const std::string& path) {
   std::error_code absent;
   if (!std::filesystem::is_regular_file(path, absent)) return std::nullopt;
+  // What a run replaces is most often its last trace, which need not be read to the end.
+  constexpr std::string_view hdf5_signature = "\x89HDF\r\n\x1a\n";
+  std::string start(hdf5_signature.size(), ' ');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  if (start == hdf5_signature) return std::nullopt;
   try {
     return read_input_file(path, most_yaml_bytes);
   } catch (const InputError&) {

@@ -15,7 +15,7 @@ void add_worded(StudyPage& page, const WordedTable& table, const std::string& wh
 }
 
 // In `choose` a design holds its summary, and in `compare` it is one.
-const Figures& summary_in(const Figures& design) {
+Figures summary_in(const Figures& design) {
   return known(design, "summary") ? figures_under(design, "summary") : design;
 }
 

@@ -14,7 +14,8 @@ namespace {
 
 constexpr int most_title_rows = 50;
 constexpr std::size_t most_table_columns = 10'000;
-constexpr std::int64_t most_table_rows = 30'000'000;
+constexpr const char* too_many_columns = "a table has at most 10,000 columns";
+constexpr std::size_t longest_title = 10'000;  // with the wrong delimiter, a whole line is one cell
 
 // "Start (s)" and "start_s" are one name.
 std::string column_key(std::string_view name) {
@@ -79,9 +80,6 @@ CsvReader::CsvReader(const InputFile& file, std::vector<CsvColumn> columns, cons
     throw LocatedError(file, 0, "this is a JSON list. Write one object on each line, as jq -c '.[]' does");
   }
   is_json_ = text.starts_with('{');
-  if (std::ranges::count(file.text, '\n') > most_table_rows) {
-    throw LocatedError(file, 0, fmt::format("a table has at most {} lines", human(double{most_table_rows})));
-  }
   if (is_json_) {
     decimal_mark_ = '.';
     next_json_row();
@@ -121,7 +119,8 @@ bool CsvReader::split_row() {
     while (next_ < text.size() && !is_delimiter(text[next_]) && text[next_] != '\n') ++next_;
     std::string_view cell = trimmed(text.substr(start, next_ - start));
     if (close > start && start + cell.size() == close + 1) cell = trimmed(cell.substr(1, cell.size() - 2));
-    if (cells_.size() <= most_table_columns) cells_.push_back({cell, start});
+    cells_.push_back({cell, start});
+    if (cells_.size() > most_table_columns) next_ = std::min(text.find('\n', next_), text.size());
     more = next_ < text.size() && is_delimiter(text[next_]);
   }
   return true;
@@ -131,7 +130,7 @@ bool CsvReader::split_row() {
 std::size_t CsvReader::match_header() {
   std::vector<ColumnTitle> titles;
   titles.reserve(cells_.size());
-  for (const Cell& cell : cells_) titles.emplace_back(cell.text);
+  for (const Cell& cell : cells_) titles.emplace_back(cell.text.substr(0, longest_title));
   matches_.assign(columns_.size(), std::nullopt);
   std::size_t found = 0;
   for (std::size_t column = 0; column < columns_.size(); ++column) {
@@ -161,6 +160,7 @@ void CsvReader::find_header() {
     next_ = 0;
     for (std::size_t row = 0, start = 0; row < most_title_rows && split_row(); ++row, start = next_) {
       if (const std::size_t found = match_header(); found > most_found) {
+        if (cells_.size() > most_table_columns) throw LocatedError(file_, start, too_many_columns);
         most_found = found;
         header_start = start;
         header_delimiter = delimiter;
@@ -170,7 +170,7 @@ void CsvReader::find_header() {
   delimiter_ = header_delimiter;
   next_ = header_start;
   split_row();
-  if (cells_.size() > most_table_columns) throw LocatedError(file_, header_start, "a table has at most 10,000 columns");
+  if (cells_.size() > most_table_columns) throw LocatedError(file_, header_start, too_many_columns);
   adopt_header(header_start);
 }
 

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <mutex>
+#include <typeinfo>
 
 #include "scenarios/keys/builtin.h"
 #include "scenarios/language/layers.h"
@@ -63,6 +65,50 @@ struct JobSource {
 
 RandomStream trial_stream(std::uint64_t number) { return {number, "trial"}; }
 
+// Other kinds check their keys against each other and work out defaults, so a template is read again for each job. But
+// a `fixed` job is only its numbers, and comes in millions. It is read once, and then its numbers are drawn in place.
+class FixedJobSource {
+ public:
+  static bool suits(const Workload& workload) { return typeid(workload) == typeid(FixedWorkload); }
+
+  explicit FixedJobSource(const JobSource& source) {
+    static const KeyRules job_key;
+    Reader reader = source.reader;
+    read_drawn(slot_of(job_), {{source.written}, job_key, "job", source.written->place}, reader,
+               {.random = trial_stream(0), .redraws = &redraws_});
+    workload_ = std::dynamic_pointer_cast<const FixedWorkload>(std::move(job_.workload));
+  }
+
+  Job draw(const RandomStream& random) {
+    const std::scoped_lock lock(mutex_);  // simulations that run at once share their scenario
+    for (const Draw::Redraw& redraw : redraws_) redraw(random);
+    Job job = job_;
+    job.workload = std::make_shared<const FixedWorkload>(*workload_);
+    return job;
+  }
+
+ private:
+  std::mutex mutex_;
+  Job job_;
+  std::shared_ptr<const FixedWorkload> workload_;
+  std::vector<Draw::Redraw> redraws_;  // write to the two above
+};
+
+std::function<Job(const RandomStream&)> job_drawer(const std::shared_ptr<const JobSource>& source) {
+  if (source->distributions.empty()) return [source](const RandomStream& /*random*/) { return source->first; };
+  if (FixedJobSource::suits(*source->first.workload)) {
+    return
+        [fixed = std::make_shared<FixedJobSource>(*source)](const RandomStream& random) { return fixed->draw(random); };
+  }
+  return [source](const RandomStream& random) {
+    try {
+      return source->draw(random);
+    } catch (const LocatedError& error) {
+      throw InputError(error.problem());
+    }
+  };
+}
+
 // Candidates for the largest job: a few random ones, and the one with every number at its highest. There is no
 // largest if a draw from further out in the tails changes the number of GPUs.
 std::vector<Job> largest_jobs(const JobSource& source, const std::string& name) {
@@ -113,13 +159,7 @@ class TemplateForm : public Form {
     entry_.example = source->first;
     entry_.varies = !source->distributions.empty();
     entry_.largest = [source, name = entry_.name] { return largest_jobs(*source, name); };
-    entry_.draw = [source](const RandomStream& random) {
-      try {
-        return source->distributions.empty() ? source->first : source->draw(random);
-      } catch (const LocatedError& error) {
-        throw InputError(error.problem());
-      }
-    };
+    entry_.draw = job_drawer(source);
     return source->written;
   }
 

@@ -111,31 +111,40 @@ Slot sweep_keys_slot(SweepKeys& sweep) {
   });
 }
 
+// Before any of its values are made.
+void check_sweep_size(const SweepKeys& keys, const Place& place) {
+  std::int64_t runs = keys.replications;
+  const auto cross_with = [&](std::int64_t steps, const Place& where) {
+    runs *= std::max<std::int64_t>(steps, 1);
+    if (runs <= most_sweep_runs) return;
+    throw LocatedError(where, "with this, the sweep has more than 1,000,000 runs. Sample it with 'latin_hypercube'");
+  };
+  cross_with(std::ssize(keys.cases), place);
+  for (const auto& [path, values, where] : keys.grid) {
+    cross_with(values->is_map() ? SweepRange(*values).step_count() : std::ssize(values->entries), where);
+  }
+  if (keys.cube) cross_with(keys.cube->samples, place);
+}
+
 class SweepBuilder {
  public:
   explicit SweepBuilder(std::uint64_t seed) : sweep_{.seed = seed} {}
 
   Sweep build(const SweepKeys& keys, const Place& place) {
+    check_sweep_size(keys, place);
     sweep_.replications = keys.replications;
-    if (!keys.cases.empty()) add_axis(cases_axis(keys.cases), place);
-    for (const Tree::Entry& entry : keys.grid) add_axis(grid_axis(entry), entry.place);
+    if (!keys.cases.empty()) sweep_.axes.push_back(cases_axis(keys.cases));
+    for (const Tree::Entry& entry : keys.grid) sweep_.axes.push_back(grid_axis(entry));
     if (keys.cube) {
       if (keys.cube->ranges.empty()) throw LocatedError(place, "a Latin hypercube needs at least one path in 'ranges'");
       Sweep::Axis samples(keys.cube->samples);
       for (const Tree::Entry& entry : keys.cube->ranges) sample(entry, samples);
-      add_axis(std::move(samples), place);
+      sweep_.axes.push_back(std::move(samples));
     }
     return std::move(sweep_);
   }
 
  private:
-  void add_axis(Sweep::Axis axis, const Place& place) {
-    sweep_.axes.push_back(std::move(axis));
-    if (sweep_.points() * sweep_.replications > most_sweep_runs) {
-      throw LocatedError(place, "with this, the sweep has more than 1,000,000 runs. Sample it with 'latin_hypercube'");
-    }
-  }
-
   std::size_t path_of(const Tree::Entry& entry, const std::string& design) {
     KeyPath keys = parse_key_path(entry.key, entry.place);
     if (keys.front() == "sweep") throw LocatedError(entry.place, "a sweep cannot vary 'sweep'");

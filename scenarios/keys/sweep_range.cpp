@@ -80,20 +80,19 @@ SweepRange::SweepRange(const Tree& map) : place_(map.place) {
   if (logarithmic_ && from_.value <= 0) throw LocatedError(from->place, "a range that multiplies starts above 0");
 
   if (step) {
-    const double width = amount_of(*step, last).value;
-    if (width <= 0) throw LocatedError(step->place, "'step' must be above 0");
-    add_steps((to_ - from_.value) / width, 15, [&](double i) { return from_.value + (i * width); });
+    width_ = amount_of(*step, last).value;
+    if (width_ <= 0) throw LocatedError(step->place, "'step' must be above 0");
+    count_steps((to_ - from_.value) / width_);
   } else if (times) {
-    const double factor = to_number(*times);
-    if (factor <= 1) throw LocatedError(times->place, "'times' must be above 1");
-    add_steps(std::log(to_ / from_.value) / std::log(factor), 15,
-              [&](double i) { return from_.value * std::pow(factor, i); });
+    factor_ = to_number(*times);
+    if (factor_ <= 1) throw LocatedError(times->place, "'times' must be above 1");
+    count_steps(std::log(to_ / from_.value) / std::log(factor_));
   } else if (count) {
     const double intervals = to_number(*count) - 1;
     if (intervals < 1 || intervals != std::floor(intervals)) {
       throw LocatedError(count->place, "'count' must be a whole number, at least 2");
     }
-    add_steps(intervals, 13, [&](double i) { return between(i / intervals); });
+    count_steps(intervals);
   }
 }
 
@@ -125,10 +124,21 @@ TreePtr SweepRange::written(double value, int digits) const {
                      place_);
 }
 
-void SweepRange::add_steps(double intervals, int digits, const std::function<double(double)>& value_at) {
+void SweepRange::count_steps(double intervals) {
   if (!(intervals < most_sweep_runs)) throw LocatedError(place_, "this range has more than 1,000,000 values");
-  const auto last = static_cast<int>(intervals + 1e-9);
-  for (int i = 0; i <= last; ++i) steps_.push_back(written(value_at(i), digits));
+  step_count_ = static_cast<int>(intervals + 1e-9) + 1;
+}
+
+TreePtr SweepRange::value_of_step(double number) const {
+  if (width_ > 0) return written(from_.value + (number * width_), 15);
+  if (factor_ > 0) return written(from_.value * std::pow(factor_, number), 15);
+  return written(between(number / (step_count_ - 1)), 13);
+}
+
+std::vector<TreePtr> SweepRange::steps() const {
+  std::vector<TreePtr> values(step_count_);
+  for (int i = 0; i < step_count_; ++i) values[i] = value_of_step(i);
+  return values;
 }
 
 }  // namespace clustersim

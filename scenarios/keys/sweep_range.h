@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,7 +24,8 @@ class SweepRange {
   explicit SweepRange(const Tree& map);  // throws LocatedError
 
   // Its values, or none when it is continuous.
-  const std::vector<TreePtr>& steps() const { return steps_; }
+  std::vector<TreePtr> steps() const;
+  int step_count() const { return step_count_; }
   // The value that lies this share of the way, to six digits.
   TreePtr at(double share) const;
 
@@ -33,14 +33,16 @@ class SweepRange {
   static Amount amount_of(const Tree& tree, Amount like);
   double between(double share) const;
   TreePtr written(double value, int digits) const;
-  void add_steps(double intervals, int digits, const std::function<double(double)>& value_at);
+  void count_steps(double intervals);
+  TreePtr value_of_step(double number) const;
 
   Place place_;
   Amount from_;
   double to_ = 0;
   bool in_bits_ = false;
   bool logarithmic_ = false;
-  std::vector<TreePtr> steps_;
+  double width_ = 0, factor_ = 0;  // from `step` or `times`, if given
+  int step_count_ = 0;
 };
 
 }  // namespace clustersim

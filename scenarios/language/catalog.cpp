@@ -6,6 +6,7 @@
 
 #include "scenarios/language/documents.h"
 #include "scenarios/language/layers.h"
+#include "scenarios/text/packed_tree.h"
 
 namespace clustersim {
 namespace {
@@ -28,19 +29,33 @@ TreePtr flatten_layers(const Layers& layers) {
   return make_map(std::move(entries));
 }
 
-}  // namespace
-
-TreePtr CatalogEntry::parse() const {
-  return parse_yaml({.name = fmt::format("catalog/{}/{}.yaml", kind, name),
-                     .text = std::string(text),
-                     .origin = InputFile::Origin::built_in});
+std::shared_ptr<const InputFile> file_of(const CatalogEntry& entry) {
+  return std::make_shared<const InputFile>(InputFile{.name = fmt::format("catalog/{}/{}.yaml", entry.kind, entry.name),
+                                                     .text = std::string(entry.text),
+                                                     .origin = InputFile::Origin::built_in});
 }
 
+}  // namespace
+
+TreePtr CatalogEntry::parse() const { return PackedTree(packed).unpack(file_of(*this)); }
+
 std::span<const CatalogEntry> catalog() {
+  using std::literals::operator""sv;
   static const std::vector<CatalogEntry> entries{
 #include "catalog_rows.inc"
   };
   return entries;
+}
+
+std::vector<TreePtr> built_in_constants(const CatalogEntry& entry) {
+  std::vector<TreePtr> layers;
+  for (const CatalogEntry& file : catalog()) {
+    const auto entries = file.is_calibration() ? PackedTree(file.packed).find(entry.kind) : std::nullopt;
+    if (const auto constants = entries ? entries->find(entry.name) : std::nullopt) {
+      layers.push_back(constants->unpack(file_of(file)));
+    }
+  }
+  return layers;
 }
 
 TreePtr entry_in_full(const CatalogEntry& entry) {

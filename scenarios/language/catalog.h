@@ -14,6 +14,7 @@ struct CatalogEntry {
   std::string_view kind;
   std::string_view name;
   std::string_view text;
+  std::string_view packed;  // a PackedTree
 
   // These hold fitted constants, as KIND: {NAME: {key: value}}, and cannot be named in a scenario.
   bool is_calibration() const { return kind == "calibration"; }
@@ -22,6 +23,9 @@ struct CatalogEntry {
 
 // By kind, then by name.
 std::span<const CatalogEntry> catalog();
+
+// What the built-in calibration says of an entry, from each of its files that names it.
+std::vector<TreePtr> built_in_constants(const CatalogEntry& entry);
 
 // The entry over its bases, with the built-in calibration. Entries that its keys name stay names.
 TreePtr entry_in_full(const CatalogEntry& entry);

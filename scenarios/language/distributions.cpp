@@ -66,12 +66,12 @@ double highest_of(const Distribution& distribution, double tail) {
   return tail * distribution.mean();
 }
 
-double draw_in_range(const Distribution& distribution, const NumberRange& range, Draw& draw) {
+double draw_in_range(const Distribution& distribution, const NumberRange& range, RandomStream& random, double tail) {
   const auto* uniform = std::get_if<Distribution::Uniform>(&distribution.law);
-  if (draw.tail == 0 && uniform != nullptr && range.whole && std::abs(uniform->high) < 9e18) {
-    return static_cast<double>(draw.random.between(std::llround(uniform->low), std::llround(uniform->high)));
+  if (tail == 0 && uniform != nullptr && range.whole && std::abs(uniform->high) < 9e18) {
+    return static_cast<double>(random.between(std::llround(uniform->low), std::llround(uniform->high)));
   }
-  const double value = draw.tail > 0 ? highest_of(distribution, draw.tail) : distribution.draw(draw.random);
+  const double value = tail > 0 ? highest_of(distribution, tail) : distribution.draw(random);
   // The tails of an exponential or a lognormal are cut off at the key's range.
   double least = range.key.least;
   if (range.key.above_least) least = range.whole ? least + 1 : std::nextafter(least, range.largest);
@@ -129,11 +129,21 @@ TreePtr write_distribution(const Distribution& distribution, const NumberRange& 
 double draw_number(const Tree& tree, const NumberRange& range, Draw& draw, Reader& reader) {
   if (draw.known != nullptr) {
     if (const auto law = draw.known->find(&tree); law != draw.known->end())
-      return draw_in_range(law->second, range, draw);
+      return draw_in_range(law->second, range, draw.random, draw.tail);
   }
   const Distribution law = read_distribution(tree, range, reader);
   if (draw.learned != nullptr) draw.learned->emplace(&tree, law);
-  return draw_in_range(law, range, draw);
+  return draw_in_range(law, range, draw.random, draw.tail);
+}
+
+std::function<double(RandomStream)> number_drawer(const Tree& tree, const NumberRange& range, const Draw& draw,
+                                                  Reader& reader) {
+  const KeyRules limits{.least = range.key.least, .most = range.key.most, .above_least = range.key.above_least};
+  return [law = read_distribution(tree, range, reader), limits, whole = range.whole, largest = range.largest,
+          branches = draw.branches](RandomStream random) {
+    for (const std::string& branch : branches) random = random.branch(branch);
+    return draw_in_range(law, {limits, {}, whole, largest}, random, 0);
+  };
 }
 
 }  // namespace clustersim

@@ -32,11 +32,11 @@ std::shared_ptr<const InputFile> Documents::table(const Tree& path) {
   return file;
 }
 
-TreePtr Documents::entry(const CatalogEntry& entry) {
+const Documents::Entry& Documents::entry(const CatalogEntry& entry) {
   const std::scoped_lock lock(mutex_);
-  TreePtr& tree = entries_[{entry.kind, entry.name}];
-  if (!tree) tree = entry.parse();
-  return tree;
+  Entry& known = entries_[{entry.kind, entry.name}];
+  if (!known.keys) known = {entry.parse(), built_in_constants(entry)};
+  return known;
 }
 
 std::vector<std::string> Documents::paths() {

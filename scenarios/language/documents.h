@@ -16,7 +16,11 @@ class Documents {
   TreePtr yaml(const Tree& path);
   std::shared_ptr<const InputFile> table(const Tree& path);
 
-  TreePtr entry(const CatalogEntry& entry);
+  struct Entry {
+    TreePtr keys;
+    std::vector<TreePtr> constants;  // of the built-in calibration
+  };
+  const Entry& entry(const CatalogEntry& entry);
 
   std::vector<std::string> paths();  // absolute, of the files read so far
 
@@ -24,7 +28,7 @@ class Documents {
   std::mutex mutex_;
   std::map<std::string, TreePtr> yaml_;
   std::map<std::string, std::shared_ptr<const InputFile>> tables_;
-  std::map<std::pair<std::string_view, std::string_view>, TreePtr> entries_;
+  std::map<std::pair<std::string_view, std::string_view>, Entry> entries_;
 };
 
 }  // namespace clustersim

@@ -20,19 +20,23 @@ using Layers = std::vector<TreePtr>;
 
 struct Calibration {
   bool builtin = true;
-  TreePtr file;                  // null, or the user's file as it was given
-  std::optional<Layers> layers;  // read when an entry first needs them
+  TreePtr file;  // null, or the user's file as it was given
+  TreePtr own;   // what that file holds, once an entry has needed it
   bool used = false;
 };
 
 // In a stream's template, a number may be a distribution.
 struct Draw {
   using Distributions = std::map<const Tree*, Distribution>;  // never iterated, so addresses cannot matter
+  // Sets one variable to what a draw from this stream would have read into it.
+  using Redraw = std::function<void(const RandomStream&)>;
 
   RandomStream random;
   const Distributions* known = nullptr;  // those that are already parsed
   Distributions* learned = nullptr;      // receives those that this draw parses
   double tail = 0;  // if above 0, each draw is the distribution's maximum, or `tail` means if unbounded
+  std::vector<Redraw>* redraws = nullptr;  // receives one for each number that is drawn
+  std::vector<std::string> branches;       // that led to `random`; kept only for `redraws`
 };
 
 // The state of one load.

@@ -71,17 +71,17 @@ class BaseExpander {
     const auto entry = std::ranges::find_if(
         catalog(), [&](const CatalogEntry& row) { return row.kind == key_.catalog && row.name == name.text; });
     if (entry == catalog().end()) refuse_name(name.place, key_.name, name.text, catalog_names(key_.catalog));
-    const TreePtr tree = reader_.documents->entry(*entry);
+    const auto& [tree, built_in] = reader_.documents->entry(*entry);
     add_bases(tree->find("base"));
     add_text("name", name.text, tree->place);
     layers_.push_back(tree);
     reader_.calibration.used = true;
-    // Not layers_of: a null in one calibration must not delete another's constants.
-    for (const TreePtr& calibration : calibration_layers(reader_)) {
-      const TreePtr entries = calibration->find(key_.catalog);
-      const TreePtr constants = entries ? entries->find(name.text) : nullptr;
-      if (constants && constants->is_map()) layers_.push_back(constants);
-    }
+    if (reader_.calibration.builtin) layers_.insert(layers_.end(), built_in.begin(), built_in.end());
+    // Not layers_of: a null in the user's calibration must not delete the built-in constants.
+    const TreePtr own = own_calibration(reader_);
+    const TreePtr entries = own ? own->find(key_.catalog) : nullptr;
+    const TreePtr constants = entries ? entries->find(name.text) : nullptr;
+    if (constants && constants->is_map()) layers_.push_back(constants);
   }
 
   void add_text(const char* key, std::string text, const Place& place) {
@@ -202,25 +202,19 @@ TreePtr record_file(const TreePtr& given, const InputFile& file, Reader& reader)
                   given->place);
 }
 
-const Layers& calibration_layers(Reader& reader) {
+TreePtr own_calibration(Reader& reader) {
   Calibration& calibration = reader.calibration;
-  if (calibration.layers) return *calibration.layers;
-  Layers layers;
-  for (const CatalogEntry& entry : catalog()) {
-    if (calibration.builtin && entry.is_calibration()) layers.push_back(reader.documents->entry(entry));
+  if (calibration.own || !calibration.file) return calibration.own;
+  const TreePtr stored = reader.documents->yaml(*path_of_file(calibration.file));
+  calibration.own = migrated_calibration(stored);
+  if (calibration.own != stored) {
+    reader.warnings.push_back(fmt::format(
+        "'{}' was fitted to an earlier model of the software, whose constants are used with it. Calibrate again "
+        "from the built-in ones for a closer fit",
+        stored->place.file->name));
   }
-  if (calibration.file) {
-    const TreePtr stored = reader.documents->yaml(*path_of_file(calibration.file));
-    layers.push_back(migrated_calibration(stored));
-    if (layers.back() != stored) {
-      reader.warnings.push_back(fmt::format(
-          "'{}' was fitted to an earlier model of the software, whose constants are used with it. Calibrate again "
-          "from the built-in ones for a closer fit",
-          stored->place.file->name));
-    }
-    calibration.file = record_file(calibration.file, *layers.back()->place.file, reader);
-  }
-  return calibration.layers.emplace(std::move(layers));
+  calibration.file = record_file(calibration.file, *calibration.own->place.file, reader);
+  return calibration.own;
 }
 
 KeyPath parse_key_path(std::string_view text, const Place& place) {

@@ -24,8 +24,8 @@ TreePtr path_of_file(const TreePtr& given);
 // Returns {path, sha256}, and warns if `given` records a different hash.
 TreePtr record_file(const TreePtr& given, const InputFile& file, Reader& reader);
 
-// The built-in constants and the user's, each as KIND: {NAME: {key: value}}.
-const Layers& calibration_layers(Reader& reader);
+// The user's constants, as KIND: {NAME: {key: value}}, or null.
+TreePtr own_calibration(Reader& reader);
 // Throws LocatedError at the first kind, name or key of a calibration that the catalog or `scenario` does not know,
 // whether or not a scenario uses that entry.
 void check_calibration(const Tree& calibration, const Shape& scenario);

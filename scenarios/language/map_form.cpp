@@ -346,7 +346,9 @@ Slot map_slot(std::function<void(Keys&)> declare_keys) { return std::make_shared
 TreePtr read_child(const Form& form, const Given& given, std::string_view branch, Reader& reader) {
   if (!reader.draw) return form.read(given, reader);
   const RandomStream parent = std::exchange(reader.draw->random, reader.draw->random.branch(branch));
+  if (reader.draw->redraws != nullptr) reader.draw->branches.emplace_back(branch);
   TreePtr written = form.read(given, reader);
+  if (reader.draw->redraws != nullptr) reader.draw->branches.pop_back();
   reader.draw->random = parent;
   return written;
 }

@@ -51,6 +51,10 @@ class NumberForm : public Form {
       value_ = 0;
     } else if (tree->is_map() && reader.draw) {
       value_ = static_cast<Number>(draw_number(*tree, range(given.key), *reader.draw, reader));
+      if (reader.draw->redraws == nullptr) return tree;
+      reader.draw->redraws->emplace_back(
+          [&value = value_, draw = number_drawer(*tree, range(given.key), *reader.draw, reader)](
+              const RandomStream& random) { value = static_cast<Number>(draw(random)); });
     } else if (!read_exactly(tree->text, given.key)) {
       value_ = static_cast<Number>(range(given.key).read(*tree, reader));
     }

@@ -23,5 +23,8 @@ Distribution read_distribution(const Tree& tree, const NumberRange& range, Reade
 TreePtr write_distribution(const Distribution& distribution, const NumberRange& range, const Reader& reader);
 // The value, in the job that is being drawn, of a number that is written as a distribution.
 double draw_number(const Tree& tree, const NumberRange& range, Draw& draw, Reader& reader);
+// The same for any later job, given that job's random stream.
+std::function<double(RandomStream)> number_drawer(const Tree& tree, const NumberRange& range, const Draw& draw,
+                                                  Reader& reader);
 
 }  // namespace clustersim

@@ -48,7 +48,9 @@ class ReferenceWriter {
 
  private:
   static const Shape& innermost(const Shape& shape) {
-    return shape.item.empty() ? shape : innermost(shape.item.front());
+    const Shape* inner = &shape;
+    while (!inner->item.empty()) inner = &inner->item.front();
+    return *inner;
   }
 
   static bool has_own_section(const Shape::Field& field) {

@@ -112,7 +112,7 @@ class CalibrationForm : public Form {
           fmt::format("a calibration is builtin, none or a file such as fitted.yaml, not {}", describe(*value)));
     }
     // A stored scenario holds its constants, so it runs without the file that they came from.
-    if (path_of_file(value) == value || !value->find("sha256")) calibration_layers(reader);
+    if (path_of_file(value) == value || !value->find("sha256")) own_calibration(reader);
     return value;
   }
   TreePtr write(const TreePtr& /*written*/, const KeyRules& /*key*/, Reader& reader) const override {

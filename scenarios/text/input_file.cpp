@@ -11,22 +11,33 @@
 #include <cstdlib>
 #include <filesystem>
 #include <system_error>
+#include <utility>
 
 #include "sim/units.h"
 
 namespace clustersim {
 namespace {
 
+constexpr std::int64_t most_table_lines = 30'000'000;
+
 [[noreturn]] void refuse_file(const std::string& path, const std::string& reason) {
   throw InputError(fmt::format("cannot read '{}': {}", path, reason));
+}
+
+[[noreturn]] void refuse_size(const std::string& path, std::size_t most_bytes) {
+  refuse_file(path, "it is larger than the limit of " + human(Bytes{static_cast<double>(most_bytes)}));
+}
+
+// Which UTF-16 a file is in, by its first bytes, or null.
+const char* utf16_of(std::string_view bytes) {
+  if (bytes.starts_with("\xfe\xff") || bytes.starts_with('\0')) return "UTF-16BE";
+  return bytes.starts_with("\xff\xfe") || (bytes.size() > 1 && bytes[1] == '\0') ? "UTF-16LE" : nullptr;
 }
 
 // libunistring tells UTF-8 from Latin-1, but must be told of UTF-16. The detectors that also know UTF-16, ICU's and
 // uchardet, go by statistics, and misread short files and tables of numbers.
 std::string decode_text(const std::string& bytes, const std::string& name) {
-  const char* utf16 = nullptr;
-  if (bytes.starts_with("\xff\xfe") || bytes.find('\0') == 1) utf16 = "UTF-16LE";
-  if (bytes.starts_with("\xfe\xff") || bytes.starts_with('\0')) utf16 = "UTF-16BE";
+  const char* utf16 = utf16_of(bytes);
   // With the string's final NUL, or a last Latin-1 letter would pass for UTF-8 that was cut short, and be dropped.
   const std::size_t nul = utf16 != nullptr ? 0 : 1;
   std::size_t size = 0;
@@ -52,20 +63,65 @@ std::string without_terminal_styles(std::string text) {
   return text;
 }
 
+// Counts the ends of lines in a file's bytes, whether they are CR, LF or both, and in UTF-16 too.
+class LineCounter {
+ public:
+  // Each chunk but the last has an even size.
+  void add(std::string_view chunk) {
+    if (std::exchange(is_first_, false)) utf16_ = utf16_of(chunk);
+    const std::size_t low = utf16_ != nullptr && std::string_view(utf16_).ends_with("BE") ? 1 : 0;
+    const auto count = [&](char letter) {
+      std::int64_t found = 0;
+      for (std::size_t at = chunk.find(letter); at < chunk.size(); at = chunk.find(letter, at + 1)) {
+        if (utf16_ == nullptr || (at % 2 == low && (at ^ 1) < chunk.size() && chunk[at ^ 1] == 0)) ++found;
+      }
+      return found;
+    };
+    feeds_ += count('\n');
+    returns_ += count('\r');
+  }
+
+  std::int64_t lines() const { return std::max(feeds_, returns_); }
+
+ private:
+  bool is_first_ = true;
+  const char* utf16_ = nullptr;
+  std::int64_t feeds_ = 0, returns_ = 0;
+};
+
+// Gives `take` the rest of the stream in chunks, until it is past a limit.
+void read_chunks(std::FILE* stream, const std::string& path, std::size_t most_bytes, const auto& take) {
+  std::array<char, 16384> buffer{};
+  LineCounter counter;
+  for (std::size_t size = 0; std::feof(stream) == 0;) {
+    const std::string_view chunk(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), stream));
+    if (std::ferror(stream) != 0) refuse_file(path, std::generic_category().message(errno));
+    size += chunk.size();
+    if (size > most_bytes) refuse_size(path, most_bytes);
+    counter.add(chunk);
+    if (counter.lines() > most_table_lines) {
+      refuse_file(path, fmt::format("a table has at most {} lines", human(double{most_table_lines})));
+    }
+    take(chunk);
+  }
+}
+
 std::string read_bytes(std::FILE* stream, const std::string& path, std::size_t most_bytes) {
   std::error_code no_size;
   const std::uintmax_t size = std::filesystem::file_size(path, no_size);
-  if (no_size) most_bytes = std::min(most_bytes, most_table_bytes / 10);  // a pipe or a device may never end
-  const std::string too_large = "it is larger than the limit of " + human(Bytes{static_cast<double>(most_bytes)});
-  if (!no_size && size > most_bytes) refuse_file(path, too_large);
-
   std::string bytes;
-  std::array<char, 16384> chunk{};
-  while (std::feof(stream) == 0) {
-    bytes.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), stream));
-    if (std::ferror(stream) != 0) refuse_file(path, std::generic_category().message(errno));
-    if (bytes.size() > most_bytes) refuse_file(path, too_large);
+  if (no_size) {
+    most_bytes = std::min(most_bytes, most_table_bytes / 10);  // a pipe or a device may never end
+  } else {
+    if (size > most_bytes) refuse_size(path, most_bytes);
+    if (size > most_table_lines) {
+      // A first pass refuses too many lines without holding them.
+      read_chunks(stream, path, most_bytes, [](std::string_view /*chunk*/) {});
+      if (std::fseek(stream, 0, SEEK_SET) != 0) refuse_file(path, std::generic_category().message(errno));
+    }
+    bytes.reserve(size);
   }
+  read_chunks(stream, path, most_bytes, [&](std::string_view chunk) { bytes += chunk; });
   return bytes;
 }
 
@@ -86,7 +142,7 @@ InputFile input_from_text(std::string text, const std::string& name) {
   replace_all(text, "\r\n", "\n");
   replace_all(text, "\r", "\n");
   if (text.ends_with('\x1a')) text.pop_back();  // DOS's end of file
-  const auto control = std::ranges::find_if(text, is_binary);
+  const auto control = std::ranges::find_if(text, [](char letter) { return is_binary(letter); });
   if (control != text.end()) {
     refuse_file(name, fmt::format("line {} holds a control character, so it is not text. Save it as plain UTF-8",
                                   std::count(text.begin(), control, '\n') + 1));
@@ -150,11 +206,13 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
 }
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::array<bool, 256> separates{};
+  for (const unsigned char letter : separators) separates[letter] = true;
+  const auto is_separator = [&](unsigned char letter) { return separates[letter]; };
   std::vector<std::string_view> tokens;
-  for (std::size_t start = text.find_first_not_of(separators); start != std::string_view::npos;) {
-    const std::size_t end = text.find_first_of(separators, start);
-    tokens.push_back(text.substr(start, end - start));
-    start = text.find_first_not_of(separators, end);
+  for (std::size_t start = 0, end = 0; start < text.size(); start = ++end) {
+    while (end < text.size() && !is_separator(text[end])) ++end;
+    if (end > start) tokens.push_back(text.substr(start, end - start));
   }
   return tokens;
 }

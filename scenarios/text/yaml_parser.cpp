@@ -11,6 +11,7 @@
 
 #include "scenarios/text/input_file.h"
 #include "scenarios/text/tree.h"
+#include "scenarios/text/yaml_size.h"
 
 namespace clustersim {
 namespace {
@@ -120,7 +121,7 @@ class TreeBuilder : public YAML::EventHandler {
     if (value.size() == 3 && value[0] == '0' && is_digit(value[1]) && follows_number_and_comma(place)) {
       throw LocatedError(place, comma_in_number);
     }
-    add({tag == "?" ? make_scalar(value, place) : make_text(value, place), 1 + (value.size() / 16)}, anchor);
+    add({tag == "?" ? make_scalar(value, place) : make_text(value, place), values_in_scalar(value.size())}, anchor);
   }
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -265,6 +266,9 @@ class TreeBuilder : public YAML::EventHandler {
 
 TreePtr parse_yaml(InputFile file) {
   normalize_spaces(file);
+  if (const auto excess = find_excess_value(file.text, most_yaml_values)) {
+    throw LocatedError(file, *excess, "the file holds more than 2,000,000 values, and passes that limit here");
+  }
   const auto shared = std::make_shared<const InputFile>(std::move(file));
   TreeBuilder builder(shared);
   std::istringstream stream(shared->text);

@@ -3,6 +3,12 @@
 #include <functional>
 
 namespace clustersim {
+namespace {
+
+// A link's running load is summed afresh after this many removals, and one more for each user, so that it cannot drift.
+constexpr std::size_t removals_between_sums = 16;
+
+}  // namespace
 
 void MaxMin::Link::regroup() {
   regrouped = true;
@@ -22,6 +28,7 @@ bool MaxMin::add(FlowId id, std::span<const LinkWeight> links, Bandwidth limit) 
     flows_.resize(static_cast<std::size_t>(id) + 1);
     routes_.resize(flows_.size());
   }
+  solved_ = false;
   std::vector<Hop>& route = routes_[id];
   // Ids are reused, so without this each would end up holding the memory of the longest route.
   if (route.capacity() > 256 + 8 * links.size()) route.shrink_to_fit();
@@ -42,15 +49,17 @@ bool MaxMin::add(FlowId id, std::span<const LinkWeight> links, Bandwidth limit) 
 }
 
 void MaxMin::remove(FlowId id) {
+  solved_ = false;
   shift(routes_[id], rate(flows_[id]), 0);
   if (flows_[id].bottleneck != none) move(id, none);
   for (const Hop& hop : routes_[id]) {
-    std::vector<User>& users = links_[hop.link].users;
+    Link& link = links_[hop.link];
+    std::vector<User>& users = link.users;
     const User last = users.back();
     users[hop.position] = last;
     routes_[last.flow][last.hop].position = hop.position;
     users.pop_back();
-    if (users.empty()) loads_[hop.link].load = 0;
+    if (users.empty() || ++link.removals_since_sum > removals_between_sums + users.size()) sum_load(hop.link);
   }
   routes_[id].clear();
   flows_[id].limit = infinity;  // marks the id as unused
@@ -72,6 +81,7 @@ MaxMin::Changes MaxMin::solve() {
   limited_.clear();
   for (const Index index : touched_) settle(index);
   touched_.clear();
+  solved_ = true;
   for (const FlowId id : newly_limited_) {
     const Flow& flow = flows_[id];
     if (flow.bottleneck == none && flow.limit < infinity) limited_.emplace_back(id, Bandwidth{flow.limit});
@@ -81,8 +91,9 @@ MaxMin::Changes MaxMin::solve() {
 }
 
 Bandwidth MaxMin::take_peak(LinkId link) {
-  Link& state = links_[indices_[link]];
-  return Bandwidth{std::exchange(state.peak, state.settled_load)};
+  const Index index = indices_[link];
+  if (!links_[index].touched) wake(index);  // so that the next solve looks at its load again
+  return Bandwidth{std::exchange(links_[index].peak, solved_ ? loads_[index].load : 0)};
 }
 
 MaxMin::Index MaxMin::index_of(LinkId link) {
@@ -146,22 +157,22 @@ void MaxMin::enqueue(Index index, double level) {
 }
 
 void MaxMin::settle(Index index) {
-  // A link's running load is summed afresh after this many solves, and one more for each user, so that it cannot drift.
-  constexpr std::size_t solves_between_sums = 64;
   Link& link = links_[index];
   LinkLoad& state = loads_[index];
-  if (++link.solves_since_sum > solves_between_sums + link.users.size()) {
-    link.solves_since_sum = 0;
-    state.load = 0;
-    for (const User& user : link.users) state.load += user.weight * rate(flows_[user.flow]);
-  }
-  state.wake_above = -infinity;
   link.touched = false;
-  link.settled_load = state.load;
-  link.peak = std::max(link.peak, link.settled_load);
+  link.peak = std::max(link.peak, state.load);
+  if (levels_[index] == infinity) state.wake_above = std::min(state.wake_above, link.peak);
   if (link.releveled || link.regrouped)
     groups_.push_back({index, Bandwidth{levels_[index]}, link.group, link.regrouped});
   link.releveled = link.regrouped = false;
+}
+
+void MaxMin::sum_load(Index index) {
+  Link& link = links_[index];
+  double load = 0;
+  for (const User& user : link.users) load += user.weight * rate(flows_[user.flow]);
+  loads_[index].load = load;
+  link.removals_since_sum = 0;
 }
 
 }  // namespace clustersim

@@ -40,10 +40,11 @@ class MaxMin {
   void remove(FlowId id);
   // No flow may be using the link.
   void set_capacity(LinkId link, Bandwidth capacity);
+  std::span<const Bandwidth> capacities() const { return capacities_; }
   // What differs from the last solve. It is valid until the next call of `add`, `remove` or `solve`.
   Changes solve();
 
-  // The link's highest load since the last call, counting the load at that call.
+  // The link's highest load since the last call, counting the load that it settled to at that call.
   Bandwidth take_peak(LinkId link);
 
  private:
@@ -71,14 +72,13 @@ class MaxMin {
   };
   struct LinkLoad {
     double load = 0;
-    double wake_above = -infinity;
-    double highest_other = 0;  // no user outside the link's group is faster
+    double wake_above = -infinity;  // for a link that is not saturated, its peak or its capacity
+    double highest_other = 0;       // no user outside the link's group is faster
   };
   struct Link {
     double capacity = 0;
-    double settled_load = 0;
     double peak = 0;
-    std::uint32_t solves_since_sum = 0;
+    std::uint32_t removals_since_sum = 0;
     bool touched = false;
     bool releveled = false;
     bool regrouped = false;
@@ -114,6 +114,7 @@ class MaxMin {
   void apply(Index index, const Filling& filling);
   void set_level(Index index, double level);
   void settle(Index index);
+  void sum_load(Index index);
 
   std::vector<Bandwidth> capacities_;
   std::vector<Index> indices_;  // by LinkId: a link has no state until it is first used
@@ -127,6 +128,7 @@ class MaxMin {
 
   std::vector<std::pair<double, Index>> awake_;  // a heap, lowest level first
   std::vector<Index> touched_;
+  bool solved_ = true;                  // no flow has come or gone since
   std::vector<double> summed_weights_;  // by link; all zero between uses
   std::vector<Index> summed_links_;
   std::vector<FlowId> newly_limited_;

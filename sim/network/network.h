@@ -29,6 +29,7 @@ class Network : NonCopyable {
   void cancel(Id transfer);
   // No transfer may be using the link.
   void set_capacity(LinkId link, Bandwidth capacity) { solver_.set_capacity(link, capacity); }
+  std::span<const Bandwidth> capacities() const { return solver_.capacities(); }
 
   Bytes remaining(Id transfer) const;
   Bandwidth rate(Id transfer) const;  // as of the last solve

@@ -14,25 +14,31 @@ namespace clustersim {
 Traffic::Traffic(EventQueue& events, std::span<const Bandwidth> capacities, std::span<const int> tiers, Time bin,
                  std::vector<Port> ports)
     : events_(events),
-      capacities_(capacities.begin(), capacities.end()),
       tiers_(tiers),
       network_(events, capacities),
-      claims_(capacities.size()),
-      scratch_(capacities.size()),
-      bytes_(capacities.size()),
-      peaks_(capacities.size()),
+      capacities_(network_.capacities()),
       bytes_by_tier_(tiers.empty() ? 0 : std::ranges::max(tiers) + 1, Series(bin)),
       pauses_(ports.empty() ? nullptr : std::make_unique<Pauses>(capacities_, std::move(ports))) {}
 
 Traffic::~Traffic() = default;
 
+// Returns its serial number. Links get their state only now, so a run that sends nothing, or is refused, saves it.
+std::uint64_t Traffic::admit_sender() {
+  claims_.resize(capacities_.size());
+  solved_.resize(capacities_.size());
+  bytes_.resize(capacities_.size());
+  peaks_.resize(capacities_.size());
+  return ++senders_made_;
+}
+
 // The senders of a link that is closed have their claims on its detour.
 std::vector<Sender*> Traffic::users_of(std::span<const LinkState> states) const {
   std::vector<Sender*> users;
+  if (senders_made_ == 0) return users;
   for (const LinkState& state : states) {
     const auto detour = detours_.find(state.link);
     const LinkId link = detour == detours_.end() ? state.link : detour->second.front().link;
-    for (const Claim& claim : claims_[link]) users.push_back(claim.sender);
+    for (const Claim& claim : claims_.on(link)) users.push_back(claim.sender);
   }
   std::ranges::sort(users, {}, &Sender::serial_);
   users.erase(std::ranges::unique(users).begin(), users.end());
@@ -65,7 +71,6 @@ void Traffic::change_links(std::span<const LinkState> states) {
     }
   }
   for (const auto& [link, capacity, detour] : states) {
-    capacities_[link] = capacity;
     detours_.erase(link);
     if (!detour.empty()) detours_.emplace(link, detour);
   }
@@ -78,13 +83,11 @@ void Traffic::change_links(std::span<const LinkState> states) {
       halted.emplace_back(sender, slot, network_.remaining(transfer.transfer));
       cancel(std::exchange(transfer.transfer, -1));
     }
-    for (Sender::Route& route : sender->routes_) {
-      if (sender->resolve(route)) sender->claimed_ = false;
-    }
     ++sender->link_changes_;
     changed(*sender);
   }
   for (const LinkState& state : states) network_.set_capacity(state.link, state.capacity);
+  for (Sender* sender : users) sender->resolve_routes();
   refresh();
   for (const auto& [sender, slot, left] : halted) sender->launch(slot, left);
 }
@@ -97,6 +100,7 @@ void Traffic::changed(Sender& sender) {
     announcing_ = false;
     for (const Sender* one : std::exchange(unannounced_, {})) {
       if (listener_) listener_(*one);
+      if (one->listener_) one->listener_();
     }
   };
   events_.at(events_.now(), announce, Phase::decide);
@@ -104,9 +108,12 @@ void Traffic::changed(Sender& sender) {
 
 void Traffic::withdraw(Sender& sender) {
   take_peaks(sender);
+  claims_.begin_edit();
   for (const LinkId link : sender.links_) {
-    std::erase_if(claims_[link], [&](const Claim& claim) { return claim.sender == &sender; });
-    for (const Claim& claim : claims_[link]) changed(*claim.sender);
+    claims_.edit(link, 0, [&](std::vector<Claim>& claims) {
+      std::erase_if(claims, [&](const Claim& claim) { return claim.sender == &sender; });
+      for (const Claim& claim : claims) changed(*claim.sender);
+    });
   }
   sender.links_.clear();
 }
@@ -133,52 +140,60 @@ void Traffic::claim_links(Sender& sender) {
   std::vector<int> by_stream(sender.routes_.size());
   std::iota(by_stream.begin(), by_stream.end(), 0);
   std::ranges::stable_sort(by_stream, {}, [&](int route) { return sender.routes_[route].stream; });
-  for (const int id : by_stream) {
-    const Sender::Route& route = sender.routes_[id];
-    const bool many = route.stream == Sender::no_stream;
-    const std::uint64_t name = mix(sender.serial_, id);
-    for (const auto& [link, weight] : *route.demand) {
-      Scratch& so_far = scratch_[link];
-      if (so_far.claim.streams == 0) sender.links_.push_back(link);
-      if (so_far.claim.streams == 0 || so_far.stream != route.stream) {
-        so_far.claim.streams += many ? 2 : 1;
-        so_far.claim.peak += std::exchange(so_far.stream_peak, {});
-        so_far.stream = route.stream;
-      }
-      so_far.stream_peak = many ? unlimited : std::max(so_far.stream_peak, route.rate_alone * weight);
-      so_far.claim.signature += mix(name, std::bit_cast<std::uint64_t>(weight));
-    }
-  }
-  file_claims(sender);
-}
-
-void Traffic::file_claims(Sender& sender) {
+  for (const int route : by_stream) claim_route(sender, route);
   // A large job's links are visited much faster in the order of memory.
-  if (sender.links_.size() > scratch_.size() / 8) {
+  if (sender.links_.size() > capacities_.size() / 8) {
     sender.links_.clear();
-    for (LinkId link = 0; link < std::ssize(scratch_); ++link) {
-      if (scratch_[link].claim.streams > 0) sender.links_.push_back(link);
+    for (LinkId link = 0; link < std::ssize(capacities_); ++link) {
+      if (is_last_to_claim(sender, link)) sender.links_.push_back(link);
     }
   }
   for (const LinkId link : sender.links_) {
-    const Scratch all = std::exchange(scratch_[link], {});
-    for (const Claim& claim : claims_[link]) changed(*claim.sender);
-    claims_[link].push_back({&sender, all.claim.streams, all.claim.peak + all.stream_peak, all.claim.signature});
+    const std::span<const Claim> claims = claims_.on(link);
+    for (const Claim& other : claims.first(claims.size() - 1)) changed(*other.sender);
   }
 }
 
-Traffic::Claim Traffic::all_claims(LinkId link) const {
+// A sender claims its routes in the order of their streams.
+void Traffic::claim_route(Sender& sender, int route) {
+  const int stream = sender.routes_[route].stream;
+  const Bandwidth rate = sender.routes_[route].rate_alone;
+  const bool many = stream == Sender::no_stream;
+  const std::uint64_t name = mix(sender.serial_, route);
+  claims_.begin_edit();
+  for (const LinkWeight& use : *sender.routes_[route].demand) {
+    const bool is_new = !is_last_to_claim(sender, use.link);
+    if (is_new) sender.links_.push_back(use.link);
+    claims_.edit(use.link, use.weight, [&](std::vector<Claim>& claims) {
+      Claim& own = is_new ? claims.emplace_back(Claim{&sender}) : claims.back();
+      if (is_new || own.last_stream != stream) {
+        own.streams += many ? 2 : 1;
+        own.earlier_peak += std::exchange(own.last_peak, {});
+        own.last_stream = stream;
+      }
+      own.last_peak = many ? unlimited : std::max(own.last_peak, rate * use.weight);
+      own.signature += mix(name, std::bit_cast<std::uint64_t>(use.weight));
+    });
+  }
+}
+
+bool Traffic::is_last_to_claim(const Sender& sender, LinkId link) const {
+  const std::span<const Claim> claims = claims_.on(link);
+  return !claims.empty() && claims.back().sender == &sender;
+}
+
+Claim Traffic::all_claims(LinkId link) const {
   Claim all;
-  for (const Claim& claim : claims_[link]) {
+  for (const Claim& claim : claims_.on(link)) {
     all.streams += claim.streams;
-    all.peak += claim.peak;
+    all.earlier_peak += claim.peak();
     all.signature += claim.signature;
   }
   return all;
 }
 
 bool Traffic::is_tight(LinkId link, const Claim& all) const {
-  return all.streams > 1 && all.peak > capacities_[link] * (1 + 1e-9);
+  return all.streams > 1 && all.peak() > capacities_[link] * (1 + 1e-9);
 }
 
 // A signature hashes the routes that use a link, and their weights. Links that share one have the same users, so all of
@@ -188,7 +203,7 @@ void Traffic::fold_links(Sender& sender) {
   for (const LinkId link : sender.links_) {
     const Claim all = all_claims(link);
     if (!is_tight(link, all)) {
-      peaks_[link] = std::max(peaks_[link], all.peak);
+      peaks_[link] = std::max(peaks_[link], all.peak());
       continue;
     }
     const auto [place, added] = places.try_emplace(all.signature, sender.tight_.size());
@@ -200,33 +215,47 @@ void Traffic::fold_links(Sender& sender) {
   }
 
   sender.rivals_.clear();
+  sender.shares_roomy_link_ = false;
   for (const auto& [representative, links] : sender.tight_) {
-    scratch_[representative].solved = true;
-    for (const Claim& claim : claims_[representative]) sender.rivals_.push_back(claim.sender->job_);
+    solved_[representative] = true;
+    for (const Claim& claim : claims_.on(representative)) {
+      if (claim.sender == &sender) continue;
+      if (can_overfill(representative)) {
+        sender.rivals_.push_back(claim.sender->job_);
+      } else {
+        sender.shares_roomy_link_ = true;
+      }
+    }
   }
   sender.tidy_rivals();
   fold_routes(sender);
 }
 
+bool Traffic::can_overfill(LinkId link) const {
+  const auto ceiling = ceilings_.find(link);
+  return ceiling == ceilings_.end() || ceiling->second > capacities_[link] * (1 + 1e-9);
+}
+
 void Traffic::fold_routes(Sender& sender) {
+  sender.folded_.clear();
   for (Sender::Route& route : sender.routes_) {
-    route.folded.clear();
-    if (sender.tight_.empty()) continue;
-    for (const LinkWeight& use : *route.demand) {
-      if (scratch_[use.link].solved) route.folded.push_back(use);
+    route.first_folded = sender.folded_.size();
+    if (!sender.tight_.empty()) {
+      std::ranges::copy_if(*route.demand, std::back_inserter(sender.folded_),
+                           [this](const LinkWeight& use) { return solved_[use.link]; });
     }
+    route.folded_count = sender.folded_.size() - route.first_folded;
   }
-  for (const auto& [solved, links] : sender.tight_) scratch_[solved].solved = false;
+  for (const auto& [representative, links] : sender.tight_) solved_[representative] = false;
   for (const Sender::InFlight& transfer : sender.in_flight_) {
-    if (transfer.transfer >= 0) network_.reroute(transfer.transfer, sender.routes_[transfer.route].folded);
+    if (transfer.transfer >= 0) network_.reroute(transfer.transfer, sender.folded(sender.routes_[transfer.route]));
   }
 }
 
 void Traffic::take_peaks(Sender& sender) {
-  for (const auto& [representative, links] : std::exchange(sender.tight_, {})) {
-    const Bandwidth peak = network_.take_peak(representative);
-    for (const LinkId link : links) peaks_[link] = std::max(peaks_[link], peak);
-  }
+  sender.take_peaks();
+  sender.tight_.clear();
+  sender.watching_peaks_ = false;
 }
 
 void Traffic::cancel(Network::Id transfer) {
@@ -263,16 +292,24 @@ bool Sender::resolve(Route& route) {
   if (traffic_.pauses_) route.offered = traffic_.pauses_->offered(*demand);
   if (demand == route.demand) return !same_rate;
   flush_bytes(route);
-  route.tier_weights.clear();
+  TierWeights by_tier;
+  by_tier.reserve(traffic_.bytes_by_tier_.size());
   for (const auto& [link, weight] : *demand) {
     const int tier = traffic_.tiers_[link];
     if (tier < 0) continue;
-    auto entry = std::ranges::find(route.tier_weights, tier, &std::pair<int, double>::first);
-    if (entry == route.tier_weights.end()) entry = route.tier_weights.emplace(entry, tier, 0);
+    auto entry = std::ranges::find(by_tier, tier, &TierWeights::value_type::first);
+    if (entry == by_tier.end()) entry = by_tier.emplace(entry, tier, 0);
     entry->second += weight;
   }
+  route.tier_weights = &*tier_weights_.insert(std::move(by_tier)).first;
   route.demand = std::move(demand);
   return true;
+}
+
+void Sender::resolve_routes() {
+  for (Route& route : routes_) {
+    if (resolve(route)) claimed_ = false;
+  }
 }
 
 Sender::RouteId Sender::declare(std::shared_ptr<const Demand> demand, int stream) {
@@ -284,7 +321,7 @@ Sender::RouteId Sender::declare(std::shared_ptr<const Demand> demand, int stream
 
 bool Sender::quiet(RouteId route) {
   if (!traffic_.stale_.empty()) traffic_.refresh();
-  return routes_[route].folded.empty() && !routes_[route].pausable;
+  return routes_[route].folded_count == 0 && !routes_[route].pausable;
 }
 
 std::size_t Sender::send(RouteId route, Bytes bytes, Bandwidth limit, std::function<void()> done) {
@@ -311,9 +348,9 @@ Bytes Sender::cancel(std::size_t slot) {
 void Sender::launch(std::size_t slot, Bytes bytes) {
   InFlight& transfer = in_flight_[slot];
   const Route& route = routes_[transfer.route];
-  traffic_.links_solved_ += std::ssize(route.folded);
+  traffic_.links_solved_ += std::ssize(folded(route));
   // The links that the solver does not see can only hold a transfer to its rate alone.
-  transfer.transfer = traffic_.network_.start(route.folded, bytes, std::min(transfer.limit, route.rate_alone),
+  transfer.transfer = traffic_.network_.start(folded(route), bytes, std::min(transfer.limit, route.rate_alone),
                                               [this, slot] { arrived(slot); });
   if (route.pausable) traffic_.expose(*this, slot);
 }
@@ -368,7 +405,7 @@ void Sender::count_again(double times, Time start, Time end) {
 void Sender::count(RouteId route, Bytes bytes, Time start, Time end) {
   routes_[route].counted += bytes;
   routes_[route].recent += bytes;
-  for (const auto& [tier, weight] : routes_[route].tier_weights) {
+  for (const auto& [tier, weight] : *routes_[route].tier_weights) {
     traffic_.bytes_by_tier_[tier].add(bytes.value * weight, start, end);
   }
 }

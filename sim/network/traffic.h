@@ -4,11 +4,14 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
+#include <set>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "sim/event_queue.h"
+#include "sim/network/claims.h"
 #include "sim/network/network.h"
 #include "sim/network/port.h"
 #include "sim/network/transfer.h"
@@ -37,6 +40,10 @@ class Traffic : NonCopyable {
   // Calls `listener`, once rates are about to settle, for each sender whose rivals or links may have changed.
   void on_change(std::function<void(const Sender&)> listener) { listener_ = std::move(listener); }
 
+  // The most that can ever be sent to each of these links, since narrower ones lie on every way to it. Senders that
+  // share a link with room for that much are not rivals, whatever their routes add up to.
+  void set_ceilings(std::map<LinkId, Bandwidth> ceilings) { ceilings_ = std::move(ceilings); }
+
   struct LinkState {
     LinkId link;
     Bandwidth capacity;
@@ -45,10 +52,17 @@ class Traffic : NonCopyable {
   // Transfers under way continue, at the new capacities and over any detours.
   void change_links(std::span<const LinkState> states);
 
+  // How many streams, of all senders, have declared a route over the link.
+  int streams_on(LinkId link) {
+    if (!stale_.empty()) refresh();
+    return all_claims(link).streams;
+  }
+
   // The links of all the transfers that the solver has been given: a measure of its work.
   std::int64_t links_solved() const { return links_solved_; }
 
-  // Complete once the senders are gone. The peak of a link that is not tight is what its users draw when they coincide.
+  // Complete once the senders are gone, and empty if there were none. The peak of a link that is not tight is what its
+  // users draw when they coincide.
   const std::vector<Bytes>& bytes() const { return bytes_; }
   const std::vector<Bandwidth>& peaks() const { return peaks_; }
   const std::vector<Series>& bytes_by_tier() const { return bytes_by_tier_; }
@@ -56,30 +70,19 @@ class Traffic : NonCopyable {
  private:
   friend class Sender;
 
-  // What one sender's routes ask of one link.
-  struct Claim {
-    Sender* sender = nullptr;
-    int streams = 0;
-    Bandwidth peak;
-    std::uint64_t signature = 0;
-  };
-  struct Scratch {
-    Claim claim;
-    int stream = 0;
-    Bandwidth stream_peak;
-    bool solved = false;
-  };
-
+  std::uint64_t admit_sender();
   std::vector<Sender*> users_of(std::span<const LinkState> states) const;
   std::shared_ptr<const Demand> diverted(const std::shared_ptr<const Demand>& demand) const;
   void changed(Sender& sender);
   void withdraw(Sender& sender);
   void refresh();
   void claim_links(Sender& sender);
-  void file_claims(Sender& sender);
+  void claim_route(Sender& sender, int route);
+  bool is_last_to_claim(const Sender& sender, LinkId link) const;
   Claim all_claims(LinkId link) const;
   bool is_tight(LinkId link, const Claim& all) const;
   void fold_links(Sender& sender);
+  bool can_overfill(LinkId link) const;
   void fold_routes(Sender& sender);
   void take_peaks(Sender& sender);
   void cancel(Network::Id transfer);
@@ -96,14 +99,15 @@ class Traffic : NonCopyable {
   void request_pauses();
 
   EventQueue& events_;
-  std::vector<Bandwidth> capacities_;
   std::span<const int> tiers_;
   Network network_;
-  std::vector<std::vector<Claim>> claims_;  // by link
-  std::vector<Scratch> scratch_;            // by link
+  std::span<const Bandwidth> capacities_;  // the network's
+  Claims claims_;
+  std::vector<bool> solved_;  // by link; all false between uses
   std::map<LinkId, Demand> detours_;
   std::vector<Sender*> stale_;  // whose links need folding again
   std::vector<Sender*> unannounced_;
+  std::map<LinkId, Bandwidth> ceilings_;
   std::uint64_t senders_made_ = 0;
   std::int64_t links_solved_ = 0;
   bool announcing_ = false;
@@ -122,7 +126,7 @@ class Sender : NonCopyable {
   using RouteId = std::int32_t;
   static constexpr int no_stream = -1;
 
-  Sender(Traffic& traffic, std::int64_t job) : traffic_(traffic), job_(job), serial_(++traffic.senders_made_) {}
+  Sender(Traffic& traffic, std::int64_t job) : traffic_(traffic), job_(job), serial_(traffic.admit_sender()) {}
   ~Sender();
 
   // Says that transfers will use `demand`. As in CUDA, the transfers of one stream run one at a time, so they never
@@ -152,6 +156,18 @@ class Sender : NonCopyable {
   // Counts the bytes since the last call again, `times` over.
   void count_again(double times, Time start, Time end);
 
+  // Senders with the same signature move the same bytes in the same times while their rivals send nothing, and their
+  // tight links reach the same peaks. There is none where pauses or other senders have a say even then.
+  std::optional<std::uint64_t> signature_alone();
+  // The peaks of its tight links since `watch_peaks`, unless the links have been folded again in between.
+  void watch_peaks();
+  std::optional<std::vector<Bandwidth>> watched_peaks();
+  // Credits its links with those of a sender of the same signature.
+  void reach_peaks(std::span<const Bandwidth> peaks);
+
+  // As `Traffic::on_change`, for this sender alone.
+  void on_change(std::function<void()> listener) { listener_ = std::move(listener); }
+
   std::int64_t job() const { return job_; }
   // The other jobs that share a tight link with this one, or a link that may be paused, in ascending order.
   const std::vector<std::int64_t>& rivals() const { return rivals_; }
@@ -161,13 +177,14 @@ class Sender : NonCopyable {
  private:
   friend class Traffic;
 
+  using TierWeights = std::vector<std::pair<int, double>>;  // the sum of a route's weights in each tier that it uses
   struct Route {
     std::shared_ptr<const Demand> declared;
     std::shared_ptr<const Demand> demand;  // with detours
     int stream;
     Bandwidth rate_alone;
-    std::vector<std::pair<int, double>> tier_weights;
-    Demand folded;  // what the solver sees
+    const TierWeights* tier_weights = nullptr;
+    std::size_t first_folded = 0, folded_count = 0;  // in `folded_`
     Bytes counted;
     Bytes recent;                                   // counted since `count_again`
     Bandwidth offered;                              // with PFC: its rate alone if no switch held it back
@@ -189,18 +206,27 @@ class Sender : NonCopyable {
     Bytes left;
   };
 
+  // What the solver sees of the route.
+  std::span<const LinkWeight> folded(const Route& route) const {
+    return std::span(folded_).subspan(route.first_folded, route.folded_count);
+  }
   bool resolve(Route& route);
+  void resolve_routes();
   void flush_bytes(Route& route);
   void launch(std::size_t slot, Bytes bytes);
   void hold(std::size_t slot, Bandwidth rate);
   void arrived(std::size_t slot);
   void tidy_rivals();
+  std::vector<Bandwidth> take_peaks();
 
   Traffic& traffic_;
   std::int64_t job_;
   std::uint64_t serial_;
+  std::function<void()> listener_;
   std::vector<Route> routes_;
-  std::vector<LinkId> links_;  // claimed
+  std::vector<LinkWeight> folded_;
+  std::set<TierWeights> tier_weights_;  // most routes share theirs with others
+  std::vector<LinkId> links_;           // claimed
   std::vector<TightLinks> tight_;
   std::vector<std::int64_t> rivals_;
   std::vector<InFlight> in_flight_;
@@ -210,6 +236,8 @@ class Sender : NonCopyable {
   bool claimed_ = true;
   bool stale_ = false;
   bool exposed_ = false;
+  bool shares_roomy_link_ = false;  // a tight one that cannot be overfilled
+  bool watching_peaks_ = false;
 };
 
 }  // namespace clustersim

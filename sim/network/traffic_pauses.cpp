@@ -42,15 +42,15 @@ void Traffic::find_exposed() {
 // Outside the fabric, a link that is exactly full counts too: it stops its transfers just before a switch would.
 bool Traffic::passes_pauses(LinkId link) const {
   const Claim all = all_claims(link);
-  return all.streams > 1 && (pauses_->port(link).in_fabric() || all.peak * Pauses::overfull >= capacities_[link]);
+  return all.streams > 1 && (pauses_->port(link).in_fabric() || all.peak() * Pauses::overfull >= capacities_[link]);
 }
 
 // The other senders on its links that pass pauses on, in the order in which they were made.
 std::vector<Sender*> Traffic::neighbours(const Sender& sender) const {
   std::vector<Sender*> others;
   for (const LinkId link : sender.links_) {
-    if (claims_[link].size() == 1 || !passes_pauses(link)) continue;
-    for (const Claim& claim : claims_[link]) {
+    if (claims_.on(link).size() == 1 || !passes_pauses(link)) continue;
+    for (const Claim& claim : claims_.on(link)) {
       if (claim.sender != &sender) others.push_back(claim.sender);
     }
   }
@@ -83,17 +83,17 @@ void Traffic::expose_routes(Sender& sender) {
     sender.tidy_rivals();
     pausable = pausable_links(sender);
   }
-  const auto solved = [this](const LinkWeight& use) { return scratch_[use.link].solved; };
+  const auto solved = [this](const LinkWeight& use) { return solved_[use.link]; };
   const auto in_fabric = [this](const LinkWeight& use) { return pauses_->port(use.link).in_fabric(); };
   const auto shared = [this](const LinkWeight& use) { return passes_pauses(use.link); };
-  for (const LinkId link : pausable) scratch_[link].solved = true;
+  for (const LinkId link : pausable) solved_[link] = true;
   for (Sender::Route& route : sender.routes_) {
     std::vector<LinkWeight> links;
     if (sender.exposed_) std::ranges::copy_if(*route.demand, std::back_inserter(links), solved);
     const bool reached = std::ranges::any_of(links, in_fabric) && std::ranges::any_of(links, shared);
     route.pausable = reached ? pauses_->route(std::move(links)) : nullptr;
   }
-  for (const LinkId link : pausable) scratch_[link].solved = false;
+  for (const LinkId link : pausable) solved_[link] = false;
   for (std::size_t slot = 0; slot < sender.in_flight_.size(); ++slot) {
     const Network::Id transfer = sender.in_flight_[slot].transfer;
     if (transfer < 0) continue;
@@ -136,7 +136,7 @@ void Traffic::request_pauses() {
 void Sender::hold(std::size_t slot, Bandwidth rate) {
   const InFlight& transfer = in_flight_[slot];
   const Route& route = routes_[transfer.route];
-  traffic_.network_.reroute(transfer.transfer, route.folded, std::min({rate, transfer.limit, route.rate_alone}));
+  traffic_.network_.reroute(transfer.transfer, folded(route), std::min({rate, transfer.limit, route.rate_alone}));
 }
 
 }  // namespace clustersim

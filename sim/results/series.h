@@ -23,6 +23,7 @@ class Series {
 
  private:
   Time width_;
+  Time covered_;
   std::vector<double> bins_;
 };
 

@@ -10,6 +10,8 @@ namespace clustersim {
 namespace {
 
 constexpr std::int64_t most_exact_samples = 100'000;
+// Beyond those, samples are binned this many at a time, so that the waits for their buckets' memory overlap.
+constexpr std::size_t samples_in_batch = 128;
 
 // Positive doubles are ordered as their bits are, so the exponent and the mantissa's first bits number the buckets.
 constexpr int bucket_bits = 11;
@@ -23,6 +25,11 @@ std::uint64_t bucket_number(double value) {
 double end_of_bucket(double value) { return std::bit_cast<double>((bucket_number(value) + 1) << bits_within_bucket); }
 
 double nearest_rank(double count, double percent) { return std::min(count, std::ceil(count * percent / 100)); }
+
+Histogram with_samples(Histogram histogram, const std::vector<double>& samples) {
+  for (const double sample : samples) histogram.add(sample);
+  return histogram;
+}
 
 }  // namespace
 
@@ -88,32 +95,38 @@ std::optional<Statistic> Histogram::statistic() const {
 }
 
 void Samples::add(double sample) {
-  if (++count_ <= most_exact_samples && !is_binned_) return exact_.push_back(sample);
-  bin();
-  binned_.add(sample);
+  exact_.push_back(sample);
+  ++count_;
+  if (is_binned_ ? exact_.size() == samples_in_batch : count_ > most_exact_samples) bin();
 }
 
 void Samples::add(const Samples& other, double weight) {
   bin();
-  for (const double sample : other.exact_) binned_.add_weighted(sample, weight);
   binned_.add(other.binned_, weight);
+  for (const double sample : other.exact_) binned_.add_weighted(sample, weight);
   count_ += other.count_;
 }
 
 void Samples::bin() {
-  for (const double earlier : std::exchange(exact_, {})) binned_.add(earlier);
-  is_binned_ = true;
+  binned_ = with_samples(std::move(binned_), exact_);
+  exact_.clear();
+  if (!std::exchange(is_binned_, true)) exact_.shrink_to_fit();
 }
 
 std::optional<Statistic> Samples::statistic() const {
   if (exact_.empty()) return binned_.statistic();
-  std::vector<double> sorted = exact_;
-  std::ranges::sort(sorted);
+  if (is_binned_) return with_samples(binned_, exact_).statistic();
+  // Each percentile is selected from among the samples that are not below the one before.
+  std::vector<double> samples = exact_;
+  auto from = samples.begin();
   const auto percentile = [&](double percent) {
-    return sorted[static_cast<std::size_t>(nearest_rank(static_cast<double>(count_), percent)) - 1];
+    const auto nth =
+        samples.begin() + static_cast<std::ptrdiff_t>(nearest_rank(static_cast<double>(count_), percent)) - 1;
+    std::ranges::nth_element(std::exchange(from, nth), nth, samples.end());
+    return *nth;
   };
   return Statistic{std::accumulate(exact_.begin(), exact_.end(), 0.0) / static_cast<double>(count_), percentile(50),
-                   percentile(90), percentile(99), sorted.back()};
+                   percentile(90), percentile(99), percentile(100)};
 }
 
 }  // namespace clustersim

@@ -52,8 +52,8 @@ class Samples {
  private:
   void bin();
 
-  std::vector<double> exact_;
-  Histogram binned_;  // in place of `exact_`, once they are too many
+  std::vector<double> exact_;  // all of them, or once they are too many, those that wait to be binned
+  Histogram binned_;
   std::int64_t count_ = 0;
   bool is_binned_ = false;
 };

@@ -39,7 +39,9 @@ def uneven_all_to_all(hosts: int = 128) -> list[Flow]:
 def write_scenario(path: Path, hosts: int, routing: str, job: dict[str, object]) -> Path:
     server = {"gpu": "h100-sxm", "gpus": 1, "interconnect": "pcie", "nics": {"count": 1, "rate": "400 Gb/s"}}
     cluster = {"nodes": {"hosts": {"server": server, "count": hosts}}, "fabric": {"routing": routing}}
-    settings = {"calibration": "none", "hashings": 1}
+    settings: dict[str, object] = {"calibration": "none"}
+    if routing == "ecmp":
+        settings["hashings"] = 1
     path.write_text(json.dumps({"cluster": cluster, "jobs": {"work": job}, "simulation": settings}))
     return path
 

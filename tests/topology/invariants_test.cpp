@@ -99,8 +99,9 @@ double largest_difference(const std::vector<double>& a, const std::vector<double
 std::vector<int> distances_to(const Cluster& cluster, int device) {
   std::vector<int> distances(cluster.device_count(), -1);
   distances[device] = 0;
+  const std::vector<Link> links = cluster.links();
   for (std::deque<int> queue{device}; !queue.empty(); queue.pop_front()) {
-    for (const Link& link : cluster.links()) {
+    for (const Link& link : links) {
       if (link.tier < static_cast<int>(Tier::nic) || link.to != queue.front() || distances[link.from] >= 0) continue;
       distances[link.from] = distances[link.to] + 1;
       queue.push_back(link.from);
@@ -180,7 +181,8 @@ TEST_CASE("what a GPU sends arrives, exactly when the two are connected, and bot
         std::vector<double> surplus(cluster.device_count());
         surplus[cluster.device_of(from)] += 3;
         surplus[cluster.device_of(to)] -= 3;
-        const Link* link = cluster.links().data();
+        const std::vector<Link> links = cluster.links();
+        const Link* link = links.data();
         for (const double load : loads) {
           surplus[link->from] -= load;
           surplus[link++->to] += load;

@@ -23,23 +23,22 @@ std::vector<Vacancy> fill_in_order(std::vector<Vacancy> vacancies, const Placeme
 // Uses the fewest nodes: it fills whole nodes in order, and puts the remainder on the first node with room, or with
 // `best_fit` on the fullest.
 std::vector<Vacancy> fill_nodes(std::vector<Vacancy> vacancies, const PlacementShape& shape, bool best_fit) {
-  std::vector<Vacancy> taken;
   int left = shape.gpus;
   for (Vacancy& vacancy : vacancies) {
-    if (vacancy.most > std::min(left, vacancy.free)) continue;
-    left -= vacancy.take = vacancy.most;
-    taken.push_back(vacancy);
+    if (vacancy.most <= std::min(left, vacancy.free)) left -= vacancy.take = vacancy.most;
   }
-  if (left == 0) return taken;
+  if (left == 0) return taken_if_all_placed(std::move(vacancies), 0);
   Vacancy* best = nullptr;
   for (Vacancy& vacancy : vacancies) {
     const bool has_room = vacancy.take == 0 && left <= std::min(vacancy.most, vacancy.free);
     if (has_room && (best == nullptr || (best_fit && vacancy.free < best->free))) best = &vacancy;
   }
   if (best == nullptr) return {};
-  best->take = left;
-  taken.push_back(*best);
-  return taken;
+  Vacancy remainder = *best;
+  remainder.take = left;
+  vacancies = taken_if_all_placed(std::move(vacancies), 0);
+  vacancies.push_back(remainder);
+  return vacancies;
 }
 
 // A block at a time, to the emptiest nodes first and to each leaf in turn.

@@ -9,6 +9,8 @@ namespace clustersim {
 struct SlowGpu {
   GpuId gpu = 0;
   double slowdown = 1;
+
+  bool operator==(const SlowGpu&) const = default;
 };
 
 // Both throw InputError, with the path {"slow_gpus"}. The second also warns of a GPU that the job was not given.

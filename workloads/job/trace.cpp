@@ -213,8 +213,7 @@ bool Trace::wants_spans_of(std::span<const GpuId> rank_class) const {
 
 void Trace::span(std::int64_t job, int rank_class, std::string_view stream, std::string_view activity, Time start,
                  Time end) {
-  if (!spans_) return;
-  spans_.add({job, rank_class, code("stream", stream), code("activity", activity), time_cell(start), time_cell(end)});
+  if (spans_) span(job, rank_class, code("stream", stream), code("activity", activity), start, end);
 }
 
 void Trace::transfer(std::int64_t job, std::string_view activity, Bytes bytes, Time start, Time end) {

@@ -72,6 +72,10 @@ class Trace {
   bool wants_spans(std::int64_t step, Time start, Time end) const;
   bool wants_spans_of(std::span<const GpuId> rank_class) const;
   void span(std::int64_t job, int rank_class, std::string_view stream, std::string_view activity, Time start, Time end);
+  // The same, with the names' codes.
+  void span(std::int64_t job, int rank_class, std::int64_t stream, std::int64_t activity, Time start, Time end) const {
+    spans_.add({job, rank_class, stream, activity, time_cell(start), time_cell(end)});
+  }
 
   // At the `full` level, adds a row to /flows. `bytes` are those of one connection.
   void transfer(std::int64_t job, std::string_view activity, Bytes bytes, Time start, Time end);

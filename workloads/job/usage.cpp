@@ -10,6 +10,21 @@ double share_while_computing(const Cluster& cluster, GpuId gpu) {
   return cluster.shared_compute(gpu) >= 0 ? 1 : cluster.gpu_share(gpu);
 }
 
+// What the accounts need to know of one GPU, looked up once.
+struct BilledGpu {
+  BilledGpu(const Usage& usage, GpuId gpu)
+      : rates(usage.rates_of(gpu)),
+        share(usage.cluster.gpu_share(gpu)),
+        computing_share(share == 1 ? 1 : share_while_computing(usage.cluster, gpu)) {}
+
+  Energy energy(Seconds time, const Usage::Busy& work) const {
+    return rates.idle * time * share + rates.active * work.at_peak * computing_share;
+  }
+
+  const GpuRates& rates;
+  double share, computing_share;
+};
+
 }  // namespace
 
 void Tally::add(double amount, Time start, Time end) {
@@ -37,20 +52,21 @@ Usage::Usage(const Cluster& cluster, const Settings& settings, std::vector<GpuRa
       active_energy(settings) {}
 
 Energy Usage::energy_of(GpuId gpu, Seconds time, const Busy& work) const {
-  const GpuRates& own = rates_of(gpu);
-  return own.idle * time * cluster.gpu_share(gpu) + own.active * work.at_peak * share_while_computing(cluster, gpu);
+  return BilledGpu(*this, gpu).energy(time, work);
 }
 
 Usage::Held Usage::hold(std::span<const GpuId> gpus, double fraction, Time start, Time end) {
   const Seconds time = (end - start).seconds();
   Held sum;
   for (const GpuId gpu : gpus) {
+    const BilledGpu own(*this, gpu);
+    const Busy work = std::exchange(unclaimed[gpu], {});
     held[gpu] += time * fraction;
-    sum.whole_gpus += cluster.gpu_share(gpu) * fraction;
-    sum.charges.energy += energy_of(gpu, time * fraction, unclaimed[gpu]);
-    sum.charges.own_cost += rates_of(gpu).holding * time * fraction * cluster.gpu_share(gpu) +
-                            rates_of(gpu).electricity * energy_of(gpu, {}, unclaimed[gpu]);
-    sum.computing += std::exchange(unclaimed[gpu], {}).computing.value * share_while_computing(cluster, gpu);
+    sum.whole_gpus += own.share * fraction;
+    sum.charges.energy += own.energy(time * fraction, work);
+    sum.charges.own_cost +=
+        own.rates.holding * time * fraction * own.share + own.rates.electricity * own.energy({}, work);
+    sum.computing += work.computing.value * own.computing_share;
   }
   held_over_time.add(time.value * sum.whole_gpus, start, end);
   sum.charges.gpu_time = time * sum.whole_gpus;
@@ -59,9 +75,9 @@ Usage::Held Usage::hold(std::span<const GpuId> gpus, double fraction, Time start
 
 ComputeMeter::ComputeMeter(Usage& usage, std::vector<GpuId> gpus) : usage_(usage), gpus_(std::move(gpus)) {
   for (const GpuId gpu : gpus_) {
-    const double share = share_while_computing(usage.cluster, gpu);
-    whole_gpus_ += share;
-    active_power_ += usage.rates_of(gpu).active * share;
+    const BilledGpu own(usage, gpu);
+    whole_gpus_ += own.computing_share;
+    active_power_ += own.rates.active * own.computing_share;
   }
 }
 

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <any>
+#include <map>
 #include <string>
+#include <typeindex>
 #include <utility>
 
 #include "sim/event_queue.h"
@@ -29,6 +32,14 @@ struct World {
   FastForward& fast_forward;
   Warnings& warnings;
   Seconds sampling_effort{};  // about the time that sampled services took to simulate, the same on every machine
+  std::map<std::type_index, std::any> kept;
+
+  // What the jobs of a kind keep between them, such as their plans. It is made when first asked for.
+  template <class Shared>
+  Shared& shared() {
+    std::any& one = kept[typeid(Shared)];
+    return one.has_value() ? std::any_cast<Shared&>(one) : one.emplace<Shared>();
+  }
 
   void warn(std::string text, Severity severity = Severity::caution) { warnings.add({std::move(text), severity}); }
   void warn(const Job& job, std::string text, Severity severity = Severity::caution) {

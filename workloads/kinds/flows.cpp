@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
-#include <unordered_map>
 
 #include "sim/error.h"
 #include "workloads/job/outcome.h"
@@ -20,23 +19,35 @@ struct FlowsResults {
   std::optional<Statistic> duration;
 };
 
+// For each flow, the first that has the same source and destination.
+std::vector<std::size_t> first_of_pair(const std::vector<Flow>& flows) {
+  std::vector<std::pair<std::int64_t, std::size_t>> by_pair(flows.size());
+  for (std::size_t i = 0; i < flows.size(); ++i) {
+    by_pair[i] = {(std::int64_t{flows[i].src} << 32) | static_cast<std::uint32_t>(flows[i].dst), i};
+  }
+  std::ranges::sort(by_pair);
+  std::vector<std::size_t> firsts(flows.size());
+  for (std::size_t i = 0, first = 0; i < flows.size(); ++i) {
+    if (by_pair[i].first != by_pair[first].first) first = i;
+    firsts[by_pair[i].second] = by_pair[first].second;
+  }
+  return firsts;
+}
+
 class FlowsRun : public Run {
  public:
   FlowsRun(const Allocation& allocation, const std::vector<Flow>& flows)
       : allocation_(allocation), world_(allocation.world), flows_(flows), sender_(world_.traffic, allocation.id) {
-    // Two GPUs have one connection, so under ECMP their flows share one path.
-    std::unordered_map<std::int64_t, std::pair<Sender::RouteId, Seconds>> routes(flows.size());  // only looked up
-    for (const Flow& flow : flows) {
-      const auto [entry, added] =
-          routes.try_emplace((std::int64_t{flow.src} << 32) | static_cast<std::uint32_t>(flow.dst));
-      if (added) entry->second = declare(flow);
-      const auto [route, latency] = entry->second;
-      const Time start = world_.events.now() + Time::nearest(flow.start);
-      states_.push_back({route, start, start + Time::ceil(latency)});
+    states_.reserve(flows.size());
+    for (const std::size_t first : first_of_pair(flows)) {
+      const Flow& flow = flows[states_.size()];
+      // Two GPUs have one connection, so under ECMP their flows share one path.
+      const Connection connection = first < states_.size() ? states_[first].connection : connect(flow);
+      states_.push_back({connection, world_.events.now() + Time::nearest(flow.start)});
     }
     order_.resize(flows.size());
     std::iota(order_.begin(), order_.end(), 0);
-    std::ranges::stable_sort(order_, {}, [&](std::size_t flow) { return states_[flow].first_byte; });
+    std::ranges::stable_sort(order_, {}, [&](std::size_t flow) { return states_[flow].first_byte(); });
     if (flows.empty()) allocation.finish();
     schedule_next();
   }
@@ -67,7 +78,7 @@ class FlowsRun : public Run {
       if (moving_[slot].since == Time::never() || !repair_for(moving_[slot].flow)) continue;
       const Leg leg = std::exchange(moving_[slot], {});
       const Bytes left = sender_.cancel(slot);
-      sender_.count(states_[leg.flow].route, leg.bytes - left, leg.since, world_.events.now());
+      sender_.count(states_[leg.flow].connection.route, leg.bytes - left, leg.since, world_.events.now());
       send({leg.flow, left});
     }
   }
@@ -83,23 +94,29 @@ class FlowsRun : public Run {
     std::vector<Leg> legs;
     EventId event;
   };
-  struct State {
+  struct Connection {
     Sender::RouteId route;
-    Time start, first_byte;
+    Time latency;
+  };
+  struct State {
+    Connection connection;
+    Time start;
     Time end = Time::never();
     std::size_t slot = 0;  // the sender's, while it moves
+
+    Time first_byte() const { return start + connection.latency; }
   };
 
-  std::pair<Sender::RouteId, Seconds> declare(const Flow& flow) {
+  Connection connect(const Flow& flow) {
     const int gpus = world_.cluster.gpu_count();
     if (std::min(flow.src, flow.dst) < 0 || std::max(flow.src, flow.dst) >= gpus) {
       throw InputError(
           fmt::format("a flow goes from GPU {} to {}, but GPUs are numbered 0 to {}", flow.src, flow.dst, gpus - 1),
           {"file"});
     }
-    std::vector<LinkWeight> trunks;
-    const Seconds latency = world_.cluster.route(flow.src, flow.dst, 1, trunks);
-    return {sender_.declare(shared_demand(std::move(trunks)), Sender::no_stream), latency};
+    trunks_.clear();
+    const Seconds latency = world_.cluster.route(flow.src, flow.dst, 1, trunks_);
+    return {sender_.declare(shared_demand(trunks_), Sender::no_stream), Time::ceil(latency)};
   }
 
   // A flow over TCP is one connection, which one thread receives.
@@ -111,7 +128,7 @@ class FlowsRun : public Run {
 
   void schedule_next() {
     if (sent_ == order_.size()) return;
-    next_ = world_.events.at(states_[order_[sent_]].first_byte, [this] {
+    next_ = world_.events.at(states_[order_[sent_]].first_byte(), [this] {
       const std::size_t flow = order_[sent_++];
       send({flow, flows_[flow].bytes});
       schedule_next();
@@ -127,7 +144,8 @@ class FlowsRun : public Run {
     const std::size_t flow = leg.flow;
     if (const std::optional<Time> repair = repair_for(flow)) return wait_for(*repair, leg);
     State& state = states_[flow];
-    state.slot = sender_.send(state.route, leg.bytes, limit_of(flows_[flow]), [this, flow] { deliver(flow); });
+    state.slot =
+        sender_.send(state.connection.route, leg.bytes, limit_of(flows_[flow]), [this, flow] { deliver(flow); });
     if (moving_.size() <= state.slot) moving_.resize(state.slot + 1);
     leg.since = world_.events.now();
     moving_[state.slot] = leg;
@@ -152,7 +170,7 @@ class FlowsRun : public Run {
     State& state = states_[flow];
     state.end = world_.events.now();
     const Leg leg = std::exchange(moving_[state.slot], {});
-    sender_.count(state.route, leg.bytes, leg.since, state.end);
+    sender_.count(state.connection.route, leg.bytes, leg.since, state.end);
     delivered_ += flows_[flow].bytes;
     durations_.add((state.end - state.start).seconds().value);
     end_if_done();
@@ -167,6 +185,7 @@ class FlowsRun : public Run {
   World& world_;
   const std::vector<Flow>& flows_;
   Sender sender_;
+  std::vector<LinkWeight> trunks_;  // kept for its memory
   std::vector<State> states_;
   std::vector<std::size_t> order_;
   std::vector<Leg> moving_;          // by the sender's slot

@@ -17,14 +17,14 @@ struct BusiestLink {
 std::vector<BusiestLink> busiest_links(const World& world, Time makespan) {
   const Cluster& cluster = world.cluster;
   std::vector<BusiestLink> tiers(Cluster::tier_names().size());
-  for (const Link& link : cluster.links()) {
+  cluster.each_link([&](const Link& link) {
     const LinkLoad load = load_of(world, link, makespan);
     BusiestLink& busiest = tiers[link.tier];
     if (load.mean > busiest.load.mean * (1 + 1e-6)) {
       busiest = {cluster.device_name(link.from), cluster.device_name(link.to), Cluster::tier_names()[link.tier], load};
     }
     if (load.mean >= busiest.load.mean * (1 - 1e-6)) ++busiest.equals;
-  }
+  });
   std::erase_if(tiers, [](const auto& busiest) { return busiest.load.mean == 0; });
   std::ranges::stable_sort(tiers, std::greater(), [](const auto& busiest) { return busiest.load.mean; });
   return tiers;
@@ -33,7 +33,7 @@ std::vector<BusiestLink> busiest_links(const World& world, Time makespan) {
 }  // namespace
 
 LinkLoad load_of(const World& world, const Link& link, Time makespan) {
-  if (link.trunk < 0 || world.traffic.bytes()[link.trunk] == Bytes{}) return {};
+  if (world.traffic.bytes().empty() || world.traffic.bytes()[link.trunk] == Bytes{}) return {};
   const int width = world.cluster.trunk_widths()[link.trunk];
   const Bytes bytes = world.traffic.bytes()[link.trunk] / width;
   const double mean = share_of((bytes / link.nominal).value, makespan.seconds().value);
@@ -49,7 +49,7 @@ void report_cluster(Metrics& metrics, const World& world, Time makespan, const Q
     const Seconds measured = makespan.seconds() - world.settings.warm_up;
     return std::min(1.0, share_of(used.counted(), measured.value * gpus));
   };
-  const bool uplinks_used = std::ranges::any_of(cluster.links(), [&](const Link& link) {
+  const bool uplinks_used = std::ranges::any_of(cluster.fabric_links(), [&](const Link& link) {
     return link.tier == Cluster::uplink_tier() && load_of(world, link, makespan).bytes > Bytes{};
   });
   metrics.add("gpus", gpus, "How many physical GPUs it has.", Headline{8, "GPUs"});

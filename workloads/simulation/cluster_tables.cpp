@@ -59,10 +59,10 @@ void trace_links(const World& world, Time makespan) {
     devices.add({world.cluster.device_name(device)});
   }
   for (const std::string& tier : Cluster::tier_names()) world.trace.code("tier", tier);
-  for (const Link& link : world.cluster.links()) {
+  world.cluster.each_link([&](const Link& link) {
     const LinkLoad load = load_of(world, link, makespan);
     table.add({link.from, link.to, link.tier, link.nominal.value, load.bytes.value, load.mean, load.peak});
-  }
+  });
 }
 
 Table series_table(const World& world, const std::string& name, std::string description, std::vector<Column> columns) {
@@ -93,7 +93,7 @@ void trace_series(const World& world, Time makespan) {
   const std::vector<Series>& tiers = world.traffic.bytes_by_tier();
   if (tiers.empty()) return;
   std::vector<Bandwidth> nominal(Cluster::tier_names().size());
-  for (const Link& link : world.cluster.links()) nominal[link.tier] += link.nominal;
+  world.cluster.each_link([&](const Link& link) { nominal[link.tier] += link.nominal; });
   each_bin(tiers, makespan, [&](Time start, Time end, const std::vector<double>& rates) {
     for (std::int64_t tier = 0; tier < std::ssize(rates); ++tier) {
       if (nominal[tier] > Bandwidth{})

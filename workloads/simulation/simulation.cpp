@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sim/cores.h"
+#include "topology/ceilings.h"
 #include "topology/ports.h"
 #include "workloads/job/world.h"
 #include "workloads/operations/failures/failures.h"
@@ -38,6 +39,7 @@ class Simulation : NonCopyable {
                warnings_},
         cloud_(world_, scenario),
         scheduler_(world_, scenario.scheduler, recovery_of(scenario.failures, cluster_), cloud_) {
+    traffic_.set_ceilings(trunk_ceilings(cluster_));
     for (const int gpu : scenario.simulation.trace.gpus) {
       check_exists("GPU", gpu, cluster_.gpu_count(), {"simulation", "trace", "gpus"});
     }
@@ -51,7 +53,7 @@ class Simulation : NonCopyable {
   bool was_hashed() const { return cluster_.hashed_paths() > 0; }
   // About the time that the run took, but the same on every machine.
   Seconds effort() const {
-    return Seconds{1e-6} * static_cast<double>(cluster_.links().size()) +
+    return Seconds{1e-6} * static_cast<double>(cluster_.link_count()) +
            Seconds{2e-7} * static_cast<double>(events_.events_run()) +
            Seconds{2e-7} * static_cast<double>(cluster_.hashed_paths()) +
            Seconds{1e-7} * static_cast<double>(traffic_.links_solved()) + world_.sampling_effort;

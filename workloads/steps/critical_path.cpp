@@ -73,29 +73,42 @@ Seconds span_of_busiest_link(std::span<const StepRoute> routes, std::span<const 
   return longest;
 }
 
-}  // namespace
+// When each operation could start, if each transfer had the network to itself.
+struct EarliestStarts {
+  EarliestStarts(const Program& program, std::span<const Bandwidth> capacities)
+      : durations(program.tasks.size()), waiters(program), order(ops_in_order(program, waiters)), before(order.size()) {
+    std::ranges::transform(program.tasks, durations.begin(), [&](const Program::Task& task) {
+      const auto& [demand, bytes, latency, limit] = task.transfer;
+      if (!demand) return task.duration;
+      const auto [route, added] = route_of.try_emplace(demand.get(), routes.size());
+      if (added) routes.push_back({demand.get(), rate_alone(*demand, capacities)});
+      return latency + bytes / std::min(limit, routes[route->second].rate);
+    });
+    for (const Program::Id op : order) {
+      const Seconds end = before[op] + durations[program.ops[op]];
+      longest = std::max(longest, end);
+      for (const Program::Id waiter : waiters.of(op)) before[waiter] = std::max(before[waiter], end);
+    }
+  }
 
-CriticalPath critical_path(const Program& program, std::span<const Bandwidth> capacities) {
   std::vector<StepRoute> routes;
   std::map<const Demand*, std::size_t> route_of;  // only looked up
-  std::vector<Seconds> durations(program.tasks.size());
-  std::ranges::transform(program.tasks, durations.begin(), [&](const Program::Task& task) {
-    const auto& [demand, bytes, latency, limit] = task.transfer;
-    if (!demand) return task.duration;
-    const auto [route, added] = route_of.try_emplace(demand.get(), routes.size());
-    if (added) routes.push_back({demand.get(), rate_alone(*demand, capacities)});
-    return latency + bytes / std::min(limit, routes[route->second].rate);
-  });
-  const Waiters waiters(program);
-  const std::vector<Program::Id> order = ops_in_order(program, waiters);
-
-  std::vector<Seconds> before(order.size()), after(order.size());
+  std::vector<Seconds> durations;                 // by task
+  Waiters waiters;
+  std::vector<Program::Id> order;
+  std::vector<Seconds> before;  // by operation
   Seconds longest;
-  for (const Program::Id op : order) {
-    const Seconds end = before[op] + durations[program.ops[op]];
-    longest = std::max(longest, end);
-    for (const Program::Id waiter : waiters.of(op)) before[waiter] = std::max(before[waiter], end);
-  }
+};
+
+}  // namespace
+
+Seconds longest_path(const Program& program, std::span<const Bandwidth> capacities) {
+  return EarliestStarts(program, capacities).longest;
+}
+
+CriticalPath critical_path(const Program& program, std::span<const Bandwidth> capacities) {
+  auto [routes, route_of, durations, waiters, order, before, longest] = EarliestStarts(program, capacities);
+  std::vector<Seconds> after(order.size());
   std::vector<StepUse> tasks(program.tasks.size());
   for (const Program::Id op : std::views::reverse(order)) {
     for (const Program::Id waiter : waiters.of(op)) {

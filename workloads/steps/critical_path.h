@@ -13,5 +13,7 @@ struct CriticalPath {
 };
 
 CriticalPath critical_path(const Program& program, std::span<const Bandwidth> capacities);
+// Its `uncontended` alone, which takes no table of the links.
+Seconds longest_path(const Program& program, std::span<const Bandwidth> capacities);
 
 }  // namespace clustersim

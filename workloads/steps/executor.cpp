@@ -122,8 +122,15 @@ void Executor::finish(Program::Id op) {
 }
 
 Timeline timeline_alone(const Cluster& cluster, const Program& program) {
+  // Traffic keeps state for every link that it is given, and a program for one GPU uses few or none.
+  std::size_t links = 0;
+  for (const Program::Task& task : program.tasks) {
+    const auto& demand = task.transfer.demand;
+    if (demand && !demand->empty()) links = std::max<std::size_t>(links, demand->back().link + 1);
+  }
   EventQueue events;
-  Traffic traffic(events, cluster.capacities(), cluster.trunk_tiers(), Time::from_ns(1), pausable_ports(cluster));
+  Traffic traffic(events, cluster.capacities().first(links), cluster.trunk_tiers().first(links), Time::from_ns(1),
+                  pausable_ports(cluster));
   Sender sender(traffic, 0);
   Executor executor(events, sender, program, [] {});
   executor.begin(std::vector<double>(program.tasks.size(), 1));

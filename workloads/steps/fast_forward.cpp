@@ -14,12 +14,14 @@ FastForward::FastForward(EventQueue& events, Traffic& traffic, bool enabled) : e
 
 void FastForward::add(Stepper& stepper) {
   if (enabled_) members_[stepper.sender().job()] = {&stepper};
+  idle_.insert(stepper.sender().job());
 }
 
 void FastForward::remove(Stepper& stepper) {
   const auto member = members_.find(stepper.sender().job());
   if (member == members_.end()) return;
   const std::shared_ptr<Group> group = member->second.group;
+  events_.cancel(member->second.leaving);
   members_.erase(member);
   if (!group) return;
   for (const std::int64_t job : group->jobs) disband(job);
@@ -29,10 +31,11 @@ void FastForward::remove(Stepper& stepper) {
 void FastForward::forget(const Stepper& stepper) {
   forget(stepper.sender());
   const auto member = members_.find(stepper.sender().job());
-  if (member != members_.end() && member->second.stepper == &stepper) members_.erase(member);
+  if (member == members_.end() || member->second.stepper != &stepper) return;
+  events_.cancel(member->second.leaving);
+  members_.erase(member);
 }
 
-// A job with no active rivals keeps its measured window over a break, so it can jump again without simulating a step.
 void FastForward::set_idle(const Sender& sender, bool idle) {
   const std::int64_t id = sender.job();
   if (idle ? !idle_.insert(id).second : idle_.erase(id) == 0) return;
@@ -79,6 +82,10 @@ void FastForward::rivals_changed(const Sender& sender) {
     const bool same_links = std::exchange(known.link_changes, sender.link_changes()) == sender.link_changes();
     if (!same_links || !same_rivals) known.service->unsettle();
   }
+  if (const auto burst = bursts_.find(sender.job()); burst != bursts_.end()) {
+    burst->second.times_measured = 0;
+    burst->second.time_measured = {};
+  }
   const auto member = members_.find(sender.job());
   if (member == members_.end()) return;
   const bool was_alone = all_idle(std::exchange(member->second.rivals, sender.rivals()));
@@ -99,6 +106,13 @@ void FastForward::disband(std::int64_t job) {
     if (const auto other = members_.find(one); other != members_.end()) other->second.group = nullptr;
   }
   land(group, false);
+  // A break was allowed for this group only.
+  for (const std::int64_t one : group->jobs) {
+    const auto other = members_.find(one);
+    if (other == members_.end() || other->second.stepper->is_running()) continue;
+    events_.cancel(other->second.leaving);
+    idle_.insert(one);
+  }
 }
 
 // All the jobs that this one contends with, directly or through others.
@@ -108,7 +122,7 @@ std::shared_ptr<FastForward::Group> FastForward::group_of(std::int64_t job) {
   members_.at(job).group = group;
   for (std::size_t next = 0; next < group->jobs.size(); ++next) {
     for (const std::int64_t rival : members_.at(group->jobs[next]).rivals) {
-      if (is_idle(rival)) continue;
+      if (is_idle(rival) || bursts_.contains(rival)) continue;
       const auto member = members_.find(rival);
       if (sampled_.contains(rival)) {
         if (std::ranges::count(group->services, rival) == 0) group->services.push_back(rival);
@@ -154,18 +168,29 @@ bool FastForward::measured(const Group& group) const {
   return window_done(false) && (window_done(true) || !slowed(group));
 }
 
-// The decision waits for the `settle` phase, by when this instant's changes of rivals have been announced.
+// Decisions wait for the `settle` phase, by when this instant's changes of rivals have been announced.
+void FastForward::started(Stepper& stepper) {
+  const auto recall = [this, job = stepper.sender().job()] {
+    const auto member = members_.find(job);
+    if (member != members_.end() && all_idle(member->second.rivals) && member->second.stepper->recall())
+      consider_jump(job);
+  };
+  if (enabled_) events_.at(events_.now(), recall, Phase::settle);
+}
+
 void FastForward::stepped(Stepper& stepper) {
   const std::int64_t job = stepper.sender().job();
   if (!enabled_) return;
   const std::shared_ptr<Group>& known = members_.at(job).group;
   if (known && (!known->skippable || !measured(*known))) return;
-  const auto consider = [this, job] {
-    if (!members_.contains(job) || is_idle(job)) return;
-    const std::shared_ptr<Group> group = group_of(job);
-    if (group->skippable && !group->jumping && measured(*group)) jump(group);
-  };
-  events_.at(events_.now(), consider, Phase::settle);
+  events_.at(events_.now(), [this, job] { consider_jump(job); }, Phase::settle);
+}
+
+void FastForward::consider_jump(std::int64_t job) {
+  if (!members_.contains(job) || is_idle(job)) return;
+  const std::shared_ptr<Group> group = group_of(job);
+  if (!group->skippable || group->jumping || !measured(*group) || is_disturbed(*group)) return;
+  group->until > events_.now() ? pause(*group) : jump(group);
 }
 
 // As far as the group's services allow.
@@ -189,7 +214,10 @@ void FastForward::jump(const std::shared_ptr<Group>& group) {
   for (const std::int64_t job : group->jobs) paces.push_back(members_.at(job).stepper->pace());
   Time until = std::ranges::min(paces, {}, &JobPace::skippable_until).skippable_until;
   if (until <= now) return;
-  if (!has_one_pace(traits_of(*group))) {
+  note_slowdown(*group);
+  if (has_one_pace(traits_of(*group))) {
+    if (until == paces.front().expected_end) until = Time::never();  // the job ends by itself, whatever its breaks
+  } else {
     group->history.calm = calm(*group);
     if (!group->history.settled && slowed(*group)) {
       // This window saw the jobs lock into step, so the pace to jump at is taken from the next.
@@ -206,19 +234,25 @@ void FastForward::jump(const std::shared_ptr<Group>& group) {
     });
     if (until <= now) return;
   }
-  for (const std::int64_t job : group->jobs) members_.at(job).stepper->pause();
-  group->jumping = true;
+  group->until = until;
   group->landing = events_.at(until, [this, group] { land(group, true); });
-  for (const std::int64_t service : group->services) try_rest(service);
+  pause(*group);
+}
+
+void FastForward::pause(Group& group) {
+  for (const std::int64_t job : group.jobs) members_.at(job).stepper->pause();
+  group.jumping = true;
+  for (const std::int64_t service : group.services) try_rest(service);
 }
 
 void FastForward::land(const std::shared_ptr<Group>& group, bool as_planned) {
   events_.cancel(group->landing);
+  group->until = {};
   if (std::exchange(group->jumping, false)) tell(group->services, &SampledSender::rivals_landed);
   for (const std::int64_t job : group->jobs) {
     // Resuming may end the job.
     if (members_.contains(job)) members_.at(job).stepper->resume();
-    if (members_.contains(job) && !is_idle(job)) members_.at(job).stepper->begin_window(as_planned);
+    if (members_.contains(job)) members_.at(job).stepper->begin_window(as_planned);
   }
 }
 

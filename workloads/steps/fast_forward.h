@@ -5,10 +5,12 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <span>
 #include <vector>
 
 #include "sim/event_queue.h"
 #include "sim/network/traffic.h"
+#include "workloads/steps/burst_delays.h"
 #include "workloads/steps/jump_policy.h"
 
 namespace clustersim {
@@ -41,23 +43,37 @@ class SampledSender {
 // A group that contends with a sender that has no steps, such as a service, is never skipped, unless that is a
 // SampledSender. Any change of rivals or links ends a jump at once. An idle sender, such as a job's checkpoint writer
 // between checkpoints, is no one's rival.
+//
+// Checkpoints come too often to measure the group anew for each. So a jump goes on through a short break of one of its
+// jobs. A burst interrupts it only until it is known what that burst costs, and is *replayed* from then on: it takes as
+// long as it did, and delays the jobs as much.
 class FastForward {
  public:
   FastForward(EventQueue& events, Traffic& traffic, bool enabled);
 
   void add(Stepper& stepper);
+  void started(Stepper& stepper);  // with no step measured yet
   void stepped(Stepper& stepper);
   // The job has ended, and its rivals go on without it.
   void remove(Stepper& stepper);
   // As `remove`, but safe while a simulation is being torn down.
   void forget(const Stepper& stepper);
 
-  void set_idle(const Sender& sender, bool idle);
+  // A job is idle until its first steps, and on a break between its stretches of steps.
+  void begin_break(const Stepper& stepper);
+  void end_break(const Stepper& stepper);
   bool is_idle(std::int64_t sender) const { return idle_.contains(sender); }
   void forget(const Sender& sender) {
     idle_.erase(sender.job());
     sampled_.erase(sender.job());
+    bursts_.erase(sender.job());
   }
+
+  // A burst is idle but from its beginning to its end. If it is replayed, it is told how long to take at least.
+  void add_burst(const Sender& sender, bool beside_own_steps);
+  std::optional<Seconds> begin_burst(const Sender& sender, Seconds time_alone);
+  void end_burst(const Sender& sender);
+  std::vector<BurstDelays::Meeting> bursts_against(const Sender& sender) const;  // those under way
 
   // Until the sender is forgotten.
   void add(const Sender& sender, SampledSender& sampled) { sampled_[sender.job()] = {&sender, &sampled}; }
@@ -72,6 +88,7 @@ class FastForward {
     GroupHistory history;
     bool skippable = true;
     bool jumping = false;
+    Time until;  // the end of its jump, even while a burst interrupts that
     EventId landing;
   };
   struct Member {
@@ -79,6 +96,22 @@ class FastForward {
     std::vector<std::int64_t> rivals;
     std::int64_t link_changes = 0;
     std::shared_ptr<Group> group;
+    Time went_on;     // after its last break
+    EventId leaving;  // its group, if its break lasts
+  };
+  struct KnownBurst {
+    bool can_meet(std::int64_t job) const { return beside_own_steps || job != job_of_sender(sender->job()); }
+    Seconds mean_time() const { return time_measured / static_cast<double>(times_measured); }
+
+    const Sender* sender;
+    bool beside_own_steps;
+    std::int64_t times_measured = 0;
+    Seconds time_measured;
+    // Of its latest sending.
+    Time began;
+    Seconds time_alone;
+    bool replayed = false;
+    bool is_sample = false;  // it meets jobs, and no other burst
   };
 
   struct Sampled {
@@ -88,6 +121,7 @@ class FastForward {
     std::int64_t link_changes = 0;
   };
 
+  void set_idle(const Sender& sender, bool idle);
   void tell(const std::vector<std::int64_t>& services, void (SampledSender::*news)());
   std::optional<Time> longest_jump(const Group& group) const;
   bool is_away(std::int64_t sender) const;
@@ -100,13 +134,23 @@ class FastForward {
   bool calm(const Group& group) const;
   bool measured(const Group& group) const;
   void jump(const std::shared_ptr<Group>& group);
+  void pause(Group& group);
   void land(const std::shared_ptr<Group>& group, bool as_planned);
   void disband(std::int64_t job);
+  void consider_jump(std::int64_t job);
+
+  void allow_break(std::int64_t job);
+  void note_slowdown(Group& group) const;
+  std::vector<Member*> jobs_against(const KnownBurst& burst);
+  bool is_disturbed(const Group& group) const;
+  bool can_replay(const KnownBurst& burst, std::span<Member* const> jobs) const;
+  void interrupt(std::int64_t job);
 
   EventQueue& events_;
   bool enabled_;
   std::map<std::int64_t, Member> members_;  // by job
   std::map<std::int64_t, Sampled> sampled_;
+  std::map<std::int64_t, KnownBurst> bursts_;
   std::set<std::int64_t> idle_;
 };
 

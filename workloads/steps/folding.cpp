@@ -17,67 +17,69 @@ using Leads = std::vector<std::vector<double>>;  // by family and group
 constexpr double same_pace = 0.01;
 constexpr std::size_t few_classes = 64;
 
-// The indices that have each colour, with the colours in order of first appearance.
+// Numbers the colours in order of first appearance. Returns how many there are.
+std::size_t number_colours(std::span<const std::uint64_t> colours, const auto& visit) {
+  std::unordered_map<std::uint64_t, std::size_t> numbers;
+  std::size_t number = 0;
+  for (int i = 0; i < std::ssize(colours); ++i) {
+    if (i == 0 || colours[i] != colours[i - 1]) number = numbers.try_emplace(colours[i], numbers.size()).first->second;
+    visit(i, number);
+  }
+  return numbers.size();
+}
+
+std::size_t count_colours(const Colours& colours) {
+  return number_colours(colours, [](int, std::size_t) {});
+}
+
+// The indices that have each colour.
 std::vector<std::vector<int>> by_colour(const Colours& colours) {
   std::vector<std::vector<int>> members;
-  std::unordered_map<std::uint64_t, std::size_t> index;
-  for (int i = 0; i < std::ssize(colours); ++i) {
-    const auto [entry, added] = index.try_emplace(colours[i], members.size());
-    if (added) members.emplace_back();
-    members[entry->second].push_back(i);
-  }
+  number_colours(colours, [&](int i, std::size_t number) {
+    if (number == members.size()) members.emplace_back();
+    members[number].push_back(i);
+  });
   return members;
 }
 
 Colours group_colours(const GroupFamily& family, std::span<const std::uint64_t> ranks, Colours own) {
-  for (std::size_t g = 0; g < own.size(); ++g) {
+  for (int g = 0; g < std::ssize(own); ++g) {
     std::uint64_t members = 0;
-    for (const int rank : family.groups[g].ranks) members = mix(0, ranks[rank]) + (family.directed ? 3 : 1) * members;
+    for (const int rank : family.groups[g]) members = mix(0, ranks[rank]) + (family.directed ? 3 : 1) * members;
     own[g] = mix(own[g], members);
   }
   return own;
 }
 
 // The log of how much faster each group is than the slowest of its colour, when they all run at once.
-std::vector<double> leads(const GroupFamily& family, std::span<const std::uint64_t> ranks,
-                          std::span<const Bandwidth> capacities, std::vector<Bytes>& load) {
-  std::vector<double> lead(family.groups.size());
+std::vector<double> leads(const GroupFamily& family, std::span<const std::uint64_t> ranks) {
+  constexpr Seconds tick{1e-9};
+  std::vector<double> lead(family.groups.count());
   for (const std::vector<int>& alike : by_colour(group_colours(family, ranks, Colours(lead.size())))) {
-    const auto each_link = [&](auto visit) {
-      for (const int g : alike) {
-        const Transfer& probe = family.groups[g].probe;
-        if (!probe.demand) continue;
-        for (const auto& [link, weight] : *probe.demand) visit(g, link, probe.bytes * weight);
-      }
-    };
-    each_link([&](int, LinkId link, Bytes bytes) { load[link] += bytes; });
-    each_link([&](int g, LinkId link, Bytes) { lead[g] = std::max(lead[g], (load[link] / capacities[link]).value); });
-    each_link([&](int, LinkId link, Bytes) { load[link] = {}; });
-    double slowest = 0;
-    for (const int g : alike) {
-      const Transfer& probe = family.groups[g].probe;
-      lead[g] = std::max(lead[g], (probe.bytes / probe.limit).value) + probe.latency.value + 1e-9;
-      slowest = std::max(slowest, lead[g]);
+    if (alike.size() == 1) continue;
+    const std::vector<Seconds> times = family.times(alike);
+    const Seconds slowest = std::ranges::max(times);
+    for (std::size_t i = 0; i < alike.size(); ++i) {
+      if (times[i] < slowest) lead[alike[i]] = std::log((slowest + tick) / (times[i] + tick));
     }
-    for (const int g : alike) lead[g] = std::log(slowest / lead[g]);
   }
   return lead;
 }
 
 // Colour refinement: splits until the ranks of a class cannot be told apart by their groups.
 Colours refined(Colours ranks, std::span<const GroupFamily> families, const std::vector<Colours>& paces) {
-  for (std::size_t classes = by_colour(ranks).size();;) {
+  for (std::size_t classes = count_colours(ranks);;) {
     Colours next = ranks;
     for (std::size_t f = 0; f < families.size(); ++f) {
       const Colours groups = group_colours(families[f], ranks, paces[f]);
-      for (std::size_t g = 0; g < groups.size(); ++g) {
+      for (int g = 0; g < std::ssize(groups); ++g) {
         std::uint64_t position = 0;
-        for (const int rank : families[f].groups[g].ranks) {
+        for (const int rank : families[f].groups[g]) {
           next[rank] += mix(mix(groups[g], f), families[f].directed ? position++ : 0);
         }
       }
     }
-    const std::size_t now = by_colour(next).size();
+    const std::size_t now = count_colours(next);
     if (now == classes) return ranks;
     classes = now;
     ranks = std::move(next);
@@ -96,7 +98,7 @@ Folding folding_of(const Colours& ranks, std::vector<int> replicas, std::span<co
     auto& folded = folding.families.emplace_back();
     for (std::vector<int>& groups : by_colour(group_colours(families[f], ranks, paces[f]))) {
       std::vector<int> classes;
-      for (const int rank : families[f].groups[groups.front()].ranks) {
+      for (const int rank : families[f].groups[groups.front()]) {
         if (!listed[folding.class_of[rank]]) classes.push_back(folding.class_of[rank]);
         listed[folding.class_of[rank]] = true;
       }
@@ -117,8 +119,8 @@ std::vector<int> replicas_of(std::size_t ranks, std::span<const GroupFamily> fam
   boost::disjoint_sets_with_storage<> coupled(ranks);
   for (const GroupFamily& family : families) {
     if (family.coupling < least) continue;
-    for (const RankGroup& group : family.groups) {
-      for (const int rank : group.ranks) coupled.union_set(group.ranks.front(), rank);
+    for (int g = 0; g < family.groups.count(); ++g) {
+      for (const int rank : family.groups[g].subspan(1)) coupled.union_set(family.groups[g].front(), rank);
     }
   }
   std::vector<int> replicas(ranks);
@@ -139,7 +141,7 @@ Folding fold_by_pace(const Colours& first, std::vector<int> replicas, std::span<
       for (const double ahead : groups) pace.push_back(static_cast<std::uint64_t>(ahead / band));
     }
     ranks = refined(first, families, paces);
-    if (by_colour(ranks).size() <= most_classes) break;
+    if (count_colours(ranks) <= most_classes) break;
   }
   return folding_of(ranks, std::move(replicas), families, paces);
 }
@@ -147,29 +149,28 @@ Folding fold_by_pace(const Colours& first, std::vector<int> replicas, std::span<
 Folding unfolded(std::vector<int> replicas, std::span<const GroupFamily> families) {
   std::vector<Colours> paces;
   paces.reserve(families.size());
-  for (const GroupFamily& family : families) paces.push_back(all_different(family.groups.size()));
+  for (const GroupFamily& family : families) paces.push_back(all_different(family.groups.count()));
   const Colours ranks = all_different(replicas.size());
   return folding_of(ranks, std::move(replicas), families, paces);
 }
 
 // Whether one replica cannot stand for the others that are like it.
 bool sets_replicas_apart(const GroupFamily& family, const std::vector<double>& lead) {
-  if (family.coupling == Coupling::partial) return !family.groups.empty();
+  if (family.coupling == Coupling::partial) return family.groups.count() > 0;
   return family.coupling == Coupling::tight &&
          std::ranges::any_of(lead, [](double ahead) { return ahead > same_pace; });
 }
 
 }  // namespace
 
-Folding fold_ranks(std::span<const std::uint64_t> colours, std::span<const GroupFamily> families,
-                   std::span<const Bandwidth> capacities, bool enabled, std::size_t most_classes_apart) {
+Folding fold_ranks(std::span<const std::uint64_t> colours, std::span<const GroupFamily> families, bool enabled,
+                   std::size_t most_classes_apart) {
   const auto replicas = [&](Coupling least) { return replicas_of(colours.size(), families, least); };
   if (!enabled) return unfolded(replicas(Coupling::tight), families);
-  std::vector<Bytes> load(capacities.size());
   Leads lead;
   bool uneven = false;
   for (const GroupFamily& family : families) {
-    lead.push_back(leads(family, colours, capacities, load));
+    lead.push_back(leads(family, colours));
     uneven = uneven || sets_replicas_apart(family, lead.back());
   }
   const Colours first(colours.begin(), colours.end());
@@ -179,18 +180,18 @@ Folding fold_ranks(std::span<const std::uint64_t> colours, std::span<const Group
     if (colours.size() <= most_classes_apart) return unfolded(std::move(replica_of), families);
     Colours apart = first;
     for (std::size_t rank = 0; rank < apart.size(); ++rank) apart[rank] = mix(apart[rank], replica_of[rank]);
-    if (by_colour(apart).size() <= most_classes_apart) {
+    if (count_colours(apart) <= most_classes_apart) {
       return fold_by_pace(apart, std::move(replica_of), families, lead, few_classes);
     }
   }
   return fold_by_pace(first, replicas(Coupling::partial), families, lead,
-                      std::max(few_classes, 4 * by_colour(first).size()));
+                      std::max(few_classes, 4 * count_colours(first)));
 }
 
 Folding fold_at_one_pace(std::span<const std::uint64_t> colours, std::span<const GroupFamily> families) {
   std::vector<Colours> paces;
   paces.reserve(families.size());
-  for (const GroupFamily& family : families) paces.emplace_back(family.groups.size());
+  for (const GroupFamily& family : families) paces.emplace_back(family.groups.count());
   return folding_of(refined({colours.begin(), colours.end()}, families, paces),
                     replicas_of(colours.size(), families, Coupling::partial), families, paces);
 }

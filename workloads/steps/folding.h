@@ -1,20 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "sim/network/transfer.h"
+#include "workloads/performance/collectives/equal_groups.h"
 
 namespace clustersim {
-
-// Ranks that communicate with each other, and a transfer typical of theirs.
-struct RankGroup {
-  std::vector<int> ranks;
-  Transfer probe;
-};
 
 // When a group's ranks wait for each other.
 enum class Coupling : std::uint8_t {
@@ -25,9 +21,11 @@ enum class Coupling : std::uint8_t {
 
 // All of a job's groups of one kind: its tensor-parallel groups, say, or its forward pipeline pairs.
 struct GroupFamily {
-  std::vector<RankGroup> groups;
+  EqualGroups groups;     // of ranks
   bool directed = false;  // a rank's position in its group matters, as for a sender and a receiver
   Coupling coupling = Coupling::tight;
+  // How long each of some of its groups takes for a typical message, when they all run at once.
+  std::function<std::vector<Seconds>(std::span<const int> groups)> times;
 };
 
 // Groups in lockstep, whose transfers merge into one.
@@ -53,8 +51,8 @@ struct Folding {
 // Where replicas differ in pace or are partly coupled, it takes the first of these that makes at most
 // `most_classes_apart`: no folding, or folding only within each replica. Failing both, partial coupling counts as
 // tight.
-Folding fold_ranks(std::span<const std::uint64_t> colours, std::span<const GroupFamily> families,
-                   std::span<const Bandwidth> capacities, bool enabled, std::size_t most_classes_apart);
+Folding fold_ranks(std::span<const std::uint64_t> colours, std::span<const GroupFamily> families, bool enabled,
+                   std::size_t most_classes_apart);
 
 // The same, as if a family's groups all had the same pace. Merged, they go at that of the slowest.
 Folding fold_at_one_pace(std::span<const std::uint64_t> colours, std::span<const GroupFamily> families);

@@ -17,12 +17,18 @@ constexpr std::int64_t group_steps_to_lock_again = 24;
 constexpr double noticeable_slowdown = 1.02;
 constexpr double negligible_slowdown = 1.01;
 constexpr std::int64_t dear_ops = 10'000;
-constexpr double locked_drift = 0.05;  // in steps, by the time that the first job ends
+constexpr double locked_drift = 0.05;  // in steps, by the time that the first job ends or from one break to the next
 constexpr double fewest_windows = 12;  // twice as many once the jobs have slowed each other
 constexpr double most_windows = 160;
 constexpr double windows_per_spread = 800;  // 8 for each 1% between a job's slowest and fastest window
 constexpr double longest_jump_in_ages = 3;  // a young group takes short jumps, since its next change may be near
 constexpr std::size_t landings_tried = 8;
+constexpr std::int64_t few_jobs = group_steps_to_lock_again / steps_per_window;
+constexpr double slowdown_that_locks = 0.1;
+constexpr double error_of_breaks = 0.0025;  // as a share of a rival's time
+// A burst can delay a job by at most its own length. One sample will do while that is this share of the time.
+constexpr double share_of_one_sample = 0.02;
+constexpr std::int64_t phases_of_a_burst = 16;  // fewer could all miss the other jobs' transfers
 
 // Returns the widest range of any job, as a share of its least step time.
 double widen_step_ranges(GroupHistory& history, std::span<const JobPace> jobs) {
@@ -68,11 +74,14 @@ std::optional<Time> jump_length(GroupHistory& history, std::span<const JobPace> 
 
   // Jobs that have locked into step stay so, and jump to the end: each landing could knock them into another lock.
   Time length = first_end - now;
-  const double drift = (longest_step.seconds() / shortest_step - 1) * (length.seconds() / shortest_step);
+  const Seconds unbroken =
+      std::min(length.seconds(), std::ranges::min(jobs, {}, &JobPace::between_breaks).between_breaks);
+  const double drift = (longest_step.seconds() / shortest_step - 1) * (unbroken / shortest_step);
+  history.locked = history.settled && drift < locked_drift;
   if (history.calm) {
     // Jobs that hardly notice each other get one more look, at another phase.
     if (is_first) length = Time::nearest(length.seconds() * (0.25 + draw / 4));
-  } else if (!history.settled || drift >= locked_drift) {
+  } else if (!history.locked) {
     const double windows =
         std::clamp(spread * windows_per_spread, fewest_windows * (history.settled ? 2 : 1), most_windows);
     const Seconds most = std::min((now - history.formed).seconds() * longest_jump_in_ages,
@@ -83,6 +92,24 @@ std::optional<Time> jump_length(GroupHistory& history, std::span<const JobPace> 
   // The first job to end does so in a simulated step, so that the others speed up at the right moment.
   length = std::min(length, least(&JobPace::skippable_until) - now - longest_step);
   return length < longest_step * steps_per_window ? std::nullopt : std::optional(length);
+}
+
+// Without it they could be faster by their slowdown at most. But any break knocks locked jobs out of step, and a few
+// that slow each other much spend their time finding new locks, which short windows would not show.
+Seconds unnoticed_break(const GroupHistory& history, std::int64_t jobs, Seconds stretch) {
+  if (!history.slowdown || history.locked) return {};
+  if (jobs <= few_jobs && *history.slowdown > slowdown_that_locks) return {};
+  return *history.slowdown > 0 ? stretch * error_of_breaks / *history.slowdown : Seconds{INFINITY};
+}
+
+std::int64_t bursts_to_measure(Seconds length, Seconds period) {
+  const double share = length < period ? length / period : 1;
+  return static_cast<std::int64_t>(std::ceil(std::pow(share / share_of_one_sample, 2)));
+}
+
+std::int64_t bursts_to_measure(Seconds length, Seconds period, Seconds length_alone) {
+  const Seconds delay = std::max(Seconds{}, length - length_alone);
+  return std::max({phases_of_a_burst, bursts_to_measure(length, period), bursts_to_measure(delay, length)});
 }
 
 // A transfer that is resumed half-way has only an estimate of its bytes left, and the error pulls the jobs into step.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -38,6 +39,7 @@ struct JobPace {
   Time step_time;   // the window's mean
   Time expected_end;
   Time skippable_until;  // its end, or sooner where the trace wants its steps simulated
+  Seconds between_breaks{INFINITY};
 };
 
 struct GroupHistory {
@@ -45,11 +47,20 @@ struct GroupHistory {
   bool settled = false;
   bool calm = false;                               // its steps are dear, and in every window so far each job was calm
   std::vector<std::pair<Time, Time>> step_ranges;  // by job, the least and greatest step time of any window
+  std::optional<double> slowdown;  // the greatest share by which a job's window was slower than its pace alone
+  bool locked = false;             // into step
 };
 
 // How far a group whose pace varies may jump from `now`, or nothing when that is too short to pay. Adds the window to
 // `history`. `draw` is uniform between 0 and 1.
 std::optional<Time> jump_length(GroupHistory& history, std::span<const JobPace> jobs, Time now, double draw);
+
+// For how long a job that has worked for `stretch` may stop, while its rivals keep the pace that they have beside it.
+Seconds unnoticed_break(const GroupHistory& history, std::int64_t jobs, Seconds stretch);
+// How often a burst that takes `length` in every `period` is simulated with its rivals, before it is replayed.
+std::int64_t bursts_to_measure(Seconds length, Seconds period);
+// The same for one that meets other jobs' steps at any phase, so that its own length is a mean of unlike ones.
+std::int64_t bursts_to_measure(Seconds length, Seconds period, Seconds length_alone);
 
 // Where a jump ends: at the start of a job's step, by `latest`, with the least time of transfers `in_flight`.
 Time landing_time(std::span<const JobPace> jobs, Time latest, const std::function<Time(Time)>& in_flight);

@@ -12,7 +12,9 @@ StepLog::StepLog(const Allocation& allocation, const Program& program, const Exe
       program_(program),
       executor_(executor),
       sender_(sender),
-      uses_(program.tasks.size()) {
+      uses_(program.tasks.size()),
+      stream_codes_(program.streams.size(), -1),
+      activity_codes_(program.tasks.size(), -1) {
   for (int c = 0; c < std::ssize(program.classes); ++c) {
     const std::vector<GpuId>& gpus = program.classes[c].gpus;
     meters_.emplace_back(world_.usage, gpus);
@@ -22,43 +24,78 @@ StepLog::StepLog(const Allocation& allocation, const Program& program, const Exe
   for (const Program::Id task : program.ops) ++uses_[task];
 }
 
-void StepLog::simulated(std::int64_t step, bool finished) {
-  const Timeline& timeline = executor_.timeline();
-  const Time now = world_.events.now();
-  if (finished) world_.trace.steps(job_, step, 1, false, timeline.start, now);
-  for (Program::Id op = 0; op < std::ssize(program_.ops); ++op) {
-    const Time start = timeline.ops[op].start;
-    if (start == Time::never()) continue;
-    const Time end = std::min(timeline.ops[op].end, now);
-    const Program::Id id = program_.ops[op];
-    const Program::Task& task = program_.tasks[id];
-    if (timeline.ops[op].end == Time::never()) {
-      // Of an operation that was cut short only the computing counts: its bytes were not all delivered.
-      if (task.part == Part::compute && end > start) {
-        count(id, std::min(1.0, (end - start).seconds() / task.duration), start, end);
-      }
-    } else {
-      count(id, 1, start, end);
-      if (task.transfer.demand) world_.trace.transfer(job_, task.activity, task.transfer.bytes, start, end);
-    }
-    if (end == start || !world_.trace.wants_spans(simulated_, start, end)) continue;
-    for (const Program::Id on : task.streams) {
-      const Program::Stream& stream = program_.streams[on];
-      if (has_spans_[stream.rank_class])
-        world_.trace.span(job_, stream.rank_class, stream.name, task.activity, start, end);
-    }
-  }
+void StepLog::finished(std::int64_t step, const Timeline& timeline, Time start) {
+  const Time shift = start - timeline.start;
+  const Time end = timeline.end + shift;
+  world_.trace.steps(job_, step, 1, false, start, end);
+  is_in_one_bin(start, end) ? count_evenly(1, start, end) : count_ops(timeline, shift);
+  if (world_.trace.wants_spans(simulated_, start, end) || world_.settings.trace.level == TraceLevel::full)
+    trace_ops(timeline, shift);
   ++simulated_;
+}
+
+void StepLog::cut_short() {
+  count_ops(executor_.timeline(), {});
+  trace_ops(executor_.timeline(), {});
 }
 
 void StepLog::skipped(std::int64_t first, std::int64_t count, Time start, Time end) {
   world_.trace.steps(job_, first, count, true, start, end);
+  count_evenly(count, start, end);
+}
+
+// Then no total can tell when the step's operations ran. Every series ends up with bins at least as wide as these.
+bool StepLog::is_in_one_bin(Time start, Time end) const {
+  const std::int64_t width = world_.usage.computing_over_time.series().width().ns();
+  const Time warm_up = Time::nearest(world_.settings.warm_up);
+  return start.ns() / width == end.ns() / width && (start >= warm_up || end < warm_up);
+}
+
+void StepLog::count_ops(const Timeline& timeline, Time shift) {
+  const Time now = world_.events.now();
+  for (Program::Id op = 0; op < std::ssize(program_.ops); ++op) {
+    const auto& [start, end, cause] = timeline.ops[op];
+    const Program::Id id = program_.ops[op];
+    const Program::Task& task = program_.tasks[id];
+    if (end != Time::never()) {
+      count(id, 1, start + shift, end + shift);
+    } else if (task.part == Part::compute && start < now) {
+      // Of an operation that was cut short only the computing counts: its bytes were not all delivered.
+      count(id, std::min(1.0, (now - start).seconds() / task.duration), start, now);
+    }
+  }
+}
+
+void StepLog::trace_ops(const Timeline& timeline, Time shift) {
+  for (Program::Id op = 0; op < std::ssize(program_.ops); ++op) {
+    const Timeline::Entry& entry = timeline.ops[op];
+    if (entry.start == Time::never()) continue;
+    const bool ended = entry.end != Time::never();
+    const Time start = entry.start + shift;
+    const Time end = ended ? entry.end + shift : world_.events.now();
+    const Program::Task& task = program_.tasks[program_.ops[op]];
+    if (ended && task.transfer.demand) world_.trace.transfer(job_, task.activity, task.transfer.bytes, start, end);
+    if (end > start && world_.trace.wants_spans(simulated_, start, end)) trace_span(program_.ops[op], start, end);
+  }
+}
+
+void StepLog::trace_span(Program::Id task, Time start, Time end) {
+  for (const Program::Id on : program_.tasks[task].streams) {
+    const Program::Stream& stream = program_.streams[on];
+    if (!has_spans_[stream.rank_class]) continue;
+    if (stream_codes_[on] < 0) stream_codes_[on] = world_.trace.code("stream", stream.name);
+    if (activity_codes_[task] < 0) activity_codes_[task] = world_.trace.code("activity", program_.tasks[task].activity);
+    world_.trace.span(job_, stream.rank_class, stream_codes_[on], activity_codes_[task], start, end);
+  }
+}
+
+void StepLog::count_evenly(std::int64_t steps, Time start, Time end) {
   // Summed first, because spreading over a long stretch visits many bins.
   std::vector<Seconds> computing(meters_.size());
   std::vector<Bytes> sent(program_.tasks.size());  // by route
   for (Program::Id id = 0; id < std::ssize(program_.tasks); ++id) {
     const Program::Task& task = program_.tasks[id];
-    const double times = uses_[id] * static_cast<double>(count);
+    const double times = uses_[id] * static_cast<double>(steps);
     if (task.transfer.demand) sent[executor_.route_of(id)] += task.transfer.bytes * times;
     if (task.part != Part::compute) continue;
     for (const Program::Id stream : task.streams)

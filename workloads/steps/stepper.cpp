@@ -6,6 +6,7 @@
 
 #include "workloads/job/world.h"
 #include "workloads/steps/fast_forward.h"
+#include "workloads/steps/known_steps.h"
 
 namespace clustersim {
 namespace {
@@ -40,37 +41,75 @@ Stepper::Stepper(const Allocation& allocation, Program program, std::int64_t fir
       log_(allocation, program_, executor_, sender_) {
   if (has_jitter()) jitter_.emplace(world_.cluster, program_, allocation.random.branch("jitter"));
   world_.fast_forward.add(*this);
-  world_.fast_forward.set_idle(sender_, true);
 }
 
 void Stepper::run_to(std::int64_t step, std::function<void()> done) {
   steps_ = step - first_step_;
+  stretch_steps_ = steps_ - total_.steps;
   done_ = std::move(done);
   running_ = true;
-  world_.fast_forward.set_idle(sender_, false);
+  step_start_ = world_.events.now();
+  world_.fast_forward.end_break(*this);
+  if (paused_) return skip_to_end();
   begin_step();
-  if (window_.steps > 0) world_.fast_forward.stepped(*this);
+  window_.steps > 0 ? world_.fast_forward.stepped(*this) : world_.fast_forward.started(*this);
 }
 
-Stepper::~Stepper() { world_.fast_forward.forget(*this); }
+Stepper::~Stepper() {
+  world_.events.cancel(stretch_end_);
+  world_.fast_forward.forget(*this);
+}
 
 void Stepper::begin_step() {
   measured_ = true;
+  step_start_ = world_.events.now();
+  meet_bursts();
   executor_.begin(jitter_ ? jitter_->slowdowns(first_step_ + total_.steps)
                           : std::vector<double>(program_.tasks.size(), 1));
+}
+
+void Stepper::meet_bursts() {
+  for (const BurstDelays::Meeting& burst : world_.fast_forward.bursts_against(sender_)) burst_delays_.meet(burst);
+}
+
+bool Stepper::recall() {
+  if (has_jitter() || !running_ || window_.steps > 0 || step_start_ != world_.events.now()) return false;
+  const std::optional<std::uint64_t> links = sender_.signature_alone();
+  if (!links) return false;
+  const std::uint64_t signature = step_signature(program_, executor_, *links);
+  const KnownStep* known = world_.shared<KnownSteps>().find(signature);
+  if (known == nullptr) {
+    signature_ = signature;
+    sender_.watch_peaks();
+    return false;
+  }
+  sender_.reach_peaks(known->peaks);
+  add_to_window(known->timeline, known->breakdown);
+  burst_delays_.end_step({step_time().seconds(), known->breakdown}, true);
+  recalled_ = true;
+  return true;
+}
+
+void Stepper::add_to_window(const Timeline& timeline, const Breakdown& parts) {
+  window_.add(1, timeline.end - timeline.start, parts, 1);
+  window_.squares += std::pow((timeline.end - timeline.start).seconds().value, 2);
+  model_ = timeline;
 }
 
 void Stepper::end_step() {
   const Timeline& timeline = executor_.timeline();
   const Breakdown parts = breakdown_of(program_, timeline);
   note_rivals();
-  log_.simulated(first_step_ + total_.steps, true);
+  log_.finished(first_step_ + total_.steps, timeline, timeline.start);
   total_.add(1, timeline.end - timeline.start, parts, 1);
-  if (measured_ && timeline.end > timeline.start) {
-    window_.add(1, timeline.end - timeline.start, parts, 1);
-    window_.squares += std::pow((timeline.end - timeline.start).seconds().value, 2);
-    model_ = timeline;
+  if (measured_ && !burst_delays_.has_met_any() && timeline.end > timeline.start) {
+    add_to_window(timeline, parts);
+    if (auto peaks = sender_.watched_peaks(); peaks && signature_)
+      world_.shared<KnownSteps>().add(*signature_, timeline, parts, std::move(*peaks));
   }
+  burst_delays_.end_step({(timeline.end - timeline.start).seconds(), parts}, measured_);
+  signature_.reset();
+  recalled_ = false;
   if (total_.steps == steps_) {
     end_stretch();
     return;
@@ -88,7 +127,7 @@ void Stepper::end_step() {
 
 void Stepper::end_stretch() {
   running_ = false;
-  world_.fast_forward.set_idle(sender_, true);
+  world_.fast_forward.begin_break(*this);
   done_();
 }
 
@@ -100,8 +139,11 @@ void Stepper::note_rivals() {
 
 void Stepper::begin_window(bool with_current_step) {
   window_ = {};
+  signature_.reset();
+  recalled_ = false;
+  if (!with_current_step) burst_delays_.forget();
   if (running_) note_rivals();
-  measured_ = with_current_step || executor_.timeline().start == world_.events.now();
+  measured_ = with_current_step || step_start_ == world_.events.now();
 }
 
 Time Stepper::step_time() const { return Time::from_ns(window_.time.ns() / window_.steps); }
@@ -117,19 +159,26 @@ Seconds Stepper::step_time_alone() const {
   return *step_time_alone_;
 }
 
+// A job too long for the clock may still be cut short by a time limit, so its end is never rather than an error.
+Time Stepper::time_after(std::int64_t steps) const {
+  const Time start = running_ ? step_start_ + Time::nearest(owed_.time) : world_.events.now();
+  const std::int64_t left = steps - total_.steps;
+  return left < (Time::never() - start).ns() / step_time().ns() ? start + step_time() * left : Time::never();
+}
+
 JobPace Stepper::pace() const {
-  const Time start = executor_.timeline().start;
-  const Time step = step_time();
-  const std::int64_t left = steps_ - total_.steps;
-  // A job too long for the clock may still be cut short by a time limit, so its end is never rather than an error.
-  const Time end = left < (Time::never() - start).ns() / step.ns() ? start + step * left : Time::never();
+  const Time start = time_after(total_.steps);
+  const Time end = time_after(std::max(steps_, last_step_));
+  JobPace pace{start, step_time(), end, end};
+  if (steps_ < last_step_) pace.between_breaks = pace.step_time.seconds() * static_cast<double>(stretch_steps_);
   const std::vector<Seconds>& traced = world_.settings.trace.window;
-  if (traced.empty() || start.seconds() >= traced.back()) return {start, step, end, end};
-  return {start, step, end, std::min(end, Time::nearest(traced.front()) - step)};
+  if (!traced.empty() && start.seconds() < traced.back())
+    pace.skippable_until = std::min(end, Time::nearest(traced.front()) - pace.step_time);
+  return pace;
 }
 
 Time Stepper::transfers_in_flight_at(Time time) const {
-  const Time into_step = Time::from_ns((time - executor_.timeline().start).ns() % step_time().ns());
+  const Time into_step = Time::from_ns((time - step_start_).ns() % step_time().ns());
   const double phase = into_step.seconds() / step_time().seconds();
   const Time then = model_.start + Time::nearest((model_.end - model_.start).seconds() * phase);
   Time sum;
@@ -144,34 +193,70 @@ Time Stepper::transfers_in_flight_at(Time time) const {
 void Stepper::pause() {
   paused_ = true;
   executor_.halt();
+  burst_delays_.drop_step();
+  if (running_) skip_to_end();
+}
+
+void Stepper::skip_to_end() {
+  world_.events.cancel(stretch_end_);
+  // The step under way may already have taken longer than the window's.
+  stretch_end_ = world_.events.at(std::max(world_.events.now(), time_after(steps_)), [this] {
+    catch_up();
+    end_stretch();
+  });
+}
+
+void Stepper::meet(const BurstDelays::Meeting& burst) {
+  burst_delays_.count(burst.burst);
+  note_rivals();
+  if (running_ && !paused_) burst_delays_.meet(burst);  // or else when it goes on
+}
+
+void Stepper::delay(const Delay& delay) {
+  note_rivals();
+  owed_.add(delay, 1);
+  if (running_) skip_to_end();
 }
 
 std::int64_t Stepper::skippable_steps() const {
   if (!paused_) return 0;
-  return std::min(steps_ - total_.steps, (world_.events.now() - executor_.timeline().start).ns() / step_time().ns());
+  const Time worked = world_.events.now() - step_start_ - Time::nearest(owed_.time);
+  return std::clamp<std::int64_t>(worked.ns() / step_time().ns(), 0, steps_ - total_.steps);
 }
 
-// Counts the steps that went by during the pause, and returns the start of the one after.
-Time Stepper::catch_up() {
+// Counts the steps that went by during the pause.
+void Stepper::catch_up() {
   const std::int64_t count = skippable_steps();
-  const Time start = executor_.timeline().start;
+  if (count == 0) return;
   const Time elapsed = step_time() * count;
-  paused_ = false;
-  if (count > 0) log_.skipped(first_step_ + total_.steps, count, start, start + elapsed);
+  const Time late = Time::nearest(owed_.time);
+  const Time end = step_start_ + elapsed + late;
+  const std::int64_t whole = std::exchange(recalled_, false) ? 1 : 0;
+  if (whole > 0) log_.finished(first_step_ + total_.steps, model_, step_start_);
+  if (count > whole)
+    log_.skipped(first_step_ + total_.steps + whole, count - whole, step_start_ + step_time() * whole, end);
   total_.add(count, elapsed, window_.breakdown, elapsed.seconds() / window_.time.seconds());
-  return start + elapsed;
+  total_.add(0, late, std::exchange(owed_, {}).parts, 1);
+  step_start_ = end;
+}
+
+void Stepper::enter_step() {
+  measured_ = false;
+  meet_bursts();
+  executor_.enter(model_, step_start_, step_time() + Time::nearest(std::exchange(owed_, {}).time));
 }
 
 void Stepper::resume() {
   if (!paused_) return;
-  const Time start = catch_up();
-  if (total_.steps == steps_) {
+  world_.events.cancel(stretch_end_);
+  catch_up();
+  paused_ = false;
+  if (running_ && total_.steps == steps_) {
     end_stretch();
-  } else if (start == world_.events.now()) {
-    begin_step();
-  } else {
-    executor_.enter(model_, start, step_time());
+  } else if (running_) {
+    step_start_ == world_.events.now() ? begin_step() : enter_step();
   }
+  owed_ = {};
 }
 
 void Stepper::add_to_ledger() {
@@ -194,12 +279,14 @@ StepTotals Stepper::stop() {
   world_.fast_forward.remove(*this);
   if (std::exchange(running_, false)) {
     if (paused_) {
-      const Time start = catch_up();
-      executor_.enter(model_, start, step_time());
+      world_.events.cancel(stretch_end_);
+      catch_up();
+      enter_step();
     }
     executor_.halt();
-    if (total_.steps < steps_) log_.simulated(first_step_ + total_.steps, false);
+    if (total_.steps < steps_) log_.cut_short();
   }
+  paused_ = false;
   if (total_.steps == 0) return {};
   add_to_ledger();
   const auto steps = static_cast<double>(total_.steps);

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "workloads/job/job.h"
+#include "workloads/steps/burst_delays.h"
 #include "workloads/steps/executor.h"
 #include "workloads/steps/jitter.h"
 #include "workloads/steps/jump_policy.h"
@@ -30,6 +31,8 @@ class Stepper : NonCopyable {
 
   // Goes on until `step` steps are done. It may be called again once `done` has returned.
   void run_to(std::int64_t step, std::function<void()> done);
+  // Says that later calls of `run_to` will lead up to this step.
+  void expect(std::int64_t last_step) { last_step_ = last_step - first_step_; }
   StepTotals stop();  // once; it also adds to the allocation's ledger
   double progress() const;
   std::int64_t steps_done() const { return first_step_ + total_.steps + skippable_steps(); }
@@ -40,6 +43,9 @@ class Stepper : NonCopyable {
   const Sender& sender() const { return sender_; }
   std::int64_t ops_in_step() const { return std::ssize(program_.ops); }
   bool has_jitter() const { return program_.jitter > 0; }
+  bool is_running() const { return running_; }
+  // As its first step begins: takes its window from a like job on like links, if one has been timed.
+  bool recall();
   // `with_current_step` counts the step under way, so that rivals are measured over the same steps and their relative
   // drift is right.
   void begin_window(bool with_current_step);
@@ -49,8 +55,11 @@ class Stepper : NonCopyable {
   Seconds step_time_alone() const;
   JobPace pace() const;
   Time transfers_in_flight_at(Time time) const;  // their whole durations, summed
-  void pause();
+  void pause();                                  // through any breaks, until `resume`
   void resume();
+  const BurstDelays& burst_delays() const { return burst_delays_; }
+  void meet(const BurstDelays::Meeting& burst);  // as it begins
+  void delay(const Delay& delay);                // while paused
 
  private:
   struct Sums {
@@ -63,26 +72,38 @@ class Stepper : NonCopyable {
   };
 
   void begin_step();
+  void meet_bursts();
   void end_step();
+  void add_to_window(const Timeline& timeline, const Breakdown& parts);
   void end_stretch();
   void note_rivals();
   std::int64_t skippable_steps() const;
-  Time catch_up();
+  Time time_after(std::int64_t steps) const;
+  void skip_to_end();
+  void catch_up();
+  void enter_step();
   void add_to_ledger();
 
   World& world_;
   Ledger& ledger_;
   Program program_;
   std::int64_t first_step_;
-  std::int64_t steps_ = 0;  // to make, from the first
+  std::int64_t steps_ = 0, last_step_ = 0;  // to make by the next break, and in all, from the first
+  std::int64_t stretch_steps_ = 0;          // between the last break and the next
   std::function<void()> done_;
   std::optional<Jitter> jitter_;
   Sender sender_;
   Executor executor_;
   StepLog log_;
   Sums total_, window_;
-  Timeline model_;        // the last step of the window
-  bool measured_ = true;  // the current step has been simulated from its start, within the window
+  Timeline model_;                          // the last step of the window
+  bool measured_ = true;                    // the current step has been simulated from its start, within the window
+  Time step_start_;                         // of the first step that is not in the total
+  EventId stretch_end_;                     // while paused
+  std::optional<std::uint64_t> signature_;  // of the current step, while like jobs could recall it
+  bool recalled_ = false;                   // the current step is logged as the model, if it is skipped
+  BurstDelays burst_delays_;
+  Delay owed_;  // to bursts, by the steps that are being skipped
   mutable std::optional<Seconds> step_time_alone_;
   bool had_rivals_ = false;
   bool paused_ = false;

@@ -82,7 +82,8 @@ int FileWriter::create(const TableSchema& schema) {
 }
 
 void FileWriter::append(int table, std::span<const Cell> row) {
-  writing_to(*file_, [&] { open_->tables.at(table).append(row); });
+  hdf5::TableWriter& writer = open_->tables.at(table);
+  if (writer.hold(row)) writing_to(*file_, [&] { writer.write_chunk(); });
 }
 
 void FileWriter::commit() {

@@ -17,13 +17,19 @@ Handle group_properties(hid_t kind) {
   return properties;
 }
 
-Handle utf8_link() {
-  Handle properties(H5Pcreate(H5P_LINK_CREATE));
-  checked(H5Pset_char_encoding(*properties, H5T_CSET_UTF8));
-  return properties;
+const Handle& utf8_link() {
+  static const Handle link = [] {
+    Handle properties(H5Pcreate(H5P_LINK_CREATE));
+    checked(H5Pset_char_encoding(*properties, H5T_CSET_UTF8));
+    return properties;
+  }();
+  return link;
 }
 
-Handle scalar_space() { return Handle(H5Screate(H5S_SCALAR)); }
+const Handle& scalar_space() {
+  static const Handle space(H5Screate(H5S_SCALAR));
+  return space;
+}
 
 void store_attribute(const Handle& object, const std::string& name, hid_t type, const Handle& space, const void* data) {
   Handle attribute(H5Acreate2(*object, name.c_str(), type, *space, H5P_DEFAULT, H5P_DEFAULT));
@@ -55,30 +61,36 @@ Handle open_group(const Handle& file, std::string_view path) {
   return Handle(H5Gcreate2(*file, name.c_str(), H5P_DEFAULT, *group_properties(H5P_GROUP_CREATE), H5P_DEFAULT));
 }
 
-Handle text_type() {
-  Handle type(H5Tcopy(H5T_C_S1));
-  checked(H5Tset_size(*type, H5T_VARIABLE));
-  checked(H5Tset_cset(*type, H5T_CSET_UTF8));
-  return type;
+const Handle& text_type() {
+  static const Handle text = [] {
+    Handle type(H5Tcopy(H5T_C_S1));
+    checked(H5Tset_size(*type, H5T_VARIABLE));
+    checked(H5Tset_cset(*type, H5T_CSET_UTF8));
+    return type;
+  }();
+  return text;
 }
 
 Handle dataset_properties() { return timeless_properties(H5P_DATASET_CREATE); }
 
 // To write any text, HDF5 would clear two buffers of 1 MiB, which takes longer than a small simulation does.
-Handle transfer_properties() {
-  Handle properties(H5Pcreate(H5P_DATASET_XFER));
-  checked(H5Pset_buffer(*properties, 16'384, nullptr, nullptr));
-  return properties;
+const Handle& transfer_properties() {
+  static const Handle transfer = [] {
+    Handle properties(H5Pcreate(H5P_DATASET_XFER));
+    checked(H5Pset_buffer(*properties, 16'384, nullptr, nullptr));
+    return properties;
+  }();
+  return transfer;
 }
 
-Handle create_dataset(const Handle& group, const std::string& name, const Handle& type, const Handle& space,
+Handle create_dataset(const Handle& group, const std::string& name, hid_t type, const Handle& space,
                       const Handle& properties) {
-  return Handle(H5Dcreate2(*group, name.c_str(), *type, *space, *utf8_link(), *properties, H5P_DEFAULT));
+  return Handle(H5Dcreate2(*group, name.c_str(), type, *space, *utf8_link(), *properties, H5P_DEFAULT));
 }
 
 void write_text(const Handle& group, const std::string& name, std::string_view text) {
-  const Handle type = text_type();
-  Handle dataset = create_dataset(group, name, type, scalar_space(), dataset_properties());
+  const Handle& type = text_type();
+  Handle dataset = create_dataset(group, name, *type, scalar_space(), dataset_properties());
   const std::string valid = valid_utf8(text);
   const char* start = valid.c_str();
   checked(H5Dwrite(*dataset, *type, H5S_ALL, H5S_ALL, *transfer_properties(), static_cast<const void*>(&start)));

@@ -14,10 +14,12 @@ Handle create_file(const std::string& path);
 // Creates the groups along the path that are not there yet. A group lists its members in the order of creation.
 Handle open_group(const Handle& file, std::string_view path);
 
-Handle text_type();  // UTF-8 of any length, which reaches Python as `str` in an attribute
+// These two are made once, since that takes about as long as to write a short column.
+const Handle& text_type();  // UTF-8 of any length, which reaches Python as `str` in an attribute
+const Handle& transfer_properties();
+
 Handle dataset_properties();
-Handle transfer_properties();
-Handle create_dataset(const Handle& group, const std::string& name, const Handle& type, const Handle& space,
+Handle create_dataset(const Handle& group, const std::string& name, hid_t type, const Handle& space,
                       const Handle& properties);
 void write_text(const Handle& group, const std::string& name, std::string_view text);
 

@@ -1,6 +1,7 @@
 #include "analysis/files/hdf5/table_writer.h"
 
 #include <algorithm>
+#include <bit>
 #include <stdexcept>
 
 #include "analysis/files/hdf5/formats.h"
@@ -10,18 +11,17 @@
 namespace clustersim::hdf5 {
 namespace {
 
-Handle stored_type(ColumnType type) {
-  if (type == ColumnType::text) return text_type();
-  return Handle(H5Tcopy(type == ColumnType::integer ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE));
+hid_t stored_type(ColumnType type) {
+  if (type == ColumnType::text) return *text_type();
+  return type == ColumnType::integer ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE;
 }
 
-void append_values(const Handle& dataset, hsize_t start, hsize_t count, const void* values) {
-  const hsize_t end = start + count;
-  checked(H5Dset_extent(*dataset, &end));
-  const Handle from(H5Screate_simple(1, &count, nullptr));
-  const Handle to(H5Dget_space(*dataset));
-  checked(H5Sselect_hyperslab(*to, H5S_SELECT_SET, &start, nullptr, &count, nullptr));
-  checked(H5Dwrite(*dataset, *Handle(H5Dget_type(*dataset)), *from, *to, *transfer_properties(), values));
+Handle compressed_chunks(hsize_t rows, bool shuffled) {
+  Handle properties = dataset_properties();
+  checked(H5Pset_chunk(*properties, 1, &rows));
+  if (shuffled) checked(H5Pset_shuffle(*properties));
+  checked(H5Pset_deflate(*properties, 1));
+  return properties;
 }
 
 }  // namespace
@@ -32,18 +32,22 @@ TableWriter::TableWriter(const Handle& file, const TableSchema& schema)
   for (const Column& column : schema.columns) buffers_.push_back({.column = column});
 }
 
-void TableWriter::append(std::span<const Cell> row) {
+bool TableWriter::hold(std::span<const Cell> row) {
   const auto suits = [](const Cell& cell, const Buffer& buffer) {
     return cell.index() == static_cast<std::size_t>(buffer.column.type);
   };
   if (!std::ranges::equal(row, buffers_, suits)) throw std::logic_error("A row does not suit the table /" + path_);
 
   for (std::size_t i = 0; i < row.size(); ++i) {
-    if (const auto* integer = std::get_if<std::int64_t>(&row[i])) buffers_[i].integers.push_back(*integer);
-    if (const auto* real = std::get_if<double>(&row[i])) buffers_[i].reals.push_back(*real);
-    if (const auto* text = std::get_if<std::string_view>(&row[i])) buffers_[i].texts.push_back(valid_utf8(*text));
+    if (const auto* integer = std::get_if<std::int64_t>(&row[i])) {
+      buffers_[i].numbers.push_back(*integer);
+    } else if (const auto* real = std::get_if<double>(&row[i])) {
+      buffers_[i].numbers.push_back(std::bit_cast<std::uint64_t>(*real));
+    } else {
+      buffers_[i].texts.append(valid_utf8(std::get<std::string_view>(row[i]))).push_back('\0');
+    }
   }
-  if (++held_ == chunk_rows) write_chunk();
+  return ++held_ == chunk_rows;
 }
 
 void TableWriter::close() {
@@ -53,34 +57,53 @@ void TableWriter::close() {
 }
 
 void TableWriter::write_chunk() {
-  for (auto& [column, dataset, integers, reals, texts] : buffers_) {
-    if (!dataset.is_open()) dataset = create_column(column);
-    std::vector<const char*> starts(texts.size());
-    std::ranges::transform(texts, starts.begin(), [](const std::string& text) { return text.c_str(); });
-    if (!integers.empty()) append_values(dataset, written_, held_, integers.data());
-    if (!reals.empty()) append_values(dataset, written_, held_, reals.data());
-    if (!texts.empty()) append_values(dataset, written_, held_, static_cast<const void*>(starts.data()));
-    integers.clear();
-    reals.clear();
-    texts.clear();
+  const hsize_t end = written_ + held_;
+  if (written_ == 0) create_columns();
+  if (held_ == 0) return;
+  ChunkEncoder encoder;
+  for (Buffer& buffer : buffers_) {
+    if (written_ > 0) checked(H5Dset_extent(*buffer.dataset, &end));
+    buffer.column.type == ColumnType::text ? write_texts(buffer) : write_numbers(buffer, encoder);
+    buffer.numbers.clear();
+    buffer.texts.clear();
   }
   written_ += std::exchange(held_, 0);
 }
 
-// Made when the first chunk is due, so that a short table is one chunk of just its length.
-Handle TableWriter::create_column(const Column& column) const {
+void TableWriter::write_numbers(Buffer& buffer, ChunkEncoder& encoder) const {
+  if (written_ > 0) buffer.numbers.resize(chunk_rows);  // the last chunk is stored whole
+  const std::span chunk = encoder.encode(buffer.numbers);
+  checked(H5Dwrite_chunk(*buffer.dataset, H5P_DEFAULT, 0, &written_, chunk.size(), chunk.data()));
+}
+
+void TableWriter::write_texts(const Buffer& buffer) const {
+  std::vector<const char*> starts;
+  starts.reserve(held_);
+  for (std::size_t at = 0; at < buffer.texts.size(); at = buffer.texts.find('\0', at) + 1) {
+    starts.push_back(&buffer.texts[at]);
+  }
+  const Handle from(H5Screate_simple(1, &held_, nullptr));
+  const Handle to(H5Dget_space(*buffer.dataset));
+  checked(H5Sselect_hyperslab(*to, H5S_SELECT_SET, &written_, nullptr, &held_, nullptr));
+  checked(H5Dwrite(*buffer.dataset, *text_type(), *from, *to, *transfer_properties(),
+                   static_cast<const void*>(starts.data())));
+}
+
+// When the first chunk is due, so that a short table is one chunk of just its length.
+void TableWriter::create_columns() {
   const hsize_t chunk = std::max<hsize_t>(held_, 1);
   const hsize_t most = held_ == 0 || held_ == chunk_rows ? H5S_UNLIMITED : held_;
-  const Handle properties = dataset_properties();
-  checked(H5Pset_chunk(*properties, 1, &chunk));
-  if (column.type != ColumnType::text) checked(H5Pset_shuffle(*properties));
-  checked(H5Pset_deflate(*properties, 1));
-
   const Handle space(H5Screate_simple(1, &held_, &most));
-  Handle dataset = create_dataset(group_, column.name, stored_type(column.type), space, properties);
-  write_attribute(dataset, "units", column.units);
-  write_attribute(dataset, "description", column.description);
-  return dataset;
+  Handle of_numbers, of_texts;
+  for (Buffer& buffer : buffers_) {
+    const Column& column = buffer.column;
+    const bool is_text = column.type == ColumnType::text;
+    Handle& properties = is_text ? of_texts : of_numbers;
+    if (!properties.is_open()) properties = compressed_chunks(chunk, !is_text);
+    buffer.dataset = create_dataset(group_, column.name, stored_type(column.type), space, properties);
+    write_attribute(buffer.dataset, "units", column.units);
+    write_attribute(buffer.dataset, "description", column.description);
+  }
 }
 
 }  // namespace clustersim::hdf5

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/files/hdf5/chunk_encoder.h"
 #include "analysis/files/hdf5/handle.h"
 #include "sim/results/recorder.h"
 
@@ -15,7 +16,9 @@ class TableWriter {
  public:
   TableWriter(const Handle& file, const TableSchema& schema);
 
-  void append(std::span<const Cell> row);
+  // Does not call the library. Returns whether a chunk is full, which must then be written before the next row.
+  bool hold(std::span<const Cell> row);
+  void write_chunk();
   void close();
 
  private:
@@ -23,13 +26,13 @@ class TableWriter {
     Column column;
     Handle dataset;
     // The rows not yet written, in the one that suits the column.
-    std::vector<std::int64_t> integers;
-    std::vector<double> reals;
-    std::vector<std::string> texts;
+    std::vector<std::uint64_t> numbers;  // as their bits
+    std::string texts;                   // each ends in a NUL
   };
 
-  void write_chunk();
-  Handle create_column(const Column& column) const;
+  void write_numbers(Buffer& buffer, ChunkEncoder& encoder) const;
+  void write_texts(const Buffer& buffer) const;
+  void create_columns();
 
   std::string path_;
   Handle group_;

@@ -23,7 +23,11 @@ struct Neighbourhood {
 };
 
 Measurement measurement_with(std::string_view model, std::string_view maker, std::string_view gpus) {
-  return {"lab", "time", 1, 1, {{"model", model}, {"maker", maker}, {"gpus", gpus}}};
+  Measurement measurement{"lab", "time"};
+  measurement.add_feature("model", model);
+  measurement.add_feature("maker", maker);
+  measurement.add_feature("gpus", gpus);
+  return measurement;
 }
 
 Evidence evidence_for(const std::string& model, const std::string& maker, double gpus) {

@@ -78,6 +78,14 @@ TEST_CASE("a jump stops a step short of what must be simulated, and is at least 
   CHECK_FALSE(jump_length(history, jobs, at_second(101), 1));
 }
 
+TEST_CASE("a break goes unnoticed while it could gain the rivals 0.25%, unless they may lock into step") {
+  CHECK_THAT(unnoticed_break({.slowdown = 0.1}, 2, Seconds{1000}).value, WithinRel(25.0, 1e-9));
+  CHECK(unnoticed_break({.slowdown = 0.1, .locked = true}, 2, Seconds{1000}) == Seconds{});
+  CHECK(unnoticed_break({.slowdown = 0.5}, 2, Seconds{1000}) == Seconds{});
+  CHECK_THAT(unnoticed_break({.slowdown = 0.5}, 32, Seconds{1000}).value, WithinRel(5.0, 1e-9));
+  CHECK(unnoticed_break({}, 2, Seconds{1000}) == Seconds{});
+}
+
 TEST_CASE("a jump lands on the start of a step with the fewest transfers in flight") {
   std::vector<JobPace> jobs = stepping({3, 4});
   jobs[1].step_start = at_second(1);
@@ -85,6 +93,13 @@ TEST_CASE("a jump lands on the start of a step with the fewest transfers in flig
   const auto busy_at_17 = [](Time time) { return at_second(time == at_second(17) ? 1 : 0); };
   CHECK(landing_time(jobs, at_second(20), busy_at_17) == at_second(18));
   CHECK(landing_time(jobs, at_second(20), [](Time) { return Time{}; }) == at_second(17));
+}
+
+// The error of a mean of n samples is at most the delay over the root of n.
+TEST_CASE("a burst that other jobs slow is measured until its mean length is known to 2%") {
+  const Seconds hour{3600};
+  CHECK(bursts_to_measure(Seconds{10}, hour, Seconds{10}) == 16);
+  CHECK(bursts_to_measure(Seconds{10}, hour, Seconds{5}) == 25 * 25);
 }
 
 }  // namespace

@@ -5,6 +5,8 @@
 #include <ranges>
 #include <utility>
 
+#include "workloads/kinds/serving/prefetch.h"
+
 namespace clustersim {
 namespace {
 
@@ -31,9 +33,11 @@ std::int64_t prefill_limit(const ServingWorkload& service, const BatchScheduler:
 
 }  // namespace
 
-BatchScheduler::BatchScheduler(const ServingWorkload& service, Setup setup, const RandomStream& random, TokenGaps& gaps)
+BatchScheduler::BatchScheduler(const ServingWorkload& service, const Setup& setup, const RandomStream& random,
+                               TokenGaps& gaps, std::pmr::memory_resource* memory)
     : service_(service),
-      setup_(std::move(setup)),
+      setup_(setup),
+      number_(setup_.pool->add(*this)),
       gaps_(gaps),
       acceptances_(random.branch("speculative")),
       grows_(service.software.kv_admission == KvAdmission::preempt),
@@ -42,12 +46,17 @@ BatchScheduler::BatchScheduler(const ServingWorkload& service, Setup setup, cons
       prefill_limit_(prefill_limit(service, setup_)),
       opening_(opening_of(service, random)),
       max_wait_(Time::nearest(service.max_wait)),
-      cache_(setup_.kv_tokens, prefix_block_tokens(service.requests)),
+      cache_(setup_.kv_tokens, prefix_block_tokens(service.requests),
+             [this](std::int64_t block, bool cached) { pool().set_cached(number_, block, cached); }),
       reserve_(grows_ && setup_.role == ReplicaRole::both && !service.batching.value.whole_batches
                    ? service.software.output_reserve
                    : 0,
                setup_.layout.data),
-      batches_(setup_.layout.pipeline, Batch(gaps)) {}
+      received_(memory),
+      batches_(memory) {
+  batches_.reserve(setup_.layout.pipeline);
+  while (std::ssize(batches_) < setup_.layout.pipeline) batches_.emplace_back(gaps, memory);
+}
 
 KvCache::Blocks BatchScheduler::prefix(const Request& request) const {
   const bool caches = service_.software.prefix_caching && setup_.role != ReplicaRole::decode;
@@ -87,7 +96,15 @@ std::optional<Rejection> BatchScheduler::rejection(const Request& request) const
 void BatchScheduler::enqueue(Request& request) {
   const auto is_ahead = [&](const Request* other) { return other->ready <= request.ready || other->preemptions > 0; };
   waiting_.insert(std::ranges::find_if(std::views::reverse(waiting_), is_ahead).base(), &request);
+  report_load();
 }
+
+void BatchScheduler::set_down(bool down) {
+  down_ = down;
+  report_load();
+}
+
+void BatchScheduler::report_load() const { pool().set_load(number_, when(!down_, load())); }
 
 std::int64_t BatchScheduler::fair_size() const {
   const std::int64_t all = std::min(load(), setup_.limits.max_batch);
@@ -208,19 +225,21 @@ void BatchScheduler::plan_prefills(Batch& batch, BatchShape& shape, Time now, Ti
 
 BatchShape BatchScheduler::plan(int batch, Time now, Time seen) {
   Batch& own = batches_[batch];
-  for (; !received_.empty() && received_.front()->ready <= seen && own.size() < fair_size(); received_.pop_front()) {
-    start_decoding(own, *received_.front());
+  auto joined = received_.begin();
+  for (; joined != received_.end() && (*joined)->ready <= seen && own.size() < fair_size(); ++joined) {
+    start_decoding(own, **joined);
   }
+  received_.erase(received_.begin(), joined);
   const bool preempted = make_room(own);
   for (int group = 0; group < setup_.layout.data && !between_chunks_.empty() && own.size() < fair_size(); ++group) {
     own.prefilling.push_back(between_chunks_.front());
-    between_chunks_.pop_front();
+    between_chunks_.erase(between_chunks_.begin());
   }
   BatchShape shape;
   plan_prefills(own, shape, now, seen, (!preempted || own.size() == 0) && opens(own) <= seen);
   while (batches_.size() > 1 && !service_.batching.value.whole_batches &&
          own.prefills_ending < std::ssize(own.prefilling)) {
-    between_chunks_.push_front(own.prefilling.back());
+    between_chunks_.insert(between_chunks_.begin(), own.prefilling.back());
     own.prefilling.pop_back();
   }
   own.decodes = !own.decoding.empty() && (mixes_ || shape.prefills == 0);
@@ -262,18 +281,31 @@ std::vector<Request*> BatchScheduler::evacuate() {
       const auto [request, context] = batch.decoding.take_last();
       evict(*request, context);
     }
-    batch = Batch(gaps_);
+    batch.prefilling.clear();
+    batch.prefills_ending = 0;
+    batch.decodes = false;
   }
   waiting_.clear();
   received_.clear();
   between_chunks_.clear();
   cache_.drop_idle();
+  report_load();
   update_reserve();
   std::ranges::sort(requests, {}, &Request::id);
   return requests;
 }
 
-void BatchScheduler::complete(int batch, const Deliveries& ends, std::vector<Request*>& leaving) {
+void BatchScheduler::prefetch_requests(std::int64_t iterations) const {
+  const Batch& own = batches_.front();
+  if (!own.decoding.empty() && own.decoding.iterations_to_finish() == iterations)
+    prefetch(own.decoding.first_to_finish());
+  for (const Request* request : own.decoding.joining()) prefetch(*request);
+  if (!own.prefilling.empty()) prefetch(*own.prefilling.front());
+  if (!received_.empty()) prefetch(*received_.front());
+  if (!waiting_.empty()) prefetch(*waiting_.front());
+}
+
+void BatchScheduler::complete(int batch, const Deliveries& ends, std::pmr::vector<Request*>& leaving) {
   Batch& own = batches_[batch];
   const auto leave = [&](Request& request) {
     if (request.generated == request.output_tokens) release(request);
@@ -289,8 +321,9 @@ void BatchScheduler::complete(int batch, const Deliveries& ends, std::vector<Req
     reserve_.count_iterations(ends.count);
     while (own.decoding.has_finished()) leave(*own.decoding.take_finished().request);
   }
-  for (; own.prefills_ending > 0; --own.prefills_ending, own.prefilling.pop_front()) {
-    Request& request = *own.prefilling.front();
+  const std::int64_t prefilled = std::exchange(own.prefills_ending, 0);
+  for (std::int64_t index = 0; index < prefilled; ++index) {
+    Request& request = *own.prefilling[index];
     if (request.generated++ == 0) request.first_token = ends.last;
     if (setup_.role != ReplicaRole::prefill) gaps_.deliver(request, ends.last);
     if (request.generated == request.output_tokens || setup_.role == ReplicaRole::prefill) {
@@ -299,6 +332,8 @@ void BatchScheduler::complete(int batch, const Deliveries& ends, std::vector<Req
       start_decoding(own, request);
     }
   }
+  own.prefilling.erase(own.prefilling.begin(), own.prefilling.begin() + prefilled);
+  if (running_ != running) report_load();
   if (own.decoding.size() != decoding || running_ != running) update_reserve();
 }
 

@@ -24,7 +24,8 @@ class Channel {
 
   Channel(Sender& sender, int stream, double repeats, const Plan& plan);
 
-  RouteSend at(double tokens) const;  // all its repeats together
+  RouteSend at(double tokens) const;                              // all its repeats together
+  const std::vector<RouteSend>& knots() const { return knots_; }  // at the powers of two
   const std::vector<Sender::RouteId>& routes() const { return routes_; }
 
  private:

@@ -6,12 +6,6 @@
 
 namespace clustersim {
 
-IterationTime IterationRun::of_first(std::int64_t count) const {
-  const auto n = static_cast<double>(count);
-  const double steps = n * (n - 1) / 2;
-  return {first.total * n + step.total * steps, first.computing * n + step.computing * steps};
-}
-
 std::int64_t IterationRun::iterations_in(Seconds time) const {
   if (time <= Seconds{}) return 0;
   if (time >= of_first(iterations).total) return iterations;
@@ -21,17 +15,20 @@ std::int64_t IterationRun::iterations_in(Seconds time) const {
   return std::min(iterations, static_cast<std::int64_t>(std::ceil(root)));
 }
 
-IterationRun DecodeTimes::run(const BatchShape& shape, double growth, std::int64_t most) {
+IterationRun DecodeTimes::run(const Workers& workers, const BatchShape& shape, double growth, std::int64_t most) {
   const double mean = shape.context / shape.decodes;
   const std::uint64_t power = std::bit_floor(static_cast<std::uint64_t>(std::max(1.0, mean)));
   const auto low = static_cast<double>(power);
-  const auto hash = static_cast<std::size_t>(shape.decodes) * 4 + std::countr_zero(power);
-  Line& line = lines_[hash % lines_.size()];
-  if (line.decodes != shape.decodes || line.low != low) {
+  const std::size_t exponent = std::countr_zero(power);
+  const auto sequences = static_cast<std::size_t>(shape.decodes);
+  if (exponent >= lines_.size()) lines_.resize(exponent + 1);
+  if (sequences >= lines_[exponent].size()) lines_[exponent].resize(sequences + 1);
+  Line& line = lines_[exponent][sequences];
+  if (line.at_low.total == Seconds{}) {
     const auto time_at = [&](double context) {
-      return workers_.time_alone({.decodes = shape.decodes, .context = context * shape.decodes});
+      return workers.time_alone({.decodes = shape.decodes, .context = context * shape.decodes});
     };
-    line = {shape.decodes, low, time_at(low), time_at(2 * low)};
+    line = {time_at(low), time_at(2 * low)};
   }
   const IterationTime rise{line.at_high.total - line.at_low.total, line.at_high.computing - line.at_low.computing};
   const double along = mean / low - 1;

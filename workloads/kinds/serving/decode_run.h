@@ -1,7 +1,8 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <map>
+#include <vector>
 
 #include "workloads/kinds/serving/workers.h"
 
@@ -12,7 +13,11 @@ struct IterationRun {
   IterationTime first, step;
   std::int64_t iterations = 1;
 
-  IterationTime of_first(std::int64_t count) const;
+  IterationTime of_first(std::int64_t count) const {
+    const auto n = static_cast<double>(count);
+    const double steps = n * (n - 1) / 2;
+    return {first.total * n + step.total * steps, first.computing * n + step.computing * steps};
+  }
   // The fewest iterations that take at least `time`, and no more than all.
   std::int64_t iterations_in(Seconds time) const;
 };
@@ -21,19 +26,18 @@ struct IterationRun {
 // between, so that a run of iterations has a closed form.
 class DecodeTimes {
  public:
-  explicit DecodeTimes(const Workers& workers) : workers_(workers) {}
-
   // Up to `most` iterations from `shape` on, each adding `growth` to the context.
-  IterationRun run(const BatchShape& shape, double growth, std::int64_t most);
+  IterationRun run(const Workers& workers, const BatchShape& shape, double growth, std::int64_t most);
 
  private:
   struct Line {
-    double decodes = 0, low = 0;  // it holds from a mean context of `low` to twice that
-    IterationTime at_low, at_high;
+    IterationTime at_low, at_high;  // a mean context that is a power of two, and twice that
   };
 
-  const Workers& workers_;
-  std::array<Line, 256> lines_{};  // a direct-mapped cache
+  std::vector<std::vector<Line>> lines_;  // by that power's exponent, and then by the sequences; zero until needed
 };
+
+// Replicas of one design share their times if they have the same `Workers::link_times`.
+using DecodeTimesByLinks = std::map<std::vector<Seconds>, DecodeTimes>;
 
 }  // namespace clustersim

@@ -6,6 +6,11 @@
 
 namespace clustersim {
 
+DecodeSet::DecodeSet(TokenGaps& gaps, std::pmr::memory_resource* memory) : members_(memory), gaps_(gaps, memory) {
+  constexpr std::size_t small_batch = 16;
+  members_.reserve(small_batch);
+}
+
 double DecodeSet::Member::tokens_in(std::int64_t iterations) const {
   return static_cast<double>(request->output_tokens - request->generated) * static_cast<double>(iterations) /
          static_cast<double>(finishes - joined);

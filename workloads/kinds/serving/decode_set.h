@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory_resource>
+#include <span>
 #include <vector>
 
 #include "workloads/kinds/serving/token_gaps.h"
@@ -16,7 +18,7 @@ class DecodeSet {
     double context;  // fractional under speculation, which advances by its mean
   };
 
-  explicit DecodeSet(TokenGaps& gaps) : gaps_(gaps) {}
+  DecodeSet(TokenGaps& gaps, std::pmr::memory_resource* memory);
 
   std::int64_t size() const { return std::ssize(members_); }
   bool empty() const { return members_.empty(); }
@@ -24,6 +26,8 @@ class DecodeSet {
   double growth() const { return growth_; }  // tokens an iteration
   double output_to_come() const { return final_context_ - context_; }
   std::int64_t iterations_to_finish() const { return members_.front().finishes - iteration_; }  // of the first
+  std::span<Request* const> joining() const { return gaps_.joining(); }
+  const Request& first_to_finish() const { return *members_.front().request; }
 
   // The request makes the rest of its tokens in so many iterations.
   void add(Request& request, std::int64_t iterations);
@@ -46,7 +50,7 @@ class DecodeSet {
     double tokens_in(std::int64_t iterations) const;
   };
 
-  std::vector<Member> members_;  // a heap with the first to finish on top
+  std::pmr::vector<Member> members_;  // a heap with the first to finish on top
   BatchGaps gaps_;
   std::int64_t iteration_ = 0;
   double context_ = 0, final_context_ = 0;

@@ -4,9 +4,9 @@
 
 namespace clustersim {
 
-std::int64_t KvCache::cached_tokens(Blocks prefix) const {
+std::size_t KvCache::cached_blocks(Blocks prefix) const {
   const auto missing = std::ranges::find_if(prefix, [&](std::int64_t id) { return !blocks_.contains(id); });
-  return (missing - prefix.begin()) * block_tokens_;
+  return missing - prefix.begin();
 }
 
 double KvCache::shared_tokens(Blocks prefix) const {
@@ -23,7 +23,9 @@ void KvCache::acquire(double tokens, Blocks prefix) {
     const auto [block, is_new] = blocks_.try_emplace(id);
     if (block->second.holders++ > 0) {
       tokens -= static_cast<double>(block_tokens_);
-    } else if (!is_new) {
+    } else if (is_new) {
+      listener_(id, true);
+    } else {
       idle_.erase(block->second.idle);
     }
   }
@@ -44,15 +46,21 @@ void KvCache::release(double tokens, Blocks prefix) {
   held_ = --holders_ > 0 ? held_ - tokens : 0;
 }
 
+void KvCache::drop_oldest() {
+  listener_(idle_.front().id, false);
+  blocks_.erase(idle_.front().id);
+  idle_.pop_front();
+}
+
 void KvCache::drop_idle() {
-  for (; !idle_.empty(); idle_.pop_front()) blocks_.erase(idle_.front().id);
+  while (!idle_.empty()) drop_oldest();
 }
 
 void KvCache::evict() {
-  for (; !idle_.empty(); idle_.pop_front()) {
+  while (!idle_.empty()) {
     const double newer_unshared = unshared_released_ - idle_.front().unshared_before;
     if (static_cast<double>(std::ssize(idle_) * block_tokens_) + newer_unshared <= free()) return;
-    blocks_.erase(idle_.front().id);
+    drop_oldest();
   }
 }
 

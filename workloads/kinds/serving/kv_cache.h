@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <list>
 #include <span>
 #include <unordered_map>
+#include <utility>
 
 namespace clustersim {
 
@@ -14,15 +16,20 @@ namespace clustersim {
 class KvCache {
  public:
   using Blocks = std::span<const std::int64_t>;
+  using Listener = std::function<void(std::int64_t block, bool cached)>;  // is told when a block comes or goes
 
-  KvCache(double capacity, std::int64_t block_tokens) : capacity_(capacity), block_tokens_(block_tokens) {}
+  KvCache(double capacity, std::int64_t block_tokens, Listener listener)
+      : capacity_(capacity), block_tokens_(block_tokens), listener_(std::move(listener)) {}
 
   double capacity() const { return capacity_; }
   double held() const { return held_; }
   double free() const { return capacity_ - held_; }
 
-  // The tokens of the leading blocks that are here, and of those that another request holds already.
-  std::int64_t cached_tokens(Blocks prefix) const;
+  // The leading blocks that are here, their tokens, and the tokens of those that another request holds already.
+  std::size_t cached_blocks(Blocks prefix) const;
+  std::int64_t cached_tokens(Blocks prefix) const {
+    return prefix.empty() ? 0 : static_cast<std::int64_t>(cached_blocks(prefix)) * block_tokens_;
+  }
   double shared_tokens(Blocks prefix) const;
 
   // `tokens` are all of a request's, its prefix included.
@@ -46,6 +53,7 @@ class KvCache {
   };
 
   void evict();
+  void drop_oldest();
 
   double capacity_;
   std::int64_t block_tokens_;
@@ -54,6 +62,7 @@ class KvCache {
   std::int64_t holders_ = 0;
   std::unordered_map<std::int64_t, Block> blocks_;  // only looked up
   std::list<IdleBlock> idle_;                       // the next to go is first
+  Listener listener_;
 };
 
 }  // namespace clustersim

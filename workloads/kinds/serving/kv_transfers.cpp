@@ -1,6 +1,7 @@
 #include "workloads/kinds/serving/kv_transfers.h"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 namespace clustersim {
@@ -23,12 +24,12 @@ KvTransfers::KvTransfers(const Allocation& allocation, const ServingWorkload& se
   const std::int64_t decodes = std::ssize(decode);
   const std::int64_t partners = std::min(decodes, std::max(least_partners, 4 * (decodes / prefills + 1)));
   for (std::int64_t from = 0; from < prefills; ++from) {
-    partners_.push_back({static_cast<int>(from * decodes / prefills), RequestRouter(service.routing.value), {}});
+    const std::size_t first = from * decodes / prefills;
+    partners_.push_back({first, RequestRouter(service.routing.value, decode, first, partners), {}});
     Partners& own = partners_.back();
+    own.connections.resize(partners);
     for (std::int64_t partner = 0; partner < partners; ++partner) {
-      const std::int64_t to = (own.first + partner) % decodes;
-      own.router.add(decode[to].scheduler());
-      connect(own.connections.emplace_back(), from, to);
+      connect(own.connections[partner], from, (first + partner) % decodes);
     }
   }
 }
@@ -51,7 +52,7 @@ void KvTransfers::reconnect(const Replica& moved) {
 }
 
 KvTransfers::~KvTransfers() {
-  for (const auto& [request, event] : latencies_) clock_.cancel(event);
+  for (const Fetch& fetch : fetches_) clock_.cancel(fetch.latency);
 }
 
 bool KvTransfers::could_decode(const Request& request) const {
@@ -60,7 +61,7 @@ bool KvTransfers::could_decode(const Request& request) const {
 
 void KvTransfers::hand_over(Request& request) {
   Partners& partners = partners_[request.prefill_replica];
-  request.replica = static_cast<int>((partners.first + partners.router.route(request).value_or(0)) % decode_.size());
+  request.replica = static_cast<int>(partners.router.route(request).value_or(partners.first));
   request.first_token = Time::never();
   request.ready = clock_.now() + overhead_;
   decode_[request.replica].enqueue(request);
@@ -75,24 +76,35 @@ void KvTransfers::Connection::count_sending(int change, Time now) {
 void KvTransfers::fetch(Request& request) {
   Partners& partners = partners_[request.prefill_replica];
   Connection& connection = partners.connections[(request.replica + decode_.size() - partners.first) % decode_.size()];
-  const auto send = [this, &request, &connection, start = clock_.now()] {
-    latencies_.erase(request.id);
-    const Bytes bytes =
-        connection.byte.bytes * caches_[request.replica].of(static_cast<double>(request.input_tokens)).value;
-    connection.count_sending(1, clock_.now());
-    const Sender::RouteId route = connection.route;
-    sender_.send(route, bytes, connection.byte.limit, [this, &request, &connection, route, bytes, start] {
-      const Time now = clock_.now();
-      connection.count_sending(-1, now);
-      delayed_ += (now - start).seconds() - connection.byte.latency -
-                  bytes / std::min(connection.byte.limit, sender_.rate_alone(route));
-      connection.sent += bytes;
-      sender_.count(route, bytes, clock_.outside(start), clock_.outside(now));
-      allocation_.world.trace.transfer(allocation_.id, "kv cache", bytes, clock_.outside(start), clock_.outside(now));
-      arrive(request, start);
-    });
-  };
-  latencies_[request.id] = clock_.after(Time::ceil(connection.byte.latency), send);
+  if (unused_.empty()) unused_.push_back(&fetches_.emplace_back());
+  Fetch& fetch = *unused_.back();
+  unused_.pop_back();
+  fetch = {.request = &request, .connection = &connection, .start = clock_.now()};
+  fetch.latency = clock_.after(Time::ceil(connection.byte.latency), [this, &fetch] { send(fetch); });
+}
+
+void KvTransfers::send(Fetch& fetch) {
+  const Request& request = *fetch.request;
+  Connection& connection = *fetch.connection;
+  fetch.bytes = connection.byte.bytes * caches_[request.replica].of(static_cast<double>(request.input_tokens)).value;
+  fetch.route = connection.route;
+  connection.count_sending(1, clock_.now());
+  sender_.send(fetch.route, fetch.bytes, connection.byte.limit, [this, &fetch] {
+    unused_.push_back(&fetch);
+    count(fetch);
+    arrive(*fetch.request, fetch.start);
+  });
+}
+
+void KvTransfers::count(const Fetch& fetch) {
+  const auto& [request, connection, start, latency, route, bytes] = fetch;
+  const Time now = clock_.now();
+  connection->count_sending(-1, now);
+  delayed_ += (now - start).seconds() - connection->byte.latency -
+              bytes / std::min(connection->byte.limit, sender_.rate_alone(route));
+  connection->sent += bytes;
+  sender_.count(route, bytes, clock_.outside(start), clock_.outside(now));
+  allocation_.world.trace.transfer(allocation_.id, "kv cache", bytes, clock_.outside(start), clock_.outside(now));
 }
 
 // The greater of two lower bounds. A link's bytes over its capacity ignore other jobs' traffic, and a connection's busy
@@ -100,11 +112,12 @@ void KvTransfers::fetch(Request& request) {
 Seconds KvTransfers::time_needed() const {
   const World& world = allocation_.world;
   Seconds longest;
-  std::map<LinkId, Seconds> by_link;
+  std::unordered_map<LinkId, Seconds> by_link;  // only looked up
   for (const Partners& partners : partners_) {
     for (const Connection& connection : partners.connections) {
       const double share_taken = std::min(1.0, connection.byte.limit / sender_.rate_alone(connection.route));
       longest = std::max(longest, connection.busy_until(clock_.now()) * share_taken);
+      if (connection.sent == Bytes{}) continue;
       for (const auto& [link, weight] : *connection.byte.demand) {
         longest = std::max(longest, by_link[link] += connection.sent * weight / world.cluster.capacities()[link]);
       }

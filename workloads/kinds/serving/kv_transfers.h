@@ -2,7 +2,6 @@
 
 #include <deque>
 #include <functional>
-#include <map>
 #include <vector>
 
 #include "workloads/kinds/serving/replica.h"
@@ -48,12 +47,23 @@ class KvTransfers : NonCopyable {
   };
   // The decoding replicas that one prefilling replica sends to: consecutive ones from `first`, wrapping round.
   struct Partners {
-    int first;
+    std::size_t first;
     RequestRouter router;
     std::vector<Connection> connections;
   };
+  // One cache on its way.
+  struct Fetch {
+    Request* request = nullptr;
+    Connection* connection = nullptr;
+    Time start;
+    EventId latency{};  // after which its bytes are sent
+    Sender::RouteId route = 0;
+    Bytes bytes{};
+  };
 
   void connect(Connection& connection, std::size_t from, std::size_t to);
+  void send(Fetch& fetch);
+  void count(const Fetch& fetch);
   void arrive(Request& request, Time start);
 
   const Allocation& allocation_;
@@ -66,7 +76,8 @@ class KvTransfers : NonCopyable {
   Time overhead_;
   std::function<void(Replica&)> evacuate_;
   std::vector<Partners> partners_;
-  std::map<std::int64_t, EventId> latencies_;  // by request
+  std::deque<Fetch> fetches_;
+  std::vector<Fetch*> unused_;
   Weighted<Samples> times_;
   Seconds waited_, delayed_;
 };

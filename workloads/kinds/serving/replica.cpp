@@ -1,7 +1,10 @@
 #include "workloads/kinds/serving/replica.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
+
+#include "workloads/kinds/serving/prefetch.h"
 
 namespace clustersim {
 namespace {
@@ -14,45 +17,50 @@ BatchShape mean_of_run(BatchShape first, double growth, std::int64_t iterations)
 }  // namespace
 
 Replica::Replica(const Allocation& allocation, const ServingWorkload& service, ModelTime& model, Sender& sender,
-                 ServiceClock& clock, TokenGaps& gaps, Setup setup)
+                 ServiceClock& clock, TokenGaps& gaps, const Setup& setup, const RankBlock& ranks, int first_class)
     : allocation_(allocation),
       service_(service),
       sender_(sender),
       clock_(clock),
       fast_forward_(allocation.world.settings.fast_forward),
       schedules_ahead_(service.software.schedules_ahead && !service.batching.value.whole_batches),
-      setup_(std::move(setup)),
+      setup_(setup),
+      ranks_(ranks),
+      first_class_(first_class),
+      run_end_(setup.run_ends->add(*this)),
       model_(model),
-      scheduler_(service, setup_.scheduler, allocation.random, gaps),
-      batches_(setup_.scheduler.layout.pipeline),
+      scheduler_(service, setup_.scheduler, allocation.random, gaps, &memory_),
+      batches_(setup_.scheduler.layout.pipeline, &memory_),
       observed_(clock_.now()) {
   start_workers();
 }
 
 Replica::~Replica() {
-  clock_.cancel(run_end_);
+  setup_.run_ends->cancel(run_end_);
   clock_.cancel(wake_);
 }
 
 void Replica::start_workers() {
   const ReplicaGpus replica{setup_.scheduler.layout, gpus()};
-  workers_ = std::make_unique<Workers>(allocation_, service_, replica, model_, sender_, clock_, setup_.first_class,
-                                       setup_.draw);
-  decode_times_ = std::make_unique<DecodeTimes>(*workers_);
+  workers_.emplace(allocation_, service_, replica, model_, sender_, clock_, first_class_, setup_.draw, &memory_);
+  decode_times_ = &(*setup_.decode_times)[workers_->link_times()];
 }
 
 void Replica::enqueue(Request& request) {
+  prefetch(*this);
   scheduler_.enqueue(request);
   reconsider();
 }
 
 void Replica::receive(Request& request) {
+  prefetch(*this);
   request.ready = clock_.now();
   scheduler_.receive(request);
   reconsider();
 }
 
 void Replica::release(const Request& request) {
+  prefetch(*this);
   observe(scheduler_.cache().held());
   scheduler_.release(request);
   reconsider();
@@ -68,7 +76,7 @@ void Replica::fail(std::span<const GpuId> failed) {
   stop();
   if (scheduler_.down()) return;
   run_.reset();
-  clock_.cancel(run_end_);
+  setup_.run_ends->cancel(run_end_);
   clock_.cancel(wake_);
   wake_time_ = Time::never();
   workers_->abort();
@@ -84,8 +92,7 @@ void Replica::repair(std::span<const GpuId> repaired) {
 }
 
 void Replica::vacate() {
-  for (int stage = 0; stage < setup_.scheduler.layout.pipeline; ++stage) sender_.withdraw(setup_.first_class + stage);
-  decode_times_.reset();
+  for (int stage = 0; stage < setup_.scheduler.layout.pipeline; ++stage) sender_.withdraw(first_class_ + stage);
   workers_.reset();
   failed_gpus_ = 0;
 }
@@ -111,10 +118,10 @@ void Replica::reconsider() {
   if (scheduler_.down()) return;
   if (run_) {
     if (run_->iterations == 1) return;
+    if (run_is_shared_) return end_shared_run_at_intake();
     const std::int64_t iterations = iterations_until_intake();
     if (iterations == run_->iterations) return;
     run_->iterations = iterations;
-    clock_.cancel(run_end_);
     schedule_end();
     return;
   }
@@ -130,6 +137,7 @@ void Replica::wake_at(Time time) {
   clock_.cancel(wake_);
   wake_time_ = time;
   const auto wake = [this] {
+    prefetch(*this);
     wake_time_ = Time::never();
     start_batches();
   };
@@ -153,16 +161,19 @@ void Replica::start(int index) {
   if (batch.shape.sequences() == 0) return;
   batch.running = true;
   batch.start = batch.last_start = now;
-  if (!workers_->undisturbed()) {
+  run_is_shared_ = fast_forward_ && workers_->tenant() != nullptr && workers_->tenant()->may_run();
+  if (!run_is_shared_ && !workers_->undisturbed()) {
     workers_->run(batch.shape, [this, index] { complete(index, {.first = clock_.now(), .last = clock_.now()}); });
     return;
   }
   if (batch.shape.prefills > 0) {
     run_ = {.first = workers_->time_alone(batch.shape), .step = {}};
   } else {
-    run_ = decode_times_->run(batch.shape, scheduler_.growth(index), fast_forward_ ? scheduler_.repeats(index) : 1);
-    if (run_->iterations > 1) run_->iterations = iterations_until_intake();
+    run_ = decode_times_->run(*workers_, batch.shape, scheduler_.growth(index),
+                              fast_forward_ ? scheduler_.repeats(index) : 1);
   }
+  if (run_is_shared_) return start_shared_run();
+  if (run_->iterations > 1) run_->iterations = iterations_until_intake();
   schedule_end();
 }
 
@@ -182,9 +193,7 @@ std::int64_t Replica::iterations_until_intake() const {
   return std::min(iterations, run_->iterations);
 }
 
-void Replica::schedule_end() {
-  run_end_ = clock_.at(boundary(run_->iterations), [this] { end_run(); });
-}
+void Replica::schedule_end() { setup_.run_ends->set(run_end_, boundary(run_->iterations)); }
 
 // The first iterations of the run are over. Returns their ends.
 Deliveries Replica::record_run(std::int64_t iterations) {
@@ -195,12 +204,52 @@ Deliveries Replica::record_run(std::int64_t iterations) {
   return {boundary(1), end, iterations, run_->first.total + run_->step.total, run_->step.total};
 }
 
+void Replica::prefetch_requests() const {
+  if (run_) scheduler_.prefetch_requests(run_->iterations);
+}
+
 void Replica::end_run() {
   Batch& batch = batches_.front();
   const std::int64_t iterations = run_->iterations;
   const Deliveries ends = record_run(iterations);
   if (schedules_ahead_) batch.last_start = boundary(iterations - 1);
   unrounded_ += run_->of_first(iterations).total - (clock_.now() - batch.start).seconds();
+  run_.reset();
+  complete(0, ends);
+}
+
+void Replica::notice_outsiders() const {
+  if (workers_ && workers_->tenant() != nullptr) workers_->tenant()->notice_outsiders();
+}
+
+void Replica::start_shared_run() {
+  const bool takes_in_now = scheduler_.next_intake(0) <= clock_.now();
+  if (takes_in_now) run_->iterations = 1;
+  workers_->tenant()->run(workers_->parts_of(run_->first), workers_->parts_of(run_->step), run_->iterations,
+                          [this] { end_shared_run(); });
+  if (run_->iterations > 1) end_shared_run_at_intake();
+}
+
+// An engine that schedules ahead takes the request in an iteration later, so it then starts a run of one.
+void Replica::end_shared_run_at_intake() {
+  const Time intake = scheduler_.next_intake(0);
+  if (intake != Time::never()) workers_->tenant()->end_after((intake - clock_.now()).seconds());
+}
+
+Deliveries Replica::record_shared_run(Time end) {
+  const Batch& batch = batches_.front();
+  const std::span<const Seconds> each = workers_->tenant()->iterations();
+  const std::int64_t iterations = std::ssize(each);
+  workers_->record_shared(mean_of_run(batch.shape, scheduler_.growth(0), iterations), run_->of_first(iterations),
+                          batch.start, end);
+  const Time first = iterations == 1 ? end : batch.start + Time::nearest(each.front());
+  return {.first = first, .last = end, .count = iterations, .gaps = each.subspan(1)};
+}
+
+void Replica::end_shared_run() {
+  prefetch(*this);
+  const Deliveries ends = record_shared_run(clock_.now());
+  if (ends.count > 1) batches_.front().last_start = ends.last - Time::nearest(ends.gaps.back());
   run_.reset();
   complete(0, ends);
 }
@@ -237,6 +286,13 @@ void Replica::stop() {
   observe(scheduler_.cache().held());
   if (restart_) restart_->stop();
   if (!run_) return;
+  if (run_is_shared_) {
+    workers_->tenant()->abort();
+    const std::span<const Seconds> each = workers_->tenant()->iterations();
+    const Time end = batches_.front().start + Time::nearest(std::accumulate(each.begin(), each.end(), Seconds{}));
+    if (!each.empty()) scheduler_.deliver(0, record_shared_run(std::min(end, clock_.now())));
+    return;
+  }
   const std::int64_t ended = run_->iterations_in((clock_.now() - batches_.front().start).seconds()) - 1;
   if (ended > 0) scheduler_.deliver(0, record_run(ended));
 }

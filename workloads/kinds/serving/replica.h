@@ -1,25 +1,33 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <functional>
 #include <memory>
+#include <memory_resource>
 #include <optional>
 #include <vector>
 
 #include "workloads/kinds/serving/batch_scheduler.h"
 #include "workloads/kinds/serving/decode_run.h"
 #include "workloads/kinds/serving/replica_restart.h"
+#include "workloads/kinds/serving/run_ends.h"
 #include "workloads/kinds/serving/workers.h"
 
 namespace clustersim {
 
 // One copy of the model at work: it has its scheduler plan iterations and its workers run them.
+//
+// Thousands of replicas do not fit in the processor's caches, and each event is for another. So a replica keeps nearly
+// all that an event needs in one piece of memory, which is prefetched.
 class Replica : NonCopyable {
  public:
+  // Shared by the replicas that are alike, which it must outlive.
   struct Setup {
     BatchScheduler::Setup scheduler;
-    RankBlock ranks;
-    int first_class = 0;
-    Bytes weights;                        // on each GPU
+    Bytes weights;  // on each GPU
+    DecodeTimesByLinks* decode_times;
+    RunEnds* run_ends;
     std::function<void(Request&)> leave;  // done, or prefilled for another pool
     // Mean levels since the last call.
     std::function<void(double sequences, double kv_use, Time start, Time end)> observe;
@@ -27,15 +35,14 @@ class Replica : NonCopyable {
   };
 
   Replica(const Allocation& allocation, const ServingWorkload& service, ModelTime& model, Sender& sender,
-          ServiceClock& clock, TokenGaps& gaps, Setup setup);
+          ServiceClock& clock, TokenGaps& gaps, const Setup& setup, const RankBlock& ranks, int first_class);
   ~Replica();
 
   const BatchScheduler& scheduler() const { return scheduler_; }
   const Setup& setup() const { return setup_; }
+  const RankBlock& ranks() const { return ranks_; }
   ModelTime& model() const { return model_; }
-  std::span<const GpuId> gpus() const {
-    return std::span(allocation_.gpus).subspan(setup_.ranks.first, setup_.ranks.count);
-  }
+  std::span<const GpuId> gpus() const { return std::span(allocation_.gpus).subspan(ranks_.first, ranks_.count); }
 
   void enqueue(Request& request);
   void receive(Request& request);
@@ -55,10 +62,15 @@ class Replica : NonCopyable {
   void stop();
   BatchShape mean_batch() const { return shapes_ * (1 / iterations_); }
   Seconds pace(const BatchShape& mean) const { return workers_->pace(mean); }
-  Workers& workers() const { return *workers_; }
+  void notice_outsiders() const;  // on its time-sliced GPU
+
+  Workers& workers() { return *workers_; }
+  const Workers& workers() const { return *workers_; }
   Seconds time_down_before(Time end) const;
 
  private:
+  friend class RunEnds;
+
   struct Batch {
     bool running = false;
     BatchShape shape;
@@ -82,7 +94,12 @@ class Replica : NonCopyable {
   std::int64_t iterations_until_intake() const;
   void schedule_end();
   Deliveries record_run(std::int64_t iterations);
+  void prefetch_requests() const;
   void end_run();
+  void start_shared_run();
+  void end_shared_run_at_intake();
+  Deliveries record_shared_run(Time end);
+  void end_shared_run();
   void complete(int index, const Deliveries& ends);
   void observe(double kv_tokens);
 
@@ -92,17 +109,23 @@ class Replica : NonCopyable {
   ServiceClock& clock_;
   bool fast_forward_;
   bool schedules_ahead_;
-  Setup setup_;
+  const Setup& setup_;
+  RankBlock ranks_;
+  int first_class_;
+  RunEnds::Id run_end_;
   ModelTime& model_;
+  std::array<std::byte, 1536> room_{};  // for the lists of one stage with a small batch; more goes on the heap
+  std::pmr::monotonic_buffer_resource memory_{room_.data(), room_.size()};
   BatchScheduler scheduler_;
-  std::unique_ptr<Workers> workers_;
-  std::unique_ptr<DecodeTimes> decode_times_;
-  std::vector<Batch> batches_;
-  std::vector<Request*> leaving_;
+  std::optional<Workers> workers_;  // none between `vacate` and `restart`
+  DecodeTimes* decode_times_ = nullptr;
+  std::pmr::vector<Batch> batches_;
+  std::pmr::vector<Request*> leaving_{&memory_};
 
   std::optional<IterationRun> run_;  // of the one batch, while its workers are undisturbed
+  bool run_is_shared_ = false;       // or while their time-sliced GPU times it
   Seconds unrounded_;                // the error from rounding to nanoseconds, carried to the next run
-  EventId run_end_, wake_;
+  EventId wake_;
   Time wake_time_ = Time::never();
   Time observed_;
   std::int64_t failed_gpus_ = 0;

@@ -1,31 +1,40 @@
 #include "workloads/kinds/serving/request_router.h"
 
+#include <algorithm>
+
 namespace clustersim {
+
+RequestRouter::RequestRouter(const RoutingPolicy& policy, const std::deque<Replica>& pool, std::size_t first,
+                             std::size_t count)
+    : policy_(&policy), pool_(&pool), first_(first), count_(count) {
+  refresh();
+}
 
 void RequestRouter::refresh() {
   serving_.clear();
-  serving_numbers_.clear();
-  for (std::size_t number = 0; number < replicas_.size(); ++number) {
-    if (replicas_[number]->down()) continue;
-    serving_.push_back(replicas_[number]);
-    serving_numbers_.push_back(number);
+  unlike_.clear();
+  for (const bool down : {false, true}) {
+    for (std::size_t offset = 0; offset < count_; ++offset) {
+      const Replica& replica = (*pool_)[(first_ + offset) % pool_->size()];
+      if (replica.scheduler().down() != down) continue;
+      if (!down) serving_.push_back(&replica.scheduler());
+      const auto is_alike = [&](const Replica* other) { return &other->model() == &replica.model(); };
+      if (std::ranges::none_of(unlike_, is_alike)) unlike_.push_back(&replica);
+    }
   }
 }
 
 std::optional<std::size_t> RequestRouter::first_to_hold(const Request& request) const {
-  std::optional<std::size_t> last_resort;
-  for (std::size_t number = 0; number < replicas_.size(); ++number) {
-    if (!replicas_[number]->could_hold(request)) continue;
-    if (!replicas_[number]->down()) return number;
-    if (!last_resort) last_resort = number;
+  for (const Replica* replica : unlike_) {
+    if (replica->scheduler().could_hold(request)) return replica->scheduler().number();
   }
-  return last_resort;
+  return std::nullopt;
 }
 
 std::optional<std::size_t> RequestRouter::route(const Request& request) {
   if (serving_.empty()) return first_to_hold(request);
-  const std::size_t chosen = (*policy_)(serving_, request, turn_++);
-  return serving_.at(chosen)->could_hold(request) ? serving_numbers_[chosen] : first_to_hold(request);
+  const BatchScheduler& chosen = *serving_.at((*policy_)(serving_, request, turn_++));
+  return chosen.could_hold(request) ? chosen.number() : first_to_hold(request);
 }
 
 }  // namespace clustersim

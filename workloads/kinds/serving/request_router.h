@@ -1,24 +1,20 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <vector>
 
-#include "workloads/kinds/serving/batch_scheduler.h"
+#include "workloads/kinds/serving/replica.h"
 #include "workloads/kinds/serving/routing.h"
 
 namespace clustersim {
 
-// Routes requests to a set of replicas.
+// Routes requests to `count` consecutive replicas of a pool, from `first` on and wrapping round. It answers with their
+// numbers in the pool.
 class RequestRouter {
  public:
-  explicit RequestRouter(const RoutingPolicy& policy) : policy_(&policy) {}
+  RequestRouter(const RoutingPolicy& policy, const std::deque<Replica>& pool, std::size_t first, std::size_t count);
 
-  // Replicas are numbered as they are added.
-  void add(const BatchScheduler& replica) {
-    serving_numbers_.push_back(replicas_.size());
-    serving_.push_back(&replica);
-    replicas_.push_back(&replica);
-  }
   // Call it when a replica goes down or comes back.
   void refresh();
 
@@ -29,8 +25,10 @@ class RequestRouter {
 
  private:
   const RoutingPolicy* policy_;
-  std::vector<const BatchScheduler*> replicas_, serving_;
-  std::vector<std::size_t> serving_numbers_;
+  const std::deque<Replica>* pool_;
+  std::size_t first_, count_;
+  std::vector<const BatchScheduler*> serving_;
+  std::vector<const Replica*> unlike_;  // the first of each design that is up, and then of each that is all down
   std::size_t turn_ = 0;
 };
 

@@ -111,12 +111,21 @@ void ServiceSampler::end_window() {
   begin_window();
 }
 
+void ServiceSampler::set_gpus_resting(bool resting) const {
+  for (const std::deque<Replica>* pool : parts_.pools) {
+    for (const Replica& replica : *pool) {
+      if (SharedGpu::Tenant* tenant = replica.workers().tenant()) tenant->set_resting(resting);
+    }
+  }
+}
+
 void ServiceSampler::rest() {
   const Time length = Time::nearest(planned_rest_);
   is_due_ = false;
   rest_start_ = world_.events.now();
   parts_.arrivals.pause();
   parts_.sender.suspend();
+  set_gpus_resting(true);
   parts_.clock.rest(length);
   world_.events.cancel(timer_);
   timer_ = world_.events.after(length, [this] { wake(); });
@@ -127,6 +136,7 @@ void ServiceSampler::wake() {
   world_.events.cancel(timer_);
   parts_.clock.resume();
   parts_.sender.resume();
+  set_gpus_resting(false);
   parts_.arrivals.resume(parts_.pass);
   close_window(std::exchange(rest_start_, std::nullopt).value_or(Time{}));
   begin_window();
@@ -145,8 +155,8 @@ void ServiceSampler::close_window(Time rest_start) {
 
   parts_.meter.close_window(1 + times);
   if (parts_.transfers != nullptr) parts_.transfers->times().close_window(1 + times);
-  for (const std::deque<Replica>* pool : parts_.pools) {
-    for (const Replica& replica : *pool) replica.workers().record_again(times, rest_start, now);
+  for (std::deque<Replica>* pool : parts_.pools) {
+    for (Replica& replica : *pool) replica.workers().record_again(times, rest_start, now);
   }
   parts_.sender.count_again(times, rest_start, now);
   allocation_.ledger.communicating += (allocation_.ledger.communicating - communicating_) * times;

@@ -55,6 +55,7 @@ class ServiceSampler : public SampledSender, NonCopyable {
   std::optional<ServiceState> state();
   Contention contention() const;
   Seconds time_for_arrivals() const;
+  void set_gpus_resting(bool resting) const;
   void begin_window();
   void end_window();
   void close_window(Time rest_start);

@@ -23,10 +23,11 @@ constexpr double denser_near_target = 4;  // which halves the error
 
 double spare_capacity(const ServiceState& state) { return 1 - state.load - error_of_capacity; }
 
-// Answers of one length start and end in clumps, which grow for hundreds of latencies.
+// Answers of one length start and end in clumps, which grow for hundreds of latencies. It is a prefill that gathers
+// them, by holding up the answers on its replica, so separate pools have none.
 bool grows_clumps(const ServingWorkload& service) {
   const std::optional<Distribution>& output = service.requests.output_tokens;
-  return output && std::holds_alternative<double>(output->law) && service.replicas > 1 &&
+  return output && std::holds_alternative<double>(output->law) && service.replicas > 1 && !service.prefill &&
          service.routing.name != "round-robin";
 }
 

@@ -63,7 +63,8 @@ class Saturation::Copy : NonCopyable {
         allocation_{alone_.world, real.host, real.job, real.id, real.gpus, real.random, {}, ledger_, kept_},
         sender_(alone_.traffic, real.id),
         source_(service.requests, real.random),
-        replica_(allocation_, service, original.model(), sender_, clock_, gaps_, copy_of(original.setup(), seen)) {
+        setup_(copy_of(original.setup(), seen)),
+        replica_(allocation_, service, original.model(), sender_, clock_, gaps_, setup_, original.ranks(), 0) {
     constexpr std::int64_t largest_batch = 16'384;
     const std::int64_t backlog = 2 * std::min(original.setup().scheduler.limits.max_batch, largest_batch);
     while (std::ssize(requests_) < backlog && submit(requests_.emplace_back())) {
@@ -83,6 +84,8 @@ class Saturation::Copy : NonCopyable {
 
  private:
   Replica::Setup copy_of(Replica::Setup setup, const RequestsSeen& seen) {
+    setup.scheduler.pool = &pool_;
+    setup.run_ends = &run_ends_;
     setup.scheduler.prefix_hits = seen.prefix_hits;
     setup.scheduler.fetch = [this](Request& request) {
       alone_.events.after({}, [this, &request] { replica_.receive(request); });
@@ -144,6 +147,9 @@ class Saturation::Copy : NonCopyable {
   TokenGaps gaps_{Time::never()};
   RequestSource source_;
   std::deque<Request> requests_;
+  PoolIndex pool_{1};
+  RunEnds run_ends_{clock_, 1};
+  Replica::Setup setup_;
   Replica replica_;
 
   std::int64_t logged_ = 0;  // the last request's place in a log

@@ -20,6 +20,8 @@ struct ReplicaDesign {
   const Gpu* gpu;
   ReplicaMemory memory;
   std::unique_ptr<ModelTime> model;
+  DecodeTimesByLinks decode_times{};
+  Replica::Setup setup{};
 };
 
 class Service : public Run {
@@ -30,14 +32,15 @@ class Service : public Run {
         world_(allocation.world),
         sender_(world_.traffic, allocation.id),
         clock_(world_.events),
+        run_ends_(clock_, service.replicas + (service.prefill ? service.prefill->replicas : 0)),
         results_(allocation.results<ServiceResults>()),
         meter_(allocation, service, clock_, results_),
         saturation_(allocation, service),
-        router_(service.routing.value),
         source_(service.requests, allocation.random),
         load_(load_of(service.requests)),
         start_(world_.events.now()),
         generates_tokens_(generates_tokens(service.model)),
+        offline_(is_offline(service.requests)),
         arrivals_(
             world_.events, load_, allocation.random.branch("arrival"), [this](std::int64_t id) { arrive(id); },
             allocation.finish) {
@@ -45,6 +48,7 @@ class Service : public Run {
     for (std::string& warning : warnings(service.model))
       world_.warn(allocation_.job, std::move(warning), Severity::note);
     place_replicas();
+    sender_.on_change([this] { for_each_replica([](const Replica& replica) { replica.notice_outsiders(); }); });
     start_sampler();
   }
 
@@ -67,7 +71,7 @@ class Service : public Run {
     std::vector<RankBlock> blocks;
     for (const std::deque<Replica>* pool : {&prefill_replicas_, &replicas_}) {
       for (const Replica& replica : *pool) {
-        if (replica.has_gpus_down()) blocks.push_back(replica.setup().ranks);
+        if (replica.has_gpus_down()) blocks.push_back(replica.ranks());
       }
     }
     return blocks;
@@ -118,7 +122,7 @@ class Service : public Run {
 
   Replica& replica_on(const RankBlock& block) {
     std::deque<Replica>& pool = service_.role(block.pool) == ReplicaRole::prefill ? prefill_replicas_ : replicas_;
-    return pool[(block.first - pool.front().setup().ranks.first) / block.count];
+    return pool[(block.first - pool.front().ranks().first) / block.count];
   }
 
   // A replica on unlike GPUs goes at the pace of the slowest, within the memory of the smallest.
@@ -134,8 +138,25 @@ class Service : public Run {
     designs_.push_back(
         {pool, &gpu, memory,
          transformer ? transformer_time(service_, replicas, memory.limits, gpu) : layer_list_time(service_, gpu)});
-    if (designs_.back().memory.shortfall > Bytes{}) results_.fits = false;
+    if (memory.shortfall > Bytes{}) results_.fits = false;
+    designs_.back().setup = setup_of(designs_.back(), replicas.parallel);
     return designs_.back();
+  }
+
+  Replica::Setup setup_of(ReplicaDesign& design, const ServingLayout& layout) {
+    const ReplicaMemory& memory = design.memory;
+    const ReplicaRole role = service_.role(design.pool);
+    const auto fetch = [this](Request& request) { transfers_->fetch(request); };
+    const auto observe = [this, role](double sequences, double kv_use, Time start, Time end) {
+      if (role != ReplicaRole::prefill) meter_.observe(sequences, kv_use, start, end);
+    };
+    return {.scheduler = {&indexes_[design.pool], role, layout, memory.limits, memory.capacity, memory.sequence, fetch},
+            .weights = memory.weights,
+            .decode_times = &design.decode_times,
+            .run_ends = &run_ends_,
+            .leave = [this](Request& request) { pass_on(request); },
+            .observe = observe,
+            .draw = [this](Energy energy, Time start, Time end) { meter_.draw(energy, start, end); }};
   }
 
   void place_replicas() {
@@ -145,11 +166,8 @@ class Service : public Run {
     int rank_class = 0;
     for (int pool = 0; pool < std::ssize(pools); ++pool) {
       const ServingLayout& layout = pools[pool].parallel;
-      const ReplicaRole role = service_.role(pool);
-      const bool decodes = role != ReplicaRole::prefill;
-      const auto observe = [this, decodes](double sequences, double kv_use, Time start, Time end) {
-        if (decodes) meter_.observe(sequences, kv_use, start, end);
-      };
+      const bool decodes = service_.role(pool) != ReplicaRole::prefill;
+      indexes_.emplace_back(pools[pool].replicas);
       for (int index = 0; index < pools[pool].replicas; ++index) {
         const RankBlock ranks{pool, rank, layout.gpus()};
         const std::span<const GpuId> gpus = std::span(allocation_.gpus).subspan(rank, ranks.count);
@@ -158,28 +176,16 @@ class Service : public Run {
             dispatch_in(world_.cluster, service_.software, {layout, gpus}) == Dispatch::deepep) {
           results_.chose_deepep = true;
         }
-        const BatchScheduler::Setup scheduler{role,
-                                              layout,
-                                              design.memory.limits,
-                                              design.memory.capacity,
-                                              design.memory.sequence,
-                                              [this](Request& request) { transfers_->fetch(request); }};
-        const Replica::Setup setup{scheduler,
-                                   ranks,
-                                   rank_class,
-                                   design.memory.weights,
-                                   [this](Request& request) { pass_on(request); },
-                                   observe,
-                                   [this](Energy energy, Time start, Time end) { meter_.draw(energy, start, end); }};
-        const Replica& replica =
-            (decodes ? replicas_ : prefill_replicas_)
-                .emplace_back(allocation_, service_, *design.model, sender_, clock_, meter_.gaps(), setup);
-        if (pool == 0) router_.add(replica.scheduler());
+        (decodes ? replicas_ : prefill_replicas_)
+            .emplace_back(allocation_, service_, *design.model, sender_, clock_, meter_.gaps(), design.setup, ranks,
+                          rank_class);
         if (decodes) caches.push_back(design.memory.sequence);
         rank += ranks.count;
         rank_class += layout.pipeline;
       }
     }
+    router_ = std::make_unique<RequestRouter>(service_.routing.value, service_.prefill ? prefill_replicas_ : replicas_,
+                                              0, pools.front().replicas);
     if (service_.prefill) {
       transfers_ = std::make_unique<KvTransfers>(allocation_, service_, sender_, clock_, prefill_replicas_, replicas_,
                                                  caches, [this](Replica& replica) { evacuate(replica); });
@@ -208,7 +214,7 @@ class Service : public Run {
   // A request that came while the service rested is served, unless it is too long.
   void pass(std::int64_t id, Time arrival) {
     describe(passing_, id, arrival);
-    const std::optional<std::size_t> holder = router_.first_to_hold(passing_);
+    const std::optional<std::size_t> holder = router_->first_to_hold(passing_);
     passing_.prefill_replica = static_cast<int>(holder.value_or(0));
     const bool fits = holder && (!transfers_ || transfers_->could_decode(passing_));
     if (!fits) count_rejection(passing_, (transfers_ && !holder ? prefill_replicas_ : replicas_).front());
@@ -244,12 +250,12 @@ class Service : public Run {
 
   // Before the engine sees it. A batch job has tokenized its prompts already.
   Seconds delay_of(const Request& request) const {
-    const double tokens = is_offline(service_.requests) ? 0 : static_cast<double>(request.input_tokens);
+    const double tokens = offline_ ? 0 : static_cast<double>(request.input_tokens);
     return service_.software.request_overhead + service_.software.tokenizing * tokens;
   }
 
   void route(Request& request) {
-    const std::optional<std::size_t> chosen = router_.route(request);
+    const std::optional<std::size_t> chosen = router_->route(request);
     if (!chosen) return reject(request, (transfers_ ? prefill_replicas_ : replicas_).front());
     (transfers_ ? request.prefill_replica : request.replica) = static_cast<int>(*chosen);
     if (transfers_ && !transfers_->could_decode(request)) return reject(request, replicas_.front());
@@ -257,7 +263,7 @@ class Service : public Run {
   }
 
   void reroute() {
-    router_.refresh();
+    router_->refresh();
     if (transfers_) transfers_->refresh_routers();
     for_each_replica([this](Replica& replica) {
       if (replica.scheduler().down()) evacuate(replica);
@@ -403,7 +409,7 @@ class Service : public Run {
   // Engines' flags count for each data-parallel group, so a copied one gives a smaller batch than was meant.
   void warn_of_split_batch() {
     const int groups = service_.parallel.data;
-    if (groups == 1 || !service_.max_batch || is_offline(service_.requests)) return;
+    if (groups == 1 || !service_.max_batch || offline_) return;
     if (std::ranges::none_of(replicas_, &BatchScheduler::reached_max_batch, &Replica::scheduler)) return;
     world_.warn(
         allocation_.job,
@@ -418,18 +424,20 @@ class Service : public Run {
   World& world_;
   Sender sender_;
   ServiceClock clock_;
+  RunEnds run_ends_;
   ServiceResults& results_;
   ServiceMeter meter_;
   std::deque<ReplicaDesign> designs_;
   Saturation saturation_;
+  std::deque<PoolIndex> indexes_;
   std::deque<Replica> prefill_replicas_, replicas_;
   std::unique_ptr<KvTransfers> transfers_;
-  RequestRouter router_;
+  std::unique_ptr<RequestRouter> router_;
 
   RequestSource source_;
   Load load_;
   Time start_, last_arrival_;
-  bool generates_tokens_;
+  bool generates_tokens_, offline_;
   std::deque<Request> requests_;
   std::vector<Request*> unused_;
   Request passing_;

@@ -12,6 +12,12 @@ void TokenGaps::deliver(Request& request, Time now) {
   if (counts(request)) all_.window().add((now - last).seconds().value);
 }
 
+BatchGaps::BatchGaps(TokenGaps& service, std::pmr::memory_resource* memory)
+    : service_(&service), joining_(memory), peaks_(memory) {
+  constexpr std::size_t usual_peaks = 16;
+  peaks_.reserve(usual_peaks);
+}
+
 void BatchGaps::join(Request& request) {
   request.first_shared_gap = -1;
   joining_.push_back(&request);
@@ -23,7 +29,7 @@ void BatchGaps::note_gap(Time gap) {
 }
 
 void BatchGaps::deliver(const Deliveries& deliveries) {
-  const auto& [first, last, count, gap, step] = deliveries;
+  const auto& [first, last, count, gap, step, gaps] = deliveries;
   service_->all_.window().add((first - last_).seconds().value, counted_);
   note_gap(first - last_);
   for (Request* request : joining_) {
@@ -34,6 +40,10 @@ void BatchGaps::deliver(const Deliveries& deliveries) {
   joining_.clear();
   last_ = last;
   if (count == 1) return;
+  if (!gaps.empty()) {
+    for (const Seconds one : gaps) service_->all_.window().add(one.value, counted_);
+    return note_gap(Time::nearest(std::ranges::max(gaps)));
+  }
   service_->all_.window().add_evenly(gap.value, step.value, count - 1, counted_);
   note_gap(Time::nearest(std::max(gap, gap + step * static_cast<double>(count - 2))));
 }

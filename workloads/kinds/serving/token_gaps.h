@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory_resource>
+#include <span>
 #include <vector>
 
 #include "sim/results/statistics.h"
@@ -12,7 +14,8 @@ namespace clustersim {
 struct Deliveries {
   Time first, last;
   std::int64_t count = 1;
-  Seconds gap, step;  // from the first to the second, and by how much each later gap is longer
+  Seconds gap, step;                // from the first to the second, and by how much each later gap is longer
+  std::span<const Seconds> gaps{};  // in place of those two, where they are uneven
 };
 
 // The gaps between the tokens of a service's requests. It also keeps each request's `last_token` and `longest_gap`.
@@ -39,8 +42,9 @@ class TokenGaps {
 // costs the same however many they are, and a request is brought up to date only when it leaves.
 class BatchGaps {
  public:
-  explicit BatchGaps(TokenGaps& service) : service_(&service) {}
+  BatchGaps(TokenGaps& service, std::pmr::memory_resource* memory);
 
+  std::span<Request* const> joining() const { return joining_; }
   void join(Request& request);
   void deliver(const Deliveries& deliveries);
   void leave(Request& request);
@@ -54,11 +58,11 @@ class BatchGaps {
   void note_gap(Time gap);
 
   TokenGaps* service_;
-  std::vector<Request*> joining_;  // who have had no delivery here
-  std::int64_t counted_ = 0;       // of the others, those in the statistic
+  std::pmr::vector<Request*> joining_;  // who have had no delivery here
+  std::int64_t counted_ = 0;            // of the others, those in the statistic
   Time last_;
   // The gaps that no later one has matched. The first from any number on is the longest since then.
-  std::vector<Peak> peaks_;
+  std::pmr::vector<Peak> peaks_;
   std::int64_t gaps_noted_ = 0;
 };
 

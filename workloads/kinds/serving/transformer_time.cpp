@@ -26,6 +26,7 @@ class TransformerTime : public ModelTime {
     if (std::optional<ModelSlice> draft = draft_slice(service, layout_, gpu)) {
       draft_.emplace(std::move(*draft), service.kv_cache, software_, gpu_);
     }
+    sustained_rate_ = sustained_rate(gpu_, stages_.front().arithmetic());
     const auto& model = std::get<Transformer>(service.model.shape);
     token_flops_ = forward_flops_per_token(model, 1);
     const double context = mean_tokens(service.requests) / 2;
@@ -56,8 +57,7 @@ class TransformerTime : public ModelTime {
     const double queries = 1 + speculated_;
     const Flops all = token_flops_ * (shape.prefill_tokens + shape.decodes * queries) +
                       pair_flops_ * (shape.prefill_pairs + shape.context * queries);
-    const FlopRate rate = sustained_rate(gpu_, stages_.front().arithmetic());
-    return draw_while_streaming(gpu_, all / layout_.gpus() / rate / compute);
+    return draw_while_streaming(gpu_, all / layout_.gpus() / sustained_rate_ / compute);
   }
 
  private:
@@ -97,6 +97,7 @@ class TransformerTime : public ModelTime {
   double group_limit_;  // on tokens
   int speculated_;
   Flops token_flops_, pair_flops_;  // of the whole model
+  FlopRate sustained_rate_;
   std::vector<StageKernels> stages_;
   std::optional<StageKernels> draft_;
 };

@@ -14,7 +14,8 @@ std::string_view activity_of(const BatchShape& shape) {
 }  // namespace
 
 Workers::Workers(const Allocation& allocation, const ServingWorkload& service, const ReplicaGpus& replica,
-                 ModelTime& model, Sender& sender, ServiceClock& clock, int first_class, Draw draw)
+                 ModelTime& model, Sender& sender, ServiceClock& clock, int first_class, Draw draw,
+                 std::pmr::memory_resource* memory)
     : allocation_(allocation),
       service_(service),
       layout_(replica.layout),
@@ -22,12 +23,15 @@ Workers::Workers(const Allocation& allocation, const ServingWorkload& service, c
       sender_(sender),
       clock_(clock),
       first_class_(first_class),
-      draw_(std::move(draw)) {
+      draw_(std::move(draw)),
+      stages_(layout_.pipeline, memory),
+      routes_(memory) {
   World& world = allocation.world;
   for (int index = 0; index < layout_.pipeline; ++index) {
     const std::span<const GpuId> gpus = replica.of_stage(index);
     const int rank_class = first_class + index;
-    Stage& stage = stages_.emplace_back(world.usage, gpus);
+    Stage& stage = stages_[index];
+    stage.meter.emplace(world.usage, std::vector(gpus.begin(), gpus.end()));
     world.trace.assign_class(gpus, rank_class);
     stage.has_spans = world.trace.wants_spans_of(gpus);
     stage.channels = stage_channels(world, service, replica, index, sender, rank_class);
@@ -36,12 +40,16 @@ Workers::Workers(const Allocation& allocation, const ServingWorkload& service, c
     }
     if (const auto shared = world.cluster.compute_demand(gpus)) {
       routes_.push_back(stage.time_slice.emplace(sender.declare(shared, rank_class)));
+      if (layout_.gpus() > 1) continue;
+      tenant_ = std::make_unique<SharedGpu::Tenant>(world, shared->front().link,
+                                                    [this](SharedGpu::Parts left) { finish_on_solver(left); });
     }
   }
 }
 
 void Workers::abort() {
   ++aborts_;
+  if (tenant_) tenant_->abort();
   for (Stage& stage : stages_) {
     clock_.cancel(stage.event);
     stage.passes.clear();
@@ -94,6 +102,19 @@ IterationTime Workers::time_alone(const BatchShape& shape) const {
   return sum;
 }
 
+std::vector<Seconds> Workers::link_times() const {
+  std::vector<Seconds> times;
+  for (const Stage& stage : stages_) {
+    times.push_back(stage.time_slice ? Bytes{1} / sender_.rate_alone(*stage.time_slice) : Seconds{});
+    for (const StageChannel& own : stage.channels) {
+      // How a replica's tokens reach their experts follows from its GPUs.
+      times.emplace_back(own.tokens == &GroupTokens::mean ? 1 : 0);
+      for (const RouteSend& knot : own.channel.knots()) times.insert(times.end(), {knot.latency, knot.wire_time});
+    }
+  }
+  return times;
+}
+
 Seconds Workers::pace(const BatchShape& mean) const {
   const auto slowest_stage = [this](const BatchShape& shape) {
     Seconds slowest;
@@ -112,10 +133,33 @@ Seconds Workers::pace(const BatchShape& mean) const {
 }
 
 bool Workers::undisturbed() const {
-  return layout_.pipeline == 1 && std::ranges::all_of(routes_, [&](auto route) { return sender_.quiet(route); });
+  return layout_.pipeline == 1 && !tenant_ &&
+         std::ranges::all_of(routes_, [&](auto route) { return sender_.quiet(route); });
+}
+
+SharedGpu::Parts Workers::parts_of(const IterationTime& time) const {
+  const Seconds kernels = Bytes{time.computing.value} / sender_.rate_alone(stages_.front().time_slice.value_or(0));
+  return {time.total - kernels, kernels};
+}
+
+void Workers::record_shared(const BatchShape& mean, const IterationTime& alone, Time start, Time end) {
+  delayed_ += (end - start).seconds() - alone.total;
+  record(0, mean, std::ssize(tenant_->iterations()), alone.computing, start, end, tenant_->iterations());
+}
+
+void Workers::finish_on_solver(SharedGpu::Parts left) {
+  Stage& own = stages_.front();
+  own.started = clock_.now();
+  own.event = clock_.after(Time::ceil(left.host), [this, &own, left] {
+    const Sender::RouteId slice = own.time_slice.value_or(0);
+    sender_.send(slice, sender_.rate_alone(slice) * left.kernels, unlimited, [this, &own, aborts = aborts_] {
+      if (aborts == aborts_) tenant_->end_on_solver((clock_.now() - own.started).seconds());
+    });
+  });
 }
 
 void Workers::enqueue(int stage, Pass pass) {
+  if (tenant_) tenant_->set_on_solver(true);
   stages_[stage].passes.push_back(std::move(pass));
   if (stages_[stage].passes.size() == 1) begin(stage);
 }
@@ -130,7 +174,7 @@ void Workers::begin(int stage) {
   own.alone = time.total;
   Seconds delay = own.alone;
   const auto send_unless_quiet = [&](const RouteSend& send) {
-    if (sender_.quiet(send.route)) return;
+    if (!tenant_ && sender_.quiet(send.route)) return;  // a GPU may get another tenant at any time
     delay -= send.wire_time;
     own.unsent.push_back(send);
   };
@@ -156,7 +200,8 @@ void Workers::proceed(int stage) {
     return;
   }
   Pass pass = std::move(own.passes.front());
-  own.passes.pop_front();
+  own.passes.erase(own.passes.begin());
+  if (tenant_) tenant_->set_on_solver(false);
   const Time now = clock_.now();
   delayed_ += (now - own.started).seconds() - own.alone;
   record(stage, pass.shape, 1, own.computing, own.started, now);
@@ -172,18 +217,18 @@ void Workers::record_again(double times, Time start, Time end) {
   for (Stage& stage : stages_) {
     const auto [computing, at_peak] = std::exchange(stage.recent, {});
     if (computing * times > Seconds{})
-      draw_(stage.meter.add(computing * times, start, end, at_peak / computing), start, end);
+      draw_(stage.meter->add(computing * times, start, end, at_peak / computing), start, end);
   }
 }
 
 void Workers::record(int stage, const BatchShape& mean, std::int64_t iterations, Seconds computing, Time start,
-                     Time end) {
+                     Time end, std::span<const Seconds> each) {
   Stage& own = stages_[stage];
   busy_ += (end - start).seconds();
   start = clock_.outside(start);
   end = clock_.outside(end);
   const double share_of_peak = model_.draw(mean, computing / static_cast<double>(iterations));
-  draw_(own.meter.add(computing, start, end, share_of_peak), start, end);
+  draw_(own.meter->add(computing, start, end, share_of_peak), start, end);
   own.recent += {computing, computing * share_of_peak};
   const double share_of_gpus = layout_.stage_gpus() / static_cast<double>(allocation_.gpus.size());
   const GroupTokens tokens = own.channels.empty() ? GroupTokens{} : model_.tokens(mean);
@@ -197,14 +242,17 @@ void Workers::record(int stage, const BatchShape& mean, std::int64_t iterations,
   Trace& trace = allocation_.world.trace;
   const std::int64_t first = std::exchange(own.iterations, own.iterations + iterations);
   if (!own.has_spans || !trace.wants_spans(first, start, end)) return;
-  const auto boundary = [&](std::int64_t index) {
-    return start +
-           Time::nearest((end - start).seconds() * static_cast<double>(index) / static_cast<double>(iterations));
-  };
+  const Seconds length = (end - start).seconds();
+  Seconds passed;
+  Time from = start;
   for (std::int64_t index = 0; index < iterations; ++index) {
-    if (!trace.wants_spans(first + index, boundary(index), boundary(index + 1))) continue;
-    trace.span(allocation_.id, first_class_ + stage, "compute", activity_of(mean), boundary(index),
-               boundary(index + 1));
+    const auto count = static_cast<double>(index + 1);
+    passed = each.empty() ? length * count / static_cast<double>(iterations) : passed + each[index];
+    const Time to = index + 1 == iterations ? end : start + Time::nearest(passed);
+    if (trace.wants_spans(first + index, from, to)) {
+      trace.span(allocation_.id, first_class_ + stage, "compute", activity_of(mean), from, to);
+    }
+    from = to;
   }
 }
 

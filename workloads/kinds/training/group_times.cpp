@@ -36,57 +36,34 @@ GroupTimes::Family& GroupTimes::family(const TrainingWorkload& job, const Layout
 
   if (last_stages_.first != degrees) last_stages_ = {degrees, ranks_by_stage(job, layout)};
   const auto node = [&](int rank) { return cluster_.node_of(site.gpus[rank]); };
-  std::vector<std::vector<GpuId>> groups;
-  int domains = 1;
-  for (const std::vector<int>& ranks : groups_of(job, layout, last_stages_.second, stage, kind)) {
-    if (ranks.size() < 2 && !joins_host(kind)) break;
-    if (pace == Pace::first_node && node(ranks.front()) != node(last_stages_.second[stage].front())) continue;
-    groups.push_back(site.gpus_of(ranks));
-    if (!joins_stages(kind)) domains = std::max(domains, site.domains_of(ranks));
+  const EqualGroups all = groups_of(job, layout, last_stages_.second, stage, kind);
+  EqualGroups ranks{all.size};
+  for (int g = 0; g < all.count() && (all.size > 1 || joins_host(kind)); ++g) {
+    if (pace != Pace::first_node || node(all[g].front()) == node(last_stages_.second[stage].front())) ranks.add(all[g]);
   }
   effort_ += Seconds{1e-7} * layout.stage_gpus;
+  ConcurrentGroups* groups =
+      ranks.count() > 0 ? &plans_of(*planner_, kind, {ranks.size, site.gpus_of(ranks.members)}) : nullptr;
   const auto [entry, added] = by_gpus_.try_emplace({kind, pace, groups});
-  if (added) entry->second = {kind, pace, std::move(groups), domains};
+  if (added) entry->second = {pace, groups, joins_stages(kind) ? 1 : site.most_domains(ranks)};
   return *(known = &entry->second);
 }
 
-Communicator* GroupTimes::communicator_of(const std::vector<GpuId>& gpus) {
-  const auto [entry, added] = communicators_.try_emplace(gpus, cluster_, collectives_, gpus);
-  if (added) effort_ += Seconds{5e-6} * static_cast<double>(gpus.size());
-  return &entry->second;
-}
-
-std::vector<Transfer> GroupTimes::transfers_of(Family& family, const Message& message) {
-  std::vector<Transfer> transfers;
-  transfers.reserve(family.groups.size());
-  for (const std::vector<GpuId>& gpus : family.groups) {
-    if (joins_stages(family.kind)) {
-      transfers.push_back(plan_send(cluster_, collectives_, gpus[0], gpus[1], message.size));
-    } else if (joins_host(family.kind)) {
-      transfers.push_back(host_transfer(cluster_, gpus[0], message));
-    } else if (family.kind == GroupKind::neighbours) {
-      Communicator& back = *communicator_of({gpus.rbegin(), gpus.rend()});
-      transfers.push_back(halo_transfer(back, *communicator_of(gpus), message, family.merger));
-    } else {
-      if (family.communicators.size() == transfers.size()) family.communicators.push_back(communicator_of(gpus));
-      transfers.push_back(family.communicators[transfers.size()]->plan(message.op, message.size).transfer);
-    }
-  }
-  effort_ += Seconds{joins_stages(family.kind) ? 3e-6 : 5e-7} * static_cast<double>(transfers.size());
-  return transfers;
+void GroupTimes::prepare(Family& family, const Message& typical) const {
+  const auto [operation, size] = operation_of(typical);
+  if (before_folding_) family.groups->times(operation, size);
 }
 
 const StageGroups::Plan& GroupTimes::plan(Family& family, const Message& message) {
   const auto [entry, added] = family.plans.try_emplace({message.op, message.size});
   StageGroups::Plan& plan = entry->second;
-  if (!added || family.groups.empty()) return plan;
-  const std::vector<Transfer> parts = transfers_of(family, message);
-  const auto time = [this](const Transfer& transfer) { return time_alone(transfer, cluster_.capacities()); };
-  // No two sizes of a send share a demand, so there is no sum worth keeping.
-  TransferMerger once;
-  const Transfer paced = family.pace == Pace::fastest ? *std::ranges::min_element(parts, {}, time)
-                                                      : (joins_stages(family.kind) ? once : family.merger).merge(parts);
-  return plan = {{paced}, time(paced)};
+  if (!added || family.groups == nullptr) return plan;
+  const auto [operation, size] = operation_of(message);
+  const bool one_of_many = family.pace == Pace::fastest && message.group != GroupKind::neighbours;
+  const Transfer paced =
+      one_of_many ? family.groups->fastest(operation, size) : family.groups->together(operation, size);
+  effort_ += Seconds{5e-9} * static_cast<double>(paced.demand->size());
+  return plan = {{paced}, time_alone(paced, cluster_.capacities())};
 }
 
 SketchedGroups::SketchedGroups(const TrainingWorkload& job, const Layout& layout, const TrainingSite& site,
@@ -99,7 +76,8 @@ SketchedGroups::SketchedGroups(const TrainingWorkload& job, const Layout& layout
       const GroupKind kind = message.group;
       const bool is_own = coupling_of(job, layout, kind) != Coupling::loose;
       GroupTimes::Family& family = times.family(job, layout, site, kind, stage, is_own ? pace : Pace::slowest);
-      if (family.groups.empty()) continue;
+      if (family.groups == nullptr) continue;
+      times.prepare(family, message);
       const auto k = static_cast<std::size_t>(kind);
       stages_[stage][k] = {&family, {{.classes = stages_joined(kind, stage, layout.pipeline.stages)}}};
       domains_[k] = std::max(domains_[k], family.domains);

@@ -21,37 +21,36 @@ class GroupTimes {
  public:
   // A stage's groups of one kind.
   struct Family {
-    GroupKind kind;
     Pace pace;
-    std::vector<std::vector<GpuId>> groups;  // none when they are single GPUs
-    int domains = 1;                         // the most that any of them is in
-    std::vector<Communicator*> communicators;
-    TransferMerger merger;
+    ConcurrentGroups* groups = nullptr;  // none when they are single GPUs
+    int domains = 1;                     // the most that any of them is in
     std::map<std::pair<CollectiveOp, Bytes>, StageGroups::Plan> plans;
   };
 
   GroupTimes(const Cluster& cluster, const CollectiveLibrary& collectives)
-      : cluster_(cluster), collectives_(collectives) {}
+      : cluster_(cluster), planner_(std::make_shared<GroupPlanner>(cluster, collectives)) {}
+  // For sketches that the whole step follows, with the same planner.
+  GroupTimes(const Cluster& cluster, std::shared_ptr<GroupPlanner> planner)
+      : cluster_(cluster), planner_(std::move(planner)), before_folding_(true) {}
 
   // The site's list of GPUs must outlive this.
   Family& family(const TrainingWorkload& job, const Layout& layout, const TrainingSite& site, GroupKind kind, int stage,
                  Pace pace);
+  // Folding will ask for each group's time, which costs little if the groups are routed for it from the start.
+  void prepare(Family& family, const Message& typical) const;
   // It has one transfer, which stands for the family's.
   const StageGroups::Plan& plan(Family& family, const Message& message);
 
   // About the time that planning has taken, but the same on every machine.
-  Seconds effort() const { return effort_; }
+  Seconds effort() const { return effort_ + planner_->effort(); }
 
  private:
-  Communicator* communicator_of(const std::vector<GpuId>& gpus);
-  std::vector<Transfer> transfers_of(Family& family, const Message& message);
-
   const Cluster& cluster_;
-  const CollectiveLibrary& collectives_;
-  std::map<std::vector<GpuId>, Communicator> communicators_;
-  std::map<std::tuple<GroupKind, Pace, std::vector<std::vector<GpuId>>>, Family> by_gpus_;
-  std::map<std::pair<const GpuId*, std::array<int, 9>>, Family*> by_degrees_;  // only looked up
-  std::pair<std::array<int, 4>, std::vector<std::vector<int>>> last_stages_;   // degrees, and their ranks by stage
+  std::shared_ptr<GroupPlanner> planner_;
+  bool before_folding_ = false;
+  std::map<std::tuple<GroupKind, Pace, const ConcurrentGroups*>, Family> by_gpus_;  // only looked up
+  std::map<std::pair<const GpuId*, std::array<int, 9>>, Family*> by_degrees_;       // only looked up
+  std::pair<std::array<int, 4>, std::vector<std::vector<int>>> last_stages_;        // degrees, and their ranks by stage
   Seconds effort_;
 };
 

@@ -28,6 +28,8 @@ struct PipelineSchedule {
   std::vector<Pass> (*order)(const Pipeline& pipeline, int stage) = nullptr;
   bool splits_backward = false;
   bool mirrored = false;  // stages s and p - 1 - s hold the same two chunks, and micro-batches enter at both ends
+
+  bool operator==(const PipelineSchedule&) const = default;
 };
 
 // The first is the default.

@@ -1,6 +1,7 @@
 #include "workloads/kinds/training/process_groups.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace clustersim {
 namespace {
@@ -14,19 +15,21 @@ struct RankDigit {
 };
 
 // Groups the ranks that differ only in the digits that vary.
-RankLists ranks_along(const std::vector<int>& ranks, const std::vector<RankDigit>& digits) {
-  RankLists groups;
-  for (int i = 0; i < std::ssize(ranks); ++i) {
-    std::size_t group = 0;
-    std::size_t scale = 1;
-    int rest = i;
-    for (const auto& [size, varies] : digits) {
-      if (!varies) group += scale * (rest % size);
-      if (!varies) scale *= size;
-      rest /= size;
-    }
-    groups.resize(scale);
-    groups[group].push_back(ranks[i]);
+EqualGroups ranks_along(std::span<const int> ranks, const std::vector<RankDigit>& digits) {
+  std::vector<int> firsts{0};  // of each group
+  std::vector<int> steps{0};   // from there to each member
+  int stride = 1;
+  for (const auto& [size, varies] : digits) {
+    std::vector<int>& offsets = varies ? steps : firsts;
+    const std::size_t lower = offsets.size();
+    offsets.resize(lower * size);
+    for (std::size_t i = lower; i < offsets.size(); ++i) offsets[i] = offsets[i - lower] + stride;
+    stride *= size;
+  }
+  EqualGroups groups{static_cast<int>(steps.size())};
+  groups.members.reserve(ranks.size());
+  for (const int first : firsts) {
+    for (const int step : steps) groups.members.push_back(ranks[first + step]);
   }
   return groups;
 }
@@ -47,19 +50,17 @@ std::vector<RankDigit> stage_digits(const TrainingWorkload& job, const Layout& l
 }
 
 // Splits the ranks that hold the same parameters: adjacent ones shard them, and those a stride apart are copies.
-RankLists split_holders(const RankLists& holders, const Replication& replication, bool shards) {
-  RankLists groups;
-  for (const std::vector<int>& ranks : holders) {
-    RankLists split = ranks_along(ranks, {{replication.shards, shards}, {replication.copies, !shards}});
-    std::ranges::move(split, std::back_inserter(groups));
-  }
-  return groups;
+EqualGroups split_holders(const EqualGroups& holders, const Replication& replication, bool shards) {
+  return ranks_along(holders.members,
+                     {{replication.shards, shards}, {replication.copies, !shards}, {holders.count(), false}});
 }
 
-RankLists paired(const std::vector<int>& from, const std::vector<int>& to) {
-  RankLists pairs;
-  pairs.reserve(from.size());
-  for (std::size_t i = 0; i < from.size(); ++i) pairs.push_back({from[i], to[i]});
+EqualGroups paired(const std::vector<int>& from, const std::vector<int>& to) {
+  EqualGroups pairs{2, std::vector<int>(2 * from.size())};
+  for (std::size_t i = 0; i < from.size(); ++i) {
+    pairs.members[2 * i] = from[i];
+    pairs.members[2 * i + 1] = to[i];
+  }
   return pairs;
 }
 
@@ -78,19 +79,36 @@ std::size_t most_classes_apart(const TrainingWorkload& job, const Layout& layout
   return static_cast<std::size_t>(most_passes / (2 * (static_cast<double>(pipeline.micro_batches) * parts + layers)));
 }
 
+// Those of every stage, unless they are single GPUs with nobody to talk to.
+EqualGroups all_groups_of(const TrainingWorkload& job, const Layout& layout, const RankLists& stages, GroupKind kind) {
+  EqualGroups all;
+  for (int stage = 0; stage < std::ssize(stages); ++stage) {
+    const EqualGroups groups = groups_of(job, layout, stages, stage, kind);
+    if (groups.size == 1 && !joins_host(kind)) continue;
+    all.size = groups.size;
+    all.members.reserve(stages.size() * groups.members.size());
+    all.add(groups.members);
+  }
+  return all;
+}
+
 }  // namespace
 
-std::vector<GpuId> TrainingSite::gpus_of(const std::vector<int>& ranks) const {
+std::vector<GpuId> TrainingSite::gpus_of(std::span<const int> ranks) const {
   std::vector<GpuId> ids(ranks.size());
   std::ranges::transform(ranks, ids.begin(), [this](int rank) { return gpus[rank]; });
   return ids;
 }
 
-int TrainingSite::domains_of(const std::vector<int>& ranks) const {
-  std::vector<int> domains(ranks.size());
-  std::ranges::transform(ranks, domains.begin(), [this](int rank) { return cluster.domain_of(gpus[rank]); });
-  std::ranges::sort(domains);
-  return static_cast<int>(std::ranges::unique(domains).begin() - domains.begin());
+int TrainingSite::most_domains(const EqualGroups& groups) const {
+  int most = 1;
+  std::vector<int> domains(groups.size);
+  for (int g = 0; g < groups.count() && most < groups.size; ++g) {
+    std::ranges::transform(groups[g], domains.begin(), [this](int rank) { return cluster.domain_of(gpus[rank]); });
+    std::ranges::sort(domains);
+    most = std::max(most, static_cast<int>(std::ranges::unique(domains).begin() - domains.begin()));
+  }
+  return most;
 }
 
 RankLists ranks_by_stage(const TrainingWorkload& job, const Layout& layout) {
@@ -102,12 +120,16 @@ RankLists ranks_by_stage(const TrainingWorkload& job, const Layout& layout) {
     stride *= sizes[static_cast<std::size_t>(axis)];
   }
   RankLists stages(parallel.pipeline);
-  for (int rank = 0; rank < job.gpus; ++rank) stages[rank / stride % parallel.pipeline].push_back(rank);
+  for (int first = 0; first < job.gpus; first += stride) {
+    std::vector<int>& ranks = stages[first / stride % parallel.pipeline];
+    ranks.resize(ranks.size() + stride);
+    std::iota(ranks.end() - stride, ranks.end(), first);
+  }
   return stages;
 }
 
-RankLists groups_of(const TrainingWorkload& job, const Layout& layout, const RankLists& stages, int stage,
-                    GroupKind kind) {
+EqualGroups groups_of(const TrainingWorkload& job, const Layout& layout, const RankLists& stages, int stage,
+                      GroupKind kind) {
   const std::vector<int>& ranks = stages[stage];
   const auto along = [&](bool experts, std::initializer_list<Axis> axes) {
     return ranks_along(ranks, stage_digits(job, layout, experts, axes));
@@ -131,19 +153,19 @@ RankLists groups_of(const TrainingWorkload& job, const Layout& layout, const Ran
       return split_holders(along(true, {Axis::data}), layout.experts, kind == GroupKind::expert_shards);
     case GroupKind::everyone:
     case GroupKind::neighbours:
-      return {ranks};
+      return {layout.stage_gpus, ranks};
     case GroupKind::next_stage:
-      return stage + 1 < p || wraps ? paired(ranks, stages[(stage + 1) % p]) : RankLists{};
+      return stage + 1 < p || wraps ? paired(ranks, stages[(stage + 1) % p]) : EqualGroups{};
     case GroupKind::previous_stage:
-      return stage > 0 || wraps ? paired(ranks, stages[(stage + p - 1) % p]) : RankLists{};
+      return stage > 0 || wraps ? paired(ranks, stages[(stage + p - 1) % p]) : EqualGroups{};
     case GroupKind::mirror:
       return stage < (layout.pipeline.schedule.value.mirrored ? p / 2 : 1) ? paired(ranks, stages[p - 1 - stage])
-                                                                           : RankLists{};
+                                                                           : EqualGroups{};
     case GroupKind::to_host:
     case GroupKind::from_host:
       break;
   }
-  return ranks_along(ranks, {{layout.stage_gpus, false}});
+  return {1, ranks};
 }
 
 Coupling coupling_of(const TrainingWorkload& job, const Layout& layout, GroupKind kind) {
@@ -154,102 +176,69 @@ Coupling coupling_of(const TrainingWorkload& job, const Layout& layout, GroupKin
   return zero == 3 || (zero == 2 && !job.overlap.data) ? Coupling::partial : Coupling::loose;
 }
 
-Transfer host_transfer(const Cluster& cluster, GpuId gpu, const Message& message) {
-  std::vector<LinkWeight> links;
-  const Seconds latency = message.group == GroupKind::to_host ? cluster.route_to_host(gpu, 1, links)
-                                                              : cluster.route_from_host(gpu, 1, links);
-  return {shared_demand(std::move(links)), message.size, latency};
+ConcurrentGroups& plans_of(GroupPlanner& planner, GroupKind kind, EqualGroups gpus) {
+  if (kind == GroupKind::neighbours) gpus.add(std::vector(gpus.members.rbegin(), gpus.members.rend()));
+  return planner.of(std::move(gpus));
 }
 
-Transfer halo_transfer(Communicator& back, Communicator& forth, const Message& message, TransferMerger& merger) {
-  return merger.merge(
-      std::array{back.plan(message.op, message.size / 2).transfer, forth.plan(message.op, message.size / 2).transfer});
+std::pair<GroupOp, Bytes> operation_of(const Message& message) {
+  using enum GroupOp::Kind;
+  if (joins_stages(message.group)) return {{send}, message.size};
+  if (joins_host(message.group)) return {{message.group == GroupKind::to_host ? to_host : from_host}, message.size};
+  return {{collective, message.op}, message.group == GroupKind::neighbours ? message.size / 2 : message.size};
 }
 
 ProcessGroups::ProcessGroups(const TrainingWorkload& job, const Layout& layout, const TrainingSite& site,
-                             std::vector<std::uint64_t> colours, std::span<const Message> typical, bool at_one_pace)
-    : site_(site), stage_of_(colours.size()) {
+                             GroupPlanner& planner, std::vector<std::uint64_t> colours,
+                             std::span<const Message> typical, bool at_one_pace)
+    : site_(site), planner_(planner), stage_of_(colours.size()) {
   const RankLists stages = ranks_by_stage(job, layout);
   for (int stage = 0; stage < std::ssize(stages); ++stage) {
     for (const int rank : stages[stage]) {
       stage_of_[rank] = stage;
       colours[rank] = mix(colours[rank], stage);
     }
-    for (const Message& message : typical) {
-      for (std::vector<int>& ranks : groups_of(job, layout, stages, stage, message.group)) {
-        if (ranks.size() > 1 || joins_host(message.group)) add_group(message, std::move(ranks));
-      }
-    }
   }
-  if (site.memo != nullptr) site.memo->forget_unused();
-  std::vector<GroupFamily> families;
-  families.reserve(group_kind_count);
-  for (std::size_t f = 0; f < group_kind_count; ++f) {
-    const auto kind = static_cast<GroupKind>(f);
-    families.push_back({std::move(families_[f].groups), joins_stages(kind), coupling_of(job, layout, kind)});
+  std::vector<GroupFamily> families(group_kind_count);
+  for (const Message& message : typical) {
+    const GroupKind kind = message.group;
+    GroupFamily& family = families[static_cast<std::size_t>(kind)];
+    family = {all_groups_of(job, layout, stages, kind), joins_stages(kind), coupling_of(job, layout, kind)};
+    family.times = [&](std::span<const int> groups) {
+      const auto [operation, size] = operation_of(message);
+      return plans_for(message.group, family.groups, groups).times(operation, size);
+    };
   }
   folding_ = at_one_pace ? fold_at_one_pace(colours, families)
-                         : fold_ranks(colours, families, site.cluster.capacities(), site.fold_ranks,
-                                      most_classes_apart(job, layout, site));
+                         : fold_ranks(colours, families, site.fold_ranks, most_classes_apart(job, layout, site));
   for (std::size_t f = 0; f < group_kind_count; ++f) {
+    const EqualGroups& all = families[f].groups;
     Family& family = families_[f];
-    family.groups = std::move(families[f].groups);
+    family.domains = site.most_domains(all);
     family.folded.resize(stages.size());
+    family.plans.resize(stages.size());
     for (FoldedGroup& folded : folding_.families[f]) {
-      family.folded[stage_of_[family.groups[folded.groups.front()].ranks.front()]].push_back(std::move(folded));
+      const int stage = stage_of_[all[folded.groups.front()].front()];
+      family.plans[stage].push_back(&plans_for(static_cast<GroupKind>(f), all, folded.groups));
+      family.folded[stage].push_back(std::move(folded));
     }
   }
+  planner_.forget_unused();
+}
+
+ConcurrentGroups& ProcessGroups::plans_for(GroupKind kind, const EqualGroups& all, std::span<const int> groups) {
+  EqualGroups gpus{all.size};
+  gpus.members.reserve(groups.size() * all.size);
+  for (const int group : groups) {
+    for (const int rank : all[group]) gpus.members.push_back(site_.gpus[rank]);
+  }
+  return plans_of(planner_, kind, std::move(gpus));
 }
 
 std::vector<int> ProcessGroups::replicas_of(const std::vector<int>& ranks) const {
   std::vector<int> replicas(ranks.size());
   std::ranges::transform(ranks, replicas.begin(), [this](int rank) { return folding_.replica_of[rank]; });
   return replicas;
-}
-
-void ProcessGroups::add_group(const Message& typical, std::vector<int> ranks) {
-  Family& family = families_[static_cast<std::size_t>(typical.group)];
-  const std::vector<GpuId> gpus = site_.gpus_of(ranks);
-  family.domains = std::max(family.domains, site_.domains_of(ranks));
-  RankGroup& group = family.groups.emplace_back(RankGroup{std::move(ranks)});
-  if (joins_stages(typical.group)) {
-    group.probe = send_between(typical, gpus);
-    return;
-  }
-  if (joins_host(typical.group)) {
-    group.probe = host_transfer(site_.cluster, gpus[0], typical);
-  } else {
-    if (typical.group == GroupKind::neighbours) {
-      family.communicators.push_back(communicator_of(typical.group, std::vector(gpus.rbegin(), gpus.rend())));
-    }
-    family.communicators.push_back(communicator_of(typical.group, gpus));
-  }
-  group.probe = transfer_of(typical, static_cast<int>(family.groups.size()) - 1);
-}
-
-Transfer ProcessGroups::send_between(const Message& message, const std::vector<GpuId>& pair) const {
-  Transfer unkept;
-  Transfer& send = site_.memo != nullptr ? site_.memo->of(message.group, pair).send : unkept;
-  if (!send.demand) send = plan_send(site_.cluster, site_.collectives, pair[0], pair[1], message.size);
-  return send;
-}
-
-std::shared_ptr<Communicator> ProcessGroups::communicator_of(GroupKind kind, const std::vector<GpuId>& gpus) const {
-  std::shared_ptr<Communicator> unkept;
-  auto& communicator = site_.memo != nullptr ? site_.memo->of(kind, gpus).communicator : unkept;
-  if (!communicator) communicator = std::make_shared<Communicator>(site_.cluster, site_.collectives, gpus);
-  return communicator;
-}
-
-Transfer ProcessGroups::transfer_of(const Message& message, int group) {
-  Family& family = families_[static_cast<std::size_t>(message.group)];
-  if (message.group == GroupKind::neighbours) {
-    return halo_transfer(*family.communicators[0], *family.communicators[1], message, merger_);
-  }
-  if (!family.communicators.empty()) return family.communicators[group]->plan(message.op, message.size).transfer;
-  Transfer transfer = family.groups[group].probe;  // every message between stages has the same size
-  if (joins_host(message.group)) transfer.bytes = message.size;
-  return transfer;
 }
 
 const std::vector<FoldedGroup>& ProcessGroups::folded(GroupKind kind, int stage) const {
@@ -260,11 +249,9 @@ const ProcessGroups::Plan& ProcessGroups::plan(int stage, const Message& message
   const auto [entry, added] = plans_.try_emplace({stage, message.group, message.op, message.size});
   Plan& plan = entry->second;
   if (!added) return plan;
-  for (const FoldedGroup& folded_group : folded(message.group, stage)) {
-    std::vector<Transfer> parts;
-    parts.reserve(folded_group.groups.size());
-    for (const int group : folded_group.groups) parts.push_back(transfer_of(message, group));
-    plan.transfers.push_back(merger_.merge(parts));
+  const auto [operation, size] = operation_of(message);
+  for (ConcurrentGroups* groups : families_[static_cast<std::size_t>(message.group)].plans[stage]) {
+    plan.transfers.push_back(groups->together(operation, size));
   }
   if (!plan.transfers.empty()) plan.time = time_alone(merger_.merge(plan.transfers), site_.cluster.capacities());
   return plan;

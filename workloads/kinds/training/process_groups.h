@@ -7,10 +7,17 @@
 #include <vector>
 
 #include "workloads/kinds/training/blocks.h"
-#include "workloads/kinds/training/group_memo.h"
+#include "workloads/performance/collectives/concurrent_groups.h"
 #include "workloads/steps/folding.h"
 
 namespace clustersim {
+
+// What a job keeps from one start to the next, when most of its groups have the same shapes, and many the same GPUs.
+struct GroupMemo {
+  std::shared_ptr<GroupPlanner> planner;
+  bool replicas_differ = false;                // too much to be folded at one pace
+  std::optional<Seconds> longest_at_one_pace;  // the longest path through a step up to which they are known not to
+};
 
 // Where a job runs.
 struct TrainingSite {
@@ -21,22 +28,23 @@ struct TrainingSite {
   GroupMemo* memo = nullptr;    // of a job that has restarted
   bool replicas_apart = false;  // as in Settings
 
-  std::vector<GpuId> gpus_of(const std::vector<int>& ranks) const;
-  int domains_of(const std::vector<int>& ranks) const;
+  std::vector<GpuId> gpus_of(std::span<const int> ranks) const;
+  int most_domains(const EqualGroups& groups) const;  // that any of these groups of ranks is in
 };
 
 // Each stage's ranks, in ascending order.
 std::vector<std::vector<int>> ranks_by_stage(const TrainingWorkload& job, const Layout& layout);
 
 // The groups of a kind that begin in this stage. A pair between stages lists its sender first.
-std::vector<std::vector<int>> groups_of(const TrainingWorkload& job, const Layout& layout,
-                                        const std::vector<std::vector<int>>& stages, int stage, GroupKind kind);
+EqualGroups groups_of(const TrainingWorkload& job, const Layout& layout, const std::vector<std::vector<int>>& stages,
+                      int stage, GroupKind kind);
 
 Coupling coupling_of(const TrainingWorkload& job, const Layout& layout, GroupKind kind);
 
-// The two kinds of message that are not one communicator's collective.
-Transfer host_transfer(const Cluster& cluster, GpuId gpu, const Message& message);
-Transfer halo_transfer(Communicator& back, Communicator& forth, const Message& message, TransferMerger& merger);
+// The plans of groups of one kind, given their GPUs, and what a message asks of them. Neighbours count as two groups,
+// one each way round, with half of the message each.
+ConcurrentGroups& plans_of(GroupPlanner& planner, GroupKind kind, EqualGroups gpus);
+std::pair<GroupOp, Bytes> operation_of(const Message& message);
 
 // What writing a step needs to know of a job's ranks: their classes, and the transfers of each stage's collectives.
 class StageGroups {
@@ -65,7 +73,7 @@ class ProcessGroups : public StageGroups {
  public:
   // `typical` has a message for each kind that is used. Ranks of different `colours` or stages never fold. With
   // `at_one_pace`, groups fold whatever their pace.
-  ProcessGroups(const TrainingWorkload& job, const Layout& layout, const TrainingSite& site,
+  ProcessGroups(const TrainingWorkload& job, const Layout& layout, const TrainingSite& site, GroupPlanner& planner,
                 std::vector<std::uint64_t> colours, std::span<const Message> typical, bool at_one_pace);
 
   const std::vector<std::vector<int>>& classes() const override { return folding_.classes; }
@@ -77,18 +85,15 @@ class ProcessGroups : public StageGroups {
 
  private:
   struct Family {
-    std::vector<RankGroup> groups;
-    std::vector<std::shared_ptr<Communicator>> communicators;  // by group; for `neighbours`, one each way
-    std::vector<std::vector<FoldedGroup>> folded;              // by stage
+    std::vector<std::vector<FoldedGroup>> folded;       // by stage
+    std::vector<std::vector<ConcurrentGroups*>> plans;  // of the same
     int domains = 1;
   };
 
-  void add_group(const Message& typical, std::vector<int> ranks);
-  Transfer send_between(const Message& message, const std::vector<GpuId>& pair) const;
-  std::shared_ptr<Communicator> communicator_of(GroupKind kind, const std::vector<GpuId>& gpus) const;
-  Transfer transfer_of(const Message& message, int group);
+  ConcurrentGroups& plans_for(GroupKind kind, const EqualGroups& all, std::span<const int> groups);
 
   TrainingSite site_;
+  GroupPlanner& planner_;
   std::vector<int> stage_of_;
   std::array<Family, group_kind_count> families_;
   Folding folding_;

@@ -15,12 +15,16 @@ namespace clustersim {
 struct Overlap {
   bool tensor = false, data = false, pipeline = false;
   std::optional<bool> expert;  // by default, with DeepEP only
+
+  bool operator==(const Overlap&) const = default;
 };
 
 // Fitted corrections of the kernel model, for a stack's kernels on one architecture through a long run.
 struct KernelCorrection {
   double gemm_speed = 1, attention_speed = 1;
   double narrow_gemm_speed = 1, narrow_attention_speed = 1;  // in their place, in a job of fewer than 16 bits
+
+  bool operator==(const KernelCorrection&) const = default;
 };
 
 // What selective recomputation redoes. Megatron redoes attention's scores. PyTorch keeps attention's output, and redoes
@@ -89,6 +93,8 @@ struct TrainingSoftware {
   void scale_host_times(double factor) {
     for (Seconds* time : {&launch, &expert_launch, &routing, &step_overhead}) *time *= factor;
   }
+
+  bool operator==(const TrainingSoftware&) const = default;
 };
 
 }  // namespace clustersim

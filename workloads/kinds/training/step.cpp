@@ -324,36 +324,46 @@ class StepWriter {
   std::vector<StageOp> sent_;  // by micro-batch, sending chunk and direction
 };
 
-// Under ECMP no two pipelines meet the same collisions, and telling them apart makes a step many times dearer to
-// simulate. That is in vain when the luckiest replica could gain next to nothing on the unluckiest, as when the traffic
-// that is hashed hides behind computing. Finding out takes two sketches, which pay only for a long step.
-bool replicas_keep_one_pace(const TrainingWorkload& job, const Layout& layout, const TrainingSite& site) {
-  constexpr double negligible = 0.01;
+// Replicas differ in pace under ECMP, where no two meet the same collisions, and after a restart, which leaves gaps
+// among their nodes. Telling them apart makes a step many times dearer to simulate. That is in vain when the luckiest
+// replica could gain next to nothing on the unluckiest, as when the traffic that differs hides behind computing.
+// Finding out takes two sketches, which pay only for a long step, or for one that is planned again and again.
+bool is_worth_sketching(const TrainingWorkload& job, const TrainingSite& site) {
   constexpr double least_passes_of_a_rank = 32, least_passes = 1e4;
-  const Pipeline& pipeline = layout.pipeline;
+  const Pipeline pipeline = layout_of(job).pipeline;
   const double passes = static_cast<double>(pipeline.micro_batches) * pipeline.interleave;
-  if (!site.fold_ranks || site.cluster.spec().fabric.routing_used() != Routing::ecmp || pipeline.stages == 1 ||
-      job.offload.any() || passes < least_passes_of_a_rank || passes * job.gpus < least_passes) {
-    return false;
-  }
-  if (site.memo != nullptr && site.memo->at_one_pace) return *site.memo->at_one_pace;
-  GroupTimes times(site.cluster, site.collectives);
-  const auto step = [&](Pace pace) {
-    return critical_path(sketched_program(job, site, times, pace), site.cluster.capacities()).uncontended;
-  };
-  const bool at_one_pace = step(Pace::slowest) <= step(Pace::fastest) * (1 + negligible);
-  if (site.memo != nullptr) site.memo->at_one_pace = at_one_pace;
-  return at_one_pace;
+  if (!site.fold_ranks || job.offload.any() || passes * job.gpus < least_passes) return false;
+  if (site.memo != nullptr) return !site.memo->replicas_differ;
+  return site.cluster.spec().fabric.routing_used() == Routing::ecmp && pipeline.stages > 1 &&
+         passes >= least_passes_of_a_rank;
 }
 
 }  // namespace
 
 Program step_program(const TrainingWorkload& job, const TrainingSite& site) {
-  const auto groups = [&](const Layout& layout, const auto& colours, const auto& typical) {
-    return std::make_unique<ProcessGroups>(job, layout, site, colours, typical,
-                                           replicas_keep_one_pace(job, layout, site));
+  constexpr double negligible = 0.01;
+  GroupMemo unkept;
+  GroupMemo& memo = site.memo != nullptr ? *site.memo : unkept;
+  if (!memo.planner) memo.planner = std::make_shared<GroupPlanner>(site.cluster, site.collectives);
+  const auto write = [&](bool at_one_pace) {
+    const auto groups = [&](const Layout& layout, const auto& colours, const auto& typical) {
+      return std::make_unique<ProcessGroups>(job, layout, site, *memo.planner, colours, typical, at_one_pace);
+    };
+    return StepWriter(job, site, groups).write();
   };
-  return StepWriter(job, site, groups).write();
+  if (!is_worth_sketching(job, site)) return write(false);
+
+  const auto length = [&](const Program& program) { return longest_path(program, site.cluster.capacities()); };
+  if (memo.longest_at_one_pace) {
+    if (Program program = write(true); length(program) <= *memo.longest_at_one_pace) return program;
+  }
+  GroupTimes times(site.cluster, memo.planner);
+  const Seconds slowest = length(sketched_program(job, site, times, Pace::slowest));
+  const Seconds allowed = length(sketched_program(job, site, times, Pace::fastest)) * (1 + negligible);
+  memo.replicas_differ = slowest > allowed;
+  Program program = write(!memo.replicas_differ);
+  if (site.memo != nullptr) memo.longest_at_one_pace = length(program) * (allowed / slowest);
+  return program;
 }
 
 Program sketched_program(const TrainingWorkload& job, const TrainingSite& site, GroupTimes& times, Pace pace) {

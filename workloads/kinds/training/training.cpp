@@ -13,6 +13,7 @@
 #include "workloads/kinds/training/micro_batch.h"
 #include "workloads/kinds/training/nvlink_groups.h"
 #include "workloads/kinds/training/results.h"
+#include "workloads/kinds/training/shared_plans.h"
 #include "workloads/kinds/training/step.h"
 #include "workloads/steps/stepper.h"
 #include "workloads/steps/storage/checkpointer.h"
@@ -22,8 +23,6 @@ namespace clustersim {
 
 struct TrainingMemo {
   GroupMemo groups;
-  std::vector<const Gpu*> types;  // by rank, when `single_gpu_step` was found
-  Seconds single_gpu_step;
   std::optional<Seconds> even_bubble;
 };
 
@@ -50,7 +49,7 @@ class TrainingRun : public Run {
               memo_ != nullptr ? &memo_->groups : nullptr,
               world_.settings.replicas_apart},
         layout_(layout_of(job_)),
-        stepper_(allocation, step_program(job_, site_),
+        stepper_(allocation, world_.shared<SharedPlans>().program(job_, site_),
                  std::llround(allocation.resume_from * static_cast<double>(layout_.steps))) {
     for (const std::string& warning : warnings(job.model)) world_.warn(allocation.job, warning, Severity::note);
     warn_of_search_gap();
@@ -89,12 +88,13 @@ class TrainingRun : public Run {
     const Seconds held_up = results.loading + (checkpointer_ ? checkpointer_->expected_stall() : Seconds{});
     const auto batch = static_cast<double>(layout_.global_batch);
     results.hardware = held_hardware(world_.cluster, site_.gpus);
-    results.speed = {.step_time = step,
-                     .samples = batch / step,
-                     .tokens = when(job_.seq_len.has_value(), batch * job_.seq_len.value_or(0) / step),
-                     .mfu = batch / (peak_sample_rate() * step),
-                     .scaling_efficiency = single_gpu_step() / (step * job_.gpus),
-                     .breakdown = with_even_bubble(totals.breakdown)};
+    results.speed = {
+        .step_time = step,
+        .samples = batch / step,
+        .tokens = when(job_.seq_len.has_value(), batch * job_.seq_len.value_or(0) / step),
+        .mfu = batch / (peak_sample_rate() * step),
+        .scaling_efficiency = world_.shared<SharedPlans>().single_gpu_step(job_, site_) / (step * job_.gpus),
+        .breakdown = with_even_bubble(totals.breakdown)};
     results.time_to_train = step * static_cast<double>(layout_.steps) + held_up;
     warn_when_launch_bound(totals);
   }
@@ -135,15 +135,6 @@ class TrainingRun : public Run {
     loader_.emplace(allocation_, std::move(reads), [this] {
       checkpointer_ ? checkpointer_->start() : stepper_.run_to(layout_.steps, allocation_.finish);
     });
-  }
-
-  Seconds single_gpu_step() const {
-    if (memo_ == nullptr) return single_gpu_step_time(job_, site_);
-    std::vector<const Gpu*> types;
-    types.reserve(site_.gpus.size());
-    for (const GpuId gpu : site_.gpus) types.push_back(&world_.cluster.gpu(gpu));
-    if (std::exchange(memo_->types, types) != types) memo_->single_gpu_step = single_gpu_step_time(job_, site_);
-    return memo_->single_gpu_step;
   }
 
   Frequency peak_sample_rate() const {

@@ -30,6 +30,8 @@ struct Parallel {
   Named<PipelineSchedule> schedule = pipeline_schedules().front();
   std::vector<int> stage_layers;  // of each chunk; empty to leave that to the software
   std::vector<Axis> order;        // from neighbouring GPUs outwards; those left out follow in the enumeration's order
+
+  bool operator==(const Parallel&) const = default;
 };
 
 // What lives in host memory.
@@ -37,11 +39,15 @@ struct Offload {
   bool optimizer = false, weights = false, activations = false;
 
   bool any() const { return optimizer || weights || activations; }
+
+  bool operator==(const Offload&) const = default;
 };
 
 // What `parallel: auto` leaves to the search. While `gpus` is open, it is the most that the job may use.
 struct OpenTrainingKeys {
   bool parallel = false, micro_batch = false, zero = false, recompute = false, gpus = false;
+
+  bool operator==(const OpenTrainingKeys&) const = default;
 };
 
 // What the results of a job must say of the search that gave it its layout.
@@ -56,10 +62,12 @@ struct SearchRecord {
     return indivisible ? "the model and the batch do not divide over them all, and this is the fastest layout on fewer"
                        : "no layout that fits on more of them was found to be faster";
   }
+
+  bool operator==(const SearchRecord&) const = default;
 };
 
-// A plain value: a search copies it, edits it, and asks `layout_of`, `memory_of` and `step_program` about the copy.
-struct TrainingWorkload : Workload {
+// Apart from the Workload, so that two jobs can be compared.
+struct TrainingKeys {
   Model model;
   Media media;
   TrainingSoftware software;
@@ -96,6 +104,11 @@ struct TrainingWorkload : Workload {
   OpenTrainingKeys open;
   std::optional<SearchRecord> searched;  // if it left GPUs idle, or a gap that matters
 
+  bool operator==(const TrainingKeys&) const = default;
+};
+
+// A plain value: a search copies it, edits it, and asks `layout_of`, `memory_of` and `step_program` about the copy.
+struct TrainingWorkload : Workload, TrainingKeys {
   int samples_at_once() const { return micro_batch.value_or(1); }  // the fewest, while `micro_batch` is open
 
   GpuRequest request() const override;

@@ -20,7 +20,7 @@ bool Bundles::goes_up(const Cluster& cluster, const Link& link) {
 
 Bundles::Bundles(const Cluster& cluster) : cluster_(cluster), bundle_of_(cluster.capacities().size() / 2 + 1, -1) {
   std::map<std::tuple<int, int, Bandwidth>, int> numbers;
-  for (const Link& link : cluster.links()) {
+  for (const Link& link : cluster.fabric_links()) {
     if (static_cast<Tier>(link.tier) == Tier::nic || !goes_up(cluster, link)) continue;
     const int from = cluster.switch_class(link.from);
     const int to = cluster.switch_class(link.to);

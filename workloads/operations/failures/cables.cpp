@@ -11,7 +11,7 @@
 namespace clustersim {
 
 Cables::Cables(World& world) : world_(world), bundles_(world.cluster), cut_off_(world.cluster.switch_class_count()) {
-  for (const Link& link : world.cluster.links()) {
+  for (const Link& link : world.cluster.fabric_links()) {
     if (Bundles::goes_up(world.cluster, link)) cables_.push_back({&link, bundles_.bundle_of(link)});
   }
 }

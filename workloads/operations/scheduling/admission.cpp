@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <iterator>
 #include <limits>
+#include <numeric>
 #include <tuple>
 
 #include "sim/error.h"
+#include "workloads/operations/scheduling/shortlist.h"
 
 namespace clustersim {
 namespace {
@@ -17,7 +19,9 @@ constexpr int any_number_per_node = std::numeric_limits<int>::max();
 }  // namespace
 
 Admission::Admission(const Cluster& cluster, const Settings& settings, Allocator idle)
-    : cluster_(cluster), settings_(settings), idle_(std::move(idle)) {
+    : cluster_(cluster), settings_(settings), idle_(std::move(idle)), kinds_(idle_.kinds().size()) {
+  std::iota(kinds_.begin(), kinds_.end(), 0);
+  std::ranges::stable_sort(kinds_, {}, [&](int kind) { return idle_.kinds()[kind].best_tenancy(); });
   for (const auto& group : cluster.spec().nodes) groups_.push_back(group.name);
 }
 
@@ -28,15 +32,23 @@ Eligibility Admission::admit(const Job& job, bool with_spares) {
   const std::vector<GpuRequest::Pool> pools = request.all_pools();
   Eligibility eligibility{.fraction = request.fraction, .preemptible = request.preemptible};
   if (pools.empty()) return eligibility;
-  FootprintKey key{placement.policy.name, placement.node_ids, placement.gpus_per_node, request.independent,
-                   with_spares};
+  // The key is filled in place, so that a job like an earlier one allocates nothing for it.
+  key_.policy = placement.policy.name;
+  key_.node_ids = placement.node_ids;
+  key_.gpus_per_node = placement.gpus_per_node;
+  key_.independent = request.independent;
+  key_.with_spares = with_spares;
+  key_.pools.resize(pools.size());
   for (int p = 0; p < std::ssize(pools); ++p) {
     const GpuRequest::Pool& pool = pools[p];
-    key.pools.push_back({pool.gpus, pool.together, suitable_kinds(job, allowed_kinds(placement, pool), p, eligibility),
-                         pool.nvlink_groups, request.communicates ? pool.gpus : pool.together});
+    PoolKey& key = key_.pools[p];
+    key = {pool.gpus, pool.together, std::move(key.kinds), pool.nvlink_groups,
+           request.communicates ? pool.gpus : pool.together};
+    list_allowed_kinds(placement, pool, key.kinds);
+    keep_suitable(key.kinds, job, p, eligibility);
   }
-  auto known = footprints_.find(key);
-  if (known == footprints_.end()) known = footprints_.emplace(key, footprint_of(key, placement)).first;
+  auto known = footprints_.find(key_);
+  if (known == footprints_.end()) known = footprints_.emplace(key_, footprint_of(key_, placement)).first;
   eligibility.footprint = &known->second;
   return eligibility;
 }
@@ -47,7 +59,8 @@ Footprint Admission::replacement(const Job& job, const RankBlock& block, GpuId l
     return std::tie(kind.gpu->name, kind.gpu->memory, kind.gpu->memory_bandwidth, kind.share);
   };
   const GpuKind& own = idle_.kind_of(like);
-  std::vector<int> kinds = allowed_kinds(job.placement, pool);
+  std::vector<int> kinds;
+  list_allowed_kinds(job.placement, pool, kinds);
   std::erase_if(kinds, [&](int kind) { return type_of(idle_.kinds()[kind]) != type_of(own); });
   // A pinned job is spread over all its nodes, but one block may take any of them.
   Footprint footprint{.placement = job.placement, .with_spares = true};
@@ -74,6 +87,7 @@ Footprint Admission::footprint_of(const FootprintKey& key, const Placement& plac
     if (pool == footprint.pools.rend()) refuse(blank, key.pools.back(), footprint.gpus);
     for (PlacementOption& option : *pool) option.segment = 0;
   }
+  footprint.shortlist = shortlist_for(footprint, idle_.kinds());
   return footprint;
 }
 
@@ -146,9 +160,7 @@ std::vector<PlacementOption> Admission::options_for(const Footprint& blank, cons
 
 std::vector<GpuId> Admission::idle_placement(const Footprint& footprint) const {
   std::vector<GpuId> gpus;
-  for (const Piece piece : idle_.fit(footprint, idle_.openings(), RandomStream(0, ""))) {
-    std::ranges::copy(idle_.pick(piece), std::back_inserter(gpus));
-  }
+  for (const Piece piece : idle_.fit(footprint, idle_.openings(), RandomStream(0, ""))) idle_.pick(piece, gpus);
   return gpus;
 }
 
@@ -183,14 +195,15 @@ void Admission::check_node_ids(const Placement& placement) const {
   }
 }
 
-std::vector<int> Admission::allowed_kinds(const Placement& placement, const GpuRequest::Pool& pool) const {
+void Admission::list_allowed_kinds(const Placement& placement, const GpuRequest::Pool& pool,
+                                   std::vector<int>& kinds) const {
   const std::optional<std::string>& wanted = pool.group ? pool.group : placement.group;
   if (wanted && std::ranges::find(groups_, *wanted) == groups_.end()) {
     throw InputError(fmt::format("no node group is named '{}'.{}", *wanted, suggest(*wanted, groups_)),
                      pool.group ? KeyPath{} : KeyPath{"placement", "group"});
   }
-  std::vector<int> kinds;
-  for (int kind = 0; kind < std::ssize(idle_.kinds()); ++kind) {
+  kinds.clear();
+  for (const int kind : kinds_) {
     const int group = idle_.kinds()[kind].group;
     const auto in_group = [&](int node) { return cluster_.nodes()[node].group == group; };
     const bool pinned_elsewhere = !placement.node_ids.empty() && std::ranges::none_of(placement.node_ids, in_group);
@@ -201,8 +214,6 @@ std::vector<int> Admission::allowed_kinds(const Placement& placement, const GpuR
                      {"placement", "node_ids"});
   }
   if (placement.mig) keep_profile(kinds, *placement.mig);
-  std::ranges::stable_sort(kinds, {}, [&](int kind) { return idle_.kinds()[kind].best_tenancy(); });
-  return kinds;
 }
 
 void Admission::keep_profile(std::vector<int>& kinds, const std::string& profile) const {
@@ -220,32 +231,28 @@ void Admission::keep_profile(std::vector<int>& kinds, const std::string& profile
 
 // Those whose memory the job fits; failing that, those that it narrowly misses; and then, under `memory_check: warn`,
 // those that it can run on at all.
-std::vector<int> Admission::suitable_kinds(const Job& job, const std::vector<int>& allowed, int pool,
-                                           Eligibility& eligibility) const {
-  std::vector<int> fitting;
+void Admission::keep_suitable(std::vector<int>& kinds, const Job& job, int pool, Eligibility& eligibility) const {
   std::vector<int> narrow;
   std::vector<int> too_small;
   std::optional<MemoryShortfall> shortfall;
   std::optional<InputError> refusal;
-  for (const int kind : allowed) {
+  std::erase_if(kinds, [&](int kind) {
     const Gpu& gpu = *idle_.kinds()[kind].gpu;
     try {
       const auto reason = job.workload->memory_shortfall(gpu, settings_.usable(gpu.memory), pool);
-      if (!reason) {
-        fitting.push_back(kind);
-        continue;
-      }
+      if (!reason) return false;
       (reason->narrow ? narrow : too_small).push_back(kind);
       if (!shortfall || (reason->narrow && !shortfall->narrow)) shortfall = reason;
     } catch (const InputError& error) {
       if (!refusal) refusal = error;
     }
-  }
-  if (!fitting.empty()) return fitting;
+    return true;
+  });
+  if (!kinds.empty()) return;
   if (!shortfall) throw InputError(*refusal);
   if (!shortfall->narrow && settings_.memory_check == MemoryCheck::error) throw InputError(shortfall->advice);
   eligibility.shortfall = shortfall->advice;
-  return shortfall->narrow ? narrow : too_small;
+  kinds = shortfall->narrow ? narrow : too_small;
 }
 
 // Under a policy that waits for one NVLink domain, the option does too if that is possible.

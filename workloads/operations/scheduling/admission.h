@@ -40,11 +40,11 @@ class Admission {
     auto operator<=>(const PoolKey&) const = default;
   };
   struct FootprintKey {
+    std::vector<PoolKey> pools;  // first, since they differ most often
     std::string policy;
     std::vector<int> node_ids;
     std::optional<int> gpus_per_node;
     bool independent, with_spares;
-    std::vector<PoolKey> pools;
     auto operator<=>(const FootprintKey&) const = default;
   };
   // An option, and what it does for the pool's NVLink groups.
@@ -55,10 +55,9 @@ class Admission {
   };
 
   void check_node_ids(const Placement& placement) const;
-  std::vector<int> allowed_kinds(const Placement& placement, const GpuRequest::Pool& pool) const;
+  void list_allowed_kinds(const Placement& placement, const GpuRequest::Pool& pool, std::vector<int>& kinds) const;
   void keep_profile(std::vector<int>& kinds, const std::string& profile) const;
-  std::vector<int> suitable_kinds(const Job& job, const std::vector<int>& allowed, int pool,
-                                  Eligibility& eligibility) const;
+  void keep_suitable(std::vector<int>& kinds, const Job& job, int pool, Eligibility& eligibility) const;
   Footprint footprint_of(const FootprintKey& key, const Placement& placement) const;
   std::vector<PlacementOption> options_for(const Footprint& blank, const PoolKey& pool, bool independent) const;
   std::vector<Offer> offers_on(const Footprint& blank, const std::vector<int>& kinds, const PoolKey& pool,
@@ -79,7 +78,9 @@ class Admission {
   const Settings& settings_;
   Allocator idle_;
   std::vector<std::string> groups_;
+  std::vector<int> kinds_;  // all, with the best tenancy first
   std::map<FootprintKey, Footprint> footprints_;
+  FootprintKey key_{};  // scratch
 };
 
 }  // namespace clustersim

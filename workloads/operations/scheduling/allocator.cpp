@@ -1,6 +1,6 @@
 #include "workloads/operations/scheduling/allocator.h"
 
-#include <bit>
+#include <iterator>
 #include <limits>
 #include <map>
 
@@ -80,10 +80,11 @@ Allocator::Allocator(const Cluster& cluster, int spares) : cluster_(cluster) {
   }
   first_set_.push_back(static_cast<int>(gpu_sets_.size()));
   totals_.resize(kinds_.size());
-  open_.resize(gpu_sets_.size() / 64 + 1);
+  by_free_.resize(sort_of(0, false, std::ranges::max(kinds_, {}, &GpuKind::per_node).per_node + 1));
   room_.resize(gpu_sets_.size());
   given_.resize(gpu_sets_.size());
   for (GpuId gpu = 0; gpu < cluster.gpu_count(); ++gpu) count(gpu, 1);
+  for (int id = 0; id < std::ssize(gpu_sets_); ++id) file(id);
   const Unallocated all = unallocated();
   if (const double rest = cluster.physical_gpu_count() - all.idle - all.spare; rest > 1e-6) uncut_ = rest;
   locate_gpu_sets();
@@ -106,7 +107,7 @@ int Allocator::enter_kind(GpuId gpu) {
 // An NVLink domain counts as below its first node's leaf, and a pod goes by the number of its first spine.
 void Allocator::locate_gpu_sets() {
   std::vector<int> above(cluster_.device_count(), std::numeric_limits<int>::max());
-  for (const Link& link : cluster_.links()) {
+  for (const Link& link : cluster_.fabric_links()) {
     const auto tier = static_cast<Tier>(link.tier);
     if (tier == Tier::nic || (tier == Tier::uplink && cluster_.device_kind(link.to) == DeviceKind::spine)) {
       if (link.from < link.to || tier == Tier::uplink) above[link.from] = std::min(above[link.from], link.to);
@@ -125,9 +126,8 @@ void Allocator::locate_gpu_sets() {
 // Call it with -1 before a GPU's state changes, and with 1 after, to keep the totals right.
 void Allocator::count(GpuId gpu, int sign) {
   const Slot& slot = slots_[gpu];
-  GpuSet& gpu_set = gpu_sets_[slot.gpu_set];
-  ++gpu_set.changes;
   if (slot.load == whole_load) return;
+  GpuSet& gpu_set = gpu_sets_[slot.gpu_set];
   Totals& totals = totals_[gpu_set.kind];
   const int room = whole_load - slot.load;
   (slot.faults > 0 ? totals.down : gpu_set.spare ? totals.spare : totals.idle) += sign * room;
@@ -143,9 +143,29 @@ void Allocator::count(GpuId gpu, int sign) {
   gpu_set.free += sign;
   totals.free += sign;
   free_ += sign;
-  const std::uint64_t bit = std::uint64_t{1} << (slot.gpu_set % 64);
-  std::uint64_t& word = open_[slot.gpu_set / 64];
-  word = gpu_set.free > 0 ? word | bit : word & ~bit;
+}
+
+// Call it once GPUs of the set have changed.
+void Allocator::file(int id) {
+  GpuSet& gpu_set = gpu_sets_[id];
+  ++gpu_set.changes;
+  changed_.insert(id);
+  by_free_[sort_of(gpu_set.kind, gpu_set.spare, std::exchange(gpu_set.filed_under, gpu_set.free))].erase(id);
+  if (gpu_set.free == 0) return open_.erase(id);
+  by_free_[sort_of(gpu_set.kind, gpu_set.spare, gpu_set.free)].insert(id);
+  open_.insert(id);
+}
+
+void Allocator::change(std::span<const GpuId> gpus, const auto& change_slot) {
+  for (auto gpu = gpus.begin(); gpu != gpus.end();) {
+    const int gpu_set = gpu_set_of(*gpu);
+    for (; gpu != gpus.end() && gpu_set_of(*gpu) == gpu_set; ++gpu) {
+      count(*gpu, -1);
+      change_slot(*gpu, slots_[*gpu]);
+      count(*gpu, 1);
+    }
+    file(gpu_set);
+  }
 }
 
 bool Allocator::has_enough_for(const Footprint& footprint) const {
@@ -172,13 +192,25 @@ Allocator::Unallocated Allocator::unallocated() const {
 std::vector<Piece> Allocator::openings() const {
   std::vector<Piece> found;
   found.reserve(std::min<std::size_t>(free_, gpu_sets_.size()));
-  for (int word = 0; word < std::ssize(open_); ++word) {
-    for (std::uint64_t bits = open_[word]; bits != 0; bits &= bits - 1) {
-      const int gpu_set = word * 64 + std::countr_zero(bits);
-      found.push_back({gpu_set, gpu_sets_[gpu_set].free});
-    }
-  }
+  open_.visit_all([&](int id) { found.push_back({id, gpu_sets_[id].free}); });
   return found;
+}
+
+void Allocator::add_openings(const Footprint& footprint, const IndexSet& except, std::vector<Piece>& openings) const {
+  const auto add = [&](int id) { openings.push_back({id, gpu_sets_[id].free}); };
+  if (const std::optional<Shortlist>& shortlist = footprint.shortlist) {
+    for (const int kind : shortlist->kinds) {
+      const std::size_t before = openings.size();
+      for (int free = shortlist->least; free <= kinds_[kind].per_node; ++free) {
+        by_free_[sort_of(kind, false, free)].visit_first(shortlist->most_sets, except, add);
+        if (footprint.with_spares) by_free_[sort_of(kind, true, free)].visit_first(shortlist->most_sets, except, add);
+        if (shortlist->only_fullest && openings.size() > before) break;
+      }
+    }
+  } else {
+    open_.visit_first(static_cast<int>(gpu_sets_.size()), except, add);
+  }
+  if (!std::ranges::is_sorted(openings, {}, &Piece::gpu_set)) std::ranges::sort(openings, {}, &Piece::gpu_set);
 }
 
 std::vector<Piece> Allocator::fit(const Footprint& footprint, std::span<const Piece> openings,
@@ -189,6 +221,7 @@ std::vector<Piece> Allocator::fit(const Footprint& footprint, std::span<const Pi
   for (auto pool = footprint.pools.begin(); fits && pool != footprint.pools.end(); ++pool) {
     const std::vector<Vacancy> chosen = place(footprint, *pool, openings, random);
     fits = !chosen.empty();
+    pieces.reserve(pieces.size() + chosen.size());
     for (const Vacancy& vacancy : chosen) {
       pieces.push_back({vacancy.id, vacancy.take});
       room_[vacancy.id] -= vacancy.take;
@@ -227,7 +260,6 @@ std::vector<Vacancy> Allocator::place(const Footprint& footprint, const std::vec
 int Allocator::room_on_idle_gpus(int id) const {
   const GpuSet& gpu_set = gpu_sets_[id];
   const int slices = kinds_[gpu_set.kind].time_slices;
-  if (slices == 1) return room_[id];
   int idle = 0;
   for (auto first = gpu_set.gpus.begin(); first != gpu_set.gpus.end(); first += slices) {
     if (std::ranges::all_of(first, first + slices, [&](GpuId gpu) { return slots_[gpu].is_free(); })) ++idle;
@@ -246,7 +278,8 @@ std::vector<Vacancy> Allocator::vacancies(const Footprint& footprint, const Plac
     if (room_[id] < option.least || (gpu_set.spare && !footprint.with_spares)) return;
     if (std::exchange(kind, gpu_set.kind) != gpu_set.kind)
       most = option.allows(kind) ? option.most_of(kinds_[kind].offered(worst)) : 0;
-    const int free = worst == Tenancy::slice_of_busy_gpu ? room_[id] : room_on_idle_gpus(id);
+    const bool any_will_do = worst == Tenancy::slice_of_busy_gpu || kinds_[kind].time_slices == 1;
+    const int free = any_will_do ? room_[id] : room_on_idle_gpus(id);
     const int domain = option.segments_by_kind ? kind : gpu_set.domain;
     if (std::min(most, free) > 0) found.push_back({id, free, most, domain, gpu_set.leaf, gpu_set.pod});
   };
@@ -291,67 +324,65 @@ std::vector<GpuId> Allocator::pick_slices(const GpuSet& gpu_set, int wanted) con
 }
 
 // Prefers an aligned run of consecutive GPUs, since neighbours share PCIe switches and NVLink bridges.
-std::vector<GpuId> Allocator::pick(Piece piece) const {
+void Allocator::pick(Piece piece, std::vector<GpuId>& picked) const {
   const GpuSet& gpu_set = gpu_sets_[piece.gpu_set];
   const int wanted = piece.gpus;
-  if (kinds_[gpu_set.kind].time_slices > 1) return pick_slices(gpu_set, wanted);
+  if (kinds_[gpu_set.kind].time_slices > 1) {
+    std::ranges::copy(pick_slices(gpu_set, wanted), std::back_inserter(picked));
+    return;
+  }
   const std::vector<GpuId>& gpus = gpu_set.gpus;
   const auto is_free = [&](GpuId gpu) { return slots_[gpu].is_free(); };
   auto from = gpus.begin();
   while (gpus.end() - from >= wanted && !std::all_of(from, from + wanted, is_free)) from += wanted;
   if (gpus.end() - from < wanted) from = gpus.begin();
-  std::vector<GpuId> picked;
-  for (picked.reserve(wanted); std::ssize(picked) < wanted; ++from) {
+  for (const std::size_t all = picked.size() + wanted; picked.size() < all; ++from) {
     if (is_free(*from)) picked.push_back(*from);
   }
-  return picked;
 }
 
 Assignment Allocator::take(std::span<const Piece> pieces, double fraction, Time until) {
   Assignment all{{}, fraction, until};
+  int gpus = 0;
+  for (const Piece piece : pieces) gpus += piece.gpus;
+  all.gpus.reserve(gpus);
   for (const Piece piece : pieces) {
-    const Assignment one{pick(piece), fraction, until};
-    hold(one);
-    all.gpus.insert(all.gpus.end(), one.gpus.begin(), one.gpus.end());
+    pick(piece, all.gpus);
+    hold(std::span(all.gpus).last(piece.gpus), fraction, until);
   }
   return all;
 }
 
-void Allocator::hold(const Assignment& assignment) {
-  const int load = load_of(assignment.fraction);
-  for (const GpuId gpu : assignment.gpus) {
-    count(gpu, -1);
-    slots_[gpu].load += load;
-    slots_[gpu].held_until = std::max(slots_[gpu].held_until, assignment.until);
-    if (load < whole_load) tenants_.emplace(gpu, assignment.until);
-    count(gpu, 1);
-  }
+void Allocator::hold(std::span<const GpuId> gpus, double fraction, Time until) {
+  const int load = load_of(fraction);
+  change(gpus, [&](GpuId gpu, Slot& slot) {
+    slot.load += load;
+    slot.held_until = std::max(slot.held_until, until);
+    if (load < whole_load) tenants_.emplace(gpu, until);
+  });
 }
 
 void Allocator::release(const Assignment& assignment) {
   const int load = load_of(assignment.fraction);
-  for (const GpuId gpu : assignment.gpus) {
-    Slot& slot = slots_[gpu];
-    count(gpu, -1);
+  change(assignment.gpus, [&](GpuId gpu, Slot& slot) {
     slot.load -= load;
     if (load < whole_load) tenants_.erase(tenants_.find({gpu, assignment.until}));
     slot.held_until = slot.load > 0 ? std::prev(tenants_.upper_bound({gpu, Time::never()}))->second : Time();
-    count(gpu, 1);
-  }
+  });
 }
 
 void Allocator::fail(GpuId gpu, Time now, Time until) {
-  count(gpu, -1);
-  ++slots_[gpu].faults;
-  slots_[gpu].last_failure = now;
-  slots_[gpu].down_until = std::max(slots_[gpu].down_until, until);
-  count(gpu, 1);
+  change({&gpu, 1}, [&](GpuId /*gpu*/, Slot& slot) {
+    ++slot.faults;
+    slot.last_failure = now;
+    slot.down_until = std::max(slot.down_until, until);
+  });
 }
 
 void Allocator::repair(GpuId gpu) {
-  count(gpu, -1);
-  if (--slots_[gpu].faults == 0) slots_[gpu].down_until = Time();
-  count(gpu, 1);
+  change({&gpu, 1}, [](GpuId /*gpu*/, Slot& slot) {
+    if (--slot.faults == 0) slot.down_until = Time();
+  });
 }
 
 }  // namespace clustersim

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "workloads/job/job.h"
+#include "workloads/operations/scheduling/index_set.h"
 
 namespace clustersim {
 
@@ -53,6 +54,16 @@ struct PlacementOption {
   int most_of(int gpus_in_node) const { return std::min(per_node, gpus_in_node) / shape.block * shape.block; }
 };
 
+// Of GPU sets that are of one kind and have as many GPUs free, `pack` takes the first. So it need be offered only a few
+// of each sort, however large the cluster is.
+struct Shortlist {
+  std::vector<int> kinds;
+  int least = 1;                 // free GPUs, for a set to be of any use
+  int most_sets = 0;             // that the job can be spread over
+  bool only_idle_nodes = false;  // and those of one kind
+  bool only_fullest = false;     // it is smaller than any node, and so takes the fullest that has room
+};
+
 // The GPUs that a job needs: for each pool, one of its options.
 struct Footprint {
   std::vector<std::vector<PlacementOption>> pools;
@@ -62,6 +73,7 @@ struct Footprint {
   int gpus = 0;
   double whole_gpus = 0;
   std::vector<std::vector<NvlinkGroup>> nvlink_groups;  // by pool
+  std::optional<Shortlist> shortlist;
 };
 
 // Some of the GPUs of one GPU set.
@@ -83,6 +95,7 @@ class Allocator {
   struct GpuSet {
     int kind;
     int free = 0;
+    int filed_under = 0;  // its `free`, as `by_free_` has it
     std::uint64_t changes = 0;
     NodeId node;
     int domain, leaf, pod;
@@ -107,23 +120,29 @@ class Allocator {
   bool is_held(GpuId gpu) const { return slots_[gpu].load > 0; }
   bool is_down(GpuId gpu) const { return slots_[gpu].faults > 0; }
   Time down_until(GpuId gpu) const { return slots_[gpu].down_until; }  // 0 if it works
-  std::optional<Time> last_failure(GpuId gpu) const { return slots_[gpu].last_failure; }
+  std::optional<Time> last_failure(GpuId gpu) const {
+    return when(slots_[gpu].last_failure != Time::never(), slots_[gpu].last_failure);
+  }
   // When the GPU is planned to be free again; 0 if it is free.
   Time free_from(GpuId gpu) const { return std::max(slots_[gpu].held_until, slots_[gpu].down_until); }
   bool is_full() const { return free_ == 0 && shared_.empty(); }
   bool has_enough_for(const Footprint& footprint) const;
   Unallocated unallocated() const;
 
-  std::vector<Piece> openings() const;  // all that is free now
+  const IndexSet& open() const { return open_; }  // the GPU sets that have a free GPU
+  IndexSet& changed() { return changed_; }        // those that have changed since the caller last drained it
+  std::vector<Piece> openings() const;            // all that is free now
+  // Adds what is free on other GPU sets than `except`, or the footprint's shortlist of it. Then sorts by GPU set.
+  void add_openings(const Footprint& footprint, const IndexSet& except, std::vector<Piece>& openings) const;
   // Places each pool with the best tenancy that the openings allow, by the first of its options that has it. Empty
   // unless every pool fits.
   std::vector<Piece> fit(const Footprint& footprint, std::span<const Piece> openings, const RandomStream& random) const;
   // The fullest partly held GPU that has room for `fraction` and is `acceptable`, or -1.
   GpuId find_shared(const Footprint& footprint, double fraction, const std::function<bool(GpuId)>& acceptable) const;
 
-  std::vector<GpuId> pick(Piece piece) const;  // the GPUs that `take` would give
+  void pick(Piece piece, std::vector<GpuId>& picked) const;  // appends the GPUs that `take` would give
   Assignment take(std::span<const Piece> pieces, double fraction, Time until);
-  void hold(const Assignment& assignment);
+  void hold(const Assignment& assignment) { hold(assignment.gpus, assignment.fraction, assignment.until); }
   void release(const Assignment& assignment);
   // A GPU works again once each of its faults is repaired.
   void fail(GpuId gpu, Time now, Time until);
@@ -138,7 +157,7 @@ class Allocator {
     int faults = 0;
     Time down_until;
     Time held_until;
-    std::optional<Time> last_failure;
+    Time last_failure = Time::never();
 
     bool is_free() const { return load == 0 && faults == 0; }
   };
@@ -152,6 +171,12 @@ class Allocator {
   int enter_kind(GpuId gpu);
   void locate_gpu_sets();
   void count(GpuId gpu, int sign);
+  std::size_t sort_of(int kind, bool spare, int free) const {
+    return (free * kinds_.size() + kind) * 2 + (spare ? 1 : 0);
+  }
+  void file(int id);
+  void change(std::span<const GpuId> gpus, const auto& change_slot);
+  void hold(std::span<const GpuId> gpus, double fraction, Time until);
   std::vector<Vacancy> place(const Footprint& footprint, const std::vector<PlacementOption>& options,
                              std::span<const Piece> openings, const RandomStream& random) const;
   std::vector<Vacancy> vacancies(const Footprint& footprint, const PlacementOption& option,
@@ -164,8 +189,9 @@ class Allocator {
   std::set<Tenancy> tenancies_;  // that the cluster has
   std::vector<Totals> totals_;   // by kind
   std::vector<GpuSet> gpu_sets_;
-  std::vector<int> first_set_;              // by node
-  std::vector<std::uint64_t> open_;         // a bit for each GPU set with a free GPU
+  std::vector<int> first_set_;  // by node
+  IndexSet open_, changed_;
+  std::vector<IndexSet> by_free_;           // the open GPU sets, by `sort_of`
   std::vector<Slot> slots_;                 // by GPU
   std::set<std::pair<int, GpuId>> shared_;  // working GPUs that are partly held, by the load that they have room for
   std::multiset<std::pair<GpuId, Time>> tenants_;  // of fractions, with their planned ends

@@ -14,7 +14,9 @@ Attempt::Attempt(World& world, Host& host, const Job& job, Outcome& outcome, Sav
       outcome_(outcome),
       saved_(saved),
       fraction_(fraction),
-      start_(world.events.now()) {}
+      start_(world.events.now()) {
+  events_.reserve(4);
+}
 
 Attempt::~Attempt() {
   for (const EventId event : events_) allocation_.world.events.cancel(event);

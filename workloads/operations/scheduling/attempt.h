@@ -36,7 +36,6 @@ class Attempt : NonCopyable {
   void end(std::optional<GpuTime> loss);
 
   std::span<const GpuId> gpus() const { return allocation_.gpus; }
-  Time start() const { return start_; }
   bool finished() const { return finished_; }
   bool took_checkpoint() const { return ledger_.checkpoints > 0; }
   double progress() const { return run_ ? run_->progress() : outcome_.progress; }

@@ -17,18 +17,16 @@ void Dispatcher::dispatch(Time now) {
   queue_.close_gaps();
 }
 
-void Dispatcher::release(const JobRecord& record, Time start, Time now) {
-  const auto ended = running_.extract(key_of(record, start));
-  const Assignment& assignment = ended.mapped().assignment;
-  allocator_.release(assignment);
+void Dispatcher::release(const JobRecord& record, Time now) {
+  running_.erase(record.among_running);
+  allocator_.release(record.assignment);
   queue_.charge(record, -1, now);
-  if (assignment.until != now) cancel_reservations();
+  if (record.assignment.until != now) cancel_reservations();
   freed();
 }
 
-std::vector<GpuId> Dispatcher::replace(const JobRecord& record, Time start, const RankBlock& block,
-                                       const Footprint& footprint) {
-  Assignment& all = running_.at(key_of(record, start)).assignment;
+std::vector<GpuId> Dispatcher::replace(JobRecord& record, const RankBlock& block, const Footprint& footprint) {
+  Assignment& all = record.assignment;
   const auto first = all.gpus.begin() + block.first;
   const Assignment old{{first, first + block.count}, all.fraction, all.until};
   allocator_.release(old);
@@ -73,7 +71,7 @@ std::vector<std::int64_t> Dispatcher::jobs_with_gpus_down() const {
   std::vector<std::int64_t> jobs;
   for (const auto& [key, running] : running_) {
     const auto is_down = [&](GpuId gpu) { return allocator_.is_down(gpu); };
-    if (std::ranges::any_of(running.assignment.gpus, is_down)) jobs.push_back(running.record->key.id);
+    if (std::ranges::any_of(running->assignment.gpus, is_down)) jobs.push_back(running->key.id);
   }
   return jobs;
 }
@@ -91,18 +89,25 @@ void Dispatcher::freed() {
 void Dispatcher::reserve(std::size_t place) {
   JobRecord& record = *queue_.at(place);
   if (!record.waiting || record.reservation) return;
-  record.reservation = plan_.earliest(*record.footprint, now_, record.length, record.random);
+  record.reservation = plan_.earliest(*record.footprint, now_, record.length, record.random, record.last_promise);
+  record.last_promise = record.reservation->start;
   plan_.add(*record.reservation);
   reserved_.push_back(&record);
-  candidate_.record = nullptr;
+  if (candidate_.record != nullptr && could_change_candidate(record)) candidate_.record = nullptr;
+}
+
+// Most reservations are for later, or for other nodes than those that have free GPUs now.
+bool Dispatcher::could_change_candidate(const JobRecord& reserved) const {
+  if (candidate_.record == &reserved || candidate_.shared >= 0) return true;
+  const auto is_open = [&](Piece piece) { return allocator_.open().contains(piece.gpu_set); };
+  return reserved.reservation->start <= planned_end(now_, candidate_.record->length) &&
+         std::ranges::any_of(reserved.reservation->pieces, is_open);
 }
 
 void Dispatcher::cancel_reservations() {
   if (reserved_.empty()) return;
-  for (JobRecord* record : reserved_) {
-    plan_.remove(*record->reservation);
-    record->reservation.reset();
-  }
+  plan_.remove_all();
+  for (JobRecord* record : reserved_) record->reservation.reset();
   reserved_.clear();
   freed();
 }
@@ -113,9 +118,23 @@ void Dispatcher::check_reservations() {
   }
 }
 
-bool Dispatcher::find_candidate(const JobRecord& record) {
+// Every pass asks this of each job in a long queue, and the answer is nearly always a refusal that is known already.
+inline bool Dispatcher::has_candidate(const JobRecord& record) {
   if (candidate_.record == &record) return true;
   if (!record.waiting) return false;
+  if (record.fraction == 1 && !record.reservation && is_refused(record)) return false;
+  return find_candidate(record);
+}
+
+inline bool Dispatcher::is_refused(const JobRecord& record) const {
+  if (record.footprint->number >= refusals_.size()) return false;
+  const Refusal& refusal = refusals_[record.footprint->number];
+  return refusal.releases == releases_ && planned_end(now_, record.length) > refusal.ends_after;
+}
+
+bool Dispatcher::could_start(std::size_t place) { return has_candidate(*queue_.at(place)); }
+
+bool Dispatcher::find_candidate(const JobRecord& record) {
   const Footprint& footprint = *record.footprint;
   const Time end = planned_end(now_, record.length);
   if (record.fraction < 1 && footprint.gpus == 1 && find_shared_candidate(record, end)) return true;
@@ -125,14 +144,14 @@ bool Dispatcher::find_candidate(const JobRecord& record) {
     candidate_ = {&record, record.reservation->pieces};
     return true;
   }
+  if (is_refused(record)) return false;
   if (refusals_.size() <= footprint.number) refusals_.resize(footprint.number + 1);
   Refusal& refusal = refusals_[footprint.number];
-  if (refusal.releases == releases_ && end > refusal.ends_after) return false;
   if (!allocator_.has_enough_for(footprint)) {
     refusal = {releases_, Time()};
     return false;
   }
-  std::vector<Piece> pieces = allocator_.fit(footprint, plan_.openings(now_, end), record.random);
+  std::vector<Piece> pieces = allocator_.fit(footprint, plan_.openings(footprint, now_, end), record.random);
   if (pieces.empty()) {
     refusal = {releases_, plan_.last_start_before(end)};
     return false;
@@ -151,7 +170,7 @@ bool Dispatcher::find_shared_candidate(const JobRecord& record, Time end) {
 }
 
 bool Dispatcher::start(JobRecord& record) {
-  if (!find_candidate(record)) return false;
+  if (!has_candidate(record)) return false;
   const Candidate candidate = std::exchange(candidate_, {});
   if (record.reservation) {
     plan_.remove(*record.reservation);
@@ -161,45 +180,45 @@ bool Dispatcher::start(JobRecord& record) {
     freed();
   }
   const Time until = std::min(planned_end(now_, record.length), far_future);
-  Assignment assignment = allocator_.take(candidate.pieces, record.fraction, until);
+  record.assignment = allocator_.take(candidate.pieces, record.fraction, until);
   if (candidate.shared >= 0) {
-    assignment.gpus = {candidate.shared};
-    allocator_.hold(assignment);
+    record.assignment.gpus = {candidate.shared};
+    allocator_.hold(record.assignment);
   }
   queue_.remove(record);
   queue_.charge(record, 1, now_);
-  const RunningKey key = key_of(record, now_);
-  listener_.start(record.key.id,
-                  running_.emplace(key, Running{&record, std::move(assignment)}).first->second.assignment);
+  record.among_running =
+      running_.emplace_hint(running_.begin(), std::tuple(record.job->priority, -now_.ns(), -record.key.id), &record);
+  listener_.start(record.key.id, record.assignment);
   return true;
 }
 
 // Releases running jobs on trial, lowest priority and latest start first, until the job fits. Then it puts back each
 // that is not in the way. The allocator is left as it was.
-std::vector<const Dispatcher::Running*> Dispatcher::victims_for(const JobRecord& record) {
+std::vector<const JobRecord*> Dispatcher::victims_for(const JobRecord& record) {
   const auto fits = [&] {
     freed();
-    return find_candidate(record);
+    return has_candidate(record);
   };
-  std::vector<const Running*> victims;
+  std::vector<const JobRecord*> victims;
   bool found = false;
   for (auto next = running_.begin(); !found && next != running_.end(); ++next) {
-    const Running& running = next->second;
-    if (running.record->job->priority >= record.job->priority) break;
-    if (!running.record->preemptible) continue;
+    const JobRecord& running = *next->second;
+    if (running.job->priority >= record.job->priority) break;
+    if (!running.preemptible) continue;
     cancel_reservations();
     allocator_.release(running.assignment);
     victims.push_back(&running);
     found = fits();
   }
-  std::vector<const Running*> needed;
+  std::vector<const JobRecord*> needed;
   for (; !victims.empty(); victims.pop_back()) {
     allocator_.hold(victims.back()->assignment);
     if (!found || fits()) continue;
     allocator_.release(victims.back()->assignment);
     needed.push_back(victims.back());
   }
-  for (const Running* victim : needed) allocator_.hold(victim->assignment);
+  for (const JobRecord* victim : needed) allocator_.hold(victim->assignment);
   freed();
   return needed;
 }
@@ -211,8 +230,8 @@ void Dispatcher::preempt() {
     JobRecord* first = queue_.at(0);
     if (first == nullptr) return;
     if (start(*first)) continue;
-    const std::vector<const Running*> victims = victims_for(*first);
-    for (const Running* victim : victims) listener_.preempt(victim->record->key.id);
+    const std::vector<const JobRecord*> victims = victims_for(*first);
+    for (const JobRecord* victim : victims) listener_.preempt(victim->key.id);
     if (victims.empty() || !start(*first)) return;
   }
 }

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <map>
-#include <tuple>
 #include <vector>
 
 #include "workloads/operations/scheduling/queue.h"
@@ -27,21 +25,15 @@ class Dispatcher : JobQueue {
   std::vector<std::int64_t> jobs_with_gpus_down() const;
 
   void dispatch(Time now);
-  void release(const JobRecord& record, Time start, Time now);
+  void release(const JobRecord& record, Time now);
   // Exchanges the GPUs of a running job's block for a place that fits the footprint, ahead of the queue. The place may
   // include the block's own working GPUs. Returns its GPUs, or none when there is no such place.
-  std::vector<GpuId> replace(const JobRecord& record, Time start, const RankBlock& block, const Footprint& footprint);
+  std::vector<GpuId> replace(JobRecord& record, const RankBlock& block, const Footprint& footprint);
   void withdraw(JobRecord& record);
   void fail(GpuId gpu, Time now, Time until);
   void repair(GpuId gpu);
 
  private:
-  // (priority, minus the start, minus the id): the order of preemption.
-  using RunningKey = std::tuple<int, std::int64_t, std::int64_t>;
-  struct Running {
-    const JobRecord* record;
-    Assignment assignment;
-  };
   // A cached failure to place a footprint: until GPUs are next released, no such job that ends after this time fits.
   struct Refusal {
     std::uint64_t releases = 0;
@@ -57,20 +49,20 @@ class Dispatcher : JobQueue {
   const Job* at(std::size_t place) override;
   std::size_t backfill_depth() const override { return spec_.backfill_depth; }
   bool cluster_is_full() const override { return allocator_.is_full(); }
-  bool could_start(std::size_t place) override { return find_candidate(*queue_.at(place)); }
+  bool could_start(std::size_t place) override;
   bool try_start(std::size_t place) override { return start(*queue_.at(place)); }
   void reserve(std::size_t place) override;
   void cancel_reservations() override;
 
-  static RunningKey key_of(const JobRecord& record, Time start) {
-    return {record.job->priority, -start.ns(), -record.key.id};
-  }
   void freed();
   void check_reservations();
+  bool has_candidate(const JobRecord& record);
+  bool is_refused(const JobRecord& record) const;
   bool find_candidate(const JobRecord& record);
   bool find_shared_candidate(const JobRecord& record, Time end);
+  bool could_change_candidate(const JobRecord& reserved) const;
   bool start(JobRecord& record);
-  std::vector<const Running*> victims_for(const JobRecord& record);
+  std::vector<const JobRecord*> victims_for(const JobRecord& record);
   void preempt();
 
   const SchedulerSpec& spec_;
@@ -78,7 +70,7 @@ class Dispatcher : JobQueue {
   Allocator allocator_;
   Plan plan_;
   Queue queue_;
-  std::map<RunningKey, Running> running_;
+  RunningJobs running_;
   std::vector<JobRecord*> reserved_;  // the front of the queue
   std::vector<Refusal> refusals_;     // by footprint
   std::uint64_t releases_ = 1;

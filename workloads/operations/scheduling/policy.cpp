@@ -10,19 +10,25 @@ std::size_t start_in_order(JobQueue& queue) {
   return place;
 }
 
-bool worth_backfilling(JobQueue& queue, std::size_t head, std::size_t place) {
-  return place - head < queue.backfill_depth() && !queue.cluster_is_full() && queue.at(place) != nullptr;
+// Calls `backfill` for each job behind the head that could start when its turn comes.
+void for_each_that_could_pass(JobQueue& queue, std::size_t head, const auto& backfill) {
+  if (queue.cluster_is_full()) return;
+  const std::size_t end = head + queue.backfill_depth();
+  for (std::size_t place = head + 1; place < end && queue.at(place) != nullptr; ++place) {
+    if (!queue.could_start(place)) continue;
+    backfill(place);
+    if (queue.cluster_is_full()) return;
+  }
 }
 
 // A job may pass others if it does not delay the first that waits. Lifka, "The ANL/IBM SP scheduling system", 1995.
 void schedule_easy_backfill(JobQueue& queue) {
   const std::size_t head = start_in_order(queue);
-  for (std::size_t place = head + 1; worth_backfilling(queue, head, place); ++place) {
-    if (!queue.could_start(place)) continue;
+  for_each_that_could_pass(queue, head, [&](std::size_t place) {
     queue.reserve(head);
     // The first job is promised a start time, not particular GPUs, so its reservation is made afresh.
     if (queue.try_start(place)) queue.cancel_reservations();
-  }
+  });
 }
 
 // A job may pass others if it delays none of them, as in Slurm. Reservations are costly, so they are made only while
@@ -30,10 +36,10 @@ void schedule_easy_backfill(JobQueue& queue) {
 void schedule_conservative_backfill(JobQueue& queue) {
   const std::size_t head = start_in_order(queue);
   std::size_t planned = head;
-  for (std::size_t place = head + 1; worth_backfilling(queue, head, place); ++place) {
+  for_each_that_could_pass(queue, head, [&](std::size_t place) {
     while (planned < place && queue.could_start(place)) queue.reserve(planned++);
     queue.try_start(place);
-  }
+  });
 }
 
 }  // namespace

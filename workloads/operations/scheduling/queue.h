@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "workloads/operations/scheduling/plan.h"
@@ -44,6 +45,9 @@ struct QueueUser {
   bool has_submitted = false;
 };
 
+// By (priority, minus the start, minus the id): the order of preemption.
+using RunningJobs = std::map<std::tuple<int, std::int64_t, std::int64_t>, const JobRecord*>;
+
 // A job, as the queue sees it.
 struct JobRecord {
   const Footprint* footprint = nullptr;
@@ -56,6 +60,10 @@ struct JobRecord {
   RandomStream random;
   QueueKey key{};
   QueueUser* user = nullptr;
+  Time last_promise = Time::never();  // the start of its last reservation
+  // While it runs.
+  Assignment assignment;
+  RunningJobs::iterator among_running;
 
   double gpus() const { return footprint->gpus * fraction; }
   double whole_gpus() const { return footprint->whole_gpus * fraction; }

@@ -56,7 +56,6 @@ void Scheduler::submit(Submission submission) {
                    .preemptible = eligibility.preemptible,
                    .random = submission.random.branch("placement"),
                    .key = {.id = id}};
-  Outcome outcome{.fits = !eligibility.shortfall};
   std::optional<Seconds> run_time;
   if (record.footprint != nullptr) {
     const Job& job = submission.job;
@@ -64,19 +63,20 @@ void Scheduler::submit(Submission submission) {
     const std::optional<Seconds> length = job.time_limit ? job.time_limit : run_time;
     record.length = length ? Time().plus_or_never(*length) : Time::never();
     dispatcher_.queue().register_job(record, submission.at, submission.parent < 0 ? id : submission.parent, id);
-    outcome.gpus = record.footprint->gpus;
-    outcome.whole_gpus = record.whole_gpus();
     if (!length && spec_.policy.value.uses_lengths) {
       world_.warn(
           job, fmt::format("it has no 'time_limit', so '{}' takes it to be longer than any other", spec_.policy.name));
     }
   }
   ++submitted_;
-  Entry& entry =
-      jobs_
-          .emplace_hint(jobs_.end(), id, Entry{std::move(submission), std::move(record), std::move(outcome), run_time})
-          ->second;
+  Entry& entry = jobs_.try_emplace(id, std::move(submission), std::move(record)).first->second;
   entry.record.job = &entry.job;
+  entry.run_time = run_time;
+  entry.outcome.fits = !eligibility.shortfall;
+  if (eligibility.footprint != nullptr) {
+    entry.outcome.gpus = eligibility.footprint->gpus;
+    entry.outcome.whole_gpus = entry.record.whole_gpus();
+  }
   world_.events.at(entry.at, [this, &entry] { arrive(entry); });
 }
 
@@ -148,7 +148,7 @@ bool Scheduler::move(Entry& entry, const RankBlock& block) {
   if (allocator.is_full() || std::ranges::all_of(own, is_back_by_then)) return false;
   const auto [known, is_new] = degraded_[entry.record.key.id].try_emplace(block.first);
   if (is_new) known->second = admission_.replacement(entry.job, block, own.front());
-  const std::vector<GpuId> gpus = dispatcher_.replace(entry.record, entry.attempt->start(), block, known->second);
+  const std::vector<GpuId> gpus = dispatcher_.replace(entry.record, block, known->second);
   if (gpus.empty()) return false;
   run_under(entry.path, [&] { entry.attempt->move(block, gpus, recovery_.restart); });
   return true;
@@ -177,7 +177,9 @@ void Scheduler::start(Entry& entry, std::vector<GpuId> gpus) {
   if (entry.job.time_limit) {
     entry.attempt->at(
         events.now().plus_or_never(*entry.job.time_limit),
-        [this, id, &entry] { end(id, entry.attempt->finished() ? JobStatus::completed : JobStatus::timed_out); },
+        [this, &entry] {
+          end(entry.record.key.id, entry.attempt->finished() ? JobStatus::completed : JobStatus::timed_out);
+        },
         Phase::decide);
   }
 }
@@ -238,7 +240,7 @@ void Scheduler::end_attempt(Entry& entry, std::optional<GpuTime> loss) {
   if (attempt->took_checkpoint()) entry.failures_in_a_row = 0;
   without_gpus_.erase(entry.record.key.id);
   if (entry.record.footprint == nullptr) return;
-  dispatcher_.release(entry.record, attempt->start(), world_.events.now());
+  dispatcher_.release(entry.record, world_.events.now());
   plan_pass();
 }
 
@@ -357,6 +359,16 @@ void Scheduler::count_time() {
   report_.count_length(now, queue.jobs());
 }
 
+std::vector<std::int64_t> Scheduler::ids() const {
+  std::vector<std::int64_t> ids;
+  ids.reserve(jobs_.size());
+  for (const auto& [id, entry] : jobs_) ids.push_back(id);
+  std::ranges::sort(ids);
+  return ids;
+}
+
+const KeyPath& Scheduler::path_of_first() const { return jobs_.at(ids().front()).path; }
+
 double Scheduler::progress(std::int64_t job) const {
   const auto entry = jobs_.find(job);
   if (entry == jobs_.end()) return 1;
@@ -376,7 +388,9 @@ void Scheduler::stop() {
                             counted(waiting, "job")),
                 Severity::serious);
   }
-  while (!jobs_.empty()) end(jobs_.rbegin()->first, jobs_.rbegin()->second.outcome.status);
+  for (std::vector<std::int64_t> left = ids(); !left.empty(); left.pop_back()) {
+    end(left.back(), jobs_.at(left.back()).outcome.status);
+  }
 }
 
 }  // namespace clustersim

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <unordered_map>
 
 #include "sim/error.h"
 #include "workloads/job/outcome.h"
@@ -43,7 +44,7 @@ class Scheduler : public Host {
   // Jobs wait, and none holds a GPU.
   bool is_stalled() const { return dispatcher_.queue().jobs() > 0 && !dispatcher_.has_running(); }
   bool has_jobs_with_gpus_down() const { return !dispatcher_.jobs_with_gpus_down().empty(); }
-  const KeyPath& path_of_first() const { return jobs_.begin()->second.path; }
+  const KeyPath& path_of_first() const;
   double progress(std::int64_t job) const;
   // Ends whatever has not ended.
   void stop();
@@ -57,6 +58,8 @@ class Scheduler : public Host {
     bool by_failure;
   };
   struct Entry : Submission {
+    Entry(Submission&& submission, JobRecord&& own) : Submission(std::move(submission)), record(std::move(own)) {}
+
     JobRecord record;
     Outcome outcome;
     std::optional<Seconds> run_time;           // as planned
@@ -82,6 +85,7 @@ class Scheduler : public Host {
   void trace_interruption(Entry& entry, Time until);
   void end(std::int64_t id, JobStatus status);
   void count_time();
+  std::vector<std::int64_t> ids() const;
 
   World& world_;
   const SchedulerSpec& spec_;
@@ -90,7 +94,7 @@ class Scheduler : public Host {
   Dispatcher dispatcher_;
   Admission admission_;
   QueueReport report_;
-  std::map<std::int64_t, Entry> jobs_;  // that have not ended
+  std::unordered_map<std::int64_t, Entry> jobs_;  // that have not ended
   // The jobs that go on with GPUs down, and where each of their blocks may move, by its first rank.
   std::map<std::int64_t, std::map<int, Footprint>> degraded_;
   std::set<std::int64_t> without_gpus_;  // the running jobs that hold none

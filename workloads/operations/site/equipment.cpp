@@ -87,14 +87,13 @@ class BillOfMaterials {
     const Fabric& fabric = cluster.spec().fabric;
     const double share = price_share(fabric.technology);
     const double bought = bought_share_of_network();
-    std::map<int, Cabled> switches;
+    std::vector<Cabled> switches(cluster.switch_count());
     std::map<Bandwidth, double> cables;
-    for (const Link& link : cluster.links()) {
-      const auto tier = static_cast<Tier>(link.tier);
-      if (tier != Tier::nic && tier != Tier::uplink && tier != Tier::core) continue;
+    const int first_switch = cluster.first_switch();
+    for (const Link& link : cluster.fabric_links()) {
       cables[link.nominal] += 0.5;  // a link is one direction
-      if (cluster.device_kind(link.from) == DeviceKind::nic) continue;
-      Cabled& cabled = switches[link.from];
+      if (link.from < first_switch) continue;
+      Cabled& cabled = switches[link.from - first_switch];
       cabled = {cabled.ports + 1, std::max(cabled.rate, link.nominal)};
     }
     for (const auto& [rate, count] : cables) {
@@ -106,7 +105,8 @@ class BillOfMaterials {
       equipment.fabric_power += fabric.cable.power.value_or(estimated_port_power(rate) * (17.0 / 25)) * count;
     }
     const SwitchModel& model = fabric.switch_model;
-    for (const auto& [device, cabled] : switches) {
+    std::erase_if(switches, [](const Cabled& cabled) { return cabled.ports == 0; });
+    for (const Cabled& cabled : switches) {
       const int ports = std::max(fabric.ports(), cabled.ports);
       const Bandwidth rate = std::max(model.rate, cabled.rate);
       const Money estimate = price_at_rate(36000.0 / 64 * share, rate) * ports;
@@ -221,12 +221,7 @@ Equipment equipment_of(const Cluster& cluster, const SiteSpec& site, std::string
   const ClusterSpec& spec = cluster.spec();
   BillOfMaterials bill(currency == estimate_currency);
   for (const Named<NodeGroup>& group : spec.nodes) bill.add_servers(group, network_share(spec, group.value));
-  // A failed cable was bought all the same.
-  if (spec.degraded_links.empty()) {
-    bill.add_network(cluster);
-  } else {
-    bill.add_network(Cluster({spec.nodes, spec.fabric, {}}, 0));
-  }
+  bill.add_network(cluster.sound());  // a failed cable was bought all the same
   if (spec.storage) bill.add_storage(*spec.storage);
   bill.add_facility(site.facility);
   return std::move(bill.equipment);

@@ -20,7 +20,7 @@ std::vector<Timing> timings_of(const CollectiveAlgorithm& algorithm, const Colle
 
 bool is_hashed(const Cluster& cluster) { return cluster.spec().fabric.routing_used() == Routing::ecmp; }
 
-Timing send_timing(const Cluster& cluster, const CollectiveLibrary& library, GpuId from, GpuId to) {
+Timing send_timing_on(const Cluster& cluster, const CollectiveLibrary& library, GpuId from, GpuId to) {
   const CollectiveGroup pair(cluster, library, {from, to});
   return timings(pair, send_pattern(pair)).front();
 }
@@ -35,7 +35,7 @@ const std::vector<Communicator::Candidate>& Communicator::candidates_of(const Na
   std::vector<Candidate>& candidates = by_algorithm_[{op, algorithm.name}];
   if (!candidates.empty()) return candidates;
   for (const Timing& timing : timings_of(algorithm.value, group_, op))
-    candidates.push_back({&algorithm.name, timing, timing});
+    candidates.push_back({&algorithm, timing, timing});
   if (group_.cluster.spec().degraded_links.empty()) return candidates;
 
   const CollectiveGroup repaired(group_.cluster.sound(), group_.library, group_.ranks);
@@ -75,11 +75,10 @@ CollectivePlan Communicator::fastest(CollectiveOp op, Bytes size) {
     return time_alone(one.timing.transfer(size), group_.cluster.capacities());
   };
   const Candidate& best = *std::ranges::min_element(candidates_for(op, "auto"), {}, time);
-  return {*best.algorithm, best.timing.transfer(size), best.timing.protocol};
+  return {best.algorithm->name, best.timing.transfer(size), best.timing.protocol};
 }
 
-CollectivePlan Communicator::plan(CollectiveOp op, Bytes size, const std::string& algorithm) {
-  const std::vector<Candidate>& candidates = candidates_for(op, algorithm);
+const Communicator::Candidate& Communicator::best_of(const std::vector<Candidate>& candidates, Bytes size) {
   const Candidate* best = &candidates.front();
   Seconds least = best->nominal.estimate(size);
   for (const Candidate& candidate : std::span(candidates).subspan(1)) {
@@ -88,15 +87,24 @@ CollectivePlan Communicator::plan(CollectiveOp op, Bytes size, const std::string
       best = &candidate;
     }
   }
-  return {*best->algorithm, best->timing.transfer(size), best->timing.protocol};
+  return *best;
+}
+
+CollectivePlan Communicator::plan(CollectiveOp op, Bytes size, const std::string& algorithm) {
+  const Candidate& best = best_of(candidates_for(op, algorithm), size);
+  return {best.algorithm->name, best.timing.transfer(size), best.timing.protocol};
+}
+
+Timing send_timing(const Cluster& cluster, const CollectiveLibrary& library, GpuId from, GpuId to) {
+  Timing timing = send_timing_on(cluster, library, from, to);
+  if (!cluster.spec().degraded_links.empty())
+    timing.hold_to(send_timing_on(cluster.sound(), library, from, to), is_hashed(cluster));
+  return timing;
 }
 
 Transfer plan_send(const Cluster& cluster, const CollectiveLibrary& library, GpuId from, GpuId to, Bytes size) {
   if (from == to) return {.demand = std::make_shared<const Demand>()};
-  Timing timing = send_timing(cluster, library, from, to);
-  if (!cluster.spec().degraded_links.empty())
-    timing.hold_to(send_timing(cluster.sound(), library, from, to), is_hashed(cluster));
-  return timing.transfer(size);
+  return send_timing(cluster, library, from, to).transfer(size);
 }
 
 }  // namespace clustersim

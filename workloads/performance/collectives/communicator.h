@@ -30,23 +30,26 @@ class Communicator {
   // What is really fastest on an idle network. The call visits every link, so keep it out of inner loops.
   CollectivePlan fastest(CollectiveOp op, Bytes size);
 
- private:
+  // The two halves of `plan`: the algorithms and protocols that can run `op` when `asked` is the algorithm's name or
+  // "auto", and the library's choice among them.
   struct Candidate {
-    const std::string* algorithm;
+    const Named<CollectiveAlgorithm>* algorithm;
     Timing timing;
     Timing nominal;  // with no link degraded: what the choice goes by
   };
+  const std::vector<Candidate>& candidates_for(CollectiveOp op, const std::string& asked = "auto");
+  static const Candidate& best_of(const std::vector<Candidate>& candidates, Bytes size);
 
+ private:
   // One for each protocol.
   const std::vector<Candidate>& candidates_of(const Named<CollectiveAlgorithm>& algorithm, CollectiveOp op);
-  // The algorithms and protocols that can run `op` when `asked` is the algorithm's name, or "auto".
-  const std::vector<Candidate>& candidates_for(CollectiveOp op, const std::string& asked);
 
   CollectiveGroup group_;
   std::map<std::pair<CollectiveOp, std::string>, std::vector<Candidate>> by_algorithm_, by_request_;
 };
 
 // One message from one GPU to another, as between pipeline stages.
+Timing send_timing(const Cluster& cluster, const CollectiveLibrary& library, GpuId from, GpuId to);  // of two GPUs
 Transfer plan_send(const Cluster& cluster, const CollectiveLibrary& library, GpuId from, GpuId to, Bytes size);
 
 }  // namespace clustersim

@@ -37,18 +37,13 @@ void add_message(Pattern& pattern, const CollectiveGroup& group, GpuId from, Gpu
   }
   const Channels channels{.count = group.channels_per_peer};
   if (outs.size() < ins.size()) {
-    const auto between_gpus = [&](double weight, std::uint64_t connection) {
-      return cluster.route(from, to, weight, pattern.weights, connection);
-    };
-    note_network_hop(pattern, group, over_channels(group, channels, 1, between_gpus));
+    pattern.crossings.push_back({Crossing::Ends::gpus, from, to, 1, channels});
     return;
   }
   for (std::size_t i = 0; i < ins.size(); ++i) {
-    Seconds route = forward_to_nic(pattern, cluster, from, outs[i], part);
-    route += over_channels(group, channels, part, [&](double weight, std::uint64_t connection) {
-      return cluster.route_between_nics(outs[i], ins[i], weight, pattern.weights, connection);
-    });
-    note_network_hop(pattern, group, route + cluster.route_from_nic(ins[i], to, part, pattern.weights));
+    const Seconds to_nic = forward_to_nic(pattern, cluster, from, outs[i], part);
+    const Seconds from_nic = cluster.route_from_nic(ins[i], to, part, pattern.weights);
+    pattern.crossings.push_back({Crossing::Ends::nics, outs[i], ins[i], part, channels, to_nic, from_nic});
   }
 }
 
@@ -133,14 +128,14 @@ void add_pairs_across(Pattern& pattern, const CollectiveGroup& group, const std:
     const double messages = receiver.share * (all_senders - own_senders[receiver.island]);
     from_nic = std::max(from_nic, cluster.route_from_nic(receiver.nic, receiver.gpu, messages, pattern.weights));
   }
-  const auto all_pairs = [&](double weight, std::uint64_t connection) {
-    std::vector<Endpoint> endpoints;
-    endpoints.reserve(by_nic.size());
-    for (const auto& entry : by_nic) endpoints.emplace_back(entry.second).sends *= weight;
-    return cluster.route_all_pairs(endpoints, pattern.weights, connection);
-  };
-  note_network_hop(pattern, group,
-                   to_nic + over_channels(group, {.count = group.channels_per_peer}, 1, all_pairs) + from_nic);
+  std::vector<Endpoint> endpoints;
+  endpoints.reserve(by_nic.size());
+  for (const auto& entry : by_nic) endpoints.emplace_back(entry.second).sends *= 1.0 / group.channels_per_peer;
+  Seconds between_nics;
+  for (int channel = 0; channel < group.channels_per_peer; ++channel) {
+    between_nics = cluster.route_all_pairs(endpoints, pattern.weights, group.hash + channel);
+  }
+  note_network_hop(pattern, group, to_nic + between_nics + from_nic);
 }
 
 void add_all_to_all(Pattern& pattern, const CollectiveGroup& group) {

@@ -65,10 +65,14 @@ void open_channels(CollectiveGroup& group) {
   int per_peer = static_cast<int>(std::ceil(nic / peer_channel));
   while (per_peer > 1 && per_peer * group.size() > 4 * group.channels_per_nic * group.rings) per_peer /= 2;
   group.channels_per_peer = library.channels_per_peer.value_or(library.tuned ? per_peer : 1);
-  group.hash = mix(mix(group.ranks.front(), group.ranks.back()), group.size());
+  group.hash = hash_of_group(group.ranks);
 }
 
 }  // namespace
+
+std::uint64_t hash_of_group(std::span<const GpuId> ranks) {
+  return mix(mix(ranks.front(), ranks.back()), ranks.size());
+}
 
 CollectiveGroup::CollectiveGroup(const Cluster& hardware, const CollectiveLibrary& constants, std::vector<GpuId> gpus)
     : cluster(hardware), library(constants), ranks(std::move(gpus)), islands(islands_of(cluster, ranks)) {

@@ -47,4 +47,7 @@ struct CollectiveGroup {
   bool networked() const { return islands.size() > 1; }
 };
 
+// For ECMP, to which a channel adds its number.
+std::uint64_t hash_of_group(std::span<const GpuId> ranks);
+
 }  // namespace clustersim

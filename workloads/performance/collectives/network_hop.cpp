@@ -105,17 +105,15 @@ void add_network_hop(Pattern& pattern, const CollectiveGroup& group, const Netwo
     const GpuId sender = hop.from.gpus[(pair.out.member + back) % hop.from.size()];
     const GpuId receiver = hop.to.gpus[pair.in.member];
     const double weight = hop.weight * pair.share;
-    const bool joined = cluster.nics_connected(pair.out.nic, pair.in.nic);
-    Seconds route = over_channels(group, hop.channels, weight, [&](double part, std::uint64_t connection) {
-      return joined ? cluster.route_between_nics(pair.out.nic, pair.in.nic, part, pattern.weights, connection)
-                    : cluster.route(sender, receiver, part, pattern.weights, connection);
-    });
-    if (joined) {
-      route += pair.forwarded ? forward_to_nic(pattern, cluster, sender, pair.out.nic, weight)
-                              : cluster.route_to_nic(sender, pair.out.nic, weight, pattern.weights);
-      route += cluster.route_from_nic(pair.in.nic, receiver, weight, pattern.weights);
+    if (!cluster.nics_connected(pair.out.nic, pair.in.nic)) {
+      pattern.crossings.push_back({Crossing::Ends::gpus, sender, receiver, weight, hop.channels});
+      continue;
     }
-    note_network_hop(pattern, group, route);
+    const Seconds to_nic = pair.forwarded ? forward_to_nic(pattern, cluster, sender, pair.out.nic, weight)
+                                          : cluster.route_to_nic(sender, pair.out.nic, weight, pattern.weights);
+    const Seconds from_nic = cluster.route_from_nic(pair.in.nic, receiver, weight, pattern.weights);
+    pattern.crossings.push_back(
+        {Crossing::Ends::nics, pair.out.nic, pair.in.nic, weight, hop.channels, to_nic, from_nic});
   }
 }
 

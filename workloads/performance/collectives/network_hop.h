@@ -10,11 +10,6 @@ namespace clustersim {
 // Data leaves an island from the head's own GPU, or from the one before it, where a chain ends.
 enum class Exit : std::uint8_t { at_head, before_head };
 
-// Some of a group's channels, by their numbers.
-struct Channels {
-  int first = 0, count = 1;
-};
-
 struct NetworkHop {
   const Island& from;
   const Island& to;
@@ -30,15 +25,5 @@ void add_network_hop(Pattern& pattern, const CollectiveGroup& group, const Netwo
 std::optional<NicId> nic_toward(const Cluster& cluster, GpuId gpu, NicId receiver);
 // Routes from a GPU to such a NIC: through the GPU beside it where NVLink leads there (PXN), else over PCIe.
 Seconds forward_to_nic(Pattern& pattern, const Cluster& cluster, GpuId gpu, NicId nic, double weight);
-
-// Splits `weight` over the channels. `route` is given a channel's weight and its number for ECMP's hash, and returns
-// the latency.
-Seconds over_channels(const CollectiveGroup& group, Channels channels, double weight, const auto& route) {
-  Seconds latency;
-  for (int channel = channels.first; channel < channels.first + channels.count; ++channel) {
-    latency = route(weight / channels.count, group.hash + channel);
-  }
-  return latency;
-}
 
 }  // namespace clustersim

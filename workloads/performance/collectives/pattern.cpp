@@ -13,6 +13,18 @@ void note_inside_hop(Pattern& pattern, const CollectiveGroup& group, const LinkT
 
 }  // namespace
 
+Seconds route_crossing(const Cluster& cluster, const Crossing& crossing, std::uint64_t hash,
+                       std::vector<LinkWeight>& trunks) {
+  const auto& [ends, from, to, weight, channels, to_nic, from_nic] = crossing;
+  const double part = weight / channels.count;
+  Seconds latency;
+  for (int channel = channels.first; channel < channels.first + channels.count; ++channel) {
+    latency = ends == Crossing::Ends::nics ? cluster.route_between_nics(from, to, part, trunks, hash + channel)
+                                           : cluster.route(from, to, part, trunks, hash + channel);
+  }
+  return to_nic + latency + from_nic;
+}
+
 void add_inside_hop(Pattern& pattern, const CollectiveGroup& group, GpuId from, GpuId to, double weight) {
   if (weight <= 0) return;
   const Path path = group.cluster.path(from, to);

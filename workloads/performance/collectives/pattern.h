@@ -21,11 +21,32 @@ struct ChannelRamp {
   Seconds longest;
 };
 
+// Some of a group's channels, by their numbers.
+struct Channels {
+  int first = 0, count = 1;
+};
+
+// Connections over the fabric, split evenly over some channels. Between GPUs, the cluster picks the NICs.
+struct Crossing {
+  enum class Ends : std::uint8_t { nics, gpus };
+
+  Ends ends;
+  std::int32_t from, to;
+  double weight;
+  Channels channels;
+  Seconds to_nic, from_nic;  // the latencies of its way inside the servers
+};
+
+// Appends its trunks, and returns its whole latency. `hash` is its group's.
+Seconds route_crossing(const Cluster& cluster, const Crossing& crossing, std::uint64_t hash,
+                       std::vector<LinkWeight>& trunks);
+
 // What an algorithm does for one operation, at any size.
 struct Pattern {
   enum class Protocols : std::uint8_t { all, simple, point_to_point };
 
   std::vector<LinkWeight> weights;  // in any order
+  std::vector<Crossing> crossings;  // which `weights` and `network` leave out, until it is timed
   double share = 1;                 // of the size, that each connection carries
   double copied = 0;                // the share of the size that a rank copies within its own memory
   Hops inside, network;

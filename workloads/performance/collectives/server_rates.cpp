@@ -9,11 +9,6 @@ namespace {
 
 Tier tier_of_trunk(const Cluster& cluster, LinkId trunk) { return static_cast<Tier>(cluster.trunk_tiers()[trunk]); }
 
-// A trunk in a server is one link, and these come first and in order.
-const Link& link_in_server(const Cluster& cluster, LinkId trunk) {
-  return *std::ranges::lower_bound(cluster.links(), trunk, {}, &Link::trunk);
-}
-
 bool is_nic_device(const Cluster& cluster, int device) { return cluster.device_kind(device) == DeviceKind::nic; }
 
 // What GPUs get out of a PCIe link with their own loads and stores: to each other, or to host memory on the way to a
@@ -24,7 +19,7 @@ Bandwidth reached_on_pcie(LinkId trunk, const CollectiveGroup& group, const Patt
   Bandwidth rate = cluster.capacities()[trunk];
   const bool between_gpus = pattern.farthest > PathClass::peer;
   if (!between_gpus && !staged) return rate;
-  const Link& link = link_in_server(cluster, trunk);
+  const Link link = cluster.link_in_server(trunk);
   if (is_nic_device(cluster, link.from) || is_nic_device(cluster, link.to)) return rate;
 
   rate *= library.pcie_efficiency;
@@ -56,7 +51,7 @@ std::map<NodeId, TcpHost> tcp_hosts(const CollectiveGroup& group, const Demand& 
   std::map<NodeId, TcpHost> hosts;
   for (const auto& [trunk, weight] : demand) {
     if (tier_of_trunk(cluster, trunk) != Tier::pcie) continue;
-    const Link& link = link_in_server(cluster, trunk);
+    const Link link = cluster.link_in_server(trunk);
     const bool sent = is_nic_device(cluster, link.to);
     if (!sent && !is_nic_device(cluster, link.from)) continue;
     TcpHost& host = hosts[cluster.node_of_device(link.to)];

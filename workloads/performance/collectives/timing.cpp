@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/network/link_sums.h"
 #include "workloads/performance/collectives/server_rates.h"
 
 namespace clustersim {
@@ -48,6 +49,21 @@ Bandwidth local_copy_rate(const CollectiveGroup& group, const Pattern& pattern) 
   return group.cluster.gpu(group.ranks.front()).memory_bandwidth / passes;
 }
 
+// The crossings of a large group share most of their links, so they are summed as they come.
+void route_crossings(Pattern& pattern, const CollectiveGroup& group) {
+  constexpr std::size_t many = 4096;
+  LinkSums sums;
+  std::vector<LinkWeight> links;
+  for (const Crossing& crossing : pattern.crossings) {
+    note_network_hop(pattern, group, route_crossing(group.cluster, crossing, group.hash, links));
+    if (links.size() < many) continue;
+    for (const auto& [link, weight] : links) sums.add(link, weight);
+    links.clear();
+  }
+  for (const Demand& part : {sums.take(), links})
+    pattern.weights.insert(pattern.weights.end(), part.begin(), part.end());
+}
+
 }  // namespace
 
 Seconds Timing::estimate(Bytes size) const {
@@ -60,6 +76,12 @@ Transfer Timing::transfer(Bytes size) const {
   return {demand, bytes, beside_wire(*this, size, bytes / alone), limit};
 }
 
+Timing Timing::on_links(Bandwidth rate_alone) const {
+  Timing moved = *this;
+  moved.alone = std::min({expected, limit, rate_alone});
+  return moved;
+}
+
 void Timing::hold_to(const Timing& other, bool hashed) {
   latency = std::max(latency, other.latency);
   const Bandwidth most = (hashed ? other.expected : other.alone) * share / other.share;
@@ -70,6 +92,7 @@ void Timing::hold_to(const Timing& other, bool hashed) {
 std::vector<Timing> timings(const CollectiveGroup& group, Pattern pattern) {
   const CollectiveLibrary& library = group.library;
   const LinkTechnology& fabric = group.cluster.spec().fabric.technology;
+  route_crossings(pattern, group);
   const auto demand = shared_demand(std::move(pattern.weights));
   const ServerRates rates = server_rates(group, pattern, *demand);
   const Bandwidth with_fabric = rate_alone(*demand, group.cluster.capacities());

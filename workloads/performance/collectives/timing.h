@@ -26,6 +26,8 @@ struct Timing {
   // What a library would predict. It knows nothing of oversubscription or hash collisions.
   Seconds estimate(Bytes size) const;
   Transfer transfer(Bytes size) const;
+  // For a like group, whose links allow one connection this rate.
+  Timing on_links(Bandwidth rate_alone) const;
   // Makes it no faster than `other`, or with `hashed` than what that expects, since its collisions are its own.
   void hold_to(const Timing& other, bool hashed);
 };

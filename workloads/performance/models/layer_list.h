@@ -44,16 +44,22 @@ struct Layer {
 
   bool once = false;  // an encoder or decoder that runs once for a request, outside the denoising loop
   double growth = 1;  // FLOPs grow as this power of the pixels: 2 for self-attention, 0 for a text encoder
+
+  bool operator==(const Layer&) const = default;
 };
 
 struct Resolution {
   int width = 0, height = 0;
+
+  bool operator==(const Resolution&) const = default;
 };
 
 // The size of an image or a video. What a job leaves out is the model's own.
 struct Media {
   std::optional<Resolution> resolution;
   std::optional<int> frames, denoising_steps;
+
+  bool operator==(const Media&) const = default;
 };
 
 struct LayerList {
@@ -62,6 +68,8 @@ struct LayerList {
   Media media;           // the size that the layers' amounts are stated for
   int frame_stride = 1;  // frames after the first that share one latent frame
   int guidance = 1;      // samples in a denoising step for each request: 2 with classifier-free guidance
+
+  bool operator==(const LayerList&) const = default;
 };
 
 double parameters(const LayerList& model);

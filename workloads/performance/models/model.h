@@ -12,6 +12,8 @@ namespace clustersim {
 struct Model {
   std::string name;  // in the catalog or of its file; empty for a bare shape
   std::variant<Transformer, LayerList> shape;
+
+  bool operator==(const Model&) const = default;
 };
 
 double parameters(const Model& model);

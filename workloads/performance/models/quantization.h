@@ -19,6 +19,8 @@ struct FormatException {
   std::vector<LayerPart> parts;
   std::vector<int> layers;
   Precision weights = Precision::bf16;
+
+  bool operator==(const FormatException&) const = default;
 };
 
 // How a checkpoint is stored. In a list of parts, `attention` includes `attention_output`.
@@ -29,6 +31,8 @@ struct Quantization {
   std::vector<LayerPart> unquantized;
   std::vector<int> unquantized_layers;
   std::vector<FormatException> exceptions;  // to all the above, of which the last wins
+
+  bool operator==(const Quantization&) const = default;
 };
 
 // By LayerPart: its format, or nothing where it has that of the checkpoint's other weights.

@@ -17,11 +17,15 @@ struct LatentAttention {
   int q_rank = 0;   // 0 when queries are not compressed
   int rope_dim = 0;
   int v_dim = 0;
+
+  bool operator==(const LatentAttention&) const = default;
 };
 
 // Biases are left out of times, and counted as parameters.
 struct Biases {
   bool qkv = false, output = false, mlp = false, norm = false;
+
+  bool operator==(const Biases&) const = default;
 };
 
 struct Transformer {
@@ -56,6 +60,8 @@ struct Transformer {
   std::int64_t context_length = 0;  // 0 when it is not stated
   int prediction_layers = 0;        // for multi-token prediction; not among `layers` or the parameters
   Quantization quantization;
+
+  bool operator==(const Transformer&) const = default;
 };
 
 // Fills in the sizes that follow from the others, and checks them. Throws InputError with the path of a model's key.

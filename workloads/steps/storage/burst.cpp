@@ -15,7 +15,7 @@ Burst::Burst(const Allocation& allocation, Purpose purpose, Transfer transfer)
       purpose_(purpose),
       transfer_(std::move(transfer)),
       sender_(world_.traffic, side_sender_id(job_, static_cast<int>(purpose))) {
-  world_.fast_forward.set_idle(sender_, true);
+  world_.fast_forward.add_burst(sender_, purpose == Purpose::background_save);
   if (transfer_.bytes > Bytes{}) route_ = sender_.declare(transfer_.demand, 0);
 }
 
@@ -32,8 +32,8 @@ void Burst::send(std::function<void()> done) {
       return;
     }
     start_ = world_.events.now();
-    sender_.send(route_, transfer_.bytes, unlimited, [this] { arrive(); });
-    world_.fast_forward.set_idle(sender_, false);
+    const std::optional<Seconds> least = world_.fast_forward.begin_burst(sender_, time_alone());
+    sender_.send(route_, transfer_.bytes, least ? transfer_.bytes / *least : unlimited, [this] { arrive(); });
   });
 }
 
@@ -47,7 +47,7 @@ void Burst::arrive() {
   if (purpose_ != Purpose::background_save && now - start_ > alone) {
     ledger_.neighbour_delay = ledger_.neighbour_delay.value_or(Seconds{}) + (now - start_ - alone).seconds();
   }
-  world_.fast_forward.set_idle(sender_, true);
+  world_.fast_forward.end_burst(sender_);
   std::exchange(done_, nullptr)();
 }
 

@@ -74,6 +74,7 @@ Transfer Checkpointer::restore() const {
 }
 
 void Checkpointer::start() {
+  stepper_.expect(steps_);
   if (spacing_ || (!settings_.interval && !allocation_.mtbf)) {
     work();
   } else {

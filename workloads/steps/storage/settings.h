@@ -16,6 +16,8 @@ struct InputSettings {
   double samples_per_file = 0;  // 0: so many that opening files takes no time
   double cached = 0;
   bool prefetch = true;
+
+  bool operator==(const InputSettings&) const = default;
 };
 
 struct CheckpointSettings {
@@ -25,6 +27,8 @@ struct CheckpointSettings {
   bool async = false;
   std::optional<Bytes> size;
   Seconds overhead;
+
+  bool operator==(const CheckpointSettings&) const = default;
 };
 
 }  // namespace clustersim

@@ -41,16 +41,24 @@ StoreAccess::StoreAccess(const Cluster& cluster, std::optional<Store> wanted, st
 }
 
 Transfer StoreAccess::read(Bytes bytes, bool to_gpus) const {
-  std::vector<LinkWeight> trunks;
-  cluster_->route_from_store(store_, users_, to_gpus, trunks);
-  return {shared_demand(std::move(trunks)), bytes / static_cast<double>(users_.size()), open_time_};
+  std::shared_ptr<const Demand>& demand = to_gpus ? to_gpus_ : to_hosts_;
+  if (!demand) {
+    std::vector<LinkWeight> trunks;
+    cluster_->route_from_store(store_, users_, to_gpus, trunks);
+    demand = shared_demand(std::move(trunks));
+  }
+  return {demand, bytes / static_cast<double>(users_.size()), open_time_};
 }
 
 Transfer StoreAccess::write(Bytes bytes, bool from_gpus) const {
   Transfer transfer = read(bytes, from_gpus);
   Demand back = *transfer.demand;
-  for (LinkWeight& use : back) use.link ^= 1;
-  transfer.demand = shared_demand(std::move(back));
+  for (std::size_t i = 0; i < back.size(); ++i) {
+    back[i].link ^= 1;
+    // Only the two directions of one trunk can be out of order.
+    if (i > 0 && back[i].link < back[i - 1].link) std::swap(back[i], back[i - 1]);
+  }
+  transfer.demand = std::make_shared<const Demand>(std::move(back));
   return transfer;
 }
 

@@ -36,6 +36,7 @@ class StoreAccess {
   std::vector<StoreUser> users_;
   KeyPath path_;
   Seconds open_time_;
+  mutable std::shared_ptr<const Demand> to_gpus_, to_hosts_;  // routed when first asked for
 };
 
 }  // namespace clustersim

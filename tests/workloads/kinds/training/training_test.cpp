@@ -135,12 +135,11 @@ TEST_CASE("The order of the axes decides who are neighbours") {
     const Layout layout = layout_of(job);
     return groups_of(job, layout, ranks_by_stage(job, layout), 0, kind);
   };
-  using Groups = std::vector<std::vector<int>>;
-  CHECK(groups("[]", GroupKind::tensor) == Groups{{0, 1}, {2, 3}});
-  CHECK(groups("[]", GroupKind::copies) == Groups{{0, 2}, {1, 3}});
-  CHECK(groups("[]", GroupKind::next_stage) == Groups{{0, 4}, {1, 5}, {2, 6}, {3, 7}});
-  CHECK(groups("[pipeline, data]", GroupKind::tensor) == Groups{{0, 4}, {2, 6}});
-  CHECK(groups("[pipeline, data]", GroupKind::next_stage) == Groups{{0, 1}, {2, 3}, {4, 5}, {6, 7}});
+  CHECK(groups("[]", GroupKind::tensor) == EqualGroups{2, {0, 1, 2, 3}});
+  CHECK(groups("[]", GroupKind::copies) == EqualGroups{2, {0, 2, 1, 3}});
+  CHECK(groups("[]", GroupKind::next_stage) == EqualGroups{2, {0, 4, 1, 5, 2, 6, 3, 7}});
+  CHECK(groups("[pipeline, data]", GroupKind::tensor) == EqualGroups{2, {0, 4, 2, 6}});
+  CHECK(groups("[pipeline, data]", GroupKind::next_stage) == EqualGroups{2, {0, 1, 2, 3, 4, 5, 6, 7}});
 }
 
 TEST_CASE("A slow GPU, or a busy expert, sets everyone's pace") {

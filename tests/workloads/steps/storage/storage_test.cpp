@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "tests/support/simulated.h"
+#include "tests/support/tables.h"
 
 namespace clustersim {
 namespace {
@@ -151,6 +152,43 @@ TEST_CASE("skipping agrees when background writes contend with the steps") {
   CHECK_THAT(skipped["jobs.a.end_s"],
              within(stored(keys, sets + Sets{"simulation.fast_forward=false"})["jobs.a.end_s"], 1e-3));
   CHECK(skipped["jobs.a.step_time_s"] > 1.01 * stored("", sets)["jobs.a.step_time_s"]);
+}
+
+TEST_CASE("ten times the checkpoints take no more simulated steps, and skipping them agrees") {
+  // The jobs share their leaves' uplinks with each other, and with the file system if that is on the fabric.
+  const std::string network = GENERATE("storage", "compute");
+  const bool async = GENERATE(false, true);
+  const Sets sets{"cluster.storage={write_bandwidth: 1 TB/s, network: " + network + "}",
+                  "cluster.fabric={nodes_per_leaf: 2, uplinks: {count: 1, rate: 80 Gb/s}}"};
+  const auto two_jobs = [&](int steps) {
+    const auto keys = [&](const char* own) {
+      return fmt::format("steps: {}, checkpoint: {{every_steps: 50, size: 20 GB, async: {}}}, {}", steps, async, own);
+    };
+    return storing(keys("placement: {node_ids: [0, 2]}"), keys("global_batch: 44, placement: {node_ids: [1, 3]}"));
+  };
+  const auto simulated_steps = [&](int steps) {
+    Tables trace;
+    run_yaml(two_jobs(steps), sets, trace);
+    return std::ranges::count(trace["steps/skipped"], 0);
+  };
+  CAPTURE(network, async);
+  CHECK(simulated_steps(20'000) < 2 * simulated_steps(2'000));
+  const Simulated skipped(two_jobs(1'000), sets);
+  const Simulated whole(two_jobs(1'000), sets + Sets{"simulation.fast_forward=false"});
+  for (const char* figure : {"jobs.a.end_s", "jobs.b.end_s", "jobs.a.step_time_s", "jobs.b.checkpoint.write_s"})
+    CHECK_THAT(skipped[figure], within(whole[figure], 0.01));
+}
+
+TEST_CASE("a job's own background writes cost it the same each time") {
+  const Sets sets{"cluster.storage={network: compute, write_bandwidth: 1 TB/s}",
+                  "cluster.nodes.all.server.nics.rate=1 Gb/s"};
+  const std::string text = storing("steps: 600, checkpoint: {every_steps: 30, size: 10 GB, async: true}");
+  Tables trace;
+  const Simulated skipped(text, sets, trace);
+  const Simulated whole(text, sets + Sets{"simulation.fast_forward=false"});
+  CHECK(std::ranges::count(trace["steps/skipped"], 0) < 30);
+  for (const char* figure : {"jobs.a.end_s", "jobs.a.breakdown_s.data_comm", "jobs.a.checkpoint.write_s"})
+    CHECK_THAT(skipped[figure], within(whole[figure], 1e-4));
 }
 
 TEST_CASE("skipping agrees when a job with jitter takes checkpoints") {

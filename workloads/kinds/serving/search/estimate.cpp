@@ -11,7 +11,7 @@ namespace {
 constexpr double never_enough = std::numeric_limits<double>::infinity();
 
 // How kindly a replica is judged.
-struct Outlook {
+struct LoadOutlook {
   double speed;   // of its iterations
   double swings;  // the share of the traffic's chance swings that counts
 };
@@ -25,7 +25,7 @@ double deviations_for(double misses) {
 class SteadyReplica {
  public:
   SteadyReplica(const ServingWorkload& service, const TrafficSample& traffic, ReplicaRole role,
-                const ServingLayout& layout, const ReplicaMemory& memory, const Workers& workers, Outlook outlook)
+                const ServingLayout& layout, const ReplicaMemory& memory, const Workers& workers, LoadOutlook outlook)
       : service_(service),
         traffic_(traffic),
         workers_(workers),
@@ -198,7 +198,7 @@ class SteadyReplica {
   const ServingWorkload& service_;
   const TrafficSample& traffic_;
   const Workers& workers_;
-  Outlook outlook_;
+  LoadOutlook outlook_;
   Load load_;
   bool prefills_;
   double steps_;
