@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -28,9 +29,14 @@ struct Claim {
 // edits share one list of claims, which is copied when an edit reaches only some of them.
 class Claims {
  public:
+  using OnLink = boost::container::small_vector<Claim, 2>;
+
   void resize(std::size_t links) { list_of_.resize(links, unclaimed); }
 
-  std::span<const Claim> on(LinkId link) const { return lists_[list_of_[link]].claims; }
+  std::span<const Claim> on(LinkId link) const {
+    const OnLink& claims = lists_[list_of_[link]].claims;
+    return {claims.data(), claims.size()};
+  }
 
   // An edit visits each link at most once, and its `change` to a list depends only on that list and the weight.
   void begin_edit() { ++edit_; }
@@ -41,7 +47,7 @@ class Claims {
     if (copy.edit == edit_ && copy.before == before && copy.weight == weight) return move(link, copy.after);
     const bool shared = before == unclaimed || lists_[before].links > 1;
     if (shared) move(link, copy_of(before));
-    std::vector<Claim>& claims = lists_[list_of_[link]].claims;
+    OnLink& claims = lists_[list_of_[link]].claims;
     change(claims);
     if (claims.empty()) move(link, unclaimed);
     if (shared) copy = {edit_, weight, before, list_of_[link]};
@@ -54,8 +60,8 @@ class Claims {
   static constexpr int copy_bits = 8;
 
   struct List {
-    std::vector<Claim> claims;
     int links = 0;
+    OnLink claims;
   };
   // What an edit has made of a list. One that is forgotten only costs another copy.
   struct Copy {

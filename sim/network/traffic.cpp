@@ -6,6 +6,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "sim/network/claims.h"
 #include "sim/network/pauses.h"
 #include "sim/random.h"
 
@@ -17,6 +18,7 @@ Traffic::Traffic(EventQueue& events, std::span<const Bandwidth> capacities, std:
       tiers_(tiers),
       network_(events, capacities),
       capacities_(network_.capacities()),
+      claims_(std::make_unique<Claims>()),
       bytes_by_tier_(tiers.empty() ? 0 : std::ranges::max(tiers) + 1, Series(bin)),
       pauses_(ports.empty() ? nullptr : std::make_unique<Pauses>(capacities_, std::move(ports))) {}
 
@@ -24,8 +26,8 @@ Traffic::~Traffic() = default;
 
 // Returns its serial number. Links get their state only now, so a run that sends nothing, or is refused, saves it.
 std::uint64_t Traffic::admit_sender() {
-  claims_.resize(capacities_.size());
-  solved_.resize(capacities_.size());
+  claims_->resize(capacities_.size());
+  marked_.resize(capacities_.size());
   bytes_.resize(capacities_.size());
   peaks_.resize(capacities_.size());
   return ++senders_made_;
@@ -38,7 +40,7 @@ std::vector<Sender*> Traffic::users_of(std::span<const LinkState> states) const 
   for (const LinkState& state : states) {
     const auto detour = detours_.find(state.link);
     const LinkId link = detour == detours_.end() ? state.link : detour->second.front().link;
-    for (const Claim& claim : claims_.on(link)) users.push_back(claim.sender);
+    for (const Claim& claim : claims_->on(link)) users.push_back(claim.sender);
   }
   std::ranges::sort(users, {}, &Sender::serial_);
   users.erase(std::ranges::unique(users).begin(), users.end());
@@ -108,10 +110,10 @@ void Traffic::changed(Sender& sender) {
 
 void Traffic::withdraw(Sender& sender) {
   take_peaks(sender);
-  claims_.begin_edit();
+  claims_->begin_edit();
   for (const LinkId link : sender.links_) {
-    claims_.edit(link, 0, [&](std::vector<Claim>& claims) {
-      std::erase_if(claims, [&](const Claim& claim) { return claim.sender == &sender; });
+    claims_->edit(link, 0, [&](Claims::OnLink& claims) {
+      claims.erase(std::ranges::find(claims, &sender, &Claim::sender));
       for (const Claim& claim : claims) changed(*claim.sender);
     });
   }
@@ -137,34 +139,29 @@ void Traffic::refresh() {
 
 void Traffic::claim_links(Sender& sender) {
   withdraw(sender);
-  std::vector<int> by_stream(sender.routes_.size());
-  std::iota(by_stream.begin(), by_stream.end(), 0);
-  std::ranges::stable_sort(by_stream, {}, [&](int route) { return sender.routes_[route].stream; });
-  for (const int route : by_stream) claim_route(sender, route);
+  for (const int route : sender.routes_by_stream()) claim_route(sender, route);
   // A large job's links are visited much faster in the order of memory.
   if (sender.links_.size() > capacities_.size() / 8) {
     sender.links_.clear();
     for (LinkId link = 0; link < std::ssize(capacities_); ++link) {
-      if (is_last_to_claim(sender, link)) sender.links_.push_back(link);
+      if (marked_[link]) sender.links_.push_back(link);
     }
   }
-  for (const LinkId link : sender.links_) {
-    const std::span<const Claim> claims = claims_.on(link);
-    for (const Claim& other : claims.first(claims.size() - 1)) changed(*other.sender);
-  }
+  for (const LinkId link : sender.links_) marked_[link] = false;
 }
 
-// A sender claims its routes in the order of their streams.
+// A sender claims its routes in the order of their streams, and marks the links that it has claimed.
 void Traffic::claim_route(Sender& sender, int route) {
   const int stream = sender.routes_[route].stream;
   const Bandwidth rate = sender.routes_[route].rate_alone;
   const bool many = stream == Sender::no_stream;
   const std::uint64_t name = mix(sender.serial_, route);
-  claims_.begin_edit();
+  claims_->begin_edit();
   for (const LinkWeight& use : *sender.routes_[route].demand) {
-    const bool is_new = !is_last_to_claim(sender, use.link);
-    if (is_new) sender.links_.push_back(use.link);
-    claims_.edit(use.link, use.weight, [&](std::vector<Claim>& claims) {
+    const bool is_new = !marked_[use.link];
+    if (is_new) marked_[sender.links_.emplace_back(use.link)] = true;
+    claims_->edit(use.link, use.weight, [&](Claims::OnLink& claims) {
+      if (is_new) std::ranges::for_each(claims, [this](const Claim& other) { changed(*other.sender); });
       Claim& own = is_new ? claims.emplace_back(Claim{&sender}) : claims.back();
       if (is_new || own.last_stream != stream) {
         own.streams += many ? 2 : 1;
@@ -177,14 +174,14 @@ void Traffic::claim_route(Sender& sender, int route) {
   }
 }
 
-bool Traffic::is_last_to_claim(const Sender& sender, LinkId link) const {
-  const std::span<const Claim> claims = claims_.on(link);
-  return !claims.empty() && claims.back().sender == &sender;
+int Traffic::streams_on(LinkId link) {
+  if (!stale_.empty()) refresh();
+  return all_claims(link).streams;
 }
 
 Claim Traffic::all_claims(LinkId link) const {
   Claim all;
-  for (const Claim& claim : claims_.on(link)) {
+  for (const Claim& claim : claims_->on(link)) {
     all.streams += claim.streams;
     all.earlier_peak += claim.peak();
     all.signature += claim.signature;
@@ -199,26 +196,26 @@ bool Traffic::is_tight(LinkId link, const Claim& all) const {
 // A signature hashes the routes that use a link, and their weights. Links that share one have the same users, so all of
 // those pick the same representative: the narrowest.
 void Traffic::fold_links(Sender& sender) {
-  std::unordered_map<std::uint64_t, std::size_t> places;  // in `tight_`, by signature; only looked up
+  std::unordered_map<std::uint64_t, std::int32_t> places;  // in `representatives_`, by signature; only looked up
+  std::vector<LinkId>& representatives = sender.representatives_;
   for (const LinkId link : sender.links_) {
     const Claim all = all_claims(link);
     if (!is_tight(link, all)) {
       peaks_[link] = std::max(peaks_[link], all.peak());
       continue;
     }
-    const auto [place, added] = places.try_emplace(all.signature, sender.tight_.size());
-    if (added) sender.tight_.push_back({link});
-    auto& [representative, links] = sender.tight_[place->second];
-    links.push_back(link);
+    const auto [place, added] = places.try_emplace(all.signature, representatives.size());
+    LinkId& representative = added ? representatives.emplace_back(link) : representatives[place->second];
+    sender.tight_.push_back({link, place->second});
     if (std::pair(capacities_[link], link) < std::pair(capacities_[representative], representative))
       representative = link;
   }
 
   sender.rivals_.clear();
   sender.shares_roomy_link_ = false;
-  for (const auto& [representative, links] : sender.tight_) {
-    solved_[representative] = true;
-    for (const Claim& claim : claims_.on(representative)) {
+  for (const LinkId representative : representatives) {
+    marked_[representative] = true;
+    for (const Claim& claim : claims_->on(representative)) {
       if (claim.sender == &sender) continue;
       if (can_overfill(representative)) {
         sender.rivals_.push_back(claim.sender->job_);
@@ -242,11 +239,11 @@ void Traffic::fold_routes(Sender& sender) {
     route.first_folded = sender.folded_.size();
     if (!sender.tight_.empty()) {
       std::ranges::copy_if(*route.demand, std::back_inserter(sender.folded_),
-                           [this](const LinkWeight& use) { return solved_[use.link]; });
+                           [this](const LinkWeight& use) { return marked_[use.link]; });
     }
     route.folded_count = sender.folded_.size() - route.first_folded;
   }
-  for (const auto& [representative, links] : sender.tight_) solved_[representative] = false;
+  for (const LinkId representative : sender.representatives_) marked_[representative] = false;
   for (const Sender::InFlight& transfer : sender.in_flight_) {
     if (transfer.transfer >= 0) network_.reroute(transfer.transfer, sender.folded(sender.routes_[transfer.route]));
   }
@@ -255,6 +252,7 @@ void Traffic::fold_routes(Sender& sender) {
 void Traffic::take_peaks(Sender& sender) {
   sender.take_peaks();
   sender.tight_.clear();
+  sender.representatives_.clear();
   sender.watching_peaks_ = false;
 }
 
@@ -276,6 +274,13 @@ void Sender::tidy_rivals() {
   std::erase(rivals_, job_);
   std::ranges::sort(rivals_);
   rivals_.erase(std::ranges::unique(rivals_).begin(), rivals_.end());
+}
+
+std::vector<Sender::RouteId> Sender::routes_by_stream() const {
+  std::vector<RouteId> routes(routes_.size());
+  std::iota(routes.begin(), routes.end(), 0);
+  std::ranges::stable_sort(routes, {}, [this](RouteId route) { return routes_[route].stream; });
+  return routes;
 }
 
 void Sender::flush_bytes(Route& route) {

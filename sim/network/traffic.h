@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "sim/event_queue.h"
-#include "sim/network/claims.h"
 #include "sim/network/network.h"
 #include "sim/network/port.h"
 #include "sim/network/transfer.h"
@@ -19,8 +18,10 @@
 
 namespace clustersim {
 
+class Claims;
 class Pauses;
 class Sender;
+struct Claim;
 struct PausableRoute;
 
 // The shared network, as jobs see it. They declare their routes, so it knows which links are *tight*: wanted by more
@@ -53,10 +54,7 @@ class Traffic : NonCopyable {
   void change_links(std::span<const LinkState> states);
 
   // How many streams, of all senders, have declared a route over the link.
-  int streams_on(LinkId link) {
-    if (!stale_.empty()) refresh();
-    return all_claims(link).streams;
-  }
+  int streams_on(LinkId link);
 
   // The links of all the transfers that the solver has been given: a measure of its work.
   std::int64_t links_solved() const { return links_solved_; }
@@ -78,7 +76,6 @@ class Traffic : NonCopyable {
   void refresh();
   void claim_links(Sender& sender);
   void claim_route(Sender& sender, int route);
-  bool is_last_to_claim(const Sender& sender, LinkId link) const;
   Claim all_claims(LinkId link) const;
   bool is_tight(LinkId link, const Claim& all) const;
   void fold_links(Sender& sender);
@@ -102,8 +99,8 @@ class Traffic : NonCopyable {
   std::span<const int> tiers_;
   Network network_;
   std::span<const Bandwidth> capacities_;  // the network's
-  Claims claims_;
-  std::vector<bool> solved_;  // by link; all false between uses
+  std::unique_ptr<Claims> claims_;
+  std::vector<bool> marked_;  // by link; all false between uses
   std::map<LinkId, Demand> detours_;
   std::vector<Sender*> stale_;  // whose links need folding again
   std::vector<Sender*> unannounced_;
@@ -162,6 +159,10 @@ class Sender : NonCopyable {
   // The peaks of its tight links since `watch_peaks`, unless the links have been folded again in between.
   void watch_peaks();
   std::optional<std::vector<Bandwidth>> watched_peaks();
+  // The same if transfers with these routes and limits ran one at a time.
+  std::vector<Bandwidth> peaks_alone(std::span<const std::pair<RouteId, Bandwidth>> limits) const;
+  // By route, the least rate that its other streams can leave it.
+  std::vector<Bandwidth> rates_when_crowded() const;
   // Credits its links with those of a sender of the same signature.
   void reach_peaks(std::span<const Bandwidth> peaks);
 
@@ -190,10 +191,9 @@ class Sender : NonCopyable {
     Bandwidth offered;                              // with PFC: its rate alone if no switch held it back
     std::shared_ptr<const PausableRoute> pausable;  // null unless it is exposed
   };
-  // Tight links that the same routes use alike. The solver sees only the narrowest.
-  struct TightLinks {
-    LinkId representative;
-    std::vector<LinkId> links;
+  struct TightLink {
+    LinkId link;
+    std::int32_t place;  // of its representative
   };
   struct InFlight {
     RouteId route = -1;
@@ -210,6 +210,8 @@ class Sender : NonCopyable {
   std::span<const LinkWeight> folded(const Route& route) const {
     return std::span(folded_).subspan(route.first_folded, route.folded_count);
   }
+  std::vector<RouteId> routes_by_stream() const;
+  std::vector<std::int32_t> places_of_folded() const;
   bool resolve(Route& route);
   void resolve_routes();
   void flush_bytes(Route& route);
@@ -227,7 +229,9 @@ class Sender : NonCopyable {
   std::vector<LinkWeight> folded_;
   std::set<TierWeights> tier_weights_;  // most routes share theirs with others
   std::vector<LinkId> links_;           // claimed
-  std::vector<TightLinks> tight_;
+  std::vector<TightLink> tight_;
+  // Of tight links that the same routes use alike, the solver sees only the narrowest.
+  std::vector<LinkId> representatives_;
   std::vector<std::int64_t> rivals_;
   std::vector<InFlight> in_flight_;
   std::vector<Suspended> suspended_;

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "sim/network/claims.h"
 #include "sim/network/pauses.h"
 #include "sim/network/traffic.h"
 #include "sim/random.h"
@@ -49,8 +50,8 @@ bool Traffic::passes_pauses(LinkId link) const {
 std::vector<Sender*> Traffic::neighbours(const Sender& sender) const {
   std::vector<Sender*> others;
   for (const LinkId link : sender.links_) {
-    if (claims_.on(link).size() == 1 || !passes_pauses(link)) continue;
-    for (const Claim& claim : claims_.on(link)) {
+    if (claims_->on(link).size() == 1 || !passes_pauses(link)) continue;
+    for (const Claim& claim : claims_->on(link)) {
       if (claim.sender != &sender) others.push_back(claim.sender);
     }
   }
@@ -83,17 +84,17 @@ void Traffic::expose_routes(Sender& sender) {
     sender.tidy_rivals();
     pausable = pausable_links(sender);
   }
-  const auto solved = [this](const LinkWeight& use) { return solved_[use.link]; };
+  const auto solved = [this](const LinkWeight& use) { return marked_[use.link]; };
   const auto in_fabric = [this](const LinkWeight& use) { return pauses_->port(use.link).in_fabric(); };
   const auto shared = [this](const LinkWeight& use) { return passes_pauses(use.link); };
-  for (const LinkId link : pausable) solved_[link] = true;
+  for (const LinkId link : pausable) marked_[link] = true;
   for (Sender::Route& route : sender.routes_) {
     std::vector<LinkWeight> links;
     if (sender.exposed_) std::ranges::copy_if(*route.demand, std::back_inserter(links), solved);
     const bool reached = std::ranges::any_of(links, in_fabric) && std::ranges::any_of(links, shared);
     route.pausable = reached ? pauses_->route(std::move(links)) : nullptr;
   }
-  for (const LinkId link : pausable) solved_[link] = false;
+  for (const LinkId link : pausable) marked_[link] = false;
   for (std::size_t slot = 0; slot < sender.in_flight_.size(); ++slot) {
     const Network::Id transfer = sender.in_flight_[slot].transfer;
     if (transfer < 0) continue;

@@ -3,45 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 #include <ranges>
+
+#include "workloads/steps/waiters.h"
 
 namespace clustersim {
 namespace {
-
-// The operations that wait for each operation.
-class Waiters {
- public:
-  explicit Waiters(const Program& program) : first_(program.ops.size() + 1), waiters_(program.waits.size()) {
-    for (const auto& [earlier, later] : program.waits) ++first_[earlier];
-    std::partial_sum(first_.begin(), first_.end(), first_.begin());
-    for (const auto& [earlier, later] : program.waits) waiters_[--first_[earlier]] = later;
-  }
-
-  std::span<const Program::Id> of(Program::Id op) const {
-    return std::span(waiters_).subspan(first_[op], first_[op + 1] - first_[op]);
-  }
-
- private:
-  std::vector<Program::Id> first_, waiters_;
-};
-
-// Each comes after all that it waits for.
-std::vector<Program::Id> ops_in_order(const Program& program, const Waiters& waiters) {
-  std::vector<Program::Id> waits_left(program.ops.size());
-  for (const auto& [earlier, later] : program.waits) ++waits_left[later];
-  std::vector<Program::Id> order;
-  order.reserve(program.ops.size());
-  for (Program::Id op = 0; op < std::ssize(program.ops); ++op) {
-    if (waits_left[op] == 0) order.push_back(op);
-  }
-  for (std::size_t next = 0; next < order.size(); ++next) {
-    for (const Program::Id waiter : waiters.of(order[next])) {
-      if (--waits_left[waiter] == 0) order.push_back(waiter);
-    }
-  }
-  return order;
-}
 
 // Of a task, a route or a link: the least time before its first use and after its last, and how much it is used.
 struct StepUse {
@@ -76,7 +43,7 @@ Seconds span_of_busiest_link(std::span<const StepRoute> routes, std::span<const 
 // When each operation could start, if each transfer had the network to itself.
 struct EarliestStarts {
   EarliestStarts(const Program& program, std::span<const Bandwidth> capacities)
-      : durations(program.tasks.size()), waiters(program), order(ops_in_order(program, waiters)), before(order.size()) {
+      : durations(program.tasks.size()), waiters(program), order(waiters.ops_in_order()), before(order.size()) {
     std::ranges::transform(program.tasks, durations.begin(), [&](const Program::Task& task) {
       const auto& [demand, bytes, latency, limit] = task.transfer;
       if (!demand) return task.duration;

@@ -1,8 +1,6 @@
 #include "workloads/steps/executor.h"
 
 #include <map>
-#include <numeric>
-#include <ranges>
 #include <stdexcept>
 
 #include "topology/ports.h"
@@ -14,37 +12,32 @@ Executor::Executor(EventQueue& events, Sender& sender, const Program& program, s
       sender_(sender),
       program_(program),
       step_done_(std::move(step_done)),
-      first_waiter_(program.ops.size() + 1),
-      waiters_(program.waits.size()),
-      all_waits_(program.ops.size()),
+      waiters_(program),
       timers_(program.streams.size()),
-      unsent_(program.streams.size()) {
+      unsent_(program.streams.size()) {}
+
+void Executor::declare_routes() {
   std::map<std::pair<const Demand*, Program::Id>, Sender::RouteId> declared;  // only looked up
-  for (const Program::Task& task : program.tasks) {
+  for (const Program::Task& task : program_.tasks) {
     Sender::RouteId route = -1;
     if (task.transfer.demand) {
       const auto [entry, added] = declared.try_emplace({task.transfer.demand.get(), task.streams.front()});
-      if (added) entry->second = sender.declare(task.transfer.demand, task.streams.front());
+      if (added) entry->second = sender_.declare(task.transfer.demand, task.streams.front());
       route = entry->second;
     }
     routes_.push_back(route);
   }
-  for (const auto& [earlier, later] : program.waits) {
-    ++first_waiter_[earlier];
-    ++all_waits_[later];
-  }
-  std::partial_sum(first_waiter_.begin(), first_waiter_.end(), first_waiter_.begin());
-  for (const auto& [op, waiter] : std::views::reverse(program.waits)) waiters_[--first_waiter_[op]] = waiter;
 }
 
 void Executor::reset(Time start) {
   timeline_.start = start;
   timeline_.ops.assign(program_.ops.size(), {});
-  waits_left_ = all_waits_;
+  waits_left_ = waiters_.waits();
   unfinished_ = std::ssize(program_.ops);
 }
 
 void Executor::begin(std::vector<double> slowdowns) {
+  if (routes_.empty()) declare_routes();
   slowdowns_ = std::move(slowdowns);
   reset(events_.now());
   for (Program::Id op = 0; op < std::ssize(program_.ops); ++op) {
@@ -73,7 +66,7 @@ void Executor::enter(const Timeline& model, Time start, Time step_time) {
     }
     entry.end = end;
     --unfinished_;
-    for (Program::Id w = first_waiter_[op]; w < first_waiter_[op + 1]; ++w) --waits_left_[waiters_[w]];
+    for (const Program::Id waiter : waiters_.of(op)) --waits_left_[waiter];
   }
 }
 
@@ -107,8 +100,7 @@ void Executor::send(Program::Id op, Bytes bytes) {
 void Executor::finish(Program::Id op) {
   const Time now = events_.now();
   timeline_.ops[op].end = now;
-  for (Program::Id w = first_waiter_[op]; w < first_waiter_[op + 1]; ++w) {
-    const Program::Id waiter = waiters_[w];
+  for (const Program::Id waiter : waiters_.of(op)) {
     if (--waits_left_[waiter] > 0) continue;
     timeline_.ops[waiter] = {now, Time::never(), op};
     run(waiter, 1);

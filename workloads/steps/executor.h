@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "sim/network/traffic.h"
-#include "workloads/steps/program.h"
+#include "workloads/steps/waiters.h"
 
 namespace clustersim {
 
@@ -27,16 +27,18 @@ class Executor : NonCopyable {
   Executor(EventQueue& events, Sender& sender, const Program& program, std::function<void()> step_done);
   ~Executor() { halt(); }
 
-  // `slowdowns` stretch the computing, by task.
+  // `slowdowns` stretch the computing, by task. The first call declares the routes.
   void begin(std::vector<double> slowdowns);
   // Resumes in the middle of a step that began at `start`, as if it had so far followed `model` scaled to `step_time`.
   void enter(const Timeline& model, Time start, Time step_time);
   void halt();
 
   const Timeline& timeline() const { return timeline_; }
+  const Waiters& waiters() const { return waiters_; }
   Sender::RouteId route_of(Program::Id task) const { return routes_[task]; }  // negative for computing
 
  private:
+  void declare_routes();
   void reset(Time start);
   void run(Program::Id op, double share_left);
   void send(Program::Id op, Bytes bytes);
@@ -47,8 +49,8 @@ class Executor : NonCopyable {
   const Program& program_;
   std::function<void()> step_done_;
   std::vector<Sender::RouteId> routes_;              // by task
-  std::vector<Program::Id> first_waiter_, waiters_;  // each operation's dependents, as compressed rows
-  std::vector<int> all_waits_, waits_left_;          // by operation
+  Waiters waiters_;
+  std::vector<int> waits_left_;          // by operation
   std::vector<EventId> timers_;                      // by stream
   std::vector<Bytes> unsent_;                        // by stream, while its transfer waits out the latency
   std::vector<double> slowdowns_;

@@ -90,7 +90,10 @@ void FastForward::rivals_changed(const Sender& sender) {
   if (member == members_.end()) return;
   const bool was_alone = all_idle(std::exchange(member->second.rivals, sender.rivals()));
   const bool same_links = std::exchange(member->second.link_changes, sender.link_changes()) == sender.link_changes();
-  if (!was_alone || !all_idle(sender.rivals()) || !same_links) measure_anew(sender.job());
+  const bool stays_alone = was_alone && all_idle(sender.rivals());
+  if (stays_alone && same_links) return;
+  measure_anew(sender.job());
+  if (stays_alone) try_recall(sender.job());
 }
 
 void FastForward::measure_anew(std::int64_t job) {
@@ -169,18 +172,19 @@ bool FastForward::measured(const Group& group) const {
 }
 
 // Decisions wait for the `settle` phase, by when this instant's changes of rivals have been announced.
-void FastForward::started(Stepper& stepper) {
-  const auto recall = [this, job = stepper.sender().job()] {
+void FastForward::try_recall(std::int64_t job) {
+  const auto recall = [this, job] {
     const auto member = members_.find(job);
     if (member != members_.end() && all_idle(member->second.rivals) && member->second.stepper->recall())
       consider_jump(job);
   };
-  if (enabled_) events_.at(events_.now(), recall, Phase::settle);
+  events_.at(events_.now(), recall, Phase::settle);
 }
 
 void FastForward::stepped(Stepper& stepper) {
   const std::int64_t job = stepper.sender().job();
   if (!enabled_) return;
+  if (stepper.window_steps() == 0) return try_recall(job);
   const std::shared_ptr<Group>& known = members_.at(job).group;
   if (known && (!known->skippable || !measured(*known))) return;
   events_.at(events_.now(), [this, job] { consider_jump(job); }, Phase::settle);

@@ -52,8 +52,7 @@ class FastForward {
   FastForward(EventQueue& events, Traffic& traffic, bool enabled);
 
   void add(Stepper& stepper);
-  void started(Stepper& stepper);  // with no step measured yet
-  void stepped(Stepper& stepper);
+  void stepped(Stepper& stepper);  // it has begun a step
   // The job has ended, and its rivals go on without it.
   void remove(Stepper& stepper);
   // As `remove`, but safe while a simulation is being torn down.
@@ -137,6 +136,7 @@ class FastForward {
   void pause(Group& group);
   void land(const std::shared_ptr<Group>& group, bool as_planned);
   void disband(std::int64_t job);
+  void try_recall(std::int64_t job);
   void consider_jump(std::int64_t job);
 
   void allow_break(std::int64_t job);

@@ -1,32 +1,52 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
-#include "workloads/steps/executor.h"
+#include "workloads/steps/retiming.h"
 
 namespace clustersim {
 
-// A step that was simulated with the network to itself.
+// A step with the network to itself.
 struct KnownStep {
   Timeline timeline;
   Breakdown breakdown{};
   std::vector<Bandwidth> peaks;  // of its sender's tight links
 };
 
-// Hashes all that such a step depends on. `sender` is its `Sender::signature_alone`.
-std::uint64_t step_signature(const Program& program, const Executor& executor, std::uint64_t sender);
+// A step that is about to be made, or under way.
+struct PlannedStep {
+  const Program& program;
+  const Executor& executor;
+  const Sender& sender;
+};
 
-// The steps that one simulation has timed, so that a like job on like links need not simulate its own.
+struct StepSignature {
+  // `sender` is the step's `Sender::signature_alone`.
+  StepSignature(const PlannedStep& step, std::uint64_t sender);
+
+  std::uint64_t shape = 0;  // hashes the operations, and how long they compute
+  std::uint64_t whole = 0;  // also their transfers and links: all that the step depends on
+};
+
+// The steps that one simulation has simulated, so that a like job on like links need not simulate its own.
 class KnownSteps {
  public:
-  const KnownStep* find(std::uint64_t signature) const;
-  void add(std::uint64_t signature, const Timeline& timeline, const Breakdown& breakdown, std::vector<Bandwidth> peaks);
+  // The same step, or for a dear one the last of its shape, retimed.
+  std::optional<KnownStep> find(const StepSignature& signature, const PlannedStep& step) const;
+  void add(const StepSignature& signature, const PlannedStep& step, KnownStep simulated);
 
  private:
-  std::unordered_map<std::uint64_t, KnownStep> steps_;  // only looked up
-  std::size_t size_ = 0;                                // their operations and peaks
+  struct LastOfShape {
+    std::uint64_t whole;
+    Retiming retiming;
+  };
+
+  std::unordered_map<std::uint64_t, KnownStep> steps_;  // only looked up, as is the next
+  std::unordered_map<std::uint64_t, LastOfShape> shapes_;
+  std::size_t size_ = 0;  // the steps' operations and peaks
 };
 
 }  // namespace clustersim

@@ -6,7 +6,7 @@
 
 namespace clustersim {
 
-StepLog::StepLog(const Allocation& allocation, const Program& program, const Executor& executor, Sender& sender)
+StepLog::StepLog(const Allocation& allocation, const Program& program, const Executor& executor, Sender& sender, std::int64_t first_step)
     : world_(allocation.world),
       job_(allocation.id),
       program_(program),
@@ -14,7 +14,8 @@ StepLog::StepLog(const Allocation& allocation, const Program& program, const Exe
       sender_(sender),
       uses_(program.tasks.size()),
       stream_codes_(program.streams.size(), -1),
-      activity_codes_(program.tasks.size(), -1) {
+      activity_codes_(program.tasks.size(), -1),
+      simulated_(first_step) {
   for (int c = 0; c < std::ssize(program.classes); ++c) {
     const std::vector<GpuId>& gpus = program.classes[c].gpus;
     meters_.emplace_back(world_.usage, gpus);
@@ -29,19 +30,22 @@ void StepLog::finished(std::int64_t step, const Timeline& timeline, Time start) 
   const Time end = timeline.end + shift;
   world_.trace.steps(job_, step, 1, false, start, end);
   is_in_one_bin(start, end) ? count_evenly(1, start, end) : count_ops(timeline, shift);
-  if (world_.trace.wants_spans(simulated_, start, end) || world_.settings.trace.level == TraceLevel::full)
-    trace_ops(timeline, shift);
+  if (wants_ops(start, end)) trace_ops(timeline, shift);
   ++simulated_;
 }
 
 void StepLog::cut_short() {
   count_ops(executor_.timeline(), {});
-  trace_ops(executor_.timeline(), {});
+  if (wants_ops(executor_.timeline().start, world_.events.now())) trace_ops(executor_.timeline(), {});
 }
 
 void StepLog::skipped(std::int64_t first, std::int64_t count, Time start, Time end) {
   world_.trace.steps(job_, first, count, true, start, end);
   count_evenly(count, start, end);
+}
+
+bool StepLog::wants_ops(Time start, Time end) const {
+  return world_.trace.wants_spans(simulated_, start, end) || world_.settings.trace.level == TraceLevel::full;
 }
 
 // Then no total can tell when the step's operations ran. Every series ends up with bins at least as wide as these.

@@ -12,7 +12,7 @@ namespace clustersim {
 // Enters a job's steps in the trace, and in the totals of its links and GPUs.
 class StepLog {
  public:
-  StepLog(const Allocation& allocation, const Program& program, const Executor& executor, Sender& sender);
+  StepLog(const Allocation& allocation, const Program& program, const Executor& executor, Sender& sender, std::int64_t first_step);
 
   // A step that began at `start`, and went as `timeline` did.
   void finished(std::int64_t step, const Timeline& timeline, Time start);
@@ -20,6 +20,7 @@ class StepLog {
   void skipped(std::int64_t first, std::int64_t count, Time start, Time end);
 
  private:
+  bool wants_ops(Time start, Time end) const;
   bool is_in_one_bin(Time start, Time end) const;
   void count_evenly(std::int64_t steps, Time start, Time end);
   void count_ops(const Timeline& timeline, Time shift);
@@ -37,7 +38,7 @@ class StepLog {
   std::vector<double> uses_;         // in a step, by task
   // In the trace, by stream and by task; negative until they are needed.
   std::vector<std::int64_t> stream_codes_, activity_codes_;
-  std::int64_t simulated_ = 0;
+  std::int64_t simulated_;  // steps, counting all that earlier Runs saved
 };
 
 }  // namespace clustersim

@@ -6,7 +6,6 @@
 
 #include "workloads/job/world.h"
 #include "workloads/steps/fast_forward.h"
-#include "workloads/steps/known_steps.h"
 
 namespace clustersim {
 namespace {
@@ -38,7 +37,7 @@ Stepper::Stepper(const Allocation& allocation, Program program, std::int64_t fir
       first_step_(first_step),
       sender_(world_.traffic, allocation.id),
       executor_(world_.events, sender_, program_, [this] { end_step(); }),
-      log_(allocation, program_, executor_, sender_) {
+      log_(allocation, program_, executor_, sender_, first_step) {
   if (has_jitter()) jitter_.emplace(world_.cluster, program_, allocation.random.branch("jitter"));
   world_.fast_forward.add(*this);
 }
@@ -52,7 +51,7 @@ void Stepper::run_to(std::int64_t step, std::function<void()> done) {
   world_.fast_forward.end_break(*this);
   if (paused_) return skip_to_end();
   begin_step();
-  window_.steps > 0 ? world_.fast_forward.stepped(*this) : world_.fast_forward.started(*this);
+  world_.fast_forward.stepped(*this);
 }
 
 Stepper::~Stepper() {
@@ -73,21 +72,29 @@ void Stepper::meet_bursts() {
 }
 
 bool Stepper::recall() {
-  if (has_jitter() || !running_ || window_.steps > 0 || step_start_ != world_.events.now()) return false;
+  const Time now = world_.events.now();
+  const bool begins = step_start_ == now;
+  if (has_jitter() || !running_ || window_.steps > 0) return false;
+  if (!begins && (entered_ != now || !is_dear(ops_in_step()))) return false;
   const std::optional<std::uint64_t> links = sender_.signature_alone();
   if (!links) return false;
-  const std::uint64_t signature = step_signature(program_, executor_, *links);
-  const KnownStep* known = world_.shared<KnownSteps>().find(signature);
-  if (known == nullptr) {
+  const StepSignature signature(planned_step(), *links);
+  const std::optional<KnownStep> known = world_.shared<KnownSteps>().find(signature, planned_step());
+  if (begins && !known) {
     signature_ = signature;
     sender_.watch_peaks();
-    return false;
   }
+  if (!known || !(begins || may_go_on_as(known->timeline))) return false;
   sender_.reach_peaks(known->peaks);
   add_to_window(known->timeline, known->breakdown);
   burst_delays_.end_step({step_time().seconds(), known->breakdown}, true);
-  recalled_ = true;
+  recalled_ = begins;
   return true;
+}
+
+// Whether the part of the step that is over would have taken about as long.
+bool Stepper::may_go_on_as(const Timeline& known) const {
+  return std::abs((known.end - known.start).seconds() / (model_.end - model_.start).seconds() - 1) <= like_step_tolerance;
 }
 
 void Stepper::add_to_window(const Timeline& timeline, const Breakdown& parts) {
@@ -105,7 +112,7 @@ void Stepper::end_step() {
   if (measured_ && !burst_delays_.has_met_any() && timeline.end > timeline.start) {
     add_to_window(timeline, parts);
     if (auto peaks = sender_.watched_peaks(); peaks && signature_)
-      world_.shared<KnownSteps>().add(*signature_, timeline, parts, std::move(*peaks));
+      world_.shared<KnownSteps>().add(*signature_, planned_step(), {timeline, parts, std::move(*peaks)});
   }
   burst_delays_.end_step({(timeline.end - timeline.start).seconds(), parts}, measured_);
   signature_.reset();
@@ -143,6 +150,7 @@ void Stepper::begin_window(bool with_current_step) {
   recalled_ = false;
   if (!with_current_step) burst_delays_.forget();
   if (running_) note_rivals();
+  if (running_ && !paused_ && !with_current_step) meet_bursts();  // they may be new rivals
   measured_ = with_current_step || step_start_ == world_.events.now();
 }
 
@@ -242,6 +250,7 @@ void Stepper::catch_up() {
 
 void Stepper::enter_step() {
   measured_ = false;
+  entered_ = owed_.time == Seconds{} ? world_.events.now() : Time::never();
   meet_bursts();
   executor_.enter(model_, step_start_, step_time() + Time::nearest(std::exchange(owed_, {}).time));
 }

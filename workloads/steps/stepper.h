@@ -9,6 +9,7 @@
 #include "workloads/steps/executor.h"
 #include "workloads/steps/jitter.h"
 #include "workloads/steps/jump_policy.h"
+#include "workloads/steps/known_steps.h"
 #include "workloads/steps/program.h"
 #include "workloads/steps/step_log.h"
 
@@ -44,7 +45,7 @@ class Stepper : NonCopyable {
   std::int64_t ops_in_step() const { return std::ssize(program_.ops); }
   bool has_jitter() const { return program_.jitter > 0; }
   bool is_running() const { return running_; }
-  // As its first step begins: takes its window from a like job on like links, if one has been timed.
+  // Fills an empty window with a known step, if there is one like the step under way.
   bool recall();
   // `with_current_step` counts the step under way, so that rivals are measured over the same steps and their relative
   // drift is right.
@@ -72,6 +73,8 @@ class Stepper : NonCopyable {
   };
 
   void begin_step();
+  PlannedStep planned_step() const { return {program_, executor_, sender_}; }
+  bool may_go_on_as(const Timeline& known) const;
   void meet_bursts();
   void end_step();
   void add_to_window(const Timeline& timeline, const Breakdown& parts);
@@ -99,8 +102,9 @@ class Stepper : NonCopyable {
   Timeline model_;                          // the last step of the window
   bool measured_ = true;                    // the current step has been simulated from its start, within the window
   Time step_start_;                         // of the first step that is not in the total
+  Time entered_ = Time::never();  // when it last landed within a step that had gone as the model did
   EventId stretch_end_;                     // while paused
-  std::optional<std::uint64_t> signature_;  // of the current step, while like jobs could recall it
+  std::optional<StepSignature> signature_;  // of the current step, while like jobs could recall it
   bool recalled_ = false;                   // the current step is logged as the model, if it is skipped
   BurstDelays burst_delays_;
   Delay owed_;  // to bursts, by the steps that are being skipped

@@ -180,10 +180,12 @@ bool Dispatcher::start(JobRecord& record) {
     freed();
   }
   const Time until = std::min(planned_end(now_, record.length), far_future);
-  record.assignment = allocator_.take(candidate.pieces, record.fraction, until);
+  const Assignment last = std::exchange(record.assignment, allocator_.take(candidate.pieces, record.fraction, until));
   if (candidate.shared >= 0) {
     record.assignment.gpus = {candidate.shared};
     allocator_.hold(record.assignment);
+  } else if (!last.gpus.empty() && record.footprint->pools.size() == 1) {
+    record.ranks.arrange(allocator_, last.gpus, record.assignment.gpus);
   }
   queue_.remove(record);
   queue_.charge(record, 1, now_);

@@ -7,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include "workloads/operations/scheduling/kept_ranks.h"
 #include "workloads/operations/scheduling/plan.h"
 #include "workloads/operations/scheduling/policy.h"
 
@@ -61,6 +62,7 @@ struct JobRecord {
   QueueKey key{};
   QueueUser* user = nullptr;
   Time last_promise = Time::never();  // the start of its last reservation
+  KeptRanks ranks;
   // While it runs.
   Assignment assignment;
   RunningJobs::iterator among_running;
