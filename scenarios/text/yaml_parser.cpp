@@ -43,7 +43,7 @@ void normalize_spaces(InputFile& file) {
     for (const char letter : line) {
       if (letter == '[' || letter == '{') ++open_brackets;
       if (letter == ']' || letter == '}') --open_brackets;
-      // Checked here, since yaml-cpp scans a whole line before TreeBuilder can limit the depth.
+      // yaml-cpp scans a whole line before TreeBuilder can limit the depth, and `measure_yaml` may miss brackets.
       if (open_brackets > 10'000) throw LocatedError(file, start, too_deep);
     }
   });
@@ -266,8 +266,10 @@ class TreeBuilder : public YAML::EventHandler {
 
 TreePtr parse_yaml(InputFile file) {
   normalize_spaces(file);
-  if (const auto excess = find_excess_value(file.text, most_yaml_values)) {
-    throw LocatedError(file, *excess, "the file holds more than 2,000,000 values, and passes that limit here");
+  const YamlSize size = measure_yaml(file.text, most_yaml_values, most_yaml_depth);
+  if (size.depth > most_yaml_depth) throw LocatedError(file, size.offset, too_deep);
+  if (size.values > most_yaml_values) {
+    throw LocatedError(file, size.offset, "by here the file holds more than 2,000,000 values, once any aliases are expanded");
   }
   const auto shared = std::make_shared<const InputFile>(std::move(file));
   TreeBuilder builder(shared);

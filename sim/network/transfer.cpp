@@ -33,7 +33,7 @@ Bandwidth rate_alone(const Demand& demand, std::span<const Bandwidth> capacities
 }
 
 Seconds time_alone(const Transfer& transfer, std::span<const Bandwidth> capacities) {
-  return transfer.latency + transfer.bytes / std::min(transfer.limit, rate_alone(*transfer.demand, capacities));
+  return transfer.time_at(rate_alone(*transfer.demand, capacities));
 }
 
 }  // namespace clustersim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -35,6 +36,9 @@ struct Transfer {
   Bytes bytes;
   Seconds latency;
   Bandwidth limit = unlimited;  // on the rate of one connection, whatever the links allow
+
+  // If the links give each connection this rate.
+  Seconds time_at(Bandwidth rate) const { return latency + bytes / std::min(limit, rate); }
 };
 
 // The rate of one connection when nothing else uses the links.

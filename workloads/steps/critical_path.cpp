@@ -45,11 +45,11 @@ struct EarliestStarts {
   EarliestStarts(const Program& program, std::span<const Bandwidth> capacities)
       : durations(program.tasks.size()), waiters(program), order(waiters.ops_in_order()), before(order.size()) {
     std::ranges::transform(program.tasks, durations.begin(), [&](const Program::Task& task) {
-      const auto& [demand, bytes, latency, limit] = task.transfer;
+      const auto& demand = task.transfer.demand;
       if (!demand) return task.duration;
       const auto [route, added] = route_of.try_emplace(demand.get(), routes.size());
       if (added) routes.push_back({demand.get(), rate_alone(*demand, capacities)});
-      return latency + bytes / std::min(limit, routes[route->second].rate);
+      return task.transfer.time_at(routes[route->second].rate);
     });
     for (const Program::Id op : order) {
       const Seconds end = before[op] + durations[program.ops[op]];

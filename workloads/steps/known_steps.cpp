@@ -32,9 +32,9 @@ StepSignature::StepSignature(const PlannedStep& step, std::uint64_t sender) : wh
   for (Program::Id id = 0; id < std::ssize(program.tasks); ++id) {
     const Program::Task& task = program.tasks[id];
     const auto& [demand, bytes, latency, limit] = task.transfer;
-    add(shape, static_cast<int>(task.part), task.duration.value, task.streams.size());
+    add(shape, static_cast<int>(task.part), task.streams.size());
     for (const Program::Id stream : task.streams) add(shape, stream);
-    add(whole, step.executor.route_of(id), bytes.value, latency.value, limit.value);
+    add(whole, task.duration.value, step.executor.route_of(id), bytes.value, latency.value, limit.value);
   }
   // These are most of the program. A sum is quicker to take than a chain, and their places keep their order.
   std::uint64_t place = 0;
@@ -50,7 +50,7 @@ std::optional<KnownStep> KnownSteps::find(const StepSignature& signature, const 
   if (like == shapes_.end()) return std::nullopt;
   const auto& [whole, retiming] = like->second;
   std::optional<Timeline> timeline = retiming.retimed(steps_.at(whole).timeline, step.program, step.executor.waiters(),
-                                                      transfer_times(step.program, step.executor, step.sender));
+                                                      task_times(step.program, step.executor, step.sender));
   if (!timeline) return std::nullopt;
   const Breakdown breakdown = breakdown_of(step.program, *timeline);
   return KnownStep{std::move(*timeline), breakdown, least_peaks(step)};
@@ -66,7 +66,7 @@ void KnownSteps::add(const StepSignature& signature, const PlannedStep& step, Kn
   size_ += size;
   steps_[signature.whole] = std::move(simulated);
   if (!is_dear(std::ssize(step.program.ops))) return;
-  Retiming retiming(step.executor.waiters(), transfer_times(step.program, step.executor, step.sender));
+  Retiming retiming(step.executor.waiters(), task_times(step.program, step.executor, step.sender));
   shapes_.insert_or_assign(signature.shape, LastOfShape{signature.whole, std::move(retiming)});
 }
 

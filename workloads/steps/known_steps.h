@@ -27,8 +27,8 @@ struct StepSignature {
   // `sender` is the step's `Sender::signature_alone`.
   StepSignature(const PlannedStep& step, std::uint64_t sender);
 
-  std::uint64_t shape = 0;  // hashes the operations, and how long they compute
-  std::uint64_t whole = 0;  // also their transfers and links: all that the step depends on
+  std::uint64_t shape = 0;  // hashes the operations and their order
+  std::uint64_t whole = 0;  // also their durations, transfers and links: all that the step depends on
 };
 
 // The steps that one simulation has simulated, so that a like job on like links need not simulate its own.

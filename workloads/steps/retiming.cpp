@@ -6,36 +6,35 @@
 namespace clustersim {
 namespace {
 
-// A transfer that changes by more than this share would meet other transfers than it did, even if nothing waits for it.
-constexpr double most_change_of_a_transfer = 0.1;
+// If a task changes by more than this share, other transfers would meet than did, even if nothing waits for it.
+constexpr double most_change_of_a_task = 0.1;
 
 Time signed_time(Seconds time) { return Time::from_ns(std::llround(time.value * 1e9)); }
 
 }  // namespace
 
-std::vector<TransferTimes> transfer_times(const Program& program, const Executor& executor, const Sender& sender) {
+std::vector<TaskTimes> task_times(const Program& program, const Executor& executor, const Sender& sender) {
   const std::vector<Bandwidth> crowded = sender.rates_when_crowded();
-  std::vector<TransferTimes> times(program.tasks.size());
+  std::vector<TaskTimes> times(program.tasks.size());
   for (Program::Id id = 0; id < std::ssize(program.tasks); ++id) {
     const Sender::RouteId route = executor.route_of(id);
-    if (route < 0) continue;
     const Transfer& transfer = program.tasks[id].transfer;
-    const auto at = [&](Bandwidth rate) { return transfer.latency + transfer.bytes / std::min(transfer.limit, rate); };
-    times[id] = {at(sender.rate_alone(route)), at(crowded[route])};
+    const Seconds duration = program.tasks[id].duration;
+    times[id] = route < 0 ? TaskTimes{duration, duration} : TaskTimes{transfer.time_at(sender.rate_alone(route)), transfer.time_at(crowded[route])};
   }
   return times;
 }
 
-// With every transfer longer by its whole change, the step grows by at least as much as the changes could shrink it.
+// With every task longer by its whole change, the step grows by at least as much as the changes could shrink it.
 std::optional<Timeline> Retiming::retimed(const Timeline& simulated, const Program& program, const Waiters& waiters,
-                                          std::span<const TransferTimes> times) const {
+                                          std::span<const TaskTimes> times) const {
   std::vector<Time> gains(times.size());
   std::vector<Time> changes(times.size());
   for (std::size_t task = 0; task < times.size(); ++task) {
     const Seconds gain = times[task].alone - times_[task].alone;
     const Seconds crowded_gain = times[task].crowded - times_[task].crowded;
     const Seconds change{std::abs(gain.value) + std::abs((crowded_gain - gain).value)};
-    if (!(change <= times_[task].crowded * most_change_of_a_transfer)) return std::nullopt;
+    if (!(change <= times_[task].crowded * most_change_of_a_task)) return std::nullopt;
     gains[task] = signed_time(gain);
     changes[task] = signed_time(change);
   }

@@ -11,32 +11,31 @@ namespace clustersim {
 // Steps that differ by no more than this share of their length may stand for each other.
 inline constexpr double like_step_tolerance = 0.0025;
 
-// The least and the most that a task's transfer can take while its job has the network to itself.
-struct TransferTimes {
+// The least and the most that a task can take while its job has the network to itself.
+struct TaskTimes {
   Seconds alone;
   Seconds crowded;  // beside the widest transfer of each of the job's other streams
 };
 
-// By task; zero for computing.
-std::vector<TransferTimes> transfer_times(const Program& program, const Executor& executor, const Sender& sender);
+std::vector<TaskTimes> task_times(const Program& program, const Executor& executor, const Sender& sender);
 
 // Adapts a simulated step to links that have changed a little, as when a spare stands in for a node or a cable fails.
 class Retiming {
  public:
-  Retiming(const Waiters& waiters, std::vector<TransferTimes> times)
+  Retiming(const Waiters& waiters, std::vector<TaskTimes> times)
       : order_(waiters.ops_in_order()), times_(std::move(times)) {}
 
-  // Each transfer of `simulated` gains what it would alone, and keeps its delay by others. Nothing if the changes
+  // Each operation of `simulated` gains what it would alone, and keeps its delay by others. Nothing if the changes
   // together could move the step's end by more than the tolerance. The program has the simulated one's operations.
   std::optional<Timeline> retimed(const Timeline& simulated, const Program& program, const Waiters& waiters,
-                                  std::span<const TransferTimes> times) const;
+                                  std::span<const TaskTimes> times) const;
 
  private:
   Timeline lengthened(const Timeline& simulated, const Program& program, const Waiters& waiters,
                       std::span<const Time> gains) const;
 
   std::vector<Program::Id> order_;
-  std::vector<TransferTimes> times_;
+  std::vector<TaskTimes> times_;
 };
 
 }  // namespace clustersim

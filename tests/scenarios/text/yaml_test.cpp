@@ -23,12 +23,21 @@ std::size_t values_in_tree(const Tree& tree) {
   return values;
 }
 
+std::size_t depth_of_tree(const Tree& tree) {
+  std::size_t below = 0;
+  for (const Tree::Entry& entry : tree.entries) below = std::max(below, depth_of_tree(*entry.value));
+  return tree.is_map() || tree.is_list() ? below + 1 : 0;
+}
+
+YamlSize measured(std::string_view text) { return measure_yaml(text, 1'000'000, 1'000); }
+
 TEST_CASE("the catalog that is compiled in is what its text says, and is never counted as more") {
   for (const CatalogEntry& entry : catalog()) {
     CAPTURE(entry.kind, entry.name);
     const TreePtr parsed = parse_yaml({.text = std::string(entry.text)});
     CHECK(is_same_tree(*entry.parse(), *parsed));
-    CHECK_FALSE(find_excess_value(entry.text, values_in_tree(*parsed)));
+    CHECK(measured(entry.text).values <= values_in_tree(*parsed));
+    CHECK(measured(entry.text).depth <= depth_of_tree(*parsed));
   }
 }
 
@@ -39,9 +48,21 @@ TEST_CASE("values are counted without parsing") {
       "---\na: |\n  - b: c\n\n  - [d\ne: f\n  - g\nh:\n  - >-\n    i: j\n  - k\n",
       "a: &b [1]\n'c d': a scalar of more than 32 letters, yes\nf: [a scalar of 16 x , 'and one of sixteen']\n");
   CAPTURE(text);
-  const std::size_t values = values_in_tree(*parse_yaml({.text = text}));
-  CHECK_FALSE(find_excess_value(text, values));
-  CHECK(find_excess_value(text, values - 1));
+  const TreePtr parsed = parse_yaml({.text = text});
+  CHECK(measured(text).values == values_in_tree(*parsed));
+  CHECK(measured(text).depth <= depth_of_tree(*parsed));
+}
+
+TEST_CASE("aliases and levels are counted without parsing") {
+  const std::string text = GENERATE(
+      "a: &a [1, 2, 3]\nb: &b [*a, *a, &c {d: *a}, *c]\ne: [*b, *b]\n",
+      "a: &a\n  b: 1\n  c: &c # why\n    - 2\n    - 3\na key of over sixteen letters: *c\nd:\n  - *a\n  - *a\n",
+      "- &a [1, 2]\n- &a 3\n- *a\n", "- &a b: [1, 2]\n  c: 3\n- *a\n", "- &a\n  - - - 1\n- *a\n");
+  CAPTURE(text);
+  const TreePtr parsed = parse_yaml({.text = text});
+  CHECK(measured(text).values == values_in_tree(*parsed));
+  CHECK(measured(text).depth <= depth_of_tree(*parsed));
+  CHECK(measured("a:\n  - - b: [{c: [1]}]\nd: 2\n").depth == 7);
 }
 
 }  // namespace

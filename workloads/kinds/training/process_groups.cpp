@@ -253,7 +253,11 @@ const ProcessGroups::Plan& ProcessGroups::plan(int stage, const Message& message
   for (ConcurrentGroups* groups : families_[static_cast<std::size_t>(message.group)].plans[stage]) {
     plan.transfers.push_back(groups->together(operation, size));
   }
-  if (!plan.transfers.empty()) plan.time = time_alone(merger_.merge(plan.transfers), site_.cluster.capacities());
+  if (plan.transfers.empty()) return plan;
+  const Transfer all = merger_.merge(plan.transfers);
+  const auto [rate, is_new] = rates_alone_.try_emplace(all.demand.get());
+  if (is_new) rate->second = rate_alone(*all.demand, site_.cluster.capacities());
+  plan.time = all.time_at(rate->second);
   return plan;
 }
 

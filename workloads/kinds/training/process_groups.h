@@ -98,6 +98,7 @@ class ProcessGroups : public StageGroups {
   std::array<Family, group_kind_count> families_;
   Folding folding_;
   TransferMerger merger_;
+  std::map<const Demand*, Bandwidth> rates_alone_;  // only looked up
   std::map<std::tuple<int, GroupKind, CollectiveOp, Bytes>, Plan> plans_;
 };
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <numeric>
 
 #include "sim/error.h"
@@ -39,8 +38,12 @@ std::optional<Seconds> mtbf_of(const FailureSpec& spec, const Cluster& cluster, 
   const auto distinct = [&](const auto& parts_of) {
     std::vector<int> parts;
     for (const GpuId gpu : gpus) std::ranges::copy(parts_of(gpu), std::back_inserter(parts));
-    std::ranges::sort(parts);
-    parts.erase(std::ranges::unique(parts).begin(), parts.end());
+    std::vector<bool> seen(parts.empty() ? 0 : std::ranges::max(parts) + 1);
+    std::erase_if(parts, [&](int part) { 
+      const bool again = seen[part];
+      seen[part] = true;
+      return again;
+    });
     return parts;
   };
   const auto count = [&](const auto& parts_of) { return static_cast<double>(distinct(parts_of).size()); };
@@ -48,11 +51,15 @@ std::optional<Seconds> mtbf_of(const FailureSpec& spec, const Cluster& cluster, 
   if (spec.gpu) rate += count([&](GpuId gpu) { return std::array{cluster.device_of(gpu)}; }) / spec.gpu->mtbf;
   if (spec.node) rate += count([&](GpuId gpu) { return std::array{cluster.node_of(gpu)}; }) / spec.node->mtbf;
   if (spec.link) {
-    std::map<std::int32_t, int> ports_by_nic;
+    std::vector<int> ports_by_device;
     for (const NicId port : distinct([&](GpuId gpu) { return cluster.nics_near(gpu); })) {
-      ++ports_by_nic[cluster.device_of_nic(port)];
+      const std::size_t nic = cluster.device_of_nic(port);
+      ports_by_device.resize(std::max(ports_by_device.size(), nic + 1));
+      ++ports_by_device[nic];
     }
-    for (const auto& [nic, ports] : ports_by_nic) rate += nic_failure_rate(*spec.link, ports);
+    for (const int ports : ports_by_device) {
+      if (ports > 0) rate += nic_failure_rate(*spec.link, ports);
+    }
   }
   return rate > Frequency{} ? std::optional(1 / rate) : std::nullopt;
 }

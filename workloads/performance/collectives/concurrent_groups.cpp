@@ -120,7 +120,7 @@ Transfer ConcurrentGroups::fastest(GroupOp operation, Bytes size) {
   const auto time = [&](const auto& one) {
     const auto [options, rate_alone] = one.first;
     const Transfer own = choice.transfer(options, rate_alone, size);
-    return std::pair(own.latency + own.bytes / std::min(own.limit, rate_alone), one.second);
+    return std::pair(own.time_at(rate_alone), one.second);
   };
   const auto& [kind, group] = *std::ranges::min_element(sum(choice).unlike, {}, time);
   Transfer transfer = choice.transfer(kind.first, kind.second, size);
