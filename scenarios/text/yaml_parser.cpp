@@ -269,7 +269,8 @@ TreePtr parse_yaml(InputFile file) {
   const YamlSize size = measure_yaml(file.text, most_yaml_values, most_yaml_depth);
   if (size.depth > most_yaml_depth) throw LocatedError(file, size.offset, too_deep);
   if (size.values > most_yaml_values) {
-    throw LocatedError(file, size.offset, "by here the file holds more than 2,000,000 values, once any aliases are expanded");
+    throw LocatedError(file, size.offset,
+                       "by here the file holds more than 2,000,000 values, once any aliases are expanded");
   }
   const auto shared = std::make_shared<const InputFile>(std::move(file));
   TreeBuilder builder(shared);

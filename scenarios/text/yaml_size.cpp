@@ -144,8 +144,8 @@ class ValueCounter {
   std::size_t scalar_column_ = 0;  // of the last one, which a colon makes a key
   std::size_t values_before_scalar_ = 0;
   std::vector<std::size_t> columns_;  // of the keys or dashes of the blocks that are open
-  std::string brackets_;           // that are open
-  bool awaits_item_ = false;       // after a comma or an opening bracket
+  std::string brackets_;              // that are open
+  bool awaits_item_ = false;          // after a comma or an opening bracket
   std::vector<Anchor> open_anchors_;
   std::unordered_map<std::string_view, std::size_t> inside_anchors_;  // their values; only looked up
 };

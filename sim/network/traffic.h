@@ -161,7 +161,7 @@ class Sender : NonCopyable {
   std::optional<std::vector<Bandwidth>> watched_peaks();
   // The same if transfers with these routes and limits ran one at a time.
   std::vector<Bandwidth> peaks_alone(std::span<const std::pair<RouteId, Bandwidth>> limits) const;
-  // By route, the least rate that its other streams can leave it.
+  // By route, about the least rate that its other streams can leave it.
   std::vector<Bandwidth> rates_when_crowded() const;
   // Credits its links with those of a sender of the same signature.
   void reach_peaks(std::span<const Bandwidth> peaks);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 #include <unordered_map>
 
 #include "sim/network/traffic.h"
@@ -35,27 +36,35 @@ std::optional<std::uint64_t> Sender::signature_alone() {
   return signature;
 }
 
-// Max-min fairness gives a connection at least an equal share of each link.
+// Max-min fairness gives a connection at least an equal share of each link. What the streams cost is added up wherever
+// they meet the route, so that a new rival shows even beside a worse one.
 std::vector<Bandwidth> Sender::rates_when_crowded() const {
-  struct Crowd {
-    double earlier = 0, last = 0;  // the most connections of the streams before the last together, and of the last
-    int last_stream = no_stream;
-  };
   const std::vector<std::int32_t> places = places_of_folded();
-  std::vector<Crowd> crowds(representatives_.size());
-  for (const RouteId id : routes_by_stream()) {
-    const Route& route = routes_[id];
-    for (std::size_t use = route.first_folded; use < route.first_folded + route.folded_count; ++use) {
-      Crowd& crowd = crowds[places[use]];
-      if (std::exchange(crowd.last_stream, route.stream) != route.stream) crowd.earlier += std::exchange(crowd.last, 0);
-      crowd.last = std::max(crowd.last, folded_[use].weight);
+  const auto uses_of = [](const Route& route) {
+    return std::views::iota(route.first_folded, route.first_folded + route.folded_count);
+  };
+  std::vector<std::map<int, double>> widest(representatives_.size());  // the most connections of each stream
+  for (const Route& route : routes_) {
+    for (const std::size_t use : uses_of(route)) {
+      double& connections = widest[places[use]][route.stream];
+      connections = std::max(connections, folded_[use].weight);
     }
   }
   std::vector<Bandwidth> rates;
+  rates.reserve(routes_.size());
   for (const Route& route : routes_) {
-    Bandwidth& rate = rates.emplace_back(route.rate_alone);
-    for (const std::int32_t place : std::span(places).subspan(route.first_folded, route.folded_count))
-      rate = std::min(rate, traffic_.capacities_[representatives_[place]] / (crowds[place].earlier + crowds[place].last));
+    std::map<int, Bandwidth> beside;  // each other stream that slows it
+    for (const std::size_t use : uses_of(route)) {
+      for (const auto& [stream, connections] : widest[places[use]]) {
+        const Bandwidth share = traffic_.capacities_[folded_[use].link] / (folded_[use].weight + connections);
+        if (stream == route.stream || share >= route.rate_alone) continue;
+        Bandwidth& least = beside.try_emplace(stream, share).first->second;
+        least = std::min(least, share);
+      }
+    }
+    double slowdown = 1;
+    for (const auto& [stream, rate] : beside) slowdown += route.rate_alone / rate - 1;
+    rates.push_back(route.rate_alone / slowdown);
   }
   return rates;
 }

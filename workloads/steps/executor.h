@@ -48,11 +48,11 @@ class Executor : NonCopyable {
   Sender& sender_;
   const Program& program_;
   std::function<void()> step_done_;
-  std::vector<Sender::RouteId> routes_;              // by task
+  std::vector<Sender::RouteId> routes_;  // by task
   Waiters waiters_;
-  std::vector<int> waits_left_;          // by operation
-  std::vector<EventId> timers_;                      // by stream
-  std::vector<Bytes> unsent_;                        // by stream, while its transfer waits out the latency
+  std::vector<int> waits_left_;  // by operation
+  std::vector<EventId> timers_;  // by stream
+  std::vector<Bytes> unsent_;    // by stream, while its transfer waits out the latency
   std::vector<double> slowdowns_;
   Timeline timeline_;
   std::int64_t running_ = 0;

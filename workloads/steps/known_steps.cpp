@@ -64,10 +64,12 @@ void KnownSteps::add(const StepSignature& signature, const PlannedStep& step, Kn
   if (size > most) return;
   if (size_ + size > most) *this = {};
   size_ += size;
-  steps_[signature.whole] = std::move(simulated);
+  const Timeline& timeline = (steps_[signature.whole] = std::move(simulated)).timeline;
   if (!is_dear(std::ssize(step.program.ops))) return;
-  Retiming retiming(step.executor.waiters(), task_times(step.program, step.executor, step.sender));
-  shapes_.insert_or_assign(signature.shape, LastOfShape{signature.whole, std::move(retiming)});
+  std::optional<Retiming> retiming = Retiming::of(timeline, step.program, step.executor.waiters(),
+                                                  task_times(step.program, step.executor, step.sender));
+  shapes_.erase(signature.shape);
+  if (retiming) shapes_.emplace(signature.shape, LastOfShape{signature.whole, std::move(*retiming)});
 }
 
 }  // namespace clustersim

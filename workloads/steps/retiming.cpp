@@ -8,24 +8,54 @@ namespace {
 
 // If a task changes by more than this share, other transfers would meet than did, even if nothing waits for it.
 constexpr double most_change_of_a_task = 0.1;
+// A step that loses more than this share where its own transfers meet depends on just which links they meet on.
+constexpr double most_lost_to_crowding = 0.01;
 
 Time signed_time(Seconds time) { return Time::from_ns(std::llround(time.value * 1e9)); }
+
+// Each operation starts once those that it waits for have ended, and takes `length_of(op)`.
+template <class Length>
+Timeline scheduled(std::span<const Program::Id> order, const Waiters& waiters, Time start, const Length& length_of) {
+  Timeline timeline{.start = start, .end = start};
+  timeline.ops.resize(order.size(), {.start = start});
+  for (const Program::Id op : order) {
+    const Time end = timeline.ops[op].end = timeline.ops[op].start + length_of(op);
+    for (const Program::Id waiter : waiters.of(op)) {
+      if (end >= timeline.ops[waiter].start) timeline.ops[waiter] = {.start = end, .cause = op};
+    }
+    if (end < timeline.end) continue;
+    timeline.end = end;
+    timeline.last_op = op;
+  }
+  return timeline;
+}
 
 }  // namespace
 
 std::vector<TaskTimes> task_times(const Program& program, const Executor& executor, const Sender& sender) {
   const std::vector<Bandwidth> crowded = sender.rates_when_crowded();
-  std::vector<TaskTimes> times(program.tasks.size());
-  for (Program::Id id = 0; id < std::ssize(program.tasks); ++id) {
-    const Sender::RouteId route = executor.route_of(id);
-    const Transfer& transfer = program.tasks[id].transfer;
-    const Seconds duration = program.tasks[id].duration;
-    times[id] = route < 0 ? TaskTimes{duration, duration} : TaskTimes{transfer.time_at(sender.rate_alone(route)), transfer.time_at(crowded[route])};
+  std::vector<TaskTimes> times;
+  times.reserve(program.tasks.size());
+  for (const Program::Task& task : program.tasks) {
+    const Sender::RouteId route = executor.route_of(static_cast<Program::Id>(times.size()));
+    if (route < 0) {
+      times.push_back({task.duration, task.duration});
+    } else {
+      times.push_back({task.transfer.time_at(sender.rate_alone(route)), task.transfer.time_at(crowded[route])});
+    }
   }
   return times;
 }
 
-// With every task longer by its whole change, the step grows by at least as much as the changes could shrink it.
+std::optional<Retiming> Retiming::of(const Timeline& simulated, const Program& program, const Waiters& waiters,
+                                     std::vector<TaskTimes> times) {
+  std::vector<Program::Id> order = waiters.ops_in_order();
+  const auto alone = [&](Program::Id op) { return Time::ceil(times[program.ops[op]].alone); };
+  const Seconds uncrowded = scheduled(order, waiters, Time(), alone).end.seconds();
+  if ((simulated.end - simulated.start).seconds() > uncrowded * (1 + most_lost_to_crowding)) return std::nullopt;
+  return Retiming(std::move(order), std::move(times));
+}
+
 std::optional<Timeline> Retiming::retimed(const Timeline& simulated, const Program& program, const Waiters& waiters,
                                           std::span<const TaskTimes> times) const {
   std::vector<Time> gains(times.size());
@@ -38,26 +68,15 @@ std::optional<Timeline> Retiming::retimed(const Timeline& simulated, const Progr
     gains[task] = signed_time(gain);
     changes[task] = signed_time(change);
   }
+  const auto lengthened = [&](const std::vector<Time>& by_task) {
+    return scheduled(order_, waiters, simulated.start, [&](Program::Id op) {
+      return std::max(Time(), simulated.ops[op].end - simulated.ops[op].start + by_task[program.ops[op]]);
+    });
+  };
+  // With every task longer by its whole change, the step grows by at least as much as the changes could shrink it.
   const Seconds allowed = (simulated.end - simulated.start).seconds() * like_step_tolerance;
-  if ((lengthened(simulated, program, waiters, changes).end - simulated.end).seconds() > allowed) return std::nullopt;
-  return lengthened(simulated, program, waiters, gains);
-}
-
-Timeline Retiming::lengthened(const Timeline& simulated, const Program& program, const Waiters& waiters,
-                              std::span<const Time> gains) const {
-  Timeline timeline{.start = simulated.start, .end = simulated.start};
-  timeline.ops.resize(order_.size(), {.start = simulated.start});
-  for (const Program::Id op : order_) {
-    const Time length = simulated.ops[op].end - simulated.ops[op].start + gains[program.ops[op]];
-    const Time end = timeline.ops[op].end = timeline.ops[op].start + std::max(Time(), length);
-    for (const Program::Id waiter : waiters.of(op)) {
-      if (end >= timeline.ops[waiter].start) timeline.ops[waiter] = {.start = end, .cause = op};
-    }
-    if (end < timeline.end) continue;
-    timeline.end = end;
-    timeline.last_op = op;
-  }
-  return timeline;
+  if ((lengthened(changes).end - simulated.end).seconds() > allowed) return std::nullopt;
+  return lengthened(gains);
 }
 
 }  // namespace clustersim

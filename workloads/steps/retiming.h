@@ -22,8 +22,9 @@ std::vector<TaskTimes> task_times(const Program& program, const Executor& execut
 // Adapts a simulated step to links that have changed a little, as when a spare stands in for a node or a cable fails.
 class Retiming {
  public:
-  Retiming(const Waiters& waiters, std::vector<TaskTimes> times)
-      : order_(waiters.ops_in_order()), times_(std::move(times)) {}
+  // Nothing if the step's own transfers slow each other enough to matter.
+  static std::optional<Retiming> of(const Timeline& simulated, const Program& program, const Waiters& waiters,
+                                    std::vector<TaskTimes> times);
 
   // Each operation of `simulated` gains what it would alone, and keeps its delay by others. Nothing if the changes
   // together could move the step's end by more than the tolerance. The program has the simulated one's operations.
@@ -31,8 +32,8 @@ class Retiming {
                                   std::span<const TaskTimes> times) const;
 
  private:
-  Timeline lengthened(const Timeline& simulated, const Program& program, const Waiters& waiters,
-                      std::span<const Time> gains) const;
+  Retiming(std::vector<Program::Id> order, std::vector<TaskTimes> times)
+      : order_(std::move(order)), times_(std::move(times)) {}
 
   std::vector<Program::Id> order_;
   std::vector<TaskTimes> times_;

@@ -6,7 +6,8 @@
 
 namespace clustersim {
 
-StepLog::StepLog(const Allocation& allocation, const Program& program, const Executor& executor, Sender& sender, std::int64_t first_step)
+StepLog::StepLog(const Allocation& allocation, const Program& program, const Executor& executor, Sender& sender,
+                 std::int64_t first_step)
     : world_(allocation.world),
       job_(allocation.id),
       program_(program),

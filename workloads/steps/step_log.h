@@ -12,7 +12,8 @@ namespace clustersim {
 // Enters a job's steps in the trace, and in the totals of its links and GPUs.
 class StepLog {
  public:
-  StepLog(const Allocation& allocation, const Program& program, const Executor& executor, Sender& sender, std::int64_t first_step);
+  StepLog(const Allocation& allocation, const Program& program, const Executor& executor, Sender& sender,
+          std::int64_t first_step);
 
   // A step that began at `start`, and went as `timeline` did.
   void finished(std::int64_t step, const Timeline& timeline, Time start);

@@ -94,7 +94,8 @@ bool Stepper::recall() {
 
 // Whether the part of the step that is over would have taken about as long.
 bool Stepper::may_go_on_as(const Timeline& known) const {
-  return std::abs((known.end - known.start).seconds() / (model_.end - model_.start).seconds() - 1) <= like_step_tolerance;
+  return std::abs((known.end - known.start).seconds() / (model_.end - model_.start).seconds() - 1) <=
+         like_step_tolerance;
 }
 
 void Stepper::add_to_window(const Timeline& timeline, const Breakdown& parts) {

@@ -102,7 +102,7 @@ class Stepper : NonCopyable {
   Timeline model_;                          // the last step of the window
   bool measured_ = true;                    // the current step has been simulated from its start, within the window
   Time step_start_;                         // of the first step that is not in the total
-  Time entered_ = Time::never();  // when it last landed within a step that had gone as the model did
+  Time entered_ = Time::never();            // when it last landed within a step that had gone as the model did
   EventId stretch_end_;                     // while paused
   std::optional<StepSignature> signature_;  // of the current step, while like jobs could recall it
   bool recalled_ = false;                   // the current step is logged as the model, if it is skipped

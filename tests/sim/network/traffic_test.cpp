@@ -21,6 +21,17 @@ struct FourLinks {
   Traffic traffic{events, capacities, tiers, Time::from_ns(1000)};
 };
 
+TEST_CASE_METHOD(FourLinks, "every stream that can meet a route adds to its crowding, wherever it does") {
+  Sender sender(traffic, 0);
+  const Sender::RouteId route = sender.declare(over({{0, 1}, {1, 1}}), 0);
+  sender.declare(over({{0, 3}}), 1);
+  REQUIRE_FALSE(sender.quiet(route));
+  CHECK(sender.rates_when_crowded()[route] == Bandwidth{10.0 / 4});
+  sender.declare(over({{1, 1}}), 2);
+  REQUIRE_FALSE(sender.quiet(route));
+  CHECK(sender.rates_when_crowded()[route] == Bandwidth{10.0 / 5});
+}
+
 struct RandomJob {
   Time start;
   std::vector<std::shared_ptr<const Demand>> routes;  // each is a stream, and is used three times in a row

@@ -39,7 +39,7 @@ std::optional<Seconds> mtbf_of(const FailureSpec& spec, const Cluster& cluster, 
     std::vector<int> parts;
     for (const GpuId gpu : gpus) std::ranges::copy(parts_of(gpu), std::back_inserter(parts));
     std::vector<bool> seen(parts.empty() ? 0 : std::ranges::max(parts) + 1);
-    std::erase_if(parts, [&](int part) { 
+    std::erase_if(parts, [&](int part) {
       const bool again = seen[part];
       seen[part] = true;
       return again;

@@ -113,6 +113,8 @@ class Allocator {
   // The last `spares` nodes are only for footprints `with_spares`.
   Allocator(const Cluster& cluster, int spares);
 
+  const Cluster& cluster() const { return cluster_; }
+
   std::span<const GpuKind> kinds() const { return kinds_; }
   std::span<const GpuSet> gpu_sets() const { return gpu_sets_; }
   const GpuKind& kind_of(GpuId gpu) const { return kinds_[gpu_sets_[gpu_set_of(gpu)].kind]; }

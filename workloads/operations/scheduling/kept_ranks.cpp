@@ -9,6 +9,12 @@ namespace {
 // With more nodes out of place than one in this many, the policy's own order keeps neighbours closer.
 constexpr std::size_t nodes_for_a_newcomer = 50;
 
+// On any other fabric, a newcomer that is far from its neighbours can slow the job by several percent.
+bool is_non_blocking_tree(const Cluster& cluster) {
+  const std::string& kind = cluster.spec().fabric.kind.name;
+  return (kind == "fat-tree" || kind == "rail-optimized") && cluster.oversubscription() <= 1 + 1e-9;
+}
+
 // In rank order. None unless any of them can stand in for any other: whole, of one kind, and with no NVLink between.
 std::vector<int> interchangeable_sets(const Allocator& allocator, std::span<const GpuId> gpus) {
   const std::span<const Allocator::GpuSet> all = allocator.gpu_sets();
@@ -30,6 +36,7 @@ std::vector<int> interchangeable_sets(const Allocator& allocator, std::span<cons
 }  // namespace
 
 void KeptRanks::arrange(const Allocator& allocator, const std::vector<GpuId>& last, std::vector<GpuId>& gpus) {
+  if (!is_non_blocking_tree(allocator.cluster())) return;
   const std::vector<int> given = interchangeable_sets(allocator, gpus);
   const std::vector<int> before = interchangeable_sets(allocator, last);
   if (given.size() < nodes_for_a_newcomer || before.size() != given.size()) return home_.clear();

@@ -6,8 +6,8 @@
 
 namespace clustersim {
 
-// The order of a job's nodes from one start to the next. When it gets nearly the same nodes again, they keep their
-// ranks, and each newcomer takes those of a node that is missing, as a spare does.
+// The order of a job's nodes from one start to the next. When it gets nearly the same nodes again on a non-blocking
+// fabric, they keep their ranks, and each newcomer takes those of a node that is missing, as a spare does.
 class KeptRanks {
  public:
   // Reorders the GPUs that the job is given now. `last` are those that it had before.

@@ -144,6 +144,25 @@ TEST_CASE("loading slows a job that was being skipped") {
   CHECK_THAT(run["jobs.a.end_s"] - 100 * 400 / 5.0, within(weights / 5e9, 1e-4));
 }
 
+TEST_CASE("a job that starts during another's checkpoint does not keep the pace that it had then") {
+  const Sets shared_uplinks{"cluster.storage={write_bandwidth: 1 TB/s, network: compute}",
+                            "cluster.fabric={nodes_per_leaf: 2, uplinks: {count: 1, rate: 1 Gb/s}}"};
+  const std::string late = "submit: 30 s, placement: {node_ids: [0, 2]}";
+  const std::string text =
+      storing(late, "steps: 2, checkpoint: {every_steps: 1, size: 30 GB}, placement: {node_ids: [1, 3]}");
+  const double simulated = Simulated(text, shared_uplinks + Sets{"simulation.fast_forward=false"})["jobs.a.end_s"];
+  CHECK(simulated > 10 + stored(late, shared_uplinks)["jobs.a.end_s"]);
+  CHECK_THAT(Simulated(text, shared_uplinks)["jobs.a.end_s"], within(simulated, 1e-3));
+}
+
+TEST_CASE("a job's spans are those of its first three steps, however often it restarts") {
+  Tables tables;
+  const Simulated run(storing("checkpoint: {every_steps: 5, size: 1 GB}"),
+                      {"failures={restart: 1 s, events: [{node: 0, at: 300 s}]}"}, tables);
+  REQUIRE(run["jobs.a.interruptions.failures"] == 1);
+  CHECK(std::ranges::max(tables["spans/end_s"]) < 300);
+}
+
 TEST_CASE("skipping agrees when background writes contend with the steps") {
   const Sets sets{"cluster.storage={network: compute, write_bandwidth: 1 TB/s}",
                   "cluster.nodes.all.server.nics.rate=1 Gb/s"};
