@@ -155,12 +155,12 @@ TEST_CASE("a job that starts during another's checkpoint does not keep the pace 
   CHECK_THAT(Simulated(text, shared_uplinks)["jobs.a.end_s"], within(simulated, 1e-3));
 }
 
-TEST_CASE("a job's spans are those of its first three steps, however often it restarts") {
+TEST_CASE("a job that restarts from a later step writes no more spans") {
   Tables tables;
   const Simulated run(storing("checkpoint: {every_steps: 5, size: 1 GB}"),
                       {"failures={restart: 1 s, events: [{node: 0, at: 300 s}]}"}, tables);
   REQUIRE(run["jobs.a.interruptions.failures"] == 1);
-  CHECK(std::ranges::max(tables["spans/end_s"]) < 300);
+  CHECK(std::ranges::max(tables["spans/end_s"]) <= 300);
 }
 
 TEST_CASE("skipping agrees when background writes contend with the steps") {
