@@ -44,6 +44,7 @@ class ValueCounter {
       at_ = end_of_line(at_);
     } else if (first == '\n') {
       line_ = ++at_;
+      after_anchor_or_tag_ = false;
     } else if (first == ' ') {
       ++at_;
     } else if (in_flow() && (first == ',' || first == ']' || first == '}')) {
@@ -85,6 +86,7 @@ class ValueCounter {
   }
 
   void take_value(char first) {
+    if (!std::exchange(after_anchor_or_tag_, first == '&' || first == '!')) scalar_column_ = at_ - line_;
     if (first == '[' || first == '{') {
       brackets_ += first;
       awaits_item_ = true;
@@ -94,7 +96,6 @@ class ValueCounter {
     } else if (first == ':' && in_flow()) {
       ++at_;
     } else {
-      scalar_column_ = at_ - line_;
       values_before_scalar_ = values_;
       first == '"' || first == '\'' ? take_quoted(first) : take_plain(first);
     }
@@ -141,7 +142,8 @@ class ValueCounter {
   std::size_t at_ = 0;
   std::size_t line_ = 0;  // where it starts
   std::size_t values_ = 1;
-  std::size_t scalar_column_ = 0;  // of the last one, which a colon makes a key
+  std::size_t scalar_column_ = 0;  // of the last one, or of its anchor or tag; a colon makes it a key
+  bool after_anchor_or_tag_ = false;
   std::size_t values_before_scalar_ = 0;
   std::vector<std::size_t> columns_;  // of the keys or dashes of the blocks that are open
   std::string brackets_;              // that are open

@@ -159,7 +159,10 @@ void Traffic::claim_route(Sender& sender, int route) {
   claims_->begin_edit();
   for (const LinkWeight& use : *sender.routes_[route].demand) {
     const bool is_new = !marked_[use.link];
-    if (is_new) marked_[sender.links_.emplace_back(use.link)] = true;
+    if (is_new) {
+      marked_[use.link] = true;
+      sender.links_.push_back(use.link);
+    }
     claims_->edit(use.link, use.weight, [&](Claims::OnLink& claims) {
       if (is_new) std::ranges::for_each(claims, [this](const Claim& other) { changed(*other.sender); });
       Claim& own = is_new ? claims.emplace_back(Claim{&sender}) : claims.back();

@@ -11,6 +11,8 @@ constexpr double most_change_of_a_task = 0.1;
 // A step that loses more than this share where its own transfers meet depends on just which links they meet on.
 constexpr double most_lost_to_crowding = 0.01;
 
+bool is_slight(Seconds change, Seconds of) { return std::abs(change.value) <= of.value * most_change_of_a_task; }
+
 Time signed_time(Seconds time) { return Time::from_ns(std::llround(time.value * 1e9)); }
 
 // Each operation starts once those that it waits for have ended, and takes `length_of(op)`.
@@ -58,14 +60,14 @@ std::optional<Retiming> Retiming::of(const Timeline& simulated, const Program& p
 
 std::optional<Timeline> Retiming::retimed(const Timeline& simulated, const Program& program, const Waiters& waiters,
                                           std::span<const TaskTimes> times) const {
-  std::vector<Time> gains(times.size());
+  std::vector<Time> growths(times.size());
   std::vector<Time> changes(times.size());
   for (std::size_t task = 0; task < times.size(); ++task) {
-    const Seconds gain = times[task].alone - times_[task].alone;
-    const Seconds crowded_gain = times[task].crowded - times_[task].crowded;
-    const Seconds change{std::abs(gain.value) + std::abs((crowded_gain - gain).value)};
-    if (!(change <= times_[task].crowded * most_change_of_a_task)) return std::nullopt;
-    gains[task] = signed_time(gain);
+    const Seconds growth = times[task].alone - times_[task].alone;
+    const Seconds crowded_growth = times[task].crowded - times_[task].crowded;
+    const Seconds change{std::abs(growth.value) + std::abs((crowded_growth - growth).value)};
+    if (!is_slight(growth, times_[task].alone) || !is_slight(change, times_[task].crowded)) return std::nullopt;
+    growths[task] = signed_time(growth);
     changes[task] = signed_time(change);
   }
   const auto lengthened = [&](const std::vector<Time>& by_task) {
@@ -76,7 +78,7 @@ std::optional<Timeline> Retiming::retimed(const Timeline& simulated, const Progr
   // With every task longer by its whole change, the step grows by at least as much as the changes could shrink it.
   const Seconds allowed = (simulated.end - simulated.start).seconds() * like_step_tolerance;
   if ((lengthened(changes).end - simulated.end).seconds() > allowed) return std::nullopt;
-  return lengthened(gains);
+  return lengthened(growths);
 }
 
 }  // namespace clustersim

@@ -26,8 +26,9 @@ class Retiming {
   static std::optional<Retiming> of(const Timeline& simulated, const Program& program, const Waiters& waiters,
                                     std::vector<TaskTimes> times);
 
-  // Each operation of `simulated` gains what it would alone, and keeps its delay by others. Nothing if the changes
-  // together could move the step's end by more than the tolerance. The program has the simulated one's operations.
+  // Each operation of `simulated` grows or shrinks as it would alone, and keeps its delay by others. Nothing if the
+  // changes together could move the step's end by more than the tolerance. The program has the simulated one's
+  // operations.
   std::optional<Timeline> retimed(const Timeline& simulated, const Program& program, const Waiters& waiters,
                                   std::span<const TaskTimes> times) const;
 

@@ -16,7 +16,7 @@ StepLog::StepLog(const Allocation& allocation, const Program& program, const Exe
       uses_(program.tasks.size()),
       stream_codes_(program.streams.size(), -1),
       activity_codes_(program.tasks.size(), -1),
-      simulated_(first_step) {
+      steps_logged_(first_step) {
   for (int c = 0; c < std::ssize(program.classes); ++c) {
     const std::vector<GpuId>& gpus = program.classes[c].gpus;
     meters_.emplace_back(world_.usage, gpus);
@@ -32,7 +32,7 @@ void StepLog::finished(std::int64_t step, const Timeline& timeline, Time start) 
   world_.trace.steps(job_, step, 1, false, start, end);
   is_in_one_bin(start, end) ? count_evenly(1, start, end) : count_ops(timeline, shift);
   if (wants_ops(start, end)) trace_ops(timeline, shift);
-  ++simulated_;
+  ++steps_logged_;
 }
 
 void StepLog::cut_short() {
@@ -46,7 +46,7 @@ void StepLog::skipped(std::int64_t first, std::int64_t count, Time start, Time e
 }
 
 bool StepLog::wants_ops(Time start, Time end) const {
-  return world_.trace.wants_spans(simulated_, start, end) || world_.settings.trace.level == TraceLevel::full;
+  return world_.trace.wants_spans(steps_logged_, start, end) || world_.settings.trace.level == TraceLevel::full;
 }
 
 // Then no total can tell when the step's operations ran. Every series ends up with bins at least as wide as these.
@@ -80,7 +80,7 @@ void StepLog::trace_ops(const Timeline& timeline, Time shift) {
     const Time end = ended ? entry.end + shift : world_.events.now();
     const Program::Task& task = program_.tasks[program_.ops[op]];
     if (ended && task.transfer.demand) world_.trace.transfer(job_, task.activity, task.transfer.bytes, start, end);
-    if (end > start && world_.trace.wants_spans(simulated_, start, end)) trace_span(program_.ops[op], start, end);
+    if (end > start && world_.trace.wants_spans(steps_logged_, start, end)) trace_span(program_.ops[op], start, end);
   }
 }
 

@@ -39,7 +39,7 @@ class StepLog {
   std::vector<double> uses_;         // in a step, by task
   // In the trace, by stream and by task; negative until they are needed.
   std::vector<std::int64_t> stream_codes_, activity_codes_;
-  std::int64_t simulated_;  // steps, counting all that earlier Runs saved
+  std::int64_t steps_logged_;  // one by one, and all those that earlier Runs saved
 };
 
 }  // namespace clustersim

@@ -58,7 +58,8 @@ TEST_CASE("aliases and levels are counted without parsing") {
   const std::string text = GENERATE(
       "a: &a [1, 2, 3]\nb: &b [*a, *a, &c {d: *a}, *c]\ne: [*b, *b]\n",
       "a: &a\n  b: 1\n  c: &c # why\n    - 2\n    - 3\na key of over sixteen letters: *c\nd:\n  - *a\n  - *a\n",
-      "- &a [1, 2]\n- &a 3\n- *a\n", "- &a b: [1, 2]\n  c: 3\n- *a\n", "- &a\n  - - - 1\n- *a\n");
+      "- &a [1, 2]\n- &a 3\n- *a\n", "- &a b: [1, 2]\n  c: 3\n- *a\n", "- &a\n  - - - 1\n- *a\n",
+      "a: &a\n  b: 1\n&c c: [1, 2]\n!!str d: [3]\ne: *a\n", "&a a: |\n  [[[\nb: 1\n");
   CAPTURE(text);
   const TreePtr parsed = parse_yaml({.text = text});
   CHECK(measured(text).values == values_in_tree(*parsed));

@@ -36,7 +36,7 @@ struct ThreeTasks {
   Program program;
 };
 
-TEST_CASE_METHOD(ThreeTasks, "a retimed step gains what its tasks do, and keeps their delays") {
+TEST_CASE_METHOD(ThreeTasks, "a retimed step grows as its tasks do, and keeps their delays") {
   const Timeline timeline = retimed(10.5, taking(10.1, 90, 54)).value_or(Timeline{});
   REQUIRE(timeline.ops.size() == 3);
   CHECK(timeline.ops[1].start == time_of(10.6));

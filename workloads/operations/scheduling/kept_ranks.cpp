@@ -9,10 +9,12 @@ namespace {
 // With more nodes out of place than one in this many, the policy's own order keeps neighbours closer.
 constexpr std::size_t nodes_for_a_newcomer = 50;
 
-// On any other fabric, a newcomer that is far from its neighbours can slow the job by several percent.
+// Elsewhere, a newcomer that is far from its neighbours can slow the job by several percent. Hashed paths collide even
+// on a tree that has room for all.
 bool is_non_blocking_tree(const Cluster& cluster) {
-  const std::string& kind = cluster.spec().fabric.kind.name;
-  return (kind == "fat-tree" || kind == "rail-optimized") && cluster.oversubscription() <= 1 + 1e-9;
+  const Fabric& fabric = cluster.spec().fabric;
+  return (fabric.kind.name == "fat-tree" || fabric.kind.name == "rail-optimized") &&
+         fabric.routing_used() == Routing::adaptive && cluster.oversubscription() <= 1 + 1e-9;
 }
 
 // In rank order. None unless any of them can stand in for any other: whole, of one kind, and with no NVLink between.
@@ -49,7 +51,8 @@ void KeptRanks::arrange(const Allocator& allocator, const std::vector<GpuId>& la
   const auto keep_places = [&](const std::vector<int>& earlier) {
     for (std::size_t place = 0; place < order.size(); ++place) {
       if (order[place] != vacant || !unplaced[earlier[place]]) continue;
-      unplaced[order[place] = earlier[place]] = false;
+      order[place] = earlier[place];
+      unplaced[earlier[place]] = false;
     }
   };
   keep_places(home_);

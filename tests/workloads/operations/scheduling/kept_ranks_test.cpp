@@ -40,9 +40,9 @@ TEST_CASE("with over one node in fifty out of place, a job's ranks follow the or
   CHECK(std::ranges::is_sorted(gpus_by_start(99, "{node: 3, at: 10 s}, {node: 7, at: 20 s}").back()));
 }
 
-TEST_CASE("on an oversubscribed fabric, a job's ranks follow the order of its nodes after every restart") {
-  CHECK(
-      std::ranges::is_sorted(gpus_by_start(100, "{node: 3, at: 10 s}", {"cluster.fabric.oversubscription=3"}).back()));
+TEST_CASE("where distance matters, a job's ranks follow the order of its nodes after every restart") {
+  const std::string fabric = GENERATE("cluster.fabric.oversubscription=3", "cluster.fabric.routing=ecmp");
+  CHECK(std::ranges::is_sorted(gpus_by_start(100, "{node: 3, at: 10 s}", {fabric}).back()));
 }
 
 }  // namespace
