@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <boost/container/flat_map.hpp>
 #include <ranges>
 #include <unordered_map>
 
@@ -43,7 +44,8 @@ std::vector<Bandwidth> Sender::rates_when_crowded() const {
   const auto uses_of = [](const Route& route) {
     return std::views::iota(route.first_folded, route.first_folded + route.folded_count);
   };
-  std::vector<std::map<int, double>> widest(representatives_.size());  // the most connections of each stream
+  // The most connections of each stream.
+  std::vector<boost::container::flat_map<int, double>> widest(representatives_.size());
   for (const Route& route : routes_) {
     for (const std::size_t use : uses_of(route)) {
       double& connections = widest[places[use]][route.stream];
@@ -52,8 +54,9 @@ std::vector<Bandwidth> Sender::rates_when_crowded() const {
   }
   std::vector<Bandwidth> rates;
   rates.reserve(routes_.size());
+  boost::container::flat_map<int, Bandwidth> beside;  // each other stream that slows the route
   for (const Route& route : routes_) {
-    std::map<int, Bandwidth> beside;  // each other stream that slows it
+    beside.clear();
     for (const std::size_t use : uses_of(route)) {
       for (const auto& [stream, connections] : widest[places[use]]) {
         const Bandwidth share = traffic_.capacities_[folded_[use].link] / (folded_[use].weight + connections);

@@ -27,4 +27,4 @@ def measure(scratch: Path) -> None:
     report("A cluster of over 1,048,576 GPUs", SCENARIOS / "million-gpus.yaml",
            "--set=cluster.nodes.compute.count=131073")
     report("A job on 1,048,576 GPUs that does not fit their memory", SCENARIOS / "million-gpus.yaml",
-           "--set=jobs.train.recompute=none")
+           "--set=simulation.memory_check=error")

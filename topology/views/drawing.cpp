@@ -213,13 +213,13 @@ int height_of(DeviceKind kind) {
 
 // `element_of` gives each device's element, or -1.
 void add_wires(Picture& picture, const Cluster& cluster, const std::vector<int>& element_of) {
-  for (const Link& link : cluster.links()) {
+  cluster.each_link([&](const Link& link) {
     int upper = element_of[link.from];
     int lower = element_of[link.to];
-    if (link.from < link.to || upper < 0 || lower < 0 || upper == lower) continue;
+    if (link.from < link.to || upper < 0 || lower < 0 || upper == lower) return;
     if (height_of(picture.elements[upper].kind) < height_of(picture.elements[lower].kind)) std::swap(upper, lower);
     picture.wires.push_back({upper, lower, static_cast<Tier>(link.tier), link.nominal});
-  }
+  });
 }
 
 // Tells each switch which racks and rails it serves. Rails are shown if a leaf takes only some NICs of several nodes.
@@ -254,11 +254,11 @@ std::string fabric_subgraph(const Cluster& cluster, std::span<const int> rack_of
   std::vector<int> element_of(cluster.device_count());
   for (int device = 0; device < cluster.device_count(); ++device) element_of[device] = cluster.node_of_device(device);
   std::vector<bool> spans_nodes(element_of.size());
-  for (const Link& link : cluster.links()) {
+  cluster.each_link([&](const Link& link) {
     const NodeId node = element_of[link.from];
-    if (node < 0 || element_of[link.to] >= 0) continue;
+    if (node < 0 || element_of[link.to] >= 0) return;
     spans_nodes[link.to] = cluster.group_of(node).value.domain_spans_servers();
-  }
+  });
   for (int device = 0; device < cluster.device_count(); ++device) {
     const DeviceKind kind = cluster.device_kind(device);
     if (element_of[device] >= 0 || (kind == DeviceKind::nvswitch && !spans_nodes[device])) continue;

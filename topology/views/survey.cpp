@@ -24,11 +24,11 @@ Bandwidth flow_between_halves(const Cluster& cluster, const std::vector<int>& de
   std::iota(vertex.begin(), vertex.end(), 0);
   for (std::size_t i = 0; i < devices.size(); ++i) vertex[devices[i]] = i < first_half ? source : source + 1;
   std::vector<Graph::Edge> edges;
-  for (const Link& link : cluster.links()) {
+  cluster.each_link([&](const Link& link) {
     const auto tier = static_cast<Tier>(link.tier);
-    if (tier < lowest || tier > highest || vertex[link.from] >= vertex[link.to]) continue;
+    if (tier < lowest || tier > highest || vertex[link.from] >= vertex[link.to]) return;
     edges.push_back({vertex[link.from], vertex[link.to], link.nominal.value});
-  }
+  });
   return Bandwidth{Graph(source + 2, std::move(edges)).max_flow(source, source + 1)};
 }
 
@@ -152,8 +152,8 @@ std::vector<Figures> parts_list(const ClusterSpec& spec, std::int64_t switches) 
 std::map<Tier, std::int64_t> installed_cables(const Cluster& cluster) {
   const auto count = [](const Cluster& whole) {
     std::map<Tier, std::int64_t> cables;
-    for (const Link& link : whole.links())
-      cables[static_cast<Tier>(link.tier)] += static_cast<int>(link.from < link.to);
+    whole.each_link(
+        [&](const Link& link) { cables[static_cast<Tier>(link.tier)] += static_cast<int>(link.from < link.to); });
     return cables;
   };
   const ClusterSpec& spec = cluster.spec();

@@ -31,8 +31,11 @@ struct World {
   Trace& trace;
   FastForward& fast_forward;
   Warnings& warnings;
-  Seconds sampling_effort{};  // about the time that sampled services took to simulate, the same on every machine
+  std::size_t listed_jobs = 0;  // in the scenario; those that they submit are numbered after them
+  Seconds sampling_effort{};    // about the time that sampled services took to simulate, the same on every machine
   std::map<std::type_index, std::any> kept;
+
+  bool is_only_job(std::int64_t id) const { return listed_jobs == 1 && id == 0; }
 
   // What the jobs of a kind keep between them, such as their plans. It is made when first asked for.
   template <class Shared>

@@ -35,8 +35,8 @@ class Simulation : NonCopyable {
         trace_(recorder, scenario.simulation.trace, cluster_.gpu_count()),
         fast_forward_(events_, traffic_, scenario.simulation.fast_forward),
         warnings_(cluster_.warnings()),
-        world_{cluster_, scenario.collectives, scenario.simulation, events_, traffic_, usage_, trace_, fast_forward_,
-               warnings_},
+        world_{cluster_,  scenario.collectives, scenario.simulation, events_, traffic_, usage_, trace_, fast_forward_,
+               warnings_, scenario.jobs.size()},
         cloud_(world_, scenario),
         scheduler_(world_, scenario.scheduler, recovery_of(scenario.failures, cluster_), cloud_) {
     traffic_.set_ceilings(trunk_ceilings(cluster_));

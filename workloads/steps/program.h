@@ -58,6 +58,10 @@ struct Program {
     std::vector<Id> streams;  // a collective occupies a stream of each class in it
     Seconds duration;
     Transfer transfer;
+    // Below 1 where folded groups do not really send at once: `transfer` then has only this share of their bytes.
+    double timed_share = 1;
+
+    Bytes bytes_moved() const { return transfer.bytes / timed_share; }
   };
 
   Id add_class(std::vector<GpuId> gpus, int stage, std::vector<int> replicas = {});

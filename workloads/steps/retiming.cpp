@@ -13,8 +13,6 @@ constexpr double most_lost_to_crowding = 0.01;
 
 bool is_slight(Seconds change, Seconds of) { return std::abs(change.value) <= of.value * most_change_of_a_task; }
 
-Time signed_time(Seconds time) { return Time::from_ns(std::llround(time.value * 1e9)); }
-
 // Each operation starts once those that it waits for have ended, and takes `length_of(op)`.
 template <class Length>
 Timeline scheduled(std::span<const Program::Id> order, const Waiters& waiters, Time start, const Length& length_of) {
@@ -67,8 +65,8 @@ std::optional<Timeline> Retiming::retimed(const Timeline& simulated, const Progr
     const Seconds crowded_growth = times[task].crowded - times_[task].crowded;
     const Seconds change{std::abs(growth.value) + std::abs((crowded_growth - growth).value)};
     if (!is_slight(growth, times_[task].alone) || !is_slight(change, times_[task].crowded)) return std::nullopt;
-    growths[task] = signed_time(growth);
-    changes[task] = signed_time(change);
+    growths[task] = Time::nearest(growth);
+    changes[task] = Time::nearest(change);
   }
   const auto lengthened = [&](const std::vector<Time>& by_task) {
     return scheduled(order_, waiters, simulated.start, [&](Program::Id op) {

@@ -79,7 +79,7 @@ void StepLog::trace_ops(const Timeline& timeline, Time shift) {
     const Time start = entry.start + shift;
     const Time end = ended ? entry.end + shift : world_.events.now();
     const Program::Task& task = program_.tasks[program_.ops[op]];
-    if (ended && task.transfer.demand) world_.trace.transfer(job_, task.activity, task.transfer.bytes, start, end);
+    if (ended && task.transfer.demand) world_.trace.transfer(job_, task.activity, task.bytes_moved(), start, end);
     if (end > start && world_.trace.wants_spans(steps_logged_, start, end)) trace_span(program_.ops[op], start, end);
   }
 }
@@ -101,7 +101,7 @@ void StepLog::count_evenly(std::int64_t steps, Time start, Time end) {
   for (Program::Id id = 0; id < std::ssize(program_.tasks); ++id) {
     const Program::Task& task = program_.tasks[id];
     const double times = uses_[id] * static_cast<double>(steps);
-    if (task.transfer.demand) sent[executor_.route_of(id)] += task.transfer.bytes * times;
+    if (task.transfer.demand) sent[executor_.route_of(id)] += task.bytes_moved() * times;
     if (task.part != Part::compute) continue;
     for (const Program::Id stream : task.streams)
       computing[program_.streams[stream].rank_class] += task.duration * times;
@@ -114,7 +114,7 @@ void StepLog::count_evenly(std::int64_t steps, Time start, Time end) {
 
 void StepLog::count(Program::Id task_id, double times, Time start, Time end) {
   const Program::Task& task = program_.tasks[task_id];
-  if (task.transfer.demand) sender_.count(executor_.route_of(task_id), task.transfer.bytes * times, start, end);
+  if (task.transfer.demand) sender_.count(executor_.route_of(task_id), task.bytes_moved() * times, start, end);
   if (task.part != Part::compute) return;
   for (const Program::Id stream : task.streams) {
     meters_[program_.streams[stream].rank_class].add(task.duration * times, start, end);

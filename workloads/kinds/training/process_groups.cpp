@@ -64,14 +64,12 @@ EqualGroups paired(const std::vector<int>& from, const std::vector<int>& to) {
   return pairs;
 }
 
-// Pipelines drift apart under ECMP, where no two meet the same collisions. So do GPUs that share PCIe for offloading,
-// once jitter parts their copies. They are simulated apart while a step then takes about a second, or less with jitter,
-// which needs many steps.
+// Pipelines may drift apart. So do GPUs that share PCIe for offloading, once jitter parts their copies. They are
+// simulated apart while a step then takes about a second, or less with jitter, which needs many steps.
 std::size_t most_classes_apart(const TrainingWorkload& job, const Layout& layout, const TrainingSite& site) {
   const Pipeline& pipeline = layout.pipeline;
   const auto* model = std::get_if<Transformer>(&job.model.shape);
-  const bool drifts = (pipeline.stages > 1 && site.cluster.spec().fabric.routing_used() == Routing::ecmp) ||
-                      (job.jitter > 0 && job.offload.any());
+  const bool drifts = pipelines_drift(pipeline, site) || (job.jitter > 0 && job.offload.any());
   if (model == nullptr || !drifts || !site.replicas_apart) return 0;
   const double most_passes = job.jitter > 0 ? 5e4 : 2e5;
   const double layers = static_cast<double>(model->layers) / pipeline.stages;
@@ -109,6 +107,10 @@ int TrainingSite::most_domains(const EqualGroups& groups) const {
     most = std::max(most, static_cast<int>(std::ranges::unique(domains).begin() - domains.begin()));
   }
   return most;
+}
+
+bool pipelines_drift(const Pipeline& pipeline, const TrainingSite& site) {
+  return pipeline.stages > 1 && site.cluster.spec().fabric.routing_used() == Routing::ecmp;
 }
 
 RankLists ranks_by_stage(const TrainingWorkload& job, const Layout& layout) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "workloads/kinds/training/blocks.h"
+#include "workloads/kinds/training/one_pace.h"
 #include "workloads/performance/collectives/concurrent_groups.h"
 #include "workloads/steps/folding.h"
 
@@ -14,9 +15,10 @@ namespace clustersim {
 
 // What a job keeps from one start to the next, when most of its groups have the same shapes, and many the same GPUs.
 struct GroupMemo {
+  bool alone = false;  // no other job can ever meet its traffic
   std::shared_ptr<GroupPlanner> planner;
-  bool replicas_differ = false;                // too much to be folded at one pace
-  std::optional<Seconds> longest_at_one_pace;  // the longest path through a step up to which they are known not to
+  bool replicas_differ = false;  // too much to be folded at one pace
+  std::optional<OnePace> one_pace;
 };
 
 // Where a job runs.
@@ -31,6 +33,9 @@ struct TrainingSite {
   std::vector<GpuId> gpus_of(std::span<const int> ranks) const;
   int most_domains(const EqualGroups& groups) const;  // that any of these groups of ranks is in
 };
+
+// They do under ECMP, where no two meet the same collisions.
+bool pipelines_drift(const Pipeline& pipeline, const TrainingSite& site);
 
 // Each stage's ranks, in ascending order.
 std::vector<std::vector<int>> ranks_by_stage(const TrainingWorkload& job, const Layout& layout);

@@ -334,8 +334,7 @@ bool is_worth_sketching(const TrainingWorkload& job, const TrainingSite& site) {
   const double passes = static_cast<double>(pipeline.micro_batches) * pipeline.interleave;
   if (!site.fold_ranks || job.offload.any() || passes * job.gpus < least_passes) return false;
   if (site.memo != nullptr) return !site.memo->replicas_differ;
-  return site.cluster.spec().fabric.routing_used() == Routing::ecmp && pipeline.stages > 1 &&
-         passes >= least_passes_of_a_rank;
+  return pipelines_drift(pipeline, site) && passes >= least_passes_of_a_rank;
 }
 
 }  // namespace
@@ -354,16 +353,27 @@ Program step_program(const TrainingWorkload& job, const TrainingSite& site) {
   if (!is_worth_sketching(job, site)) return write(false);
 
   const auto length = [&](const Program& program) { return longest_path(program, site.cluster.capacities()); };
-  if (memo.longest_at_one_pace) {
-    if (Program program = write(true); length(program) <= *memo.longest_at_one_pace) return program;
+  if (memo.one_pace) {
+    Program together = write(true);
+    if (memo.one_pace->holds_for(length(together))) return memo.one_pace->applied_to(std::move(together));
   }
   GroupTimes times(site.cluster, memo.planner);
   const Seconds slowest = length(sketched_program(job, site, times, Pace::slowest));
   const Seconds allowed = length(sketched_program(job, site, times, Pace::fastest)) * (1 + negligible);
-  memo.replicas_differ = slowest > allowed;
-  Program program = write(!memo.replicas_differ);
-  if (site.memo != nullptr) memo.longest_at_one_pace = length(program) * (allowed / slowest);
-  return program;
+  if (site.memo == nullptr) return write(slowest <= allowed);
+
+  memo.one_pace.reset();
+  Program together = write(true);
+  if (slowest <= allowed) {
+    memo.one_pace = OnePace{.longest = length(together) * (allowed / slowest)};
+    return together;
+  }
+  Program apart = write(false);
+  // A rival would meet only the timed share of the sends.
+  if (memo.alone && pipelines_drift(layout_of(job).pipeline, site))
+    memo.one_pace = OnePace::with_drift(site.cluster, together, apart);
+  memo.replicas_differ = !memo.one_pace;
+  return memo.one_pace ? memo.one_pace->applied_to(std::move(together)) : std::move(apart);
 }
 
 Program sketched_program(const TrainingWorkload& job, const TrainingSite& site, GroupTimes& times, Pace pace) {

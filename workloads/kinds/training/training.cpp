@@ -31,7 +31,8 @@ namespace {
 TrainingMemo* memo_of(const Allocation& allocation) {
   if (allocation.restarts == 0) return nullptr;
   std::shared_ptr<TrainingMemo>& memo = allocation.results<TrainingResults>().memo;
-  if (!memo) memo = std::make_shared<TrainingMemo>();
+  if (!memo)
+    memo = std::make_shared<TrainingMemo>(TrainingMemo{{.alone = allocation.world.is_only_job(allocation.id)}});
   return memo.get();
 }
 

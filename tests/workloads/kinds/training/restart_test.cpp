@@ -2,6 +2,8 @@
 
 #include "tests/support/catch.h"
 #include "tests/support/collectives.h"
+#include "tests/support/simulated.h"
+#include "tests/support/tables.h"
 #include "tests/workloads/kinds/training/textbook.h"
 #include "workloads/steps/stepper.h"
 
@@ -36,6 +38,42 @@ TEST_CASE("After a restart, replicas are folded at one pace only while their dif
   const auto classes = classes_after_restarts({"cluster.nodes.hosts.server.gpu.flops.bf16=1000 TFLOP/s"});
   CHECK(classes.front() == 4);
   CHECK(classes.back() > 4);
+}
+
+// Its 64 pipelines collide on the uplinks, which makes their folded step between 1% and 3% too long.
+constexpr const char* drifting_pipelines = R"(
+cluster:
+  nodes: {all: {server: dgx-h100, count: 264}}
+  fabric: {kind: rail-optimized, technology: roce, oversubscription: 2}
+failures:
+  restart: 1 s
+  events: [{node: 5, at: 1 s}, {node: 140, at: 7 s}]
+simulation: {hashings: 1}
+jobs:
+  job: {kind: training, model: llama-3.1-8b, gpus: 2048, parallel: {tensor: 8, pipeline: 4}, seq_len: 4096,
+        global_batch: 3072, micro_batch: 1, steps: 12}
+)";
+
+double bytes_on_nics(const Tables& tables) {
+  double bytes = 0;
+  for (std::size_t link = 0; link < tables["links/bytes"].size(); ++link) {
+    if (tables.name("tier", tables["links/tier"][link]) == "nic") bytes += tables["links/bytes"][link];
+  }
+  return bytes;
+}
+
+// Another job in the scenario, however late, keeps the pipelines unfolded.
+TEST_CASE("After restarts under ECMP, a folded step has the length and the bytes of pipelines that drift apart") {
+  Tables folded_tables;
+  Tables apart_tables;
+  const Simulated folded(drifting_pipelines, {}, folded_tables);
+  const Simulated apart(drifting_pipelines, {"jobs.later={kind: fixed, gpus: 1, duration: 1 s, submit: 1 h}"},
+                        apart_tables);
+  CHECK(folded["jobs.job.interruptions.failures"] == 2);
+  CHECK(std::ranges::max(folded_tables["gpus/rank_class"]) == 4 - 1);
+  CHECK(std::ranges::max(apart_tables["gpus/rank_class"]) >= 4 * 64 - 1);
+  CHECK_THAT(folded["jobs.job.step_time_s"], within(apart["jobs.job.step_time_s"], 0.005));
+  CHECK_THAT(bytes_on_nics(folded_tables), within(bytes_on_nics(apart_tables), 0.01));
 }
 
 }  // namespace
