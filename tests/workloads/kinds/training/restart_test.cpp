@@ -54,6 +54,11 @@ jobs:
         global_batch: 3072, micro_batch: 1, steps: 12}
 )";
 
+double classes_in_third_attempt(const Tables& tables) {
+  constexpr std::size_t gpus = 2048;
+  return std::ranges::max(std::span(tables["placements/rank_class"]).subspan(2 * gpus, gpus)) + 1;
+}
+
 double bytes_on_nics(const Tables& tables) {
   double bytes = 0;
   for (std::size_t link = 0; link < tables["links/bytes"].size(); ++link) {
@@ -70,8 +75,8 @@ TEST_CASE("After restarts under ECMP, a folded step has the length and the bytes
   const Simulated apart(drifting_pipelines, {"jobs.later={kind: fixed, gpus: 1, duration: 1 s, submit: 1 h}"},
                         apart_tables);
   CHECK(folded["jobs.job.interruptions.failures"] == 2);
-  CHECK(std::ranges::max(folded_tables["gpus/rank_class"]) == 4 - 1);
-  CHECK(std::ranges::max(apart_tables["gpus/rank_class"]) >= 4 * 64 - 1);
+  CHECK(classes_in_third_attempt(folded_tables) == 4);
+  CHECK(classes_in_third_attempt(apart_tables) >= 4 * 64);
   CHECK_THAT(folded["jobs.job.step_time_s"], within(apart["jobs.job.step_time_s"], 0.005));
   CHECK_THAT(bytes_on_nics(folded_tables), within(bytes_on_nics(apart_tables), 0.01));
 }
