@@ -18,7 +18,7 @@ std::optional<OnePace> OnePace::with_drift(const Cluster& cluster, const Program
     pace.send_share = send_share;
     return longest_path(pace.applied_to(together), cluster.capacities()) > folded * real_share;
   };
-  if (real_share < 1 - most_gain || is_too_slow(least_share)) return std::nullopt;
+  if (real_share < 1 - most_gain || real_share > 1 + most_change || is_too_slow(least_share)) return std::nullopt;
   double low = least_share;
   double high = 1;
   while (high - low > 0.001) {
@@ -31,7 +31,7 @@ std::optional<OnePace> OnePace::with_drift(const Cluster& cluster, const Program
 
 Program OnePace::applied_to(Program together) const {
   for (Program::Task& task : together.tasks) {
-    if (task.part != Part::pipeline) continue;
+    if (task.part != Part::pipeline || task.streams.size() > 1) continue;  // an all-reduce occupies two stages
     task.transfer.bytes *= send_share;
     task.timed_share = send_share;
   }

@@ -34,7 +34,7 @@ struct TrainingSite {
   int most_domains(const EqualGroups& groups) const;  // that any of these groups of ranks is in
 };
 
-// They do under ECMP, where no two meet the same collisions.
+// Pipelines drift apart under ECMP, where no two meet the same collisions.
 bool pipelines_drift(const Pipeline& pipeline, const TrainingSite& site);
 
 // Each stage's ranks, in ascending order.

@@ -369,7 +369,7 @@ Program step_program(const TrainingWorkload& job, const TrainingSite& site) {
     return together;
   }
   Program apart = write(false);
-  // A rival would meet only the timed share of the sends.
+  // Only for a job that is alone, since the shortened sends would slow a rival too little.
   if (memo.alone && pipelines_drift(layout_of(job).pipeline, site))
     memo.one_pace = OnePace::with_drift(site.cluster, together, apart);
   memo.replicas_differ = !memo.one_pace;
