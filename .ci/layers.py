@@ -24,7 +24,7 @@ ORDER = {
     "scenarios/text": [".", "pack_catalog"],
     "analysis": ["trust", "results", "verdict", "files", "studies", "sweep", "calibrate", "import", "report"],
     "analysis/files": [".", "hdf5", "export"],
-    "cli": ["terminal", "summary", "commands", ".", "package"],
+    "cli": ["terminal", "summary", "commands", ".", "package", "python"],
     "cli/package": [".", "clustersim"],
 }
 
@@ -34,7 +34,8 @@ CONFINED = {
     "yaml-cpp/": "scenarios/text/",
     "hdf5": "analysis/files/hdf5/",
     "H5": "analysis/files/hdf5/",
-    "CLI/": "cli/main.cpp",
+    "CLI/": "cli/program.cpp",
+    "pybind11/": "cli/python/",
 }
 
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)

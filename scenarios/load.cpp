@@ -7,6 +7,7 @@
 #include "scenarios/accuracy.h"
 #include "scenarios/keys/builtin.h"
 #include "scenarios/keys/registries.h"
+#include "scenarios/keys/sweep.h"
 #include "scenarios/language/documents.h"
 #include "scenarios/language/layers.h"
 #include "scenarios/text/input_file.h"
@@ -16,9 +17,20 @@
 namespace clustersim {
 namespace {
 
-Layers with_overrides(const TreePtr& root, const Overrides& overrides) {
-  Layers layers{root};
-  for (const std::string& set : overrides.sets) layers.push_back(parse_override(set, "--set " + set));
+Layers case_layers(const Layers& scenario, const std::string& label) {
+  const Layers own = layers_of(scenario, "sweep");
+  const Sweep sweep = own.empty() ? Sweep{} : sweep_from(own, layers_of(scenario, "seed"));
+  if (!sweep.has_cases()) throw InputError(fmt::format("There is no case '{}': no 'sweep' has 'cases'.", label));
+  std::vector<std::string> labels;
+  for (const Sweep::Step& step : sweep.axes.front()) {
+    if (step.label == label) return sweep.layers_for(step);
+    labels.push_back(step.label);
+  }
+  throw InputError(fmt::format("The sweep has no case '{}'.{}", label, suggest(label, labels)));
+}
+
+Layers with_overrides(Layers layers, const Overrides& overrides) {
+  for (const std::string& set : overrides.sets) layers.push_back(parse_override(set, "--set " + set, overrides.rules));
   layers.insert(layers.end(), overrides.layers.begin(), overrides.layers.end());
   if (overrides.seed) layers.push_back(parse_override(fmt::format("seed={}", *overrides.seed), "--seed"));
   return layers;
@@ -85,7 +97,11 @@ ScenarioSource ScenarioSource::from_text(const std::string& text, const std::str
 
 Layers ScenarioSource::layers(const Overrides& overrides) const {
   Reader reader{.documents = documents_};
-  return with_bases(with_overrides(root_, overrides), {}, reader);
+  Layers own{root_};
+  if (!overrides.sweep_case.empty()) {
+    std::ranges::copy(case_layers(with_bases(own, {}, reader), overrides.sweep_case), std::back_inserter(own));
+  }
+  return with_bases(with_overrides(std::move(own), overrides), {}, reader);
 }
 
 LoadedScenario ScenarioSource::load(const Overrides& overrides) const {

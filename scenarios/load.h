@@ -20,6 +20,8 @@ struct Overrides {
   bool jobs_optional = false;   // for commands that look only at the hardware
   std::vector<TreePtr> layers;  // laid over the sets
   bool sizing = true;           // without it, every `auto` is left for `size_scenario`
+  std::string sweep_case;       // the label of one of the sweep's cases, whose keys are set before the `sets`
+  SetRules rules;
 };
 
 struct LoadedScenario {
@@ -45,14 +47,14 @@ class ScenarioSource {
   static ScenarioSource from_text(const std::string& text, const std::string& name = "scenario.yaml",
                                   std::shared_ptr<const Registries> registries = nullptr);
 
+  ScenarioSource(InputFile file, std::shared_ptr<const Registries> registries);
+
   LoadedScenario load(const Overrides& overrides = {}) const;
   // What `load` would read: the base files, the scenario, then the overrides.
   std::vector<TreePtr> layers(const Overrides& overrides = {}) const;
   const Registries& registries() const { return *registries_; }
 
  private:
-  ScenarioSource(InputFile file, std::shared_ptr<const Registries> registries);
-
   std::shared_ptr<const Registries> registries_;
   TreePtr root_;
   std::shared_ptr<Documents> documents_;

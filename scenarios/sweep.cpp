@@ -7,11 +7,7 @@
 namespace clustersim {
 
 Overrides overrides_at(const Sweep& sweep, Overrides common, std::int64_t point, std::int64_t replication) {
-  const std::vector<Sweep::Path>& paths = sweep.paths;
-  std::vector<Sweep::Setting> settings = sweep.at(point).settings;
-  // A path may change a part of what a shorter one sets.
-  std::ranges::stable_sort(settings, {}, [&](const auto& setting) { return paths[setting.path].keys.size(); });
-  for (const auto& [path, value, place] : settings) common.layers.push_back(layer_at(paths[path].keys, value, place));
+  std::ranges::copy(sweep.layers_for(sweep.at(point)), std::back_inserter(common.layers));
   common.layers.push_back(layer_at({"sweep"}, std::make_shared<const Tree>(Tree{.text = "null"}), {}));
   common.seed = sweep.seed_of(point, replication);
   return common;

@@ -6,6 +6,8 @@
 #include <mutex>
 #include <thread>
 
+#include "sim/supervision.h"
+
 namespace clustersim {
 namespace {
 
@@ -22,13 +24,20 @@ class TaskThreads {
   }
 
   void add_thread() {
-    threads_.emplace_back([this] { work(); });
+    threads_.emplace_back([this, supervision = Supervision::current()] {
+      Supervision::current() = supervision;
+      work();
+    });
   }
 
   Delivery next_delivery() {
     std::unique_lock lock(mutex_);
     Delivery& slot = finished_[delivered_ % finished_.size()];
-    changed_.wait(lock, [&] { return slot != nullptr; });
+    do {
+      lock.unlock();
+      stop_if_interrupted();
+      lock.lock();
+    } while (!changed_.wait_for(lock, Supervision::polled_every, [&] { return slot != nullptr; }));
     ++delivered_;
     changed_.notify_all();
     return std::exchange(slot, nullptr);
@@ -73,9 +82,11 @@ class TaskThreads {
 }  // namespace
 
 void run_on_cores(std::size_t count, const std::function<Delivery(std::size_t)>& task, int threads) {
+  const bool one_thread = Supervision::current() != nullptr && Supervision::current()->one_thread();
   // A lone task stays on this thread, so that it may use the cores itself.
-  if (is_task_thread || (count == 1 && threads == 0)) {
+  if (is_task_thread || (count == 1 && threads == 0) || (one_thread && threads <= 1)) {
     for (std::size_t i = 0; i < count; ++i) {
+      stop_if_interrupted();
       if (const Delivery delivery = task(i)) delivery();
     }
     return;

@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "sim/supervision.h"
+
 namespace clustersim {
 namespace {
 
@@ -79,6 +81,7 @@ Time EventQueue::next_time() {
 
 bool EventQueue::run_next(Time until) {
   if (next_time() > until || heap_.empty()) return false;
+  if (events_run_ % 32 == 0) stop_if_interrupted();
   now_ = heap_.front().time;
   const Action action = release(heap_.front().slot);
   ++events_run_;

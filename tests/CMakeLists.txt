@@ -15,9 +15,10 @@ function(clustersim_test folder layer)
   endif()
 endfunction()
 
-foreach(layer sim topology scenarios analysis cli)
+foreach(layer sim topology scenarios cli)
   clustersim_test(${layer} ${layer})
 endforeach()
+clustersim_test(analysis cli) # for the public headers
 clustersim_test(workloads scenarios) # its tests write their jobs as YAML
 
 # Without libFuzzer it is only compiled, which keeps it in step with the parsers.
@@ -55,4 +56,4 @@ endforeach()
 
 # The install test builds it as an outside project. Here it is only compiled, so that it is linted.
 add_library(consumer OBJECT install/consumer/main.cpp install/consumer/extensions.cpp)
-target_link_libraries(consumer PRIVATE clustersim_analysis)
+target_link_libraries(consumer PRIVATE clustersim_cli)

@@ -65,7 +65,7 @@ StagedFile::StagedFile(std::string destination, const std::string& temporary_nam
     const bool named = attempt == 0 && !temporary_name.empty();
     temporary_ = fs::path(target_).replace_filename(named ? temporary_name
                                                           : fmt::format(".clustersim-{}-{}.tmp", getpid(), attempt));
-    descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    descriptor_ = open(temporary_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor_ < 0 && errno != EEXIST) throw_write_error(destination_);
   }
 }

@@ -26,6 +26,9 @@ std::vector<ChartTable> topology_charts(const StoredFile& trace, std::size_t mos
 // jobs that each has `left_out`.
 std::vector<ChartTable> time_charts(const StoredFile& trace, Seconds warm_up, const std::vector<Seconds>& span_window,
                                     std::size_t most_rows);
+// Why things were as they were: `link_traffic`, `latency_parts`, `wait_reasons` and `attempts`, each with at most
+// `most_lines` links, services, names or jobs. None for a trace that does not record them.
+std::vector<ChartTable> cause_charts(const StoredFile& trace, Seconds warm_up, std::size_t most_lines);
 // Where jobs came from a stream or had to wait: `log_jobs`, their times back in the queue as `log_requeues`, and their
 // GPUs as `log_held`. To keep within `most_bytes`, the last is dropped and then the jobs are sampled, as `log` says.
 std::vector<ChartTable> job_log_tables(const StoredFile& trace, std::size_t most_bytes);

@@ -24,6 +24,7 @@ namespace {
 // Together these keep a page under 5 MB.
 constexpr std::size_t most_detailed_traces = 8;
 constexpr std::size_t most_chart_rows = 40'000;
+constexpr std::size_t most_cause_lines = 16;
 constexpr std::size_t most_reported_jobs = 240;
 constexpr std::size_t most_further_jobs = 5000;
 constexpr std::size_t most_table_bytes_in_page = 3'400'000;
@@ -72,6 +73,8 @@ std::vector<ChartTable> trace_tables(const StoredFile& trace, std::size_t sharin
   }
   std::vector<ChartTable> tables = time_charts(trace, warm_up, window, most_chart_rows / sharing);
   for (ChartTable& table : topology_charts(trace, sharing > 2 ? 16 : 32)) tables.push_back(std::move(table));
+  for (ChartTable& table : cause_charts(trace, warm_up, std::max<std::size_t>(2, most_cause_lines / sharing)))
+    tables.push_back(std::move(table));
   tables.push_back(settings_table(*scenario, most_reported_settings));
   const std::size_t room = most_table_bytes_in_page / sharing;
   for (ChartTable& table : job_log_tables(trace, room - std::min(bytes_of(tables), room * 9 / 10)))

@@ -108,7 +108,7 @@ class TimeCharts {
     add_spans();
     add_quantiles();
     for (const std::string& table : trace_.tables()) {
-      if (table.starts_with("series/")) add_series(trace_.read(table));
+      if (table.starts_with("series/") && table != "series/link_traffic") add_series(trace_.read(table));
     }
     ChartTable& left_out = tables_.emplace_back("left_out", std::vector<std::string>{"table", "job"});
     for (const auto& [table, job] : left_out_) left_out.add({table, job});

@@ -205,15 +205,17 @@ std::vector<DesignRuns> run_designs(const std::vector<ComparedDesign>& designs, 
 }  // namespace
 
 std::vector<ComparedDesign> load_designs(const std::vector<std::string>& files, const std::string& workload,
-                                         Overrides overrides, const std::shared_ptr<const Registries>& registries) {
+                                         Overrides overrides,
+                                         const std::function<ScenarioSource(const std::string&)>& read) {
   overrides.sizing = false;
   // They come after the layers that are lent, which they may change.
   Layers sets;
-  for (const std::string& set : std::exchange(overrides.sets, {})) sets.push_back(parse_override(set, "--set " + set));
-  Layers donor = workload.empty() ? Layers{} : ScenarioSource::from_file(workload).layers();
+  for (const std::string& set : std::exchange(overrides.sets, {}))
+    sets.push_back(parse_override(set, "--set " + set, overrides.rules));
+  Layers donor = workload.empty() ? Layers{} : read(workload).layers();
   std::vector<ComparedDesign> designs;
   for (const std::string& file : files) {
-    const ScenarioSource source = ScenarioSource::from_file(file, registries);
+    const ScenarioSource source = read(file);
     const Layers own = source.layers();
     const bool borrows = !workload.empty() || layers_of(own, "jobs").empty();
     overrides.layers = borrows ? lent_layers(donor, own) : Layers{};

@@ -18,7 +18,7 @@ struct ComparedDesign {
 // no jobs.
 std::vector<ComparedDesign> load_designs(const std::vector<std::string>& files, const std::string& workload,
                                          Overrides overrides,
-                                         const std::shared_ptr<const Registries>& registries = nullptr);
+                                         const std::function<ScenarioSource(const std::string& file)>& read);
 
 // The verdict, and each design's summary with its differences from the first that runs. Performance for its cost and
 // power is that of `job`, or else of the first.

@@ -27,12 +27,13 @@ std::string workload_in_words(const Job& job, ModelUse use) {
                      requests.output_tokens ? fmt::format(" and {:.0f} out", requests.output_tokens->mean()) : "");
 }
 
-ScenarioSource typical_workload(const std::string& model, ModelUse use) {
+ScenarioSource typical_workload(const std::string& model, ModelUse use,
+                                const std::shared_ptr<const Registries>& registries) {
   const std::string quoted = to_json(*make_text(model));
   const auto source = [&](const std::string& job, const std::string& keys) {
     return ScenarioSource::from_text(
         fmt::format("name: {0}\njobs:\n  {0}:\n    model: {1}\n    <<: {{{2}}}\n", job, quoted, keys),
-        use == ModelUse::serve ? "--serve" : "--finetune");
+        use == ModelUse::serve ? "--serve" : "--finetune", registries);
   };
   const std::string training = "kind: training, gpus: 1, parallel: auto, global_batch: 64, steps: 1000";
   const Scenario probe = source("probe", training).load(Design{0, "dgx-h100", 1}.laid_over({.sizing = false})).scenario;

@@ -8,11 +8,24 @@
 #include <cerrno>
 #include <fstream>
 
-#include "analysis/files/staged_file.h"
+#include "analysis/files/checksum.h"
 #include "analysis/results/json.h"
 #include "sim/error.h"
 
 namespace clustersim {
+namespace {
+
+constexpr std::size_t line_checksum_size = 9;
+
+std::string with_checksum(const std::string& text) { return text + ' ' + crc32_text(text) + '\n'; }
+
+// The line without its checksum, or nothing if it is damaged.
+std::string intact_part(const std::string& line) {
+  const std::string text = line.substr(0, line.size() - std::min(line.size(), line_checksum_size));
+  return with_checksum(text) == line + '\n' ? text : "";
+}
+
+}  // namespace
 
 Journal::Journal(std::string path)
     : path_(std::move(path)), descriptor_(open(path_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
@@ -40,17 +53,20 @@ void Journal::resume(const Figures& heading, bool restart,
   if (begun && !restart) {
     check_heading(line, heading);
     for (kept = file.tellg(); next_whole_line(); kept += std::ssize(line) + 1) {
-      std::optional<Figures> outcome = parse_figures(line);
+      std::optional<Figures> outcome = parse_figures(intact_part(line));
       const auto* row = outcome && !outcome->empty() ? std::get_if<std::int64_t>(&outcome->back().value) : nullptr;
-      if (row == nullptr) break;
-      take(*row, Figures(outcome->begin(), outcome->end() - 1));
+      if (row != nullptr) take(*row, Figures(outcome->begin(), outcome->end() - 1));
     }
   }
   if (ftruncate(descriptor_, kept) != 0) throw_write_error(path_);
-  if (kept == 0) write_fully(descriptor_, fmt::format("{}{}\n", journal_mark, json_line(heading)), path_);
+  if (kept == 0) write_fully(descriptor_, with_checksum(std::string(journal_mark) + json_line(heading)), path_);
 }
 
 void Journal::check_heading(const std::string& line, const Figures& heading) const {
+  if (intact_part(line).empty()) {
+    throw InputError(fmt::format(
+        "Cannot resume from '{}': it is damaged, or from another release. Add --restart to discard it.", path_));
+  }
   for (const Figure& figure : heading) {
     const std::string pair = json_line({figure});
     if (line.find(pair.substr(1, pair.size() - 2)) != std::string::npos) continue;
@@ -62,7 +78,7 @@ void Journal::check_heading(const std::string& line, const Figures& heading) con
 }
 
 void Journal::append(std::int64_t row, const Figures& outcome) {
-  write_fully(descriptor_, json_line(joined(outcome, {{"row", row}})) + '\n', path_);
+  write_fully(descriptor_, with_checksum(json_line(joined(outcome, {{"row", row}}))), path_);
 }
 
 void Journal::remove() { unlink(path_.c_str()); }

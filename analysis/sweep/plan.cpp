@@ -6,6 +6,7 @@
 #include <set>
 
 #include "analysis/results/version.h"
+#include "scenarios/keys/registries.h"
 #include "scenarios/keys/sweep_range.h"
 #include "scenarios/language/catalog.h"
 #include "scenarios/text/input_file.h"
@@ -99,7 +100,7 @@ std::string sweep_fingerprint(const SweepPlan& plan, const std::vector<TreePtr>&
     const auto is_file = [&](const TreePtr& layer) { return layer->place.file->path == path; };
     if (std::ranges::none_of(layers, is_file)) hashes.insert(read_input_file(path, most_table_bytes).sha256);
   }
-  std::string all = std::string(program_version()) + plan.identity.scenario;
+  std::string all = std::string(program_version()) + plan.source.registries().version + plan.identity.scenario;
   for (const std::string& hash : hashes) all += hash;
   for (const CatalogEntry& entry : catalog()) all += entry.text;
   return sha256(all);

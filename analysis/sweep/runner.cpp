@@ -12,6 +12,32 @@
 
 namespace clustersim {
 
+Figures outcome_of_run(const SweepPlan& plan, std::int64_t run, const std::string& traces, const Progress& progress) {
+  const std::int64_t point = run / plan.identity.replications;
+  const std::int64_t replication = run % plan.identity.replications;
+  std::optional<StagedFile> trace;
+  if (!traces.empty()) {
+    const std::string name = fmt::format("point-{}-{}.h5", point, replication);
+    trace.emplace(traces + '/' + name, '.' + name + ".tmp");
+  }
+  const auto without_result = [&](const std::string& status, const std::string& reason) {
+    if (trace) std::remove(trace->destination().c_str());  // an earlier sweep's would pass for this run's
+    return Figures{{"status", status}, {"reason", reason}};
+  };
+  // A full disk or a lack of memory says nothing about the point, and ends the sweep.
+  try {
+    const Figures summary = run_to_summary(plan.load(point, replication), trace ? &*trace : nullptr, progress);
+    const std::string warnings = fmt::to_string(fmt::join(texts_at(summary, "warnings"), "\n"));
+    return joined(flat_results(summary), {{"status", "ok"}, {"warnings", warnings}});
+  } catch (const InputError& error) {
+    return without_result("invalid", error.problem());
+  } catch (const std::logic_error& error) {
+    return without_result("failed", error.what());
+  } catch (const std::overflow_error& error) {
+    return without_result("failed", error.what());
+  }
+}
+
 SweepRunner::SweepRunner(const SweepPlan& plan, Shard shard, std::string traces)
     : plan_(plan),
       shard_(shard),
@@ -35,50 +61,34 @@ void SweepRunner::resume(Journal& journal, bool restart) {
 
 std::int64_t SweepRunner::runs_done() const { return std::count(done_.begin(), done_.end(), true); }
 
-Figures SweepRunner::outcome_of(std::int64_t run, const Progress& progress) const {
-  const std::int64_t point = run / plan_.identity.replications;
-  const std::int64_t replication = run % plan_.identity.replications;
-  std::optional<StagedFile> trace;
-  if (!traces_.empty()) {
-    const std::string name = fmt::format("point-{}-{}.h5", point, replication);
-    trace.emplace(traces_ + '/' + name, '.' + name + ".tmp");
-  }
-  const auto without_result = [&](const std::string& status, const std::string& reason) {
-    if (trace) std::remove(trace->destination().c_str());  // an earlier sweep's would pass for this run's
-    return Figures{{"status", status}, {"reason", reason}};
-  };
-  // A full disk or a lack of memory says nothing about the point, and ends the sweep.
-  try {
-    const Figures summary = run_to_summary(plan_.load(point, replication), trace ? &*trace : nullptr, progress);
-    const std::string warnings = fmt::to_string(fmt::join(texts_at(summary, "warnings"), "\n"));
-    return joined(flat_results(summary), {{"status", "ok"}, {"warnings", warnings}});
-  } catch (const InputError& error) {
-    return without_result("invalid", error.problem());
-  } catch (const std::logic_error& error) {
-    return without_result("failed", error.what());
-  } catch (const std::overflow_error& error) {
-    return without_result("failed", error.what());
-  }
-}
-
-SweepResult SweepRunner::run(int threads, const std::function<void(double)>& progress) && {
+std::vector<std::int64_t> SweepRunner::rows_left() const {
   std::vector<std::int64_t> rows;
   for (std::int64_t row = 0; row < runs(); ++row) {
     if (!done_[row]) rows.push_back(row);
   }
+  return rows;
+}
+
+void SweepRunner::take(std::int64_t row, const Figures& outcome) {
+  done_.at(row) = true;
+  if (journal_ != nullptr) journal_->append(row, outcome);
+  outcomes_.set(row, outcome);
+}
+
+SweepResult SweepRunner::run(int threads, const std::function<void(double)>& progress) && {
+  const std::vector<std::int64_t> rows = rows_left();
   std::mutex mutex;
   double done = 0;
   const auto task = [&](std::size_t i) {
     double share = 0;
     const auto advance_to = [&](double now) { progress(done += now - std::exchange(share, now)); };
-    const Figures outcome = outcome_of(shard_.run(rows[i]), [&](Time /*now*/, double now_done) {
+    const Figures outcome = outcome_of_run(plan_, shard_.run(rows[i]), traces_, [&](Time /*now*/, double now_done) {
       const std::scoped_lock lock(mutex);
       advance_to(now_done);
     });
     // At once, not in order: a run that is done should not be lost because an earlier one is slow.
     const std::scoped_lock lock(mutex);
-    if (journal_ != nullptr) journal_->append(rows[i], outcome);
-    outcomes_.set(rows[i], outcome);
+    take(rows[i], outcome);
     advance_to(1);
     return Delivery{};
   };

@@ -11,7 +11,10 @@
 
 namespace clustersim {
 
-// Runs one shard of a sweep. A point that is wrong or impossible becomes a row with its reason.
+// The row of one run. A point that is wrong or impossible gets its reason. `traces` is a directory, or empty.
+Figures outcome_of_run(const SweepPlan& plan, std::int64_t run, const std::string& traces, const Progress& progress);
+
+// Runs one shard of a sweep.
 class SweepRunner {
  public:
   // `traces` is the directory for a trace of each run, or empty.
@@ -21,14 +24,15 @@ class SweepRunner {
   void resume(Journal& journal, bool restart);
   std::int64_t runs() const { return std::ssize(done_); }
   std::int64_t runs_done() const;
+  // For runs that are done elsewhere.
+  std::vector<std::int64_t> rows_left() const;
+  void take(std::int64_t row, const Figures& outcome);
 
   // `progress` gets the number of runs done since the start, with shares of those under way, from one thread at a time.
   // 0 threads are all cores.
   SweepResult run(int threads, const std::function<void(double)>& progress) &&;
 
  private:
-  Figures outcome_of(std::int64_t run, const Progress& progress) const;
-
   const SweepPlan& plan_;
   Shard shard_;
   std::string traces_;

@@ -81,7 +81,7 @@ void run_calibrate(const CalibrateOptions& options) {
   inputs.push_back(options.path);
   if (std::ranges::count(inputs, "-") > 1) throw InputError("Only one file can be standard input.");
   const LogOptions logs = log_options_of(options);
-  const ScenarioSource scenario = ScenarioSource::from_file(options.path);
+  const ScenarioSource scenario = source_at(options.path, *options.caller);
   std::optional<OutputFile> output;
 
   std::vector<std::string> warnings;
@@ -117,8 +117,8 @@ void run_calibrate(const CalibrateOptions& options) {
 
 }  // namespace
 
-Command calibrate_command() {
-  const auto options = std::make_shared<CalibrateOptions>();
+Command calibrate_command(const Caller& caller) {
+  const auto options = options_for<CalibrateOptions>(caller);
   const std::vector<Argument> own{
       {"MEASUREMENTS", "nccl-tests logs, and CSV tables of step_time_s, output_tokens_per_s and the like",
        &options->measurements, "", true},

@@ -52,15 +52,16 @@ void run_capacity(const CapacityOptions& options) {
   if (!options.rate.empty()) rate = positive_option<Frequency>("--rate", options.rate);
   const LoadedScenario loaded = load_for_study(options);
   const Figures study = run_at(*loaded.written, [&] {
-    return capacity(loaded.scenario, job_to_study(loaded.scenario, options.job, "serving"), rate, progress_bar());
+    return capacity(loaded.scenario, job_to_study(loaded.scenario, options.job, "serving"), rate,
+                    progress_bar(options));
   });
   print_study(options, study, capacity_page);
 }
 
 }  // namespace
 
-Command capacity_command() {
-  const auto options = std::make_shared<CapacityOptions>();
+Command capacity_command(const Caller& caller) {
+  const auto options = options_for<CapacityOptions>(caller);
   return {"capacity", "Find a service's highest rate, and the fewest replicas for a rate",
           study_arguments(*options, "The serving job, if there are several",
                           {{"--rate", "The rate to find replicas for, such as 200/s; by default the job's",

@@ -4,8 +4,8 @@
 
 namespace clustersim {
 
-Command check_command() {
-  const auto options = std::make_shared<ScenarioOptions>();
+Command check_command(const Caller& caller) {
+  const auto options = options_for<ScenarioOptions>(caller);
   return {"check", "Validate a scenario, and print it with every default filled in", scenario_arguments(*options),
           [options] {
             const LoadedScenario loaded = load_scenario(*options);

@@ -182,25 +182,26 @@ void run_choose(const ChooseOptions& options) {
   options.check_format();
   const Overrides overrides = choosing_overrides(options);
   const ModelUse use = options.serve.empty() ? ModelUse::finetune : ModelUse::serve;
-  const ScenarioSource workload = options.names_a_model() ? typical_workload(options.serve + options.finetune, use)
-                                                          : ScenarioSource::from_file(options.path);
+  const ScenarioSource workload =
+      options.names_a_model() ? typical_workload(options.serve + options.finetune, use, options.caller->registries)
+                              : source_at(options.path, *options.caller);
   const LoadedScenario loaded = load_workload(workload, overrides);
   const Choosing choosing = choosing_of(options, loaded.currency);
   if (!options.directory.empty()) make_directory(options.directory);
   if (!options.report.empty()) check_report_path(options.report, loaded.inputs);
-  Choice choice = choose(workload, overrides, choosing, progress_bar());
+  Choice choice = choose(workload, overrides, choosing, progress_bar(options));
   if (options.names_a_model())
     choice.study.push_back({"workload", workload_in_words(loaded.scenario.jobs.front(), use)});
   if (!options.directory.empty()) write_designs(choice, options.directory);
   if (!options.report.empty())
-    write_study_report(options.report, choice.inputs, choice.study, choose_page(choice.study));
+    write_study_report(*options.caller, options.report, choice.inputs, choice.study, choose_page(choice.study));
   print_study(options, choice.study, choose_page);
 }
 
 }  // namespace
 
-Command choose_command() {
-  const auto o = std::make_shared<ChooseOptions>();
+Command choose_command(const Caller& caller) {
+  const auto o = options_for<ChooseOptions>(caller);
   std::vector<Argument> arguments = study_arguments(
       *o, "The job whose speed counts; by default all",
       o->limits.after(

@@ -75,6 +75,7 @@ std::vector<Argument> scenario_arguments(ScenarioOptions& options, const std::ve
       {"SCENARIO", "A scenario file, or - for standard input", &options.path, "", true},
       {"--set", "Change a key, such as jobs.pretrain.gpus=512. May be repeated", &options.sets, "PATH=VALUE"},
       {"--seed", "Use this seed in place of the scenario's", &options.seed, "N"},
+      {"--case", "Set the keys of this case of the scenario's sweep", &options.sweep_case, "LABEL"},
       json_flag(options.json)};
   arguments.insert(arguments.end(), own.begin(), own.end());
   return arguments;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -8,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "cli/commands/caller.h"
 #include "scenarios/text/quantity.h"
 #include "sim/error.h"
 
@@ -42,8 +44,8 @@ Amount positive_option(const std::string& option, const std::string& text, const
 
 // One command of the program. The action owns the variables that the arguments point to:
 //
-//   Command check_command() {
-//     const auto options = std::make_shared<ScenarioOptions>();
+//   Command check_command(const Caller& caller) {
+//     const auto options = options_for<ScenarioOptions>(caller);
 //     return {"check", "Validate a scenario", scenario_arguments(*options), [options] { run_check(*options); }};
 //   }
 //
@@ -56,7 +58,7 @@ struct Command {
 };
 
 // Every command, in the order of the help.
-std::vector<Command> commands();
+std::vector<Command> commands(const Caller& caller);
 std::string usage(const std::vector<Command>& all);
 
 // What every command that reads a scenario takes. cli/commands/scenario.h loads it.
@@ -64,11 +66,20 @@ struct ScenarioOptions {
   std::string path;  // "-" for standard input
   std::vector<std::string> sets;
   std::optional<std::uint64_t> seed;
+  std::string sweep_case;
   bool json = false;
+  const Caller* caller = nullptr;
 };
 
+template <std::derived_from<ScenarioOptions> Options>
+std::shared_ptr<Options> options_for(const Caller& caller) {
+  auto options = std::make_shared<Options>();
+  options->caller = &caller;
+  return options;
+}
+
 Argument json_flag(bool& json);
-// SCENARIO, --set, --seed and --json, then the command's `own`.
+// SCENARIO, --set, --seed, --case and --json, then the command's `own`.
 std::vector<Argument> scenario_arguments(ScenarioOptions& options, const std::vector<Argument>& own = {});
 
 }  // namespace clustersim

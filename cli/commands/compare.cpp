@@ -192,23 +192,25 @@ void run_compare(const CompareOptions& options) {
   if (options.replications < 1 || options.replications > most_replications) {
     throw InputError(fmt::format("--replications must be from 1 to {}.", whole(most_replications)));
   }
-  const std::vector<ComparedDesign> designs = load_designs(options.files, options.workload, overrides_of(options));
-  for (const ComparedDesign& design : designs) print_warnings(design.loaded.warnings);
+  const std::vector<ComparedDesign> designs =
+      load_designs(options.files, options.workload, overrides_of(options),
+                   [&](const std::string& file) { return source_at(file, *options.caller); });
+  for (const ComparedDesign& design : designs) options.caller->warn(design.loaded.warnings);
   const DesignLimits limits = options.limits.limits(designs.front().loaded.currency);
   std::vector<std::string> inputs{options.workload};
   for (const ComparedDesign& design : designs) std::ranges::copy(design.loaded.inputs, std::back_inserter(inputs));
   if (!options.report.empty()) check_report_path(options.report, inputs);
   const Figures study = run_at(*designs.front().loaded.written, [&] {
-    return compare(designs, options.job, options.replications, progress_bar(), limits);
+    return compare(designs, options.job, options.replications, progress_bar(options), limits);
   });
-  if (!options.report.empty()) write_study_report(options.report, inputs, study, compare_page(study));
+  if (!options.report.empty()) write_study_report(*options.caller, options.report, inputs, study, compare_page(study));
   print_study(options, study, compare_page);
 }
 
 }  // namespace
 
-Command compare_command() {
-  const auto options = std::make_shared<CompareOptions>();
+Command compare_command(const Caller& caller) {
+  const auto options = options_for<CompareOptions>(caller);
   std::vector<Argument> arguments = study_arguments(
       *options, "The only job whose speed counts in the verdict",
       options->limits.after(

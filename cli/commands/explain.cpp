@@ -113,14 +113,14 @@ void run_explain(const ExplainOptions& options) {
   const LoadedScenario loaded = load_for_study(options);
   const std::map<std::string, Money> prices = upgrade_prices(options.prices, loaded.currency);
   const Figures study =
-      run_at(*loaded.written, [&] { return explain(loaded.scenario, options.job, prices, progress_bar()); });
+      run_at(*loaded.written, [&] { return explain(loaded.scenario, options.job, prices, progress_bar(options)); });
   print_study(options, study, explain_page);
 }
 
 }  // namespace
 
-Command explain_command() {
-  const auto options = std::make_shared<ExplainOptions>();
+Command explain_command(const Caller& caller) {
+  const auto options = options_for<ExplainOptions>(caller);
   return {"explain", "Name what to repair and the bottleneck, and rank upgrades by gain and by value",
           study_arguments(*options, "The job whose gain counts; by default all",
                           {{"--price", "What an upgrade costs, such as 'nic=50000 USD'. May be repeated",

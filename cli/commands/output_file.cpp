@@ -9,7 +9,6 @@
 #include <csignal>
 #include <filesystem>
 
-#include "cli/terminal/terminal.h"
 #include "sim/error.h"
 #include "sim/units.h"
 
@@ -20,6 +19,7 @@ constexpr std::array ending_signals{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, S
 
 // A signal handler can reach nothing but a global.
 std::atomic<const char*> unfinished_file = nullptr;
+std::atomic<bool> signals_are_ours = false;
 
 // Dying of the signal, rather than exiting, lets a shell stop the loop that ran the program.
 extern "C" void remove_unfinished_file(int signal) {
@@ -49,6 +49,15 @@ bool is_same_file(const std::string& a, const std::string& b) {
 
 }  // namespace
 
+void handle_signals() {
+  signals_are_ours = true;
+  // A closed pipe or a file size limit becomes a failed write, after which the program cleans up.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+bool handles_signals() { return signals_are_ours; }
+
 OutputFile::OutputFile(const std::string& path, const std::vector<std::string>& inputs, std::string_view command) {
   if (path == "-" || is_same_file(path, "/dev/stdout")) {
     throw InputError(fmt::format("Cannot write '{}': standard output is for the result. Name another file.", path));
@@ -60,7 +69,9 @@ OutputFile::OutputFile(const std::string& path, const std::vector<std::string>& 
   refuse_to_replace_scenario(path, command);
 
   const SignalsHeld held;
-  unfinished_file = staged_.emplace(path).temporary().c_str();
+  staged_.emplace(path);
+  if (!signals_are_ours) return;
+  unfinished_file = staged_->temporary().c_str();
   for (const int signal : ending_signals) {
     // One that is ignored, as under nohup, stays so.
     if (std::signal(signal, remove_unfinished_file) == SIG_IGN) std::signal(signal, SIG_IGN);
@@ -85,10 +96,11 @@ void check_report_path(const std::string& path, const std::vector<std::string>& 
   const OutputFile never_committed(path, inputs);
 }
 
-void write_report_file(const std::string& path, const std::vector<std::string>& inputs, const std::string& html) {
+void write_report_file(const Caller& caller, const std::string& path, const std::vector<std::string>& inputs,
+                       const std::string& html) {
   check_report_path(path, inputs);
   write_output(path, inputs, html);
-  print_error(fmt::format("Wrote {} ({}).", path, human(Bytes{static_cast<double>(html.size())})));
+  caller.tell(fmt::format("Wrote {} ({}).", path, human(Bytes{static_cast<double>(html.size())})));
 }
 
 void make_directory(const std::string& path) {

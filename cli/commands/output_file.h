@@ -5,11 +5,16 @@
 #include <vector>
 
 #include "analysis/files/staged_file.h"
+#include "cli/commands/caller.h"
 #include "cli/commands/scenario_guard.h"
 
 namespace clustersim {
 
-// A StagedFile that is also cleaned up when a signal ends the program. There is one at a time.
+// Signals belong to the whole process, so commands leave them alone unless its `main` has called the first of these.
+void handle_signals();
+bool handles_signals();
+
+// A StagedFile that is also cleaned up when such a signal ends the program. Such a program has one at a time.
 class OutputFile : NonCopyable {
  public:
   // Refuses a path that is one of the `inputs`, standard input or output, or a scenario. A command that writes
@@ -27,7 +32,8 @@ void write_output(const std::string& path, const std::vector<std::string>& input
                   std::string_view command = "");
 // For an HTML page. The check lets a long study refuse a path before it runs.
 void check_report_path(const std::string& path, const std::vector<std::string>& inputs);
-void write_report_file(const std::string& path, const std::vector<std::string>& inputs, const std::string& html);
+void write_report_file(const Caller& caller, const std::string& path, const std::vector<std::string>& inputs,
+                       const std::string& html);
 // With those above it. Throws InputError.
 void make_directory(const std::string& path);
 

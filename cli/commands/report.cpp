@@ -57,7 +57,7 @@ std::string report_html(const ReportOptions& options) {
   return report.html();
 }
 
-void write_report(const ReportOptions& options) {
+void write_report(const ReportOptions& options, const Caller& caller) {
   const std::string html = report_html(options);
   if (options.output == "-") {
     print_document(html);
@@ -69,12 +69,12 @@ void write_report(const ReportOptions& options) {
   std::vector<std::string> inputs;
   for (const std::string& input : options.paths)
     std::ranges::copy(files_behind(StoredFile(input)), std::back_inserter(inputs));
-  write_report_file(path, inputs, html);
+  write_report_file(caller, path, inputs, html);
 }
 
 }  // namespace
 
-Command report_command() {
+Command report_command(const Caller& caller) {
   const auto options = std::make_shared<ReportOptions>();
   return {"report", "Make one HTML page of a trace, several traces or a sweep",
           options->limits.after(
@@ -82,7 +82,7 @@ Command report_command() {
                {"-o,--output", "Write to this file, not to FILE.html or report.html", &options->output, "FILE.html"},
                {"--title", "The page's heading, in place of the scenario's name", &options->title, "TEXT"},
                {"--job", "The only job whose speed counts in the verdict", &options->job, "NAME"}}),
-          [options] { write_report(*options); }};
+          [options, &caller] { write_report(*options, caller); }};
 }
 
 }  // namespace clustersim

@@ -53,15 +53,16 @@ void run_scale(const ScaleOptions& options) {
                         options.weak || !options.strong};
   const LoadedScenario loaded = load_for_study(options);
   const Figures study = run_at(*loaded.written, [&] {
-    return scale(loaded.scenario, job_to_study(loaded.scenario, options.job, "training"), scaling, progress_bar());
+    return scale(loaded.scenario, job_to_study(loaded.scenario, options.job, "training"), scaling,
+                 progress_bar(options));
   });
   print_study(options, study, scale_page);
 }
 
 }  // namespace
 
-Command scale_command() {
-  const auto options = std::make_shared<ScaleOptions>();
+Command scale_command(const Caller& caller) {
+  const auto options = options_for<ScaleOptions>(caller);
   return {
       "scale", "Show how a training job scales over counts of GPUs",
       study_arguments(*options, "The training job, if there are several",

@@ -1,20 +1,30 @@
 #pragma once
 
 #include "cli/commands/command.h"
-#include "cli/terminal/terminal.h"
 #include "scenarios/language/layers.h"
 #include "scenarios/load.h"
 
 namespace clustersim {
 
-inline Overrides overrides_of(const ScenarioOptions& options) { return {options.sets, options.seed}; }
+inline ScenarioSource source_at(const std::string& path, const Caller& caller) {
+  const auto text = caller.texts.find(path);
+  if (text == caller.texts.end()) return ScenarioSource::from_file(path, caller.registries);
+  return {text->second, caller.registries};
+}
 
-// Loads the scenario with its --set and --seed beside `overrides`, and prints the warnings about its text.
-inline LoadedScenario load_scenario(const ScenarioOptions& options, Overrides overrides = {}) {
-  overrides.sets = options.sets;
-  overrides.seed = options.seed;
-  LoadedScenario loaded = load_scenario(options.path, overrides);
-  print_warnings(loaded.warnings);
+// Its --set, --seed and --case, beside `others`.
+inline Overrides overrides_of(const ScenarioOptions& options, Overrides others = {}) {
+  others.sets = options.sets;
+  others.seed = options.seed;
+  others.sweep_case = options.sweep_case;
+  others.rules = options.caller->set_rules;
+  return others;
+}
+
+// Also passes on the warnings about the scenario's text.
+inline LoadedScenario load_scenario(const ScenarioOptions& options, Overrides others = {}) {
+  LoadedScenario loaded = source_at(options.path, *options.caller).load(overrides_of(options, std::move(others)));
+  options.caller->warn(loaded.warnings);
   return loaded;
 }
 

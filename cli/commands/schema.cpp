@@ -6,7 +6,7 @@
 
 namespace clustersim {
 
-Command schema_command() {
+Command schema_command(const Caller& caller) {
   struct Options {
     bool markdown = false;
     bool metrics = false;
@@ -18,11 +18,12 @@ Command schema_command() {
           {{"--markdown", "Print the reference page of every key instead", &options->markdown},
            {"--metrics", "Print the page of every figure of a summary instead", &options->metrics},
            json_flag(options->json)},
-          [options] {
+          [options, &caller] {
             if (options->markdown && options->json) throw InputError("give --markdown or --json, not both");
             if (options->metrics && (options->markdown || options->json)) throw InputError("give --metrics alone");
-            if (options->metrics) return print(metrics_page(builtin_job_kinds()));
-            const Shape shape = scenario_shape({});
+            const Registries registries = caller.registries ? *caller.registries : Registries{};
+            if (options->metrics) return print(metrics_page(registries.job_kinds));
+            const Shape shape = scenario_shape(registries);
             print(options->markdown ? reference_page(shape) : json_schema(shape));
           }};
 }

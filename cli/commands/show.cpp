@@ -19,7 +19,7 @@ void show_file(const ShowOptions& options) {
   if (options.scenario) {
     print_document(file.text("scenario"));
   } else if (file.is_sweep()) {
-    print_sweep(read_sweep_result(file), options.json);
+    print_sweep(read_sweep_result(file), options.json, {});
   } else {
     const StoredSummary summary = stored_summary(file);
     print_warnings(summary.warnings);

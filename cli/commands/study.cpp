@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "analysis/files/export/csv.h"
+#include "analysis/results/json.h"
 #include "analysis/sweep/points.h"
 #include "cli/terminal/progress_bar.h"
 #include "cli/terminal/terminal.h"
@@ -122,14 +123,14 @@ LoadedScenario load_for_study(const StudyOptions& options) {
   return load_scenario(options, {.sizing = false});
 }
 
-StudyProgress progress_bar() {
-  return [bar = std::make_shared<ProgressBar>()](double done) { bar->show(done, ""); };
+StudyProgress progress_bar(const ScenarioOptions& options) {
+  return [bar = std::make_shared<ProgressBar>(options.caller->sees_progress)](double done) { bar->show(done, ""); };
 }
 
 void print_study(const StudyOptions& options, const Figures& study, StudyPage (*page_of)(const Figures&)) {
-  print_warnings(texts_at(study, "warnings"));
+  options.caller->warn(texts_at(study, "warnings"));
   if (options.json || options.format == "json") {
-    print_json(study);
+    options.caller->print(json_text(study));
   } else if (options.format == "csv") {
     print_document(page_as_csv(page_of(study)));
   } else {

@@ -48,7 +48,7 @@ std::vector<Argument> study_arguments(StudyOptions& options, const std::string& 
 LoadedScenario load_for_study(const StudyOptions& options);
 
 // The bar is erased when the last copy is gone.
-StudyProgress progress_bar();
+StudyProgress progress_bar(const ScenarioOptions& options);
 
 // Prints the study's warnings, and then the study as JSON or its page in the chosen format.
 void print_study(const StudyOptions& options, const Figures& study, StudyPage (*page_of)(const Figures&));

@@ -9,12 +9,12 @@
 #include <csignal>
 #include <filesystem>
 
+#include "analysis/results/json.h"
 #include "analysis/sweep/runner.h"
 #include "cli/commands/output_file.h"
 #include "cli/commands/scenario.h"
 #include "cli/commands/sweep_output.h"
 #include "cli/terminal/progress_bar.h"
-#include "cli/terminal/terminal.h"
 #include "cli/terminal/text.h"
 
 namespace clustersim {
@@ -52,11 +52,11 @@ extern "C" void say_how_to_resume(int signal) {
   std::raise(signal);
 }
 
-SweepResult run_with_progress(SweepRunner runner, int threads) {
+SweepResult run_with_progress(SweepRunner runner, int threads, const Caller& caller) {
   const auto before = static_cast<double>(runner.runs_done());
   const std::int64_t runs = runner.runs();
   const auto start = std::chrono::steady_clock::now();
-  ProgressBar bar;
+  ProgressBar bar(caller.sees_progress);
   return std::move(runner).run(threads, [&](double done) {
     const Seconds elapsed{std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
     const double left = static_cast<double>(runs) - before - done;
@@ -71,32 +71,33 @@ void sweep_scenario(const SweepOptions& options) {
   const Shard shard = shard_option(options.shard);
   const int threads = options.threads.value_or(0);
   if (options.threads && (threads < 1 || threads > 4096)) throw InputError("--jobs needs a number from 1 to 4096.");
-  const SweepPlan plan = plan_sweep(ScenarioSource::from_file(options.path), overrides_of(options));
-  print_warnings(plan.warnings);
+  const SweepPlan plan = plan_sweep(source_at(options.path, *options.caller), overrides_of(options));
+  options.caller->warn(plan.warnings);
   options.output.check(plan.inputs);
-  if (options.dry_run && options.json) return print_json(identity_figures(plan.identity, shard));
-  if (options.dry_run) return print(sweep_title(plan.identity, shard) + '\n');
+  if (options.dry_run && options.json) return options.caller->print(json_text(identity_figures(plan.identity, shard)));
+  if (options.dry_run) return options.caller->print(sweep_title(plan.identity, shard) + '\n');
 
   SweepRunner runner(plan, shard, trace_directory(options.traces));
   std::optional<Journal> journal;
   if (!options.output.file.empty()) {
     runner.resume(journal.emplace(options.output.file + ".partial"), options.restart);
     if (runner.runs_done() > 0) {
-      print_error(
+      options.caller->tell(
           fmt::format("Resuming with {} of {} done.", whole(runner.runs_done()), counted(runner.runs(), "run")));
     }
-    if (std::signal(SIGINT, say_how_to_resume) == SIG_IGN) std::signal(SIGINT, SIG_IGN);
+    if (handles_signals() && std::signal(SIGINT, say_how_to_resume) == SIG_IGN) std::signal(SIGINT, SIG_IGN);
   }
-  const SweepResult result = run_with_progress(std::move(runner), threads);
+  if (options.caller->share_sweep) options.caller->share_sweep(runner, plan.identity.fingerprint);
+  const SweepResult result = run_with_progress(std::move(runner), threads, *options.caller);
   options.output.write(result);
   if (journal) journal->remove();
-  print_sweep(result, options.json);
+  print_sweep(result, options.json, *options.caller);
 }
 
 }  // namespace
 
-Command sweep_command() {
-  const auto options = std::make_shared<SweepOptions>();
+Command sweep_command(const Caller& caller) {
+  const auto options = options_for<SweepOptions>(caller);
   std::vector<Argument> own = options->output.arguments();
   own.insert(own.end(), {{"--traces", "Write a trace of each run in this directory", &options->traces, "DIR"},
                          {"-j,--jobs", "Run this many at once, not one on each core", &options->threads, "N"},

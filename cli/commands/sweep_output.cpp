@@ -8,7 +8,6 @@
 #include "analysis/results/json.h"
 #include "cli/commands/output_file.h"
 #include "cli/summary/sweep.h"
-#include "cli/terminal/terminal.h"
 
 namespace clustersim {
 
@@ -35,9 +34,9 @@ void SweepOutput::write(const SweepResult& result) const {
   if (!csv.empty()) write_output(csv, {}, csv_heading(result.points) + csv_rows(result.points));
 }
 
-void print_sweep(const SweepResult& result, bool json) {
-  print_warnings(sweep_warnings(result));
-  print(json ? json_text(sweep_summary(result)) : sweep_text(result));
+void print_sweep(const SweepResult& result, bool json, const Caller& caller) {
+  caller.warn(sweep_warnings(result));
+  caller.print(json ? json_text(sweep_summary(result)) : sweep_text(result));
 }
 
 }  // namespace clustersim

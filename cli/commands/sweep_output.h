@@ -20,6 +20,6 @@ struct SweepOutput {
 };
 
 // With the first few warnings of its runs.
-void print_sweep(const SweepResult& result, bool json);
+void print_sweep(const SweepResult& result, bool json, const Caller& caller);
 
 }  // namespace clustersim

@@ -140,20 +140,20 @@ void show_topology(const TopologyOptions& options) {
   const Equipment equipment = equipment_of(cluster, scenario.site, scenario.currency);
   Warnings warnings = cluster.warnings();
   if (!options.dot) warnings.add(facility.warnings(cluster.spec(), equipment));
-  print_warnings(warnings.lines());
-  if (options.dot) return print(drawing(cluster, facility.rack_of_each_node(equipment)));
+  options.caller->warn(warnings.lines());
+  if (options.dot) return options.caller->print(drawing(cluster, facility.rack_of_each_node(equipment)));
   const Figures totals{figure("capital", equipment.capital()),
                        figure("peak_power_w", equipment.peak_power()),
                        {"racks", facility.racks(equipment)},
                        {"currency", loaded.currency}};
   const Figures figures = joined(joined({{"format", 1}}, survey(cluster)), totals);
-  print(options.json ? json_text(figures) : survey_text(figures, cluster));
+  options.caller->print(options.json ? json_text(figures) : survey_text(figures, cluster));
 }
 
 }  // namespace
 
-Command topology_command() {
-  const auto options = std::make_shared<TopologyOptions>();
+Command topology_command(const Caller& caller) {
+  const auto options = options_for<TopologyOptions>(caller);
   return {"topology", "Show a cluster's parts, bisection bandwidth and paths, or draw it",
           scenario_arguments(*options, {{"--dot", "Print a drawing for Graphviz", &options->dot}}),
           [options] { show_topology(*options); }};

@@ -52,7 +52,7 @@ StudyPage tune_page(const Figures& study) {
 // A job need not have a valid layout to be given one.
 LoadedScenario load_for_tuning(const TuneOptions& options) {
   options.check_format();
-  const ScenarioSource source = ScenarioSource::from_file(options.path);
+  const ScenarioSource source = source_at(options.path, *options.caller);
   Overrides overrides = overrides_of(options);
   overrides.sizing = false;
   try {
@@ -73,7 +73,7 @@ void run_tune(const TuneOptions& options) {
   }
   if (search.top < 1 || search.trials.value_or(1) < 1) throw InputError("--top and --trials must be at least 1.");
   const LoadedScenario loaded = load_for_tuning(options);
-  print_warnings(loaded.warnings);
+  options.caller->warn(loaded.warnings);
   const Figures study = run_at(*loaded.written, [&] {
     return tune(loaded.scenario, job_to_study(loaded.scenario, options.job, "training"), search);
   });
@@ -82,8 +82,8 @@ void run_tune(const TuneOptions& options) {
 
 }  // namespace
 
-Command tune_command() {
-  const auto options = std::make_shared<TuneOptions>();
+Command tune_command(const Caller& caller) {
+  const auto options = options_for<TuneOptions>(caller);
   return {"tune", "Find the fastest layouts of a training job that fit",
           study_arguments(*options, "The training job, if there are several",
                           {{"--top", "How many layouts to print", &options->top, "N"},

@@ -68,8 +68,8 @@ void add_finance(StudyPage& page, const Figures& study) {
   }
 }
 
-void write_study_report(const std::string& path, const std::vector<std::string>& inputs, const Figures& study,
-                        const StudyPage& page) {
+void write_study_report(const Caller& caller, const std::string& path, const std::vector<std::string>& inputs,
+                        const Figures& study, const StudyPage& page) {
   std::vector<const Figures*> ran;
   for (const Figures& design : list_at(study, "designs")) {
     if (is_ok(design)) ran.push_back(&design);
@@ -77,7 +77,7 @@ void write_study_report(const std::string& path, const std::vector<std::string>&
   Report report("What to buy", ran.size());
   for (const Figures* design : ran) report.add_summary(shown(*design, "design"), summary_in(*design));
   report.set_study(figures_under(study, "verdict"), texts_at(study, "warnings"), page_as_text(page));
-  write_report_file(path, inputs, report.html());
+  write_report_file(caller, path, inputs, report.html());
 }
 
 }  // namespace clustersim

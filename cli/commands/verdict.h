@@ -25,7 +25,7 @@ void say_notes(StudyPage& page, const Figures& verdict);
 void add_finance(StudyPage& page, const Figures& study);
 
 // Writes a study's verdict and its designs as a report.
-void write_study_report(const std::string& path, const std::vector<std::string>& inputs, const Figures& study,
-                        const StudyPage& page);
+void write_study_report(const Caller& caller, const std::string& path, const std::vector<std::string>& inputs,
+                        const Figures& study, const StudyPage& page);
 
 }  // namespace clustersim

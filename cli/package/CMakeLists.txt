@@ -13,20 +13,15 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/scenarios/examples DESTINATION ${CMAKE_I
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
-# The notices of what is compiled in.
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/analysis/report/echarts DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences
-        PATTERN *.js EXCLUDE)
-foreach(package libhdf5-dev libcli11-dev nlohmann-json3-dev)
-  install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences/${package} OPTIONAL)
-endforeach()
+clustersim_install_licences(${CMAKE_INSTALL_DOCDIR}/licences)
 
-foreach(layer sim topology workloads scenarios analysis)
+foreach(layer sim topology workloads scenarios analysis cli)
   set_target_properties(clustersim_${layer} PROPERTIES EXPORT_NAME ${layer})
   install(TARGETS clustersim_${layer} EXPORT layers INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 endforeach()
 
 # The public headers, which the build tree includes by the same names.
-target_include_directories(clustersim_analysis INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+target_include_directories(clustersim_cli INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_INCLUDEDIR BASE_DIRECTORY "\${CMAKE_INSTALL_PREFIX}" OUTPUT_VARIABLE includes)
 install(CODE "set(source_folder \"${PROJECT_SOURCE_DIR}\")\nset(header_folder \"${includes}/clustersim\")")
 install(SCRIPT install_headers.cmake)

@@ -28,7 +28,8 @@ utilization, queueing and cost. Results go to standard output, progress and warn
 .SH COMMANDS
 )",
              program_version());
-  for (const Command& command : commands()) {
+  const Caller person;
+  for (const Command& command : commands(person)) {
     fmt::print(".SS {}\n{}.\n", command.name, roff(command.help));
     for (const Argument& argument : command.arguments) {
       fmt::print(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}.\n", roff(argument.name), roff(argument.value_name),

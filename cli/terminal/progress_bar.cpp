@@ -22,8 +22,8 @@ std::size_t terminal_columns() {
 
 }  // namespace
 
-ProgressBar::ProgressBar()
-    : wanted_(isatty(STDERR_FILENO) != 0), due_(std::chrono::steady_clock::now() + first_drawn_after) {}
+ProgressBar::ProgressBar(bool wanted)
+    : wanted_(wanted && isatty(STDERR_FILENO) != 0), due_(std::chrono::steady_clock::now() + first_drawn_after) {}
 
 ProgressBar::~ProgressBar() {
   if (drawn_) std::fputs(erase_line, stderr);

@@ -11,7 +11,7 @@ namespace clustersim {
 // second, and is erased at the end.
 class ProgressBar : NonCopyable {
  public:
-  ProgressBar();
+  explicit ProgressBar(bool wanted = true);
   ~ProgressBar();
 
   // `done` runs from 0 to 1. The note is in ASCII.

@@ -21,6 +21,8 @@ struct Registries {
   Registry<PlacementPolicy> placement_policies = builtin_placement_policies();
   Registry<BatchingPolicy> batching_policies = builtin_batching_policies();
   Registry<RoutingPolicy> routing_policies = builtin_routing_policies();
+  // Any text that changes when the added rows do. A sweep does not resume, or merge, across such a change.
+  std::string version;
 };
 
 }  // namespace clustersim

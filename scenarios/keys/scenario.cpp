@@ -32,6 +32,8 @@ void declare(Keys& keys, TraceSettings& trace) {
       .at_most(longest_time.value)
       .default_is("a few steps of each job");
   keys.optional("gpus", trace.gpus, "The GPUs whose spans are recorded, by number.").default_is("all");
+  keys.optional("links", trace.links, "For how many of each tier's busiest links the traffic is recorded by job.")
+      .at_most(256);
   keys.after([&] {
     if (keys.given("window") && (trace.window.size() != 2 || trace.window[0] >= trace.window[1])) {
       throw InputError("a window is [FROM, TO], with FROM before TO", {"window"});

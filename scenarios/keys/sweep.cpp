@@ -253,6 +253,15 @@ Sweep::Step Sweep::at(std::int64_t point) const {
   return all;
 }
 
+std::vector<TreePtr> Sweep::layers_for(Step step) const {
+  // A path may change a part of what a shorter one sets.
+  std::ranges::stable_sort(step.settings, {}, [&](const Setting& setting) { return paths[setting.path].keys.size(); });
+  std::vector<TreePtr> layers;
+  layers.reserve(step.settings.size());
+  for (const auto& [path, value, place] : step.settings) layers.push_back(layer_at(paths[path].keys, value, place));
+  return layers;
+}
+
 std::uint64_t Sweep::seed_of(std::int64_t point, std::int64_t replication) const {
   std::uint64_t first = seed;
   for (const Setting& setting : at(point).settings) {

@@ -38,6 +38,7 @@ struct Sweep {
   std::int64_t points() const;
   // The point's case, and all its settings.
   Step at(std::int64_t point) const;
+  std::vector<TreePtr> layers_for(Step step) const;  // that set what it does
   // The same for every point, unless `seed` is swept. Replication 0 has the scenario's.
   std::uint64_t seed_of(std::int64_t point, std::int64_t replication) const;
 };

@@ -7,6 +7,7 @@
 #include "scenarios/language/documents.h"
 #include "scenarios/language/migration.h"
 #include "scenarios/text/input_file.h"
+#include "scenarios/text/quantity.h"
 
 namespace clustersim {
 namespace {
@@ -244,14 +245,16 @@ TreePtr with_path_set(const TreePtr& below, const TreePtr& above) {
   return make_map(std::move(entries), above->place);
 }
 
-TreePtr parse_override(const std::string& assignment, const std::string& option) {
-  InputFile source{.name = option, .origin = InputFile::Origin::option};
+TreePtr parse_override(const std::string& assignment, const std::string& option, const SetRules& rules) {
+  InputFile source{.name = option, .directory = rules.directory, .origin = InputFile::Origin::option};
   std::string_view rest = assignment;
   std::optional<KeyPath> path = take_key_path(rest);
   if (!path || rest.empty()) {
     throw LocatedError(source, 0, "expected PATH=VALUE, such as jobs.pretrain.gpus=64. Quote a name that has a dot");
   }
   source.text = input_from_text(std::string(rest.substr(1)), option).text;
+  source.in_base_units =
+      rules.floats_in_base_units && parse_number(source.text) && source.text.find_first_of(".e") != std::string::npos;
   const TreePtr value = parse_yaml(std::move(source));
   return layer_at(std::move(*path), value, value->place);
 }

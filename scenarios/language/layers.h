@@ -37,7 +37,7 @@ TreePtr layer_at(KeyPath path, TreePtr value, const Place& place);
 // `below` with the path of such a layer set in it. Any other layer replaces it.
 TreePtr with_path_set(const TreePtr& below, const TreePtr& above);
 // The layer that a `--set` stands for.
-TreePtr parse_override(const std::string& assignment, const std::string& option);
+TreePtr parse_override(const std::string& assignment, const std::string& option, const SetRules& rules = {});
 
 // Advice to add to an error when a scalar stands for a map because it was written `key:value`. Otherwise empty.
 std::string colon_advice(const Tree& tree);

@@ -154,6 +154,7 @@ double NumberRange::read(const Tree& tree, Reader& reader) const {
       if (!key.may_be_cluster_share) throw InputError(fmt::format("'{}' takes a whole number, not a share", key.name));
       return checked(gpus_in_share(tree.text, reader), reader);
     }
+    if (tree.place.file && tree.place.file->in_base_units) return checked(to_number(tree), reader);
     if (dimension[4] != 0 && is_built_in(tree.place)) return catalog_price(tree.text, dimension, reader);
     return checked(parse_quantity(tree.text, dimension, reader.currency), reader);
   });

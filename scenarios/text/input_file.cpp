@@ -174,7 +174,7 @@ std::string path_named_by(const Tree& tree) {
 }
 
 std::string stem_of(const InputFile& file) {
-  if (file.name == "<stdin>") return "scenario";
+  if (file.path.empty() && file.name.starts_with('<')) return "scenario";
   // Every Hugging Face model's file has this name.
   if (std::filesystem::path(file.path).filename() == "config.json") {
     return std::filesystem::path(file.path).parent_path().filename();

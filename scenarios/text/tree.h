@@ -20,6 +20,13 @@ struct InputFile {
   std::string path;       // absolute; empty when it is no file
   std::string sha256;     // of the bytes on disk
   Origin origin = Origin::file;
+  bool in_base_units = false;  // it is one number, which needs no unit
+};
+
+// How the values of overrides are read.
+struct SetRules {
+  std::string directory;              // that their paths are relative to, if not the working one
+  bool floats_in_base_units = false;  // 0.5 or 4e10 needs no unit, as in the columns of a sweep; 400 still does
 };
 
 struct Place {

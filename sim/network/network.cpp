@@ -89,6 +89,7 @@ void Network::run_alone(Id transfer, Bandwidth rate) {
 }
 
 void Network::finish(Id transfer) {
+  if (listener_) listener_();
   const std::function<void()> done = std::move(transfers_[transfer].done);
   cancel(transfer);
   if (done) done();
@@ -114,6 +115,7 @@ void Network::request_solve() {
 }
 
 void Network::solve() {
+  if (listener_) listener_();
   solve_requested_ = false;
   const auto [groups, limited] = solver_.solve();
   for (const auto& [transfer, rate] : limited) run_alone(transfer, rate);

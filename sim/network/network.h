@@ -31,6 +31,9 @@ class Network : NonCopyable {
   void set_capacity(LinkId link, Bandwidth capacity) { solver_.set_capacity(link, capacity); }
   std::span<const Bandwidth> capacities() const { return solver_.capacities(); }
 
+  // Calls `listener` before any transfer ends and before each solve. Between two calls the rates are steady.
+  void before_rates_change(std::function<void()> listener) { listener_ = std::move(listener); }
+
   Bytes remaining(Id transfer) const;
   Bandwidth rate(Id transfer) const;  // as of the last solve
   // The highest load that a link has carried since this was last asked of it.
@@ -84,6 +87,7 @@ class Network : NonCopyable {
   Deadlines ends_;  // by group; only the earliest has an event
   EventId first_end_;
   bool solve_requested_ = false;
+  std::function<void()> listener_;
 };
 
 }  // namespace clustersim

@@ -182,6 +182,14 @@ int Traffic::streams_on(LinkId link) {
   return all_claims(link).streams;
 }
 
+double Traffic::claimed_share(LinkId link) {
+  if (senders_made_ == 0 || capacities_[link] == Bandwidth{}) return 0;
+  if (!stale_.empty()) refresh();
+  double share = 0;
+  for (const Claim& claim : claims_->on(link)) share += std::min(1.0, claim.peak() / capacities_[link]);
+  return share;
+}
+
 Claim Traffic::all_claims(LinkId link) const {
   Claim all;
   for (const Claim& claim : claims_->on(link)) {
@@ -270,6 +278,8 @@ Sender::~Sender() {
   traffic_.withdraw(*this);
   std::erase(traffic_.stale_, this);
   std::erase(traffic_.unannounced_, this);
+  if (followed_) std::erase(traffic_.followed_, this);
+  if (traffic_.history_) traffic_.history_->prune(traffic_.bytes_, traffic_.capacities_);
   for (Route& route : routes_) flush_bytes(route);
 }
 
@@ -287,6 +297,8 @@ std::vector<Sender::RouteId> Sender::routes_by_stream() const {
 }
 
 void Sender::flush_bytes(Route& route) {
+  if (!route.timeline.empty())
+    traffic_.history_->keep(followed_.value_or(job_), route.demand, std::exchange(route.timeline, {}));
   const Bytes bytes = std::exchange(route.counted, {});
   if (bytes == Bytes{}) return;
   for (const auto& [link, weight] : *route.demand) traffic_.bytes_[link] += bytes * weight;
@@ -340,15 +352,19 @@ std::size_t Sender::send(RouteId route, Bytes bytes, Bandwidth limit, std::funct
   }
   const std::size_t slot = free_slots_.back();
   free_slots_.pop_back();
-  in_flight_[slot] = {.route = route, .limit = limit, .done = std::move(done)};
+  in_flight_[slot] = {.route = route,
+                      .limit = limit,
+                      .done = std::move(done),
+                      .unrecorded = bytes,
+                      .recorded_until = traffic_.events_.now()};
   launch(slot, bytes);
   return slot;
 }
 
 Bytes Sender::cancel(std::size_t slot) {
-  const Network::Id transfer = std::exchange(in_flight_[slot], {}).transfer;
-  const Bytes left = traffic_.network_.remaining(transfer);
-  traffic_.cancel(transfer);
+  const Bytes left = traffic_.network_.remaining(in_flight_[slot].transfer);
+  record(in_flight_[slot], left, traffic_.events_.now());
+  traffic_.cancel(std::exchange(in_flight_[slot], {}).transfer);
   free_slots_.push_back(slot);
   return left;
 }
@@ -365,13 +381,16 @@ void Sender::launch(std::size_t slot, Bytes bytes) {
 
 void Sender::arrived(std::size_t slot) {
   if (traffic_.pauses_) traffic_.release(in_flight_[slot].transfer);
+  record(in_flight_[slot], {}, traffic_.events_.now());
   free_slots_.push_back(slot);
   std::exchange(in_flight_[slot], {}).done();
 }
 
 void Sender::cancel_all() {
-  for (const InFlight& transfer : std::exchange(in_flight_, {})) {
-    if (transfer.transfer >= 0) traffic_.cancel(transfer.transfer);  // its start may have thrown
+  for (InFlight& transfer : std::exchange(in_flight_, {})) {
+    if (transfer.transfer < 0) continue;  // a free slot, or its start has thrown
+    record(transfer, traffic_.network_.remaining(transfer.transfer), traffic_.events_.now());
+    traffic_.cancel(transfer.transfer);
   }
   free_slots_.clear();
 }
@@ -413,6 +432,7 @@ void Sender::count_again(double times, Time start, Time end) {
 void Sender::count(RouteId route, Bytes bytes, Time start, Time end) {
   routes_[route].counted += bytes;
   routes_[route].recent += bytes;
+  if (traffic_.history_ && !followed_) routes_[route].timeline.add(bytes, start, end, traffic_.history_->first_bin());
   for (const auto& [tier, weight] : *routes_[route].tier_weights) {
     traffic_.bytes_by_tier_[tier].add(bytes.value * weight, start, end);
   }

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "sim/event_queue.h"
+#include "sim/network/link_history.h"
 #include "sim/network/network.h"
 #include "sim/network/port.h"
 #include "sim/network/transfer.h"
@@ -55,6 +56,12 @@ class Traffic : NonCopyable {
 
   // How many streams, of all senders, have declared a route over the link.
   int streams_on(LinkId link);
+  // The sum over the senders of the share of the link that each takes when it sends alone.
+  double claimed_share(LinkId link);
+
+  // Call it before any sender is made.
+  void keep_history(Time first_bin, int links_of_each_tier);
+  LinkHistory* history() const { return history_.get(); }  // complete once the senders are gone; null if none is kept
 
   // The links of all the transfers that the solver has been given: a measure of its work.
   std::int64_t links_solved() const { return links_solved_; }
@@ -112,6 +119,9 @@ class Traffic : NonCopyable {
   std::vector<Bytes> bytes_;
   std::vector<Bandwidth> peaks_;
   std::vector<Series> bytes_by_tier_;
+  std::unique_ptr<LinkHistory> history_;
+  std::vector<Sender*> followed_;
+  Time rates_changed_;
   std::unique_ptr<Pauses> pauses_;                        // null with congestion control
   std::vector<std::pair<Sender*, std::size_t>> exposed_;  // by transfer in `pauses_`: its sender and slot
   bool pauses_requested_ = false;
@@ -150,6 +160,9 @@ class Sender : NonCopyable {
 
   // Adds bytes per connection, sent or only timed, to the links' totals. Its cost does not grow with the links.
   void count(RouteId route, Bytes bytes, Time start, Time end);
+  // For a sender whose transfers may be long, and which counts only what it sends: the links' history then has its
+  // bytes when they really move, as those of `job`.
+  void follow_transfers(std::int64_t job);
   // Counts the bytes since the last call again, `times` over.
   void count_again(double times, Time start, Time end);
 
@@ -187,6 +200,7 @@ class Sender : NonCopyable {
     const TierWeights* tier_weights = nullptr;
     std::size_t first_folded = 0, folded_count = 0;  // in `folded_`
     Bytes counted;
+    LinkHistory::Timeline timeline;
     Bytes recent;                                   // counted since `count_again`
     Bandwidth offered;                              // with PFC: its rate alone if no switch held it back
     std::shared_ptr<const PausableRoute> pausable;  // null unless it is exposed
@@ -200,6 +214,8 @@ class Sender : NonCopyable {
     Network::Id transfer = -1;
     Bandwidth limit;
     std::function<void()> done;
+    Bytes unrecorded;  // in the history, which has the rest
+    Time recorded_until;
   };
   struct Suspended {
     InFlight transfer;
@@ -218,6 +234,8 @@ class Sender : NonCopyable {
   void launch(std::size_t slot, Bytes bytes);
   void hold(std::size_t slot, Bandwidth rate);
   void arrived(std::size_t slot);
+  void record(InFlight& transfer, Bytes left, Time time);
+  void record_progress(Time steady_since);
   void tidy_rivals();
   std::vector<Bandwidth> take_peaks();
 
@@ -242,6 +260,7 @@ class Sender : NonCopyable {
   bool exposed_ = false;
   bool shares_roomy_link_ = false;  // a tight one that cannot be overfilled
   bool watching_peaks_ = false;
+  std::optional<std::int64_t> followed_;  // as this job
 };
 
 }  // namespace clustersim

@@ -21,10 +21,10 @@ void Series::add(double amount, Time start, Time end) {
 void Series::cover(Time end) {
   covered_ = std::max(covered_, end);
   const auto needed = [&] { return (end.ns() - 1) / width_.ns() + 1; };
-  while (needed() > most_bins) {
-    bins_.resize(most_bins);
-    for (std::int64_t bin = 0; bin < most_bins / 2; ++bin) bins_[bin] = bins_[2 * bin] + bins_[2 * bin + 1];
-    bins_.resize(most_bins / 2);
+  while (needed() > most_bins_) {
+    bins_.resize(most_bins_);
+    for (std::int64_t bin = 0; bin < most_bins_ / 2; ++bin) bins_[bin] = bins_[2 * bin] + bins_[2 * bin + 1];
+    bins_.resize(most_bins_ / 2);
     width_ = width_ * 2;
   }
   if (needed() > std::ssize(bins_)) bins_.resize(needed());

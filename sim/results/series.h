@@ -6,12 +6,10 @@
 
 namespace clustersim {
 
-// Totals in equal bins of time. Bins double in width whenever there would be more than `most_bins`.
+// Totals in equal bins of time. Bins double in width whenever there would be more than `most_bins`, an even number.
 class Series {
  public:
-  static constexpr std::int64_t most_bins = 1024;
-
-  explicit Series(Time width) : width_(width) {}
+  explicit Series(Time width, std::int64_t most_bins = 1024) : width_(width), most_bins_(most_bins) {}
 
   // Spreads `amount` evenly from `start` to `end`.
   void add(double amount, Time start, Time end);
@@ -23,6 +21,7 @@ class Series {
 
  private:
   Time width_;
+  std::int64_t most_bins_;
   Time covered_;
   std::vector<double> bins_;
 };

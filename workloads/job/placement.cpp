@@ -91,10 +91,15 @@ void Placement::inherit(const Placement& stream) {
 
 Registry<PlacementPolicy> builtin_placement_policies() {
   using enum PlacementPolicy::Needs;
-  return {{"pack", {place_packed, nodes}},
-          {"spread", {place_spread, gpus}},
-          {"random", {place_at_random, nodes}},
-          {"topology-aware", {place_by_topology, domain}}};
+  return {{"pack", {place_packed, nodes, true}},
+          {"spread", {place_spread, gpus, true}},
+          {"random", {place_at_random, nodes, true}},
+          {"topology-aware", {place_by_topology, domain, true}}};
+}
+
+const PlacementPolicy& builtin_placement_for(PlacementPolicy::Needs needs) {
+  static const Registry<PlacementPolicy> policies = builtin_placement_policies();
+  return std::ranges::find(policies, needs, [](const auto& policy) { return policy.value.needs; })->value;
 }
 
 }  // namespace clustersim

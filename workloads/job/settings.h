@@ -19,6 +19,7 @@ struct TraceSettings {
   std::optional<Seconds> interval;  // the width of the series' bins, at least
   std::vector<Seconds> window;      // empty, or [from, to]: when spans are recorded
   std::vector<int> gpus;            // empty, or the GPUs whose rank classes get spans
+  int links = 8;                    // of each tier, whose traffic is recorded by job
 
   // The width that every Series of a simulation begins with.
   Time first_bin() const { return std::max(Time::from_ns(1), Time::nearest(interval.value_or(Seconds{1e-6}))); }

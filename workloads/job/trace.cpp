@@ -42,7 +42,8 @@ TableSchema interruptions_schema() {
   return {"interruptions",
           "One time that a job lost its GPUs and went back to the queue",
           {job_column(), code_column("cause", "cause"), seconds_column("start_s", "It lost its GPUs"),
-           seconds_column("end_s", "It started again, or was given up; NaN if neither")}};
+           seconds_column("end_s", "It started again, or was given up; NaN if neither"),
+           seconds_column("lost_s", "The part of the attempt that went to restarting, or to work that was lost")}};
 }
 
 TableSchema steps_schema() {
@@ -193,8 +194,8 @@ void Trace::job(std::int64_t id, std::int64_t parent, const Job& job, const Outc
              outcome.charges.cost().value});
 }
 
-void Trace::interruption(std::int64_t job, std::string_view cause, Time start, Time end) {
-  if (interruptions_) interruptions_.add({job, code("cause", cause), time_cell(start), time_cell(end)});
+void Trace::interruption(std::int64_t job, std::string_view cause, Time start, Time end, Seconds lost) {
+  if (interruptions_) interruptions_.add({job, code("cause", cause), time_cell(start), time_cell(end), lost.value});
 }
 
 void Trace::steps(std::int64_t job, std::int64_t first, std::int64_t count, bool skipped, Time start, Time end) {

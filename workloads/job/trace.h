@@ -65,7 +65,7 @@ class Trace {
   void placement(std::int64_t job, std::span<const GpuId> gpus, int first_rank, Time start, Time end);
 
   void job(std::int64_t id, std::int64_t parent, const Job& job, const Outcome& outcome);
-  void interruption(std::int64_t job, std::string_view cause, Time start, Time end);
+  void interruption(std::int64_t job, std::string_view cause, Time start, Time end, Seconds lost);
   void steps(std::int64_t job, std::int64_t first, std::int64_t count, bool skipped, Time start, Time end);
 
   // Whether to record the spans of a job's `step`th simulated step or iteration, counted from 0.

@@ -40,6 +40,7 @@ struct GpuRequest {
   std::vector<Pool> pools;   // in place of `gpus` and `together`; the allocation lists their GPUs in this order
   double fraction = 1;       // of each GPU; other jobs may have the rest
   bool preemptible = true;
+  bool resumable = false;                  // its Run goes on from `Allocation::resume_from`
   bool communicates = false;               // all its ranks run collectives together, and not only those of a block
   GpuId highest_named = -1;                // of the GPUs that it uses by number, without holding them
   std::vector<NvlinkGroup> nvlink_groups;  // where not all can be kept whole, the earlier ones are

@@ -16,7 +16,7 @@ struct FixedWorkload : Workload {
   double gpu_fraction = 1;
   std::optional<FixedCheckpoints> checkpoint;
 
-  GpuRequest request() const override { return {.gpus = gpus, .fraction = gpu_fraction}; }
+  GpuRequest request() const override { return {.gpus = gpus, .fraction = gpu_fraction, .resumable = true}; }
   std::optional<Seconds> run_time(double clock) const override;
   std::unique_ptr<Run> start(const Allocation& allocation) const override;
   void report(Metrics& metrics, const Outcome& outcome) const override;

@@ -38,6 +38,7 @@ class FlowsRun : public Run {
  public:
   FlowsRun(const Allocation& allocation, const std::vector<Flow>& flows)
       : allocation_(allocation), world_(allocation.world), flows_(flows), sender_(world_.traffic, allocation.id) {
+    sender_.follow_transfers(allocation.id);
     states_.reserve(flows.size());
     for (const std::size_t first : first_of_pair(flows)) {
       const Flow& flow = flows[states_.size()];

@@ -18,5 +18,6 @@ void report_cluster(Metrics& metrics, const World& world, Time makespan, const Q
 
 // Writes the trace's /gpus, /links and /series, once all jobs have ended.
 void trace_cluster(const World& world, Time makespan, std::optional<Power> idle_power, double pue);
+void trace_link_traffic(const World& world, Time makespan);  // one of those series
 
 }  // namespace clustersim

@@ -135,6 +135,7 @@ void trace_cluster(const World& world, Time makespan, std::optional<Power> idle_
   trace_gpus(world, makespan);
   trace_links(world, makespan);
   trace_series(world, makespan);
+  trace_link_traffic(world, makespan);
   trace_gpu_time(world, makespan);
   trace_power(world, makespan, idle_power, pue);
 }

@@ -40,6 +40,10 @@ class Simulation : NonCopyable {
         cloud_(world_, scenario),
         scheduler_(world_, scenario.scheduler, recovery_of(scenario.failures, cluster_), cloud_) {
     traffic_.set_ceilings(trunk_ceilings(cluster_));
+    if (const TraceSettings& trace = scenario.simulation.trace;
+        recorder.keeps_rows() && trace.level > TraceLevel::summary && trace.links > 0) {
+      traffic_.keep_history(trace.first_bin(), trace.links);
+    }
     for (const int gpu : scenario.simulation.trace.gpus) {
       check_exists("GPU", gpu, cluster_.gpu_count(), {"simulation", "trace", "gpus"});
     }
@@ -66,6 +70,7 @@ class Simulation : NonCopyable {
     while (!scheduler_.empty() && events_.run_next(until)) {
       if (progress && events_.events_run() % 256 == 0) progress(events_.now(), share_done(until));
     }
+    scheduler_.check_for_stall();
     if ((scheduler_.is_stalled() || scheduler_.has_jobs_with_gpus_down()) && until == Time::never()) {
       world_.warn("the run ends with jobs waiting for GPUs that are never repaired", Severity::serious);
     } else if (!scheduler_.empty() && until == Time::never()) {

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <vector>
 
+#include "analysis/files/checksum.h"
 #include "analysis/files/hdf5/objects.h"
 #include "analysis/files/hdf5/table_writer.h"
 #include "analysis/results/version.h"
@@ -88,9 +89,10 @@ void FileWriter::append(int table, std::span<const Cell> row) {
 
 void FileWriter::commit() {
   writing_to(*file_, [&] {
-    for (hdf5::TableWriter& table : open_->tables) table.close();
+    for (hdf5::TableWriter& table : open_->tables) table.close(open_->root);
     open_->root.close();
   });
+  append_checksum(*file_);
   file_->commit();
 }
 

@@ -13,8 +13,8 @@ struct FileFormat {
   std::array<std::int64_t, 2> version;
 };
 
-constexpr FileFormat trace_format{"clustersim-trace", {1, 1}};  // docs/trace.md
-constexpr FileFormat sweep_format{"clustersim-sweep", {1, 0}};  // docs/sweep-file.md
+constexpr FileFormat trace_format{"clustersim-trace", {1, 2}};  // docs/trace.md
+constexpr FileFormat sweep_format{"clustersim-sweep", {1, 1}};  // docs/sweep-file.md
 
 constexpr std::size_t chunk_rows = 16'384;
 

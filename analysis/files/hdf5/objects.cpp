@@ -1,5 +1,7 @@
 #include "analysis/files/hdf5/objects.h"
 
+#include <fmt/core.h>
+
 #include "analysis/results/utf8.h"
 
 namespace clustersim::hdf5 {
@@ -35,6 +37,13 @@ void store_attribute(const Handle& object, const std::string& name, hid_t type, 
   Handle attribute(H5Acreate2(*object, name.c_str(), type, *space, H5P_DEFAULT, H5P_DEFAULT));
   checked(H5Awrite(*attribute, type, data));
   attribute.close();
+}
+
+// The attributes of a dimension scale are C strings of a fixed length.
+void store_c_string(const Handle& object, const std::string& name, const std::string& text) {
+  const Handle type(H5Tcopy(H5T_C_S1));
+  checked(H5Tset_size(*type, text.size() + 1));
+  store_attribute(object, name, *type, scalar_space(), text.c_str());
 }
 
 }  // namespace
@@ -95,6 +104,26 @@ void write_text(const Handle& group, const std::string& name, std::string_view t
   const char* start = valid.c_str();
   checked(H5Dwrite(*dataset, *type, H5S_ALL, H5S_ALL, *transfer_properties(), static_cast<const void*>(&start)));
   dataset.close();
+}
+
+hobj_ref_t create_dimension(const Handle& file, const std::string& name, hsize_t length) {
+  Handle scale =
+      create_dataset(file, name, H5T_NATIVE_INT8, Handle(H5Screate_simple(1, &length, nullptr)), dataset_properties());
+  store_c_string(scale, "CLASS", "DIMENSION_SCALE");
+  store_c_string(scale, "NAME", fmt::format("This is a netCDF dimension but not a netCDF variable.{:10}", length));
+  hobj_ref_t reference{};
+  checked(H5Rcreate(&reference, *scale, ".", H5R_OBJECT, -1));
+  scale.close();
+  return reference;
+}
+
+// Not H5DSattach_scale, which rewrites a list of all the columns for each one. No reader needs that list.
+void attach_dimension(const Handle& dataset, hobj_ref_t dimension) {
+  static const Handle type(H5Tvlen_create(H5T_STD_REF_OBJ));
+  static constexpr hsize_t axes = 1;
+  static const Handle space(H5Screate_simple(1, &axes, nullptr));
+  const hvl_t scales{1, &dimension};
+  store_attribute(dataset, "DIMENSION_LIST", *type, space, &scales);
 }
 
 void write_attribute(const Handle& object, const std::string& name, std::string_view text) {

@@ -23,6 +23,10 @@ Handle create_dataset(const Handle& group, const std::string& name, hid_t type, 
                       const Handle& properties);
 void write_text(const Handle& group, const std::string& name, std::string_view text);
 
+// A netCDF dimension, by which xarray knows that columns share their rows: a dimension scale that stores no values.
+hobj_ref_t create_dimension(const Handle& file, const std::string& name, hsize_t length);
+void attach_dimension(const Handle& dataset, hobj_ref_t dimension);
+
 void write_attribute(const Handle& object, const std::string& name, std::string_view text);
 void write_attribute(const Handle& object, const std::string& name, std::int64_t number);
 void write_attribute(const Handle& object, const std::string& name, std::span<const std::int64_t> numbers);

@@ -10,6 +10,7 @@
 #include <map>
 #include <system_error>
 
+#include "analysis/files/checksum.h"
 #include "analysis/files/hdf5/reading.h"
 #include "analysis/results/json.h"
 #include "sim/error.h"
@@ -34,6 +35,7 @@ hdf5::Handle open_stored(const std::string& path) {
   if (!std::filesystem::is_regular_file(path)) {
     throw InputError(fmt::format("Cannot read '{}': a trace or a sweep is a regular file.", path));
   }
+  if (!passes_checksum(path)) throw hdf5::Error("its checksum does not match");
   hdf5::initialize();
   if (H5Fis_hdf5(path.c_str()) <= 0) {
     throw InputError(fmt::format(

@@ -50,9 +50,15 @@ bool TableWriter::hold(std::span<const Cell> row) {
   return ++held_ == chunk_rows;
 }
 
-void TableWriter::close() {
+void TableWriter::close(const Handle& file) {
   write_chunk();
-  for (Buffer& buffer : buffers_) buffer.dataset.close();
+  std::string dimension = path_ + "_row";
+  std::ranges::replace(dimension, '/', '_');
+  const hobj_ref_t scale = create_dimension(file, dimension, written_);
+  for (Buffer& buffer : buffers_) {
+    attach_dimension(buffer.dataset, scale);
+    buffer.dataset.close();
+  }
   group_.close();
 }
 

@@ -19,7 +19,7 @@ class TableWriter {
   // Does not call the library. Returns whether a chunk is full, which must then be written before the next row.
   bool hold(std::span<const Cell> row);
   void write_chunk();
-  void close();
+  void close(const Handle& file);
 
  private:
   struct Buffer {

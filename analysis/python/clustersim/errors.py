@@ -16,12 +16,16 @@ class FormatError(InputError):
     """A file is truncated, damaged, not clustersim's, or of another major format version."""
 
 
+class PolicyError(InputError):
+    """A policy has raised an exception, which is this one's cause, or has given a wrong answer."""
+
+
 class ProgramError(Error, RuntimeError):
-    """The program is missing, or failed for a reason other than its input."""
+    """The engine failed for a reason other than its input."""
 
 
 class ScenarioWarning(UserWarning):
-    """A warning that the program printed."""
+    """A warning about a scenario or its results."""
 
 
 def unknown(problem: str, name: object, known: Iterable[object]) -> InputError:

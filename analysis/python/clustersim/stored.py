@@ -2,10 +2,11 @@
 
 import os
 import re
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, BinaryIO, ClassVar, TypeVar
 
 import h5py
 import numpy as np
@@ -21,6 +22,24 @@ Opened = TypeVar("Opened", bound="StoredFile")
 MAJOR_VERSION = 1
 CHUNK_ROWS = 16_384
 READERS = {"clustersim-trace": "Trace", "clustersim-sweep": "Sweep"}
+
+CHECKSUM_MARK = b"\nclustersim-crc32 "
+
+
+def passes_checksum(file: BinaryIO) -> bool:
+    """HDF5 can crash or hang on a damaged file, so this comes first. docs/trace.md has the rule."""
+    size = file.seek(0, os.SEEK_END)
+    checked_size = file.seek(max(0, size - len(CHECKSUM_MARK) - 9))
+    last_line = file.read()
+    file.seek(0)
+    if not last_line.startswith(CHECKSUM_MARK):
+        superblock = file.read(36)
+        is_ours = superblock.startswith(b"\x89HDF\r\n\x1a\n\x03\x08")
+        return not is_ours or len(superblock) < 36 or int.from_bytes(superblock[28:], "little") >= size
+    crc = 0
+    for offset in range(0, checked_size, 1 << 20):
+        crc = zlib.crc32(file.read(min(1 << 20, checked_size - offset)), crc)
+    return last_line == CHECKSUM_MARK + b"%08x\n" % crc
 
 
 def read_rows(dataset: h5py.Dataset, keep: Mask | None = None) -> NDArray[Any]:
@@ -42,11 +61,14 @@ def checked(group: h5py.Group) -> h5py.Group:
 class StoredFile:
     """An open file. It is closed by `close`, at the end of a `with`, or when nothing refers to it."""
 
-    _format: ClassVar[str]
+    _format: ClassVar[str | None] = None  # any
 
     def __init__(self, path: FilePath) -> None:
         self._path = Path(path)
-        self._path.open("rb").close()  # HDF5 words a missing or forbidden file badly
+        with self._path.open("rb") as file:
+            if not passes_checksum(file):
+                raise FormatError(f"'{self._path}' is damaged or truncated (its checksum does not match). Copy it or "
+                                  "write it again.")
         if not h5py.is_hdf5(self._path):
             raise FormatError(f"'{self._path}' is not an HDF5 file. 'clustersim run -o' writes a trace, and "
                               "'clustersim sweep -o' a sweep.")
@@ -83,14 +105,14 @@ class StoredFile:
         """The `units` and `description` of each column that a table stores."""
         with self._reading():
             group = self._group(table)
-            rows = {name: dict(group[name].attrs) for name in group}
+            rows = {name: [group[name].attrs[key] for key in ("units", "description")] for name in group}
         return pd.DataFrame.from_dict(rows, orient="index", columns=["units", "description"])
 
     def _check_format(self) -> None:
         name = str(self.attrs.get("format"))
         if name not in READERS:
             raise FormatError(f"'{self._path}' is an HDF5 file, but not a clustersim trace or sweep.")
-        if name != self._format:
+        if self._format not in (None, name):
             raise FormatError(f"'{self._path}' is a {READERS[name].lower()}. Open it with clustersim.{READERS[name]}.")
         major, minor = self.attrs["format_version"]
         if major != MAJOR_VERSION:

@@ -14,6 +14,13 @@ if TYPE_CHECKING:
     import xarray
 
 
+class YamlText(str):
+    """A swept list, map or null as a sweep stores it, or nothing for a path that a case leaves alone.
+
+    As an override it stands for that value again.
+    """
+
+
 class Sweep(StoredFile):
     """The file that `clustersim sweep -o` or `clustersim merge -o` writes."""
 
@@ -23,7 +30,12 @@ class Sweep(StoredFile):
         """The table "points", "intervals" or "swept". Only these columns are read."""
         with self._reading():
             group = self._group(name)
-            return pd.DataFrame({each: self._column(group[each]) for each in self._chosen(name, columns, list(group))})
+            table = pd.DataFrame({each: self._column(group[each]) for each in self._chosen(name, columns, list(group))})
+        for path in self.table("swept")["column"] if name.strip("/") == "points" else []:
+            if path in table and not pd.api.types.is_numeric_dtype(table[path]):
+                values = [YamlText(text) if text in ("", "null") or text[0] in "[{" else text for text in table[path]]
+                table[path] = pd.Series(values, dtype=object)
+        return table
 
     @property
     def points(self) -> pd.DataFrame:

@@ -165,11 +165,12 @@ function detailSections(run) {
     section(
       "Utilization and queues",
       figures(gpuTimeFigures(run), queueFigures(run), serviceFigures(run)),
+      figures(waitReasonsFigure(run), attemptsFigure(run)),
       leftOutNote(run, "series/serving"),
     ),
     latencySection(
       (run.tables.quantiles ?? []).map((row) => ({ ...row, line: row.job })),
-      leftOutNote(run, "quantiles"),
+      [figures(latencyPartsFigure(run)), leftOutNote(run, "quantiles")],
     ),
     costSection(run),
     assumptionsSection(run),

@@ -17,7 +17,7 @@ function blockOption({ x, y, groups, describe, more, apart }) {
     const [left, top] = api.coord([api.value(0), api.value(2)]);
     const [right, bottom] = api.coord([api.value(1), api.value(3)]);
     const shape = echarts.graphic.clipRectByRect(
-      { x: left, y: top, width: right - left, height: bottom - top },
+      { x: left, y: Math.min(top, bottom), width: right - left, height: Math.abs(bottom - top) },
       params.coordSys,
     );
     // A gap tells neighbours of one colour apart.
@@ -120,6 +120,22 @@ function unrecordedSpans(lane, job, end) {
     .map(([from, to]) => ({ ...lane[0], activity: NOT_RECORDED, start_s: from, end_s: to }));
 }
 
+function laneAxis(labels) {
+  return {
+    type: "value",
+    min: 0,
+    max: labels.length,
+    splitLine: { show: false },
+    axisLine: { show: false },
+    axisTick: { show: false },
+    axisLabel: {
+      color: SOFT,
+      customValues: labels.map((_, lane) => lane + 0.5),
+      formatter: (value) => labels[Math.floor(value)],
+    },
+  };
+}
+
 function spanChart(spans, job) {
   const gpusOf = (span) =>
     span.gpus > 1 && span.gpus <= span.last_gpu - span.first_gpu
@@ -143,22 +159,9 @@ function spanChart(spans, job) {
   const length = (own) => own.reduce((sum, block) => sum + block.end_s - block.start_s, 0);
   const groups = grouped(blocks, (block) => block.activity).sort((a, b) => length(b[1]) - length(a[1]));
   let others = 0;
-  const y = {
-    type: "value",
-    min: 0,
-    max: lanes.length,
-    splitLine: { show: false },
-    axisLine: { show: false },
-    axisTick: { show: false },
-    axisLabel: {
-      color: SOFT,
-      customValues: lanes.map((_, lane) => lane + 0.5),
-      formatter: (value) => labels[Math.floor(value)],
-    },
-  };
   const option = blockOption({
     x: timeAxis(end),
-    y,
+    y: laneAxis(labels),
     groups: groups.map(([name, own]) => [
       name,
       ACTIVITY_COLOURS.get(name) ?? colour(others < 6 ? 3 + others++ : 4 + others++),

@@ -210,6 +210,7 @@ function networkSection({ summary, tables }) {
           "As a share of its nominal rate.",
           table("llr", ["Tier", "Link", "Mean", "Peak"], busiest),
         ),
+      linkTrafficFigure({ summary, tables }),
     ),
   );
 }

@@ -6,9 +6,9 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[3]
 
-sys.path.insert(0, str(ROOT / "analysis" / "python"))
-os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [sys.path[0], os.environ.get("PYTHONPATH")]))
 os.environ["CLUSTERSIM"] = str(Path(os.environ.get("CLUSTERSIM", ROOT / "build" / "clustersim")).resolve())
+sys.path.insert(0, str(Path(os.environ["CLUSTERSIM"]).with_name("python")))
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [sys.path[0], os.environ.get("PYTHONPATH")]))
 os.environ["MPLBACKEND"] = "agg"
 
 

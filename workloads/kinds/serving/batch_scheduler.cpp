@@ -150,13 +150,14 @@ void BatchScheduler::update_reserve() {
 }
 
 // Evicts the newest sequences until the rest can grow. They wait at the head of the queue, to be computed again.
-bool BatchScheduler::make_room(Batch& batch) {
+bool BatchScheduler::make_room(Batch& batch, Time now) {
   bool preempted = false;
   while (!batch.decoding.empty() && cache_growth(batch) > cache_.free() + token_rounding) {
     const auto [request, context] = batch.decoding.take_newest();
     cache_.release(footprint(*request, context), prefix(*request));
     request->prefilled = 0;
     ++request->preemptions;
+    request->enter(RequestPhase::preempted, now);
     waiting_.push_front(request);
     --running_;
     preempted = true;
@@ -176,6 +177,7 @@ void BatchScheduler::admit(Batch& batch, Time now) {
   if (request.preemptions == 0) request.queued += now - request.ready;
   request.ready = now;
   request.admitted = true;
+  request.enter(request.prefilled > 0 ? RequestPhase::kv_transfer : RequestPhase::prefill, now);
   if (request.prefilled > 0) {
     cache_.acquire(footprint(request, static_cast<double>(request.context())), {});
     setup_.fetch(request);
@@ -230,7 +232,7 @@ BatchShape BatchScheduler::plan(int batch, Time now, Time seen) {
     start_decoding(own, **joined);
   }
   received_.erase(received_.begin(), joined);
-  const bool preempted = make_room(own);
+  const bool preempted = make_room(own, now);
   for (int group = 0; group < setup_.layout.data && !between_chunks_.empty() && own.size() < fair_size(); ++group) {
     own.prefilling.push_back(between_chunks_.front());
     between_chunks_.erase(between_chunks_.begin());
@@ -325,6 +327,7 @@ void BatchScheduler::complete(int batch, const Deliveries& ends, std::pmr::vecto
   for (std::int64_t index = 0; index < prefilled; ++index) {
     Request& request = *own.prefilling[index];
     if (request.generated++ == 0) request.first_token = ends.last;
+    request.enter(RequestPhase::decode, ends.last);
     if (setup_.role != ReplicaRole::prefill) gaps_.deliver(request, ends.last);
     if (request.generated == request.output_tokens || setup_.role == ReplicaRole::prefill) {
       leave(request);

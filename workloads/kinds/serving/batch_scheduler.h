@@ -93,7 +93,7 @@ class BatchScheduler : NonCopyable {
 
   void report_load() const;
   void update_reserve();
-  bool make_room(Batch& batch);
+  bool make_room(Batch& batch, Time now);
   void admit(Batch& batch, Time now);
   void plan_prefills(Batch& batch, BatchShape& shape, Time now, Time seen, bool may_admit);
   void start_decoding(Batch& batch, Request& request);

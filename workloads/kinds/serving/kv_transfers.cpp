@@ -25,7 +25,7 @@ KvTransfers::KvTransfers(const Allocation& allocation, const ServingWorkload& se
   const std::int64_t partners = std::min(decodes, std::max(least_partners, 4 * (decodes / prefills + 1)));
   for (std::int64_t from = 0; from < prefills; ++from) {
     const std::size_t first = from * decodes / prefills;
-    partners_.push_back({first, RequestRouter(service.routing.value, decode, first, partners), {}});
+    partners_.push_back({first, RequestRouter(service.routing, decode, first, partners), {}});
     Partners& own = partners_.back();
     own.connections.resize(partners);
     for (std::int64_t partner = 0; partner < partners; ++partner) {
@@ -64,6 +64,7 @@ void KvTransfers::hand_over(Request& request) {
   request.replica = static_cast<int>(partners.router.route(request).value_or(partners.first));
   request.first_token = Time::never();
   request.ready = clock_.now() + overhead_;
+  request.enter(RequestPhase::waiting, clock_.now());
   decode_[request.replica].enqueue(request);
 }
 
@@ -132,6 +133,7 @@ void KvTransfers::refresh_routers() {
 
 void KvTransfers::arrive(Request& request, Time start) {
   request.first_token = clock_.now();
+  request.enter(RequestPhase::decode, clock_.now());
   waited_ += (request.first_token - request.arrival).seconds();
   times_.window().add((request.first_token - start).seconds().value);
   prefill_[request.prefill_replica].release(request);

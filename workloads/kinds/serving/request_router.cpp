@@ -1,10 +1,14 @@
 #include "workloads/kinds/serving/request_router.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+
+#include "workloads/job/policy_error.h"
 
 namespace clustersim {
 
-RequestRouter::RequestRouter(const RoutingPolicy& policy, const std::deque<Replica>& pool, std::size_t first,
+RequestRouter::RequestRouter(const Named<RoutingPolicy>& policy, const std::deque<Replica>& pool, std::size_t first,
                              std::size_t count)
     : policy_(&policy), pool_(&pool), first_(first), count_(count) {
   refresh();
@@ -33,7 +37,14 @@ std::optional<std::size_t> RequestRouter::first_to_hold(const Request& request) 
 
 std::optional<std::size_t> RequestRouter::route(const Request& request) {
   if (serving_.empty()) return first_to_hold(request);
-  const BatchScheduler& chosen = *serving_.at((*policy_)(serving_, request, turn_++));
+  const std::size_t place =
+      call_policy("routing", policy_->name, [&] { return policy_->value(serving_, request, turn_++); });
+  if (place >= serving_.size()) {
+    throw PolicyError("routing", policy_->name,
+                      fmt::format("chose place {} among replicas at the places 0 to {}",
+                                  static_cast<std::int64_t>(place), serving_.size() - 1));
+  }
+  const BatchScheduler& chosen = *serving_[place];
   return chosen.could_hold(request) ? chosen.number() : first_to_hold(request);
 }
 

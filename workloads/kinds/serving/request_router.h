@@ -13,7 +13,8 @@ namespace clustersim {
 // numbers in the pool.
 class RequestRouter {
  public:
-  RequestRouter(const RoutingPolicy& policy, const std::deque<Replica>& pool, std::size_t first, std::size_t count);
+  RequestRouter(const Named<RoutingPolicy>& policy, const std::deque<Replica>& pool, std::size_t first,
+                std::size_t count);
 
   // Call it when a replica goes down or comes back.
   void refresh();
@@ -24,7 +25,7 @@ class RequestRouter {
   std::optional<std::size_t> route(const Request& request);
 
  private:
-  const RoutingPolicy* policy_;
+  const Named<RoutingPolicy>* policy_;
   const std::deque<Replica>* pool_;
   std::size_t first_, count_;
   std::vector<const BatchScheduler*> serving_;

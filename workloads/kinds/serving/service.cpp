@@ -184,8 +184,8 @@ class Service : public Run {
         rank_class += layout.pipeline;
       }
     }
-    router_ = std::make_unique<RequestRouter>(service_.routing.value, service_.prefill ? prefill_replicas_ : replicas_,
-                                              0, pools.front().replicas);
+    router_ = std::make_unique<RequestRouter>(service_.routing, service_.prefill ? prefill_replicas_ : replicas_, 0,
+                                              pools.front().replicas);
     if (service_.prefill) {
       transfers_ = std::make_unique<KvTransfers>(allocation_, service_, sender_, clock_, prefill_replicas_, replicas_,
                                                  caches, [this](Replica& replica) { evacuate(replica); });
@@ -198,7 +198,7 @@ class Service : public Run {
     unused_.pop_back();
     request = {};
     describe(request, id, world_.events.now());
-    request.arrival = clock_.now();
+    request.arrival = request.phase_start = clock_.now();
     request.ready = request.arrival + Time::nearest(delay_of(request));
     meter_.arrive(request);
     route(request);
@@ -278,12 +278,14 @@ class Service : public Run {
       const bool started = request->prefilled > 0 || request->generated > 0;
       if (request->preemptions == 0 && (prefilled_elsewhere || !started)) {
         request->queued += now - std::min(now, request->ready);
+        request->phase = RequestPhase::waiting;  // even if it was admitted
       }
       if (prefilled_elsewhere) {
         transfers_->hand_over(*request);
         continue;
       }
       if (started) ++results_.retries;
+      request->start_over(now);
       request->replica = -1;
       request->generated = request->prefilled = 0;
       request->first_token = Time::never();

@@ -157,11 +157,18 @@ double ServiceMeter::prefix_hits() const {
 }
 
 void ServiceMeter::write_request(const Request& request, RequestOutcome outcome, Time end) const {
+  const bool completed = outcome == RequestOutcome::completed;
+  const auto part = [&](RequestPhase phase, Time less = {}) {
+    const Time present = request.phase == phase ? end - request.phase_start : Time();
+    return time_cell(completed ? request.spent[static_cast<std::size_t>(phase)] + present - less : Time::never());
+  };
+  using enum RequestPhase;
   requests_.add({allocation_.id, request.id, static_cast<std::int64_t>(outcome), request.replica,
                  request.prefill_replica, request.input_tokens, request.output_tokens, request.cached_tokens,
                  request.preemptions, time_cell(request.arrival),
                  time_cell(request.admitted ? request.queued : Time::never()), time_cell(request.first_token),
-                 time_cell(outcome == RequestOutcome::completed ? end : Time::never())});
+                 time_cell(completed ? end : Time::never()), part(waiting, request.queued), part(prefill),
+                 part(kv_transfer), part(preempted), part(decode)});
 }
 
 void ServiceMeter::write_series() const {
@@ -236,7 +243,12 @@ TableSchema requests_schema() {
        id_column("preemptions", "How often it was evicted from the KV cache"), seconds_column("arrival_s", "Arrival"),
        seconds_column("queue_s", "Time spent waiting to be admitted; NaN if it never was"),
        seconds_column("first_token_s", "When its first token came; NaN if it never did"),
-       seconds_column("end_s", "When its last token came; NaN if it never did")}};
+       seconds_column("end_s", "When its last token came; NaN if it never did"),
+       seconds_column("overhead_s", "Time outside the engines; NaN unless it completed, as are the next four"),
+       seconds_column("prefill_s", "From its admission to the end of its prompt"),
+       seconds_column("kv_transfer_s", "For its KV cache to reach the replica that decodes"),
+       seconds_column("preempted_s", "From each eviction until it decoded again, and work lost to failures"),
+       seconds_column("decode_s", "Time spent decoding")}};
 }
 
 TableSchema serving_series_schema() {

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "workloads/job/trace.h"
+
 namespace clustersim {
 namespace {
 
@@ -165,6 +167,22 @@ void TrainingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
   };
   metrics.group("breakdown_s", "Where the mean GPU's step goes. The parts add up to `step_time_s`.", report_parts,
                 Unit::seconds, Better::less);
+}
+
+void trace_step_parts(Trace& trace, std::int64_t job, std::int64_t steps, const Breakdown& breakdown) {
+  static const TableSchema schema = [] {
+    TableSchema made{"step_parts",
+                     "The mean step of one attempt of a training job",
+                     {job_column(), id_column("steps", "How many steps the attempt finished")}};
+    for (const std::string_view part : part_names)
+      made.columns.push_back(seconds_column(std::string(part) + "_s", "As under breakdown_s in the summary"));
+    return made;
+  }();
+  const Table table = trace.table(schema);
+  if (!table) return;
+  std::vector<Cell> row{job, steps};
+  for (const Seconds part : breakdown) row.emplace_back(part.value);
+  table.add_cells(row);
 }
 
 Achievement TrainingWorkload::achieved(const Job& job, const Outcome& outcome) const {

@@ -97,6 +97,7 @@ class TrainingRun : public Run {
         .scaling_efficiency = world_.shared<SharedPlans>().single_gpu_step(job_, site_) / (step * job_.gpus),
         .breakdown = with_even_bubble(totals.breakdown)};
     results.time_to_train = step * static_cast<double>(layout_.steps) + held_up;
+    trace_step_parts(world_.trace, allocation_.id, totals.steps, results.speed->breakdown);
     warn_when_launch_bound(totals);
   }
 
@@ -217,6 +218,7 @@ GpuRequest TrainingWorkload::request() const {
   const bool tensor_first = full_order(parallel).front() == Axis::tensor;
   return {.gpus = gpus,
           .together = tensor_first ? parallel.tensor : 1,
+          .resumable = true,
           .communicates = true,
           .nvlink_groups = nvlink_groups_of(parallel, gpus)};
 }

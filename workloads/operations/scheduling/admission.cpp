@@ -53,6 +53,20 @@ Eligibility Admission::admit(const Job& job, bool with_spares) {
   return eligibility;
 }
 
+const Footprint* Admission::within_group(const Job& job, const Footprint& usual, int group) {
+  const auto [known, is_new] = within_groups_.try_emplace({usual.number, group});
+  if (!is_new || job.placement.group.value_or(groups_[group]) != groups_[group]) return known->second;
+  Job there = job;
+  there.placement.group = groups_[group];
+  try {
+    const Eligibility eligibility = admit(there, usual.with_spares);
+    if (!eligibility.shortfall || admit(job, usual.with_spares).shortfall) known->second = eligibility.footprint;
+  } catch (const InputError&) {
+    return nullptr;
+  }
+  return known->second;
+}
+
 Footprint Admission::replacement(const Job& job, const RankBlock& block, GpuId like) const {
   const GpuRequest::Pool pool = job.workload->request().all_pools()[block.pool];
   const auto type_of = [](const GpuKind& kind) {
@@ -160,12 +174,12 @@ std::vector<PlacementOption> Admission::options_for(const Footprint& blank, cons
 
 std::vector<GpuId> Admission::idle_placement(const Footprint& footprint) const {
   std::vector<GpuId> gpus;
-  for (const Piece piece : idle_.fit(footprint, idle_.openings(), RandomStream(0, ""))) idle_.pick(piece, gpus);
+  for (const Piece piece : idle_.fit(footprint, idle_.openings(), {})) idle_.pick(piece, gpus);
   return gpus;
 }
 
 bool Admission::fits_idle(const Footprint& footprint) const {
-  return !idle_.fit(footprint, idle_.openings(), RandomStream(0, "")).empty();
+  return !idle_.fit(footprint, idle_.openings(), {}).empty();
 }
 
 PlacementOption Admission::with_bounds(PlacementOption option, const Placement& placement) const {

@@ -26,6 +26,8 @@ class Admission {
 
   // Throws InputError, with a path below the job. Jobs that ask for the same share one Footprint.
   Eligibility admit(const Job& job, bool with_spares);
+  // The same within one node group, for a job that has `usual`. Null if it cannot run there.
+  const Footprint* within_group(const Job& job, const Footprint& usual, int group);
   // Where one block of a running job may go in place of GPUs `like` this one: on the same type, spares included.
   Footprint replacement(const Job& job, const RankBlock& block, GpuId like) const;
   // Where a job that was admitted would start on the idle cluster, in rank order.
@@ -80,7 +82,8 @@ class Admission {
   std::vector<std::string> groups_;
   std::vector<int> kinds_;  // all, with the best tenancy first
   std::map<FootprintKey, Footprint> footprints_;
-  FootprintKey key_{};  // scratch
+  std::map<std::pair<std::size_t, int>, const Footprint*> within_groups_;  // by footprint and group
+  FootprintKey key_{};                                                     // scratch
 };
 
 }  // namespace clustersim

@@ -3,13 +3,13 @@
 #include <iterator>
 #include <limits>
 #include <map>
+#include <ranges>
 
 namespace clustersim {
 namespace {
 
 // Offers each set of idle nodes of one NVLink domain as a single vacancy, so that no policy splits a segment.
-std::vector<Vacancy> choose_segments(std::vector<Vacancy> nodes, const PlacementOption& option,
-                                     const PlacementPolicy& policy, const RandomStream& random) {
+std::vector<Vacancy> choose_segments(std::vector<Vacancy> nodes, const PlacementOption& option, const auto& choose) {
   std::erase_if(nodes, [](const Vacancy& node) { return node.free < node.most; });
   std::ranges::stable_sort(nodes, {}, &Vacancy::domain);
   const int size = divided_up(option.segment, option.shape.block);
@@ -24,7 +24,7 @@ std::vector<Vacancy> choose_segments(std::vector<Vacancy> nodes, const Placement
   PlacementShape shape = option.shape;
   shape.block = option.segment;
   std::vector<Vacancy> chosen;
-  for (const Vacancy& set : policy.choose(std::move(sets), shape, random)) {
+  for (const Vacancy& set : choose(std::move(sets), shape)) {
     for (int node = set.id, left = set.take; left > 0; ++node) {
       left -= nodes[node].take = std::min(left, nodes[node].most);
       chosen.push_back(nodes[node]);
@@ -35,7 +35,7 @@ std::vector<Vacancy> choose_segments(std::vector<Vacancy> nodes, const Placement
 
 // Replicas fill the `better` vacancies, which are a part of `all`, and the policy places only the rest.
 std::vector<Vacancy> choose_beyond(std::vector<Vacancy> better, std::vector<Vacancy> all, PlacementShape shape,
-                                   const PlacementPolicy& policy, const RandomStream& random) {
+                                   const auto& choose) {
   std::map<int, std::size_t> places;  // in `better`, by id
   for (std::size_t place = 0; place < better.size(); ++place) {
     Vacancy& vacancy = better[place];
@@ -49,7 +49,7 @@ std::vector<Vacancy> choose_beyond(std::vector<Vacancy> better, std::vector<Vaca
   }
   std::erase_if(all, [](const Vacancy& vacancy) { return std::min(vacancy.free, vacancy.most) <= 0; });
   if (shape.gpus > 0) {
-    const std::vector<Vacancy> rest = policy.choose(std::move(all), shape, random);
+    const std::vector<Vacancy> rest = choose(std::move(all), shape);
     if (rest.empty()) return {};
     for (const Vacancy& vacancy : rest) {
       places.contains(vacancy.id) ? void(better[places[vacancy.id]].take += vacancy.take) : better.push_back(vacancy);
@@ -61,7 +61,7 @@ std::vector<Vacancy> choose_beyond(std::vector<Vacancy> better, std::vector<Vaca
 
 }  // namespace
 
-Allocator::Allocator(const Cluster& cluster, int spares) : cluster_(cluster) {
+Allocator::Allocator(const Cluster& cluster, int spares, const LinkLoads* links) : cluster_(cluster), links_(links) {
   const auto nodes = static_cast<NodeId>(cluster.nodes().size());
   for (NodeId id = 0; id < nodes; ++id) {
     const Node& node = cluster.nodes()[id];
@@ -85,6 +85,7 @@ Allocator::Allocator(const Cluster& cluster, int spares) : cluster_(cluster) {
   given_.resize(gpu_sets_.size());
   for (GpuId gpu = 0; gpu < cluster.gpu_count(); ++gpu) count(gpu, 1);
   for (int id = 0; id < std::ssize(gpu_sets_); ++id) file(id);
+  for (Totals& totals : totals_) totals.working = totals.free - totals.free_spares;
   const Unallocated all = unallocated();
   if (const double rest = cluster.physical_gpu_count() - all.idle - all.spare; rest > 1e-6) uncut_ = rest;
   locate_gpu_sets();
@@ -142,7 +143,13 @@ void Allocator::count(GpuId gpu, int sign) {
     totals.stranded -= sign * size * whole_load;
   gpu_set.free += sign;
   totals.free += sign;
+  if (gpu_set.spare) totals.free_spares += sign;
   free_ += sign;
+}
+
+void Allocator::count_working(const Slot& slot, int sign) {
+  const GpuSet& gpu_set = gpu_sets_[slot.gpu_set];
+  if (!gpu_set.spare) totals_[gpu_set.kind].working += sign;
 }
 
 // Call it once GPUs of the set have changed.
@@ -175,6 +182,30 @@ bool Allocator::has_enough_for(const Footprint& footprint) const {
     for (const int kind : option.kinds) free += totals_[kind].free;
     return free >= option.shape.gpus;
   });
+}
+
+bool Allocator::has_suitable_gpus_for(const Footprint& footprint) const {
+  const auto free_for = [&](const auto& allows) {
+    int free = 0;
+    for (int kind = 0; footprint.placement.node_ids.empty() && kind < std::ssize(kinds_); ++kind) {
+      if (allows(kind)) free += footprint.with_spares ? totals_[kind].free : free_of_kind(kind);
+    }
+    for (const NodeId node : footprint.placement.node_ids) {
+      for (int id = first_set_[node]; id < first_set_[node + 1]; ++id) {
+        if (allows(gpu_sets_[id].kind)) free += gpu_sets_[id].free;
+      }
+    }
+    return free;
+  };
+  const auto has_enough = [&](const PlacementOption& option) {
+    return free_for([&](int kind) { return option.allows(kind); }) >= option.shape.gpus;
+  };
+  const auto suits_a_pool = [&](int kind) {
+    return std::ranges::any_of(footprint.pools | std::views::join, [&](const auto& one) { return one.allows(kind); });
+  };
+  return std::ranges::all_of(footprint.pools,
+                             [&](const auto& pool) { return std::ranges::any_of(pool, has_enough); }) &&
+         free_for(suits_a_pool) >= footprint.gpus;
 }
 
 Allocator::Unallocated Allocator::unallocated() const {
@@ -214,12 +245,12 @@ void Allocator::add_openings(const Footprint& footprint, const IndexSet& except,
 }
 
 std::vector<Piece> Allocator::fit(const Footprint& footprint, std::span<const Piece> openings,
-                                  const RandomStream& random) const {
+                                  const Applicant& applicant) const {
   for (const Piece& opening : openings) room_[opening.gpu_set] = opening.gpus;
   std::vector<Piece> pieces;
   bool fits = true;
   for (auto pool = footprint.pools.begin(); fits && pool != footprint.pools.end(); ++pool) {
-    const std::vector<Vacancy> chosen = place(footprint, *pool, openings, random);
+    const std::vector<Vacancy> chosen = place(footprint, *pool, openings, applicant);
     fits = !chosen.empty();
     pieces.reserve(pieces.size() + chosen.size());
     for (const Vacancy& vacancy : chosen) {
@@ -235,20 +266,29 @@ std::vector<Piece> Allocator::fit(const Footprint& footprint, std::span<const Pi
 }
 
 std::vector<Vacancy> Allocator::place(const Footprint& footprint, const std::vector<PlacementOption>& options,
-                                      std::span<const Piece> openings, const RandomStream& random) const {
-  const PlacementPolicy& policy = footprint.placement.policy.value;
+                                      std::span<const Piece> openings, const Applicant& applicant) const {
+  const auto choose = [&](std::vector<Vacancy> offered, PlacementShape shape) {
+    const PlacementPolicy& policy = footprint.placement.policy.value;
+    if (policy.built_in) return policy.choose(std::move(offered), shape, applicant.random);
+    if (applicant.job == nullptr) {
+      return builtin_placement_for(policy.needs).choose(std::move(offered), shape, applicant.random);
+    }
+    shape.job = applicant.job;
+    shape.links = links_;
+    return checked_placement(footprint.placement.policy, std::move(offered), shape, applicant.random);
+  };
   for (auto worst = tenancies_.begin(); worst != tenancies_.end(); ++worst) {
     for (const PlacementOption& option : options) {
       std::vector<Vacancy> offered = vacancies(footprint, option, openings, *worst);
       if (std::ssize(offered) < option.nodes) continue;
       std::vector<Vacancy> chosen;
       if (option.segment > 0) {
-        chosen = choose_segments(std::move(offered), option, policy, random);
+        chosen = choose_segments(std::move(offered), option, choose);
       } else if (option.shape.independent && worst != tenancies_.begin()) {
         chosen = choose_beyond(vacancies(footprint, option, openings, *std::prev(worst)), std::move(offered),
-                               option.shape, policy, random);
+                               option.shape, choose);
       } else {
-        chosen = policy.choose(std::move(offered), option.shape, random);
+        chosen = choose(std::move(offered), option.shape);
       }
       if (!chosen.empty()) return chosen;
     }
@@ -281,7 +321,7 @@ std::vector<Vacancy> Allocator::vacancies(const Footprint& footprint, const Plac
     const bool any_will_do = worst == Tenancy::slice_of_busy_gpu || kinds_[kind].time_slices == 1;
     const int free = any_will_do ? room_[id] : room_on_idle_gpus(id);
     const int domain = option.segments_by_kind ? kind : gpu_set.domain;
-    if (std::min(most, free) > 0) found.push_back({id, free, most, domain, gpu_set.leaf, gpu_set.pod});
+    if (std::min(most, free) > 0) found.push_back({id, free, most, domain, gpu_set.leaf, gpu_set.pod, 0, gpu_set.node});
   };
   if (footprint.placement.node_ids.empty()) {
     for (const Piece& opening : openings) offer(opening.gpu_set);
@@ -373,15 +413,17 @@ void Allocator::release(const Assignment& assignment) {
 
 void Allocator::fail(GpuId gpu, Time now, Time until) {
   change({&gpu, 1}, [&](GpuId /*gpu*/, Slot& slot) {
-    ++slot.faults;
+    if (slot.faults++ == 0) count_working(slot, -1);
     slot.last_failure = now;
     slot.down_until = std::max(slot.down_until, until);
   });
 }
 
 void Allocator::repair(GpuId gpu) {
-  change({&gpu, 1}, [](GpuId /*gpu*/, Slot& slot) {
-    if (--slot.faults == 0) slot.down_until = Time();
+  change({&gpu, 1}, [this](GpuId /*gpu*/, Slot& slot) {
+    if (--slot.faults > 0) return;
+    slot.down_until = Time();
+    count_working(slot, 1);
   });
 }
 

@@ -82,6 +82,12 @@ struct Piece {
   int gpus;
 };
 
+// Whom a placement is for. Without a job it only asks whether there is room, which a built-in policy answers.
+struct Applicant {
+  const Job* job = nullptr;
+  RandomStream random{0, ""};
+};
+
 struct Assignment {
   std::vector<GpuId> gpus;
   double fraction = 1;  // of each
@@ -111,7 +117,7 @@ class Allocator {
   };
 
   // The last `spares` nodes are only for footprints `with_spares`.
-  Allocator(const Cluster& cluster, int spares);
+  Allocator(const Cluster& cluster, int spares, const LinkLoads* links = nullptr);
 
   const Cluster& cluster() const { return cluster_; }
 
@@ -128,7 +134,11 @@ class Allocator {
   // When the GPU is planned to be free again; 0 if it is free.
   Time free_from(GpuId gpu) const { return std::max(slots_[gpu].held_until, slots_[gpu].down_until); }
   bool is_full() const { return free_ == 0 && shared_.empty(); }
-  bool has_enough_for(const Footprint& footprint) const;
+  bool has_enough_for(const Footprint& footprint) const;         // a quick test, which may say yes wrongly
+  bool has_suitable_gpus_for(const Footprint& footprint) const;  // free, wherever they are
+  // Without spares.
+  int working_of_kind(int kind) const { return totals_[kind].working; }
+  int free_of_kind(int kind) const { return totals_[kind].free - totals_[kind].free_spares; }
   Unallocated unallocated() const;
 
   const IndexSet& open() const { return open_; }  // the GPU sets that have a free GPU
@@ -138,7 +148,7 @@ class Allocator {
   void add_openings(const Footprint& footprint, const IndexSet& except, std::vector<Piece>& openings) const;
   // Places each pool with the best tenancy that the openings allow, by the first of its options that has it. Empty
   // unless every pool fits.
-  std::vector<Piece> fit(const Footprint& footprint, std::span<const Piece> openings, const RandomStream& random) const;
+  std::vector<Piece> fit(const Footprint& footprint, std::span<const Piece> openings, const Applicant& applicant) const;
   // The fullest partly held GPU that has room for `fraction` and is `acceptable`, or -1.
   GpuId find_shared(const Footprint& footprint, double fraction, const std::function<bool(GpuId)>& acceptable) const;
 
@@ -167,12 +177,15 @@ class Allocator {
   struct Totals {
     std::int64_t idle = 0, stranded = 0, spare = 0, down = 0;
     int free = 0;
+    int free_spares = 0;  // of those
+    int working = 0;      // held or not, without spares
   };
 
   static int load_of(double fraction) { return std::max(1, static_cast<int>(fraction * whole_load + 1e-6)); }
   int enter_kind(GpuId gpu);
   void locate_gpu_sets();
   void count(GpuId gpu, int sign);
+  void count_working(const Slot& slot, int sign);
   std::size_t sort_of(int kind, bool spare, int free) const {
     return (free * kinds_.size() + kind) * 2 + (spare ? 1 : 0);
   }
@@ -180,13 +193,14 @@ class Allocator {
   void change(std::span<const GpuId> gpus, const auto& change_slot);
   void hold(std::span<const GpuId> gpus, double fraction, Time until);
   std::vector<Vacancy> place(const Footprint& footprint, const std::vector<PlacementOption>& options,
-                             std::span<const Piece> openings, const RandomStream& random) const;
+                             std::span<const Piece> openings, const Applicant& applicant) const;
   std::vector<Vacancy> vacancies(const Footprint& footprint, const PlacementOption& option,
                                  std::span<const Piece> openings, Tenancy worst) const;
   int room_on_idle_gpus(int id) const;
   std::vector<GpuId> pick_slices(const GpuSet& gpu_set, int wanted) const;
 
   const Cluster& cluster_;
+  const LinkLoads* links_;
   std::vector<GpuKind> kinds_;
   std::set<Tenancy> tenancies_;  // that the cluster has
   std::vector<Totals> totals_;   // by kind

@@ -111,7 +111,7 @@ void Attempt::end(std::optional<GpuTime> loss) {
     world.usage.of(why).add((to - from).seconds().value * whole_gpus, from, to);
     outcome_.lost += (to - from).seconds();
   };
-  lose(GpuTime::lost_to_failure, start_, work_start_);
+  lose(delay_cause_, start_, work_start_);
   if (loss) lose(*loss, kept_until, now);
   const Seconds useful = book_work(kept_until, whole_gpus);
   outcome_.useful += loss ? useful : ledger_.finished_steps.value_or(useful);

@@ -22,6 +22,8 @@ class Attempt : NonCopyable {
 
   // Schedules an event that is cancelled when the attempt ends.
   void at(Time time, EventQueue::Action action, Phase phase = Phase::happen);
+  // Until `begin_work`, its time is lost to a failure unless this says otherwise.
+  void set_delay_cause(GpuTime cause) { delay_cause_ = cause; }
   // From the outcome's progress. `completed` is called from an event of its own.
   void begin_work(EventQueue::Action completed);
   // Tells the Run which of its GPUs have failed or been repaired, and returns whether it survives.
@@ -52,6 +54,7 @@ class Attempt : NonCopyable {
   double fraction_;
   Time start_;
   Time work_start_ = Time::never();
+  GpuTime delay_cause_ = GpuTime::lost_to_failure;
   std::unique_ptr<Run> run_;
   EventQueue::Action completed_;
   std::vector<EventId> events_;

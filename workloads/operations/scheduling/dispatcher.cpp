@@ -4,23 +4,50 @@
 
 namespace clustersim {
 
-Dispatcher::Dispatcher(const Cluster& cluster, const SchedulerSpec& spec, int spares, Listener listener)
-    : spec_(spec), listener_(std::move(listener)), allocator_(cluster, spares), plan_(allocator_), queue_(spec) {}
+Dispatcher::Dispatcher(const Cluster& cluster, Traffic& traffic, const SchedulerSpec& spec, int spares,
+                       Listener listener)
+    : spec_(spec),
+      listener_(std::move(listener)),
+      links_(cluster, traffic),
+      allocator_(cluster, spares, &links_),
+      plan_(allocator_),
+      queue_(spec) {}
 
 void Dispatcher::dispatch(Time now) {
   now_ = now;
   candidate_.record = nullptr;
-  if (spec_.preemption) preempt();
+  ++passes_;
+  if (spec_.preemption) preempt_by_priority();
   queue_.sort(now);
   check_reservations();
-  spec_.policy.value.schedule(*this);
+  run_policy();
   queue_.close_gaps();
 }
 
-void Dispatcher::release(const JobRecord& record, Time now) {
+bool Dispatcher::has_room(const Footprint& footprint, double fraction) const {
+  const auto any_gpu = [](GpuId /*gpu*/) { return true; };
+  if (fraction < 1 && footprint.gpus == 1 && allocator_.find_shared(footprint, fraction, any_gpu) >= 0) return true;
+  if (!allocator_.has_enough_for(footprint)) return false;
+  std::vector<Piece> openings;
+  allocator_.add_openings(footprint, {}, openings);
+  return !allocator_.fit(footprint, openings, {}).empty();
+}
+
+WaitReason Dispatcher::why_waiting(const Footprint& footprint, double fraction) {
+  if (!has_room(footprint, fraction)) {
+    const bool has_gpus = allocator_.has_enough_for(footprint) && allocator_.has_suitable_gpus_for(footprint);
+    return has_gpus ? WaitReason::fragmentation : WaitReason::no_free_gpus;
+  }
+  if (!reserved_.empty() || reserved_in_ == passes_) return WaitReason::reservation;
+  const bool declined = footprint.number < refusals_.size() && refusals_[footprint.number].declined_in == passes_;
+  return declined ? WaitReason::fragmentation : WaitReason::priority;
+}
+
+void Dispatcher::release(JobRecord& record, Time now) {
   running_.erase(record.among_running);
   allocator_.release(record.assignment);
   queue_.charge(record, -1, now);
+  if (record.usual_footprint != nullptr) record.footprint = std::exchange(record.usual_footprint, nullptr);
   if (record.assignment.until != now) cancel_reservations();
   freed();
 }
@@ -39,7 +66,7 @@ std::vector<GpuId> Dispatcher::replace(JobRecord& record, const RankBlock& block
       opening.gpus = std::min(opening.gpus, *per_node - static_cast<int>(std::ranges::count_if(all.gpus, stays)));
     }
   }
-  const std::vector<Piece> pieces = allocator_.fit(footprint, openings, record.random);
+  const std::vector<Piece> pieces = allocator_.fit(footprint, openings, record.applicant());
   if (pieces.empty()) {
     allocator_.hold(old);
     return {};
@@ -87,9 +114,11 @@ void Dispatcher::freed() {
 }
 
 void Dispatcher::reserve(std::size_t place) {
-  JobRecord& record = *queue_.at(place);
+  JobRecord& record = record_at(place);
   if (!record.waiting || record.reservation) return;
-  record.reservation = plan_.earliest(*record.footprint, now_, record.length, record.random, record.last_promise);
+  reserved_in_ = passes_;
+  record.reservation = for_policy(
+      [&] { return plan_.earliest(*record.footprint, now_, record.length, record.applicant(), record.last_promise); });
   record.last_promise = record.reservation->start;
   plan_.add(*record.reservation);
   reserved_.push_back(&record);
@@ -132,7 +161,13 @@ inline bool Dispatcher::is_refused(const JobRecord& record) const {
   return refusal.releases == releases_ && planned_end(now_, record.length) > refusal.ends_after;
 }
 
-bool Dispatcher::could_start(std::size_t place) { return has_candidate(*queue_.at(place)); }
+bool Dispatcher::could_start(std::size_t place) {
+  return for_policy([&] { return has_candidate(record_at(place)); });
+}
+
+bool Dispatcher::try_start(std::size_t place) {
+  return for_policy([&] { return start(record_at(place)); });
+}
 
 bool Dispatcher::find_candidate(const JobRecord& record) {
   const Footprint& footprint = *record.footprint;
@@ -151,9 +186,11 @@ bool Dispatcher::find_candidate(const JobRecord& record) {
     refusal = {releases_, Time()};
     return false;
   }
-  std::vector<Piece> pieces = allocator_.fit(footprint, plan_.openings(footprint, now_, end), record.random);
+  std::vector<Piece> pieces = allocator_.fit(footprint, plan_.openings(footprint, now_, end), record.applicant());
   if (pieces.empty()) {
-    refusal = {releases_, plan_.last_start_before(end)};
+    // A policy that was added may answer otherwise for the next job, or the next time.
+    refusal = footprint.placement.policy.value.built_in ? Refusal{releases_, plan_.last_start_before(end)}
+                                                        : Refusal{.declined_in = passes_};
     return false;
   }
   candidate_ = {&record, std::move(pieces)};
@@ -187,6 +224,7 @@ bool Dispatcher::start(JobRecord& record) {
   } else if (!last.gpus.empty() && record.footprint->pools.size() == 1) {
     record.ranks.arrange(allocator_, last.gpus, record.assignment.gpus);
   }
+  started_any_ = true;
   queue_.remove(record);
   queue_.charge(record, 1, now_);
   record.among_running =
@@ -225,7 +263,7 @@ std::vector<const JobRecord*> Dispatcher::victims_for(const JobRecord& record) {
   return needed;
 }
 
-void Dispatcher::preempt() {
+void Dispatcher::preempt_by_priority() {
   for (;;) {
     queue_.sort(now_);
     check_reservations();
@@ -233,7 +271,7 @@ void Dispatcher::preempt() {
     if (first == nullptr) return;
     if (start(*first)) continue;
     const std::vector<const JobRecord*> victims = victims_for(*first);
-    for (const JobRecord* victim : victims) listener_.preempt(victim->key.id);
+    for (const JobRecord* victim : victims) listener_.preempt(victim->key.id, std::nullopt);
     if (victims.empty() || !start(*first)) return;
   }
 }

@@ -140,7 +140,7 @@ void Plan::sort_ready() {
   std::ranges::sort(ready_, {}, [](const Ready& one) { return std::pair(one.order.ns(), one.piece.gpu_set); });
 }
 
-std::vector<Piece> Plan::fit_at(const Query& query, Time start, const RandomStream& random) {
+std::vector<Piece> Plan::fit_at(const Query& query, Time start, const Applicant& applicant) {
   const Footprint& footprint = query.footprint;
   const bool simple = footprint.pools.size() == 1 && footprint.pools.front().size() == 1;
   const int least = simple ? footprint.pools.front().front().least : 1;
@@ -151,7 +151,7 @@ std::vector<Piece> Plan::fit_at(const Query& query, Time start, const RandomStre
   sort_ready();
   openings_.resize(ready_.size());
   std::ranges::transform(ready_, openings_.begin(), &Ready::piece);
-  return allocator_.fit(footprint, openings_, random);
+  return allocator_.fit(footprint, openings_, applicant);
 }
 
 // The same where all that the job can use is alike, so that it takes the first few. `start` is from `not_before`.
@@ -179,13 +179,13 @@ Time Plan::next_release(Time after) {
 
 // The first job's reservation is asked for again whenever any job ends early or is backfilled. If it needs idle nodes,
 // only the times at which nodes fall idle matter, and only those up to its start.
-Reservation Plan::earliest(const Footprint& footprint, Time now, Time length, const RandomStream& random, Time guess) {
+Reservation Plan::earliest(const Footprint& footprint, Time now, Time length, const Applicant& applicant, Time guess) {
   const Query query{footprint, now, length};
-  if (!starts_.empty() || !needs_idle_nodes(footprint)) return search(query, random, guess);
+  if (!starts_.empty() || !needs_idle_nodes(footprint)) return search(query, applicant, guess);
   const Time first_change = outlooks(footprint.pools.front().front().each, now).take_first_change();
   const bool asked_before = first_.footprint == &footprint && first_.length == length;
   if (asked_before && now < first_.valid_until && first_change > first_.reservation.start) return first_.reservation;
-  Reservation found = search(query, random, guess);
+  Reservation found = search(query, applicant, guess);
   first_ = {&footprint, length, found.start, found};
   for (const Piece& piece : found.pieces) {
     const Time idle_from = availability(piece.gpu_set).room(found.start, found.end).since;
@@ -194,11 +194,11 @@ Reservation Plan::earliest(const Footprint& footprint, Time now, Time length, co
   return found;
 }
 
-Reservation Plan::search(const Query& query, const RandomStream& random, Time guess) {
+Reservation Plan::search(const Query& query, const Applicant& applicant, Time guess) {
   Time start = not_before(query, query.now, guess);
   while (start != Time::never()) {
     std::vector<Piece> pieces =
-        needs_idle_nodes(query.footprint) ? idle_nodes_at(query, start) : fit_at(query, start, random);
+        needs_idle_nodes(query.footprint) ? idle_nodes_at(query, start) : fit_at(query, start, applicant);
     if (!pieces.empty()) return {start, planned_end(start, query.length), std::move(pieces)};
     // Either some nodes' holes had closed by then, or enough nodes were free but they were not the right ones.
     if (const Time later = not_before(query, start, guess); std::exchange(start, later) != later) continue;

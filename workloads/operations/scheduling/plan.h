@@ -27,7 +27,7 @@ class Plan {
 
   // The first time at which the job fits, on the nodes that it leaves idle for the shortest time. A good `guess` at
   // that time makes the search quicker, and none changes its result.
-  Reservation earliest(const Footprint& footprint, Time now, Time length, const RandomStream& random, Time guess);
+  Reservation earliest(const Footprint& footprint, Time now, Time length, const Applicant& applicant, Time guess);
   void add(const Reservation& reservation);
   void remove(const Reservation& reservation);
   void remove_all();
@@ -65,13 +65,13 @@ class Plan {
   const Availability& availability(int gpu_set);
   Outlooks& outlooks(int gpus, Time now);
   void outdate(int gpu_set);
-  Reservation search(const Query& query, const RandomStream& random, Time guess);
+  Reservation search(const Query& query, const Applicant& applicant, Time guess);
   Time not_before(const Query& query, Time from, Time guess);
   int most_on_a_node(const PlacementOption& option, int kind) const;  // GPUs
   Time soonest_for(const Query& query, const PlacementOption& option, Time from, Time soonest);
   bool add_if_ready(const Query& query, int gpu_set, int gpus, Time start);
   void sort_ready();
-  std::vector<Piece> fit_at(const Query& query, Time start, const RandomStream& random);
+  std::vector<Piece> fit_at(const Query& query, Time start, const Applicant& applicant);
   std::vector<Piece> idle_nodes_at(const Query& query, Time start);
   Time next_release(Time after);
 

@@ -25,6 +25,8 @@ void DecayedUsage::add_gpus(double more, Time now, Seconds half_life) {
   *this = {at(now, half_life), now, std::max(0.0, gpus + more)};
 }
 
+bool QueueUser::is_over_quota(double gpus) const { return quota && gpus > *quota + quota_rounding; }
+
 Queue::Queue(const SchedulerSpec& spec) : spec_(spec) {
   for (const auto& [name, quota] : spec.quotas) user_named(name).quota = quota;
   if (!spec.fair_share) return;
@@ -47,9 +49,9 @@ void Queue::register_job(JobRecord& record, Time submit, std::int64_t origin, st
   const Job& job = *record.job;
   record.user = &user_named(tells_users_apart() ? job.user : "");
   record.user->has_submitted = true;
-  if (const std::optional<int> quota = record.user->quota; quota && record.gpus() > *quota + quota_rounding) {
+  if (record.user->is_over_quota(record.gpus())) {
     throw InputError(fmt::format("the job can never start: it needs {} GPUs, and the quota of user '{}' is {}",
-                                 record.gpus(), job.user, *quota));
+                                 record.gpus(), job.user, record.user->quota.value_or(0)));
   }
   const double youth = spec_.ageing ? submit.seconds() / *spec_.ageing : 0;
   record.key = {youth - job.priority, spec_.policy.value.shortest_first ? record.length : Time(), submit, origin, id};
@@ -66,11 +68,20 @@ std::vector<std::string> Queue::absent_users() const {
 void Queue::add(JobRecord& record) {
   QueueUser& user = *record.user;
   record.waiting = true;
-  if (!order_.empty() && record.key <= order_.back()->key) order_.clear();
+  if (frozen_) {
+    if (std::ranges::find(order_, &record) == order_.end()) order_.push_back(&record);
+  } else if (!order_.empty() && record.key <= order_.back()->key) {
+    order_.clear();
+  }
   user.waiting.emplace_hint(user.waiting.end(), record.key, &record);
   if (!std::exchange(user.listed, true)) listed_.push_back(&user);
   ++jobs_;
   gpus_ += record.footprint->gpus;
+}
+
+void Queue::freeze_order() {
+  while (!cursors_.empty()) read_to(order_.size());
+  frozen_ = true;
 }
 
 void Queue::remove(JobRecord& record) {
@@ -99,7 +110,7 @@ bool Queue::comes_later(const Cursor& a, const Cursor& b) {
 }
 
 void Queue::close_gaps() {
-  if (tells_users_apart()) order_.clear();
+  if (std::exchange(frozen_, false) || tells_users_apart()) order_.clear();
   if (std::exchange(has_gaps_, false)) std::erase_if(order_, [](const JobRecord* record) { return !record->waiting; });
 }
 
@@ -129,7 +140,7 @@ JobRecord* Queue::read_to(std::size_t place) {
     Cursor& cursor = cursors_.back();
     JobRecord* record = (cursor.next++)->second;
     const std::optional<int> quota = cursor.user->quota;
-    if (quota && cursor.claimed + record->gpus() > *quota + quota_rounding) {
+    if (quota && cursor.user->is_over_quota(cursor.claimed + record->gpus())) {
       cursor.skipped = cursor.claimed >= *quota ? spec_.backfill_depth : cursor.skipped + 1;
     } else {
       if (quota) cursor.claimed += record->gpus();

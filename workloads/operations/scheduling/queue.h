@@ -44,6 +44,8 @@ struct QueueUser {
   std::map<QueueKey, JobRecord*> waiting;
   bool listed = false;
   bool has_submitted = false;
+
+  bool is_over_quota(double gpus) const;
 };
 
 // By (priority, minus the start, minus the id): the order of preemption.
@@ -55,6 +57,7 @@ struct JobRecord {
   Time length;  // as planned; never() when it is not known
   double fraction = 1;
   const Job* job = nullptr;
+  const Outcome* outcome = nullptr;
   bool preemptible = true;
   bool waiting = false;
   std::optional<Reservation> reservation;
@@ -66,7 +69,9 @@ struct JobRecord {
   // While it runs.
   Assignment assignment;
   RunningJobs::iterator among_running;
+  const Footprint* usual_footprint = nullptr;  // when the policy has kept `footprint` to one node group
 
+  Applicant applicant() const { return {job, random}; }
   double gpus() const { return footprint->gpus * fraction; }
   double whole_gpus() const { return footprint->whole_gpus * fraction; }
 };
@@ -81,6 +86,8 @@ class Queue {
   void register_job(JobRecord& record, Time submit, std::int64_t origin, std::int64_t id);
   void add(JobRecord& record);
   void remove(JobRecord& record);
+  // Until the next `close_gaps`, every job keeps its place, and one that is added gets a place at the end.
+  void freeze_order();
   // The job has taken its GPUs (1), or given them back (-1).
   void charge(const JobRecord& record, int sign, Time now);
 
@@ -90,8 +97,8 @@ class Queue {
   std::int64_t jobs() const { return jobs_; }
   std::int64_t gpus() const { return gpus_; }
 
-  // Sets the order, which `at` then builds lazily. Until the next `sort`, add no job, and remove only those that `at`
-  // has returned.
+  // Sets the order, which `at` then builds lazily. Until the next `sort`, remove only those that `at` has returned, and
+  // add no job unless the order is frozen.
   void sort(Time now);
   // Drops the removed jobs from the order. Call it before they are destroyed.
   void close_gaps();
@@ -122,6 +129,7 @@ class Queue {
   std::vector<Cursor> cursors_;    // a heap
   std::vector<JobRecord*> order_;  // the front, as far as it has been read
   bool has_gaps_ = false;
+  bool frozen_ = false;
 };
 
 }  // namespace clustersim

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <utility>
 
+#include "workloads/job/policy_error.h"
 #include "workloads/job/world.h"
 #include "workloads/operations/scheduling/slower_gpus.h"
 #include "workloads/operations/scheduling/split_groups.h"
@@ -40,11 +41,20 @@ Scheduler::Scheduler(World& world, const SchedulerSpec& spec, Recovery recovery,
       spec_(spec),
       recovery_(std::move(recovery)),
       overflow_(overflow),
-      dispatcher_(world.cluster, spec, recovery_.spares,
-                  {[this](std::int64_t id, const Assignment& assignment) { start(jobs_.at(id), assignment.gpus); },
-                   [this](std::int64_t id) { interrupt(jobs_.at(id), GpuTime::lost_to_preemption); }}),
+      dispatcher_(world.cluster, world.traffic, spec, recovery_.spares, listener()),
       admission_(world.cluster, world.settings, dispatcher_.allocator()),
-      report_(Time::nearest(world.settings.warm_up)) {}
+      report_(Time::nearest(world.settings.warm_up)),
+      waits_(world.trace) {}
+
+Dispatcher::Listener Scheduler::listener() {
+  return {[this](std::int64_t id, const Assignment& assignment) { start(jobs_.at(id), assignment.gpus); },
+          [this](std::int64_t id, std::optional<Seconds> overhead) { preempt(jobs_.at(id), overhead); },
+          [this](std::int64_t id) { return jobs_.at(id).attempt->finished(); },
+          [this](const JobRecord& record, int group) {
+            return admission_.within_group(*record.job, *record.footprint, group);
+          },
+          [this](Time time) { wake_at(time); }};
+}
 
 void Scheduler::submit(Submission submission) {
   const Eligibility eligibility = admission_.admit(submission.job, false);
@@ -71,6 +81,7 @@ void Scheduler::submit(Submission submission) {
   ++submitted_;
   Entry& entry = jobs_.try_emplace(id, std::move(submission), std::move(record)).first->second;
   entry.record.job = &entry.job;
+  entry.record.outcome = &entry.outcome;
   entry.run_time = run_time;
   entry.outcome.fits = !eligibility.shortfall;
   if (eligibility.footprint != nullptr) {
@@ -102,6 +113,7 @@ void Scheduler::offer_elsewhere(Entry& entry) {
     entry.outcome.gpu_types.add(type_of(kind));
     count_time();
     dispatcher_.withdraw(entry.record);
+    waits_.end(entry.record, world_.events.now());
     plan_pass();
   };
   const NodeGroup& group = world_.cluster.spec().nodes[kind.group].value;
@@ -114,18 +126,59 @@ void Scheduler::enqueue(Entry& entry) {
   count_time();
   entry.outcome.status = JobStatus::waiting;
   dispatcher_.queue().add(entry.record);
+  waits_.begin(entry.record, world_.events.now());
   plan_pass();
 }
 
+// A policy sees at once what it has stopped. Calling it again for that could go on for ever.
 void Scheduler::plan_pass() {
-  if ((dispatcher_.queue().jobs() == 0 && degraded_.empty()) || std::exchange(pass_planned_, true)) return;
-  const auto pass = [this] {
-    count_time();
-    pass_planned_ = false;
-    move_broken_blocks();
-    dispatcher_.dispatch(world_.events.now());
-  };
-  world_.events.at(world_.events.now(), pass, Phase::decide);
+  const bool needed = dispatcher_.queue().jobs() > 0 || !degraded_.empty() || wake_ups_.contains(world_.events.now());
+  if (!needed || dispatcher_.is_in_policy() || std::exchange(pass_planned_, true)) return;
+  world_.events.at(world_.events.now(), [this] { pass(); }, Phase::decide);
+}
+
+void Scheduler::pass() {
+  count_time();
+  pass_planned_ = false;
+  move_broken_blocks();
+  dispatcher_.dispatch(world_.events.now());
+  waits_.judge(world_.events.now(),
+               [this](const Footprint& footprint, double share) { return dispatcher_.why_waiting(footprint, share); });
+}
+
+void Scheduler::wake_at(Time time) {
+  if (!wake_ups_.insert(time).second) return;
+  world_.events.at(time, [this, time] {
+    if (time - hasty_since_ > Time::from_ns(1000)) std::tie(hasty_since_, hasty_wake_ups_) = std::pair(time, 0);
+    if (++hasty_wake_ups_ > 500) {
+      throw PolicyError("scheduling", spec_.policy.name,
+                        fmt::format("keeps asking to be called at once, at {}", human(time.seconds())));
+    }
+    plan_pass();
+    wake_ups_.erase(time);
+  });
+}
+
+void Scheduler::check_for_stall() {
+  const bool more_may_come = world_.settings.until && world_.events.next_time() != Time::never();
+  if (is_stalled() && (!more_may_come || !dispatcher_.has_started_any())) {
+    dispatcher_.blame_policy_for_stall(world_.events.now());
+  }
+}
+
+void Scheduler::preempt(Entry& entry, std::optional<Seconds> suspended_with) {
+  constexpr int most_in_a_row = 100'000;
+  const double progress = entry.outcome.progress;
+  const bool keeps_work = suspended_with && entry.job.workload->request().resumable;
+  entry.overhead = suspended_with.value_or(entry.overhead);
+  if (!interrupt(entry, GpuTime::lost_to_preemption, keeps_work)) return;
+  entry.preemptions_in_a_row = entry.outcome.progress > progress ? 0 : entry.preemptions_in_a_row + 1;
+  if (dispatcher_.is_in_policy() && entry.preemptions_in_a_row > most_in_a_row) {
+    throw PolicyError("scheduling", spec_.policy.name,
+                      fmt::format("has stopped job '{}' {} times in a row before it kept any work, so it would never "
+                                  "end. Let it run for longer, or give it a 'checkpoint'",
+                                  entry.job.name, whole(most_in_a_row)));
+  }
 }
 
 // One move frees GPUs, which may make room for another.
@@ -159,6 +212,7 @@ void Scheduler::start(Entry& entry, std::vector<GpuId> gpus) {
   Outcome& outcome = entry.outcome;
   const std::int64_t id = entry.record.key.id;
   overflow_.release(id);
+  waits_.end(entry.record, events.now());
   trace_interruption(entry, events.now());
   outcome.status = JobStatus::running;
   outcome.start = std::min(outcome.start, events.now());
@@ -168,8 +222,10 @@ void Scheduler::start(Entry& entry, std::vector<GpuId> gpus) {
   entry.attempt = std::make_unique<Attempt>(world_, *this, entry.job, entry.outcome, entry.saved, id, std::move(gpus),
                                             entry.record.fraction, entry.random);
   entry.record.footprint == nullptr ? void(without_gpus_.insert(id)) : note_placement(entry);
-  if (entry.after_failure) {
-    entry.attempt->at(events.now().plus_or_never(recovery_.restart), [this, &entry] { begin_work(entry); });
+  if (entry.after_failure || entry.overhead > Seconds{}) {
+    if (!entry.after_failure) entry.attempt->set_delay_cause(GpuTime::lost_to_preemption);
+    const Seconds delay = entry.after_failure ? recovery_.restart : entry.overhead;
+    entry.attempt->at(events.now().plus_or_never(delay), [this, &entry] { begin_work(entry); });
   } else {
     begin_work(entry);
   }
@@ -211,6 +267,7 @@ void Scheduler::note_placement(Entry& entry) {
 
 void Scheduler::begin_work(Entry& entry) {
   entry.after_failure = false;
+  entry.overhead = {};
   const std::int64_t id = entry.record.key.id;
   // With its checkpoint gone, none of a job's failures has been followed by one that counts.
   if (lost_checkpoint(entry) && entry.outcome.failures >= recovery_.give_up_after) {
@@ -245,17 +302,18 @@ void Scheduler::end_attempt(Entry& entry, std::optional<GpuTime> loss) {
 }
 
 // Returns false for a job that had just done its work.
-bool Scheduler::interrupt(Entry& entry, GpuTime loss) {
+bool Scheduler::interrupt(Entry& entry, GpuTime cause, bool keeps_work) {
   JobRecord& record = entry.record;
   if (entry.attempt->finished()) {
     end(record.key.id, JobStatus::completed);
     return false;
   }
-  end_attempt(entry, loss);
-  const bool failed = loss == GpuTime::lost_to_failure;
+  const Seconds lost_before = entry.outcome.lost;
+  end_attempt(entry, when(!keeps_work, cause));
+  const bool failed = cause == GpuTime::lost_to_failure;
   ++(failed ? entry.outcome.failures : entry.outcome.preemptions);
   report_.count_interruption(world_.events.now(), failed);
-  entry.interruption = Interruption{world_.events.now(), failed};
+  entry.interruption = Interruption{world_.events.now(), failed, entry.outcome.lost - lost_before};
   if (failed && ++entry.failures_in_a_row >= recovery_.give_up_after) {
     world_.warn(entry.job,
                 fmt::format("it was given up after {} failures with no checkpoint between them. Give it a "
@@ -269,7 +327,7 @@ bool Scheduler::interrupt(Entry& entry, GpuTime loss) {
   if (failed && recovery_.spares > 0) record.footprint = admission_.admit(entry.job, true).footprint;
   if (const std::optional<Seconds> whole = entry.run_time; whole && !entry.job.time_limit) {
     record.length = Time().plus_or_never(*whole * (1 - entry.outcome.progress) +
-                                         (entry.after_failure ? recovery_.restart : Seconds{}));
+                                         (entry.after_failure ? recovery_.restart : entry.overhead));
   }
   enqueue(entry);
   return true;
@@ -277,7 +335,8 @@ bool Scheduler::interrupt(Entry& entry, GpuTime loss) {
 
 void Scheduler::trace_interruption(Entry& entry, Time until) {
   if (const std::optional<Interruption> last = std::exchange(entry.interruption, std::nullopt)) {
-    world_.trace.interruption(entry.record.key.id, last->by_failure ? "failure" : "preemption", last->at, until);
+    world_.trace.interruption(entry.record.key.id, last->by_failure ? "failure" : "preemption", last->at, until,
+                              last->lost);
   }
 }
 
@@ -289,6 +348,7 @@ void Scheduler::end(std::int64_t id, JobStatus status) {
   if (entry.attempt) end_attempt(entry, std::nullopt);
   entry.saved.keep(world_.usage);
   if (entry.record.waiting) dispatcher_.withdraw(entry.record);
+  waits_.end(entry.record, now, status < JobStatus::completed);
   overflow_.release(id);
   const auto origin = static_cast<std::size_t>(entry.parent < 0 ? id : entry.parent);
   if (charges_.size() <= origin) charges_.resize(origin + 1);

@@ -43,6 +43,8 @@ class Scheduler : public Host {
   bool empty() const { return jobs_.empty(); }
   // Jobs wait, and none holds a GPU.
   bool is_stalled() const { return dispatcher_.queue().jobs() > 0 && !dispatcher_.has_running(); }
+  // At the end of a run. Throws PolicyError if a policy has left the cluster idle for good.
+  void check_for_stall();
   bool has_jobs_with_gpus_down() const { return !dispatcher_.jobs_with_gpus_down().empty(); }
   const KeyPath& path_of_first() const;
   double progress(std::int64_t job) const;
@@ -56,6 +58,7 @@ class Scheduler : public Host {
   struct Interruption {
     Time at;
     bool by_failure;
+    Seconds lost;  // of the attempt that it ended
   };
   struct Entry : Submission {
     Entry(Submission&& submission, JobRecord&& own) : Submission(std::move(submission)), record(std::move(own)) {}
@@ -66,14 +69,20 @@ class Scheduler : public Host {
     std::optional<Interruption> interruption;  // until it starts again
     SavedWork saved;
     std::unique_ptr<Attempt> attempt;
-    int failures_in_a_row = 0;  // with no checkpoint between them
+    int failures_in_a_row = 0;     // with no checkpoint between them
+    int preemptions_in_a_row = 0;  // with no progress between them
     bool after_failure = false;
+    Seconds overhead;  // of its suspension, until it works again
   };
 
   void arrive(Entry& entry);
   void offer_elsewhere(Entry& entry);
   void enqueue(Entry& entry);
+  Dispatcher::Listener listener();
   void plan_pass();
+  void pass();
+  void wake_at(Time time);
+  void preempt(Entry& entry, std::optional<Seconds> suspended_with);
   void move_broken_blocks();
   bool move(Entry& entry, const RankBlock& block);
   void start(Entry& entry, std::vector<GpuId> gpus);
@@ -81,7 +90,7 @@ class Scheduler : public Host {
   void begin_work(Entry& entry);
   bool lost_checkpoint(Entry& entry);
   void end_attempt(Entry& entry, std::optional<GpuTime> loss);
-  bool interrupt(Entry& entry, GpuTime loss);
+  bool interrupt(Entry& entry, GpuTime cause, bool keeps_work = false);
   void trace_interruption(Entry& entry, Time until);
   void end(std::int64_t id, JobStatus status);
   void count_time();
@@ -94,6 +103,7 @@ class Scheduler : public Host {
   Dispatcher dispatcher_;
   Admission admission_;
   QueueReport report_;
+  WaitMeter waits_;
   std::unordered_map<std::int64_t, Entry> jobs_;  // that have not ended
   // The jobs that go on with GPUs down, and where each of their blocks may move, by its first rank.
   std::map<std::int64_t, std::map<int, Footprint>> degraded_;
@@ -102,6 +112,9 @@ class Scheduler : public Host {
   std::int64_t submitted_ = 0;
   Time counted_until_;
   bool pass_planned_ = false;
+  std::set<Time> wake_ups_;  // that the policy has asked for
+  Time hasty_since_;
+  int hasty_wake_ups_ = 0;  // within a microsecond of that
 };
 
 }  // namespace clustersim

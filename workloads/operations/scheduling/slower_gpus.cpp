@@ -27,7 +27,7 @@ std::optional<std::string> faster_gpus_idle(const Cluster& cluster, const Alloca
     const double gain = times_faster(*kind.gpu, own);
     if (option.kinds.size() > 1 || kind.best_tenancy() != Tenancy::whole || gain <= best) continue;
     const Footprint there{.pools = {{option}}, .placement = footprint.placement, .gpus = option.shape.gpus};
-    if (!allocator.has_enough_for(there) || allocator.fit(there, allocator.openings(), {0, ""}).empty()) continue;
+    if (!allocator.has_enough_for(there) || allocator.fit(there, allocator.openings(), {}).empty()) continue;
     fastest = &kind;
     best = gain;
   }

@@ -16,6 +16,7 @@ Burst::Burst(const Allocation& allocation, Purpose purpose, Transfer transfer)
       transfer_(std::move(transfer)),
       sender_(world_.traffic, side_sender_id(job_, static_cast<int>(purpose))) {
   world_.fast_forward.add_burst(sender_, purpose == Purpose::background_save);
+  sender_.follow_transfers(job_);
   if (transfer_.bytes > Bytes{}) route_ = sender_.declare(transfer_.demand, 0);
 }
 

@@ -1,12 +1,15 @@
 """The parts that plots share."""
 
+import colorsys
+import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 # Ten strong colours, then their pale partners.
@@ -23,7 +26,20 @@ def axes_or_new(ax: Axes | None, height: float = 4.5) -> Axes:
 
 
 def colour(index: int) -> Any:
-    return PALETTE[index % len(PALETTE)]
+    """Beyond the palette, hue, lightness and saturation go round by irrational steps, so that none repeats."""
+    if index < len(PALETTE):
+        return PALETTE[index]
+    hue, lightness, saturation = (index * step % 1 for step in (0.618034, 0.754878, 0.569840))
+    return colorsys.hls_to_rgb(hue, 0.25 + 0.45 * lightness, 0.45 + 0.5 * saturation)
+
+
+def unused_colours(ax: Axes) -> Iterator[Any]:
+    """The colours that no line of the axes has yet, also from an earlier plot."""
+    used = {to_hex(line.get_color()) for line in ax.lines} | {to_hex(patch.get_edgecolor()) for patch in ax.patches}
+    for fresh in map(colour, itertools.count()):
+        if to_hex(fresh) not in used:
+            used.add(to_hex(fresh))
+            yield fresh
 
 
 def literal(name: object) -> str:
@@ -39,11 +55,31 @@ def worded(value: Any) -> str:
 
 
 def legend(ax: Axes, handles: Mapping[Any, Any]) -> None:
-    """Names the first handles, as many as there are colours, beside the axes."""
-    shown = list(handles)[:len(PALETTE)]
-    title = None if len(shown) == len(handles) else f"{len(shown)} of {len(handles)}"
-    ax.legend([handles[name] for name in shown], map(literal, shown), loc="upper left", bbox_to_anchor=(1.01, 1),
-              frameon=False, fontsize="small", title=title)
+    """Names the first twenty handles beside the axes."""
+    name_entries(ax, list(handles.items()))
+
+
+def line_legend(ax: Axes, lines: Mapping[Any, Any], marks: Mapping[str, Any] | None = None) -> None:
+    """The same, with the lines of earlier plots on the axes. `marks` explain what all the lines share."""
+    earlier = getattr(ax.get_legend(), "clustersim_lines", [])
+    every_line = [*earlier, *lines.items()]
+    name_entries(ax, [*every_line, *(marks or {}).items()]).clustersim_lines = every_line
+
+
+def name_entries(ax: Axes, entries: Sequence[tuple[Any, Any]]) -> Any:
+    shown = entries[:len(PALETTE)]
+    title = None if len(shown) == len(entries) else f"{len(shown)} of {len(entries)}"
+    return ax.legend([handle for _, handle in shown], [literal(name) for name, _ in shown], loc="upper left",
+                     bbox_to_anchor=(1.01, 1), frameon=False, fontsize="small", title=title)
+
+
+def stacked_bars(ax: Axes, parts: Any) -> dict[str, Any]:
+    """A bar for each row of a DataFrame, from the top, with a colour for each column that is not all 0."""
+    lefts, rows = parts.cumsum(axis="columns") - parts, np.arange(len(parts))
+    name_ticks(ax.yaxis, list(parts.index))
+    ax.set_ylim(len(parts) - 0.4, -0.6)
+    return {name: ax.barh(rows, parts[name], 0.6, lefts[name], color=colour(index))
+            for index, name in enumerate(parts) if parts[name].any()}
 
 
 def name_ticks(axis: Any, names: Sequence[object], most: int = 32, **style: Any) -> None:
@@ -64,7 +100,7 @@ def log_scale(ax: Axes, name: str) -> None:
     axis.set_minor_locator(NullLocator())
 
 
-def time_axis(ax: Axes, start_s: float, end_s: float) -> None:
+def time_axis(ax: Axes, start_s: float, end_s: float, title: str = "Time") -> None:
     """Sets the x axis to this time. Its data stay in seconds, and its ticks are in a unit that suits."""
     unit, size = next((each for each in TIME_UNITS if end_s - start_s >= 3 * each[1]), TIME_UNITS[-1])
 
@@ -74,6 +110,6 @@ def time_axis(ax: Axes, start_s: float, end_s: float) -> None:
 
     ax.xaxis.set_major_locator(RoundInUnit("auto", steps=[1, 2, 5, 10]))
     ax.xaxis.set_major_formatter(FuncFormatter(lambda time, _: f"{time / size:.10g}"))
-    ax.set_xlabel(f"Time ({unit})")
+    ax.set_xlabel(f"{title} ({unit})")
     if end_s > start_s:
         ax.set_xlim(start_s, end_s)

@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
 from ..errors import InputError, unknown
 from ..trace import Trace
-from .drawing import axes_or_new, colour, legend, literal, log_scale, name_ticks, time_axis
+from .drawing import (axes_or_new, legend, line_legend, literal, log_scale, name_ticks, stacked_bars, time_axis,
+                      unused_colours)
 
 Traces = Trace | Mapping[str, Trace]
 
@@ -28,19 +30,29 @@ def doubt_about(job: Mapping[str, Any]) -> str:
     return "" if grade == "measured" else f" ({grade})"
 
 
+def steps_of_streams(trace: Trace) -> dict[str, Any]:
+    """For the jobs of each name that streams submitted, the mean of all their steps, as a summary would give it."""
+    if "step_parts" not in trace.tables:
+        return {}
+    jobs = trace.table("jobs", ["job", "parent"])
+    rows = trace.table("step_parts")
+    rows = rows[rows["job"].isin(jobs["job"][jobs["parent"] >= 0])]
+    parts = [name for name in rows if name.endswith("_s")]
+    return {f"{name} (mean of {own['job'].nunique()})": {
+        "breakdown_s": {part.removesuffix("_s"): np.average(own[part], weights=own["steps"]) for part in parts}
+    } for name, own in rows.groupby("job_name", observed=True)}
+
+
 def step_breakdown(traces: Traces, *, ax: Axes | None = None) -> Axes:
     """Where each training job's step goes, in one trace or in a dict of traces by label."""
     steps = {prefix + name: job for prefix, trace in prefixed(traces).items()
-             for name, job in trace.summary["jobs"].items() if job.get("breakdown_s")}
+             for name, job in {**trace.summary["jobs"], **steps_of_streams(trace)}.items() if job.get("breakdown_s")}
     if not steps:
-        raise InputError("No training job did a step, other than those of streams.")
-    parts = pd.DataFrame([job["breakdown_s"] for job in steps.values()], dtype=float).fillna(0)
-    lefts = parts.cumsum(axis="columns") - parts
+        raise InputError("No training job did a step. At the level 'summary' a trace has none of a stream's.")
+    parts = pd.DataFrame([job["breakdown_s"] for job in steps.values()], dtype=float,
+                         index=[name + doubt_about(job) for name, job in steps.items()]).fillna(0)
     ax = axes_or_new(ax, max(2.6, 1.2 + 0.45 * len(parts)))
-    marks: dict[str, Any] = {
-        name.replace("_", " "): ax.barh(parts.index, parts[name], 0.6, lefts[name], color=colour(index))
-        for index, name in enumerate(parts) if parts[name].any()
-    }
+    marks = stacked_bars(ax, parts.rename(columns=lambda name: name.replace("_", " ")))
     longest = parts.sum(axis="columns").max()
     for row, job in enumerate(steps.values()):
         if interval := job.get("interval"):
@@ -48,8 +60,7 @@ def step_breakdown(traces: Traces, *, ax: Axes | None = None) -> Axes:
             marks["80% interval"] = ax.plot(ends, [row, row], color="black", marker="|", markersize=9)[0]
             longest = max(longest, *ends)
     legend(ax, marks)
-    name_ticks(ax.yaxis, [name + doubt_about(job) for name, job in steps.items()])
-    ax.set(xlabel="Step time (s)", ylim=(len(parts) - 0.4, -0.6), xlim=(0, 1.03 * longest))
+    ax.set(xlabel="Step time (s)", xlim=(0, 1.03 * longest))
     return ax
 
 
@@ -75,13 +86,11 @@ def latency_cdf(traces: Traces, metric: str = "ttft_s", *, ax: Axes | None = Non
     if not curves:
         raise InputError(f"No request has a {metric}. At the level 'summary' a trace has no requests.")
     ax = axes_or_new(ax)
-    lines = {name: ax.step(*curve, where="post", color=colour(index))[0]
-             for index, (name, curve) in enumerate(curves.items())}
+    lines = {name: ax.step(*curve, where="post", color=colour)[0]
+             for (name, curve), colour in zip(curves.items(), unused_colours(ax))}
     for name, ends in tails.items():
-        ax.plot(ends, [0.99, 0.99], color=lines[name].get_color(), alpha=0.3, linewidth=5)
-    if tails:
-        lines["80% interval of p99"] = ax.plot([], [], color="0.3", alpha=0.3, linewidth=5)[0]
-    legend(ax, lines)
+        ax.hlines(0.99, *ends, color=lines[name].get_color(), alpha=0.3, linewidth=5)
+    line_legend(ax, lines, {"80% interval of p99": Patch(color="0.3", alpha=0.3, linewidth=0)} if tails else {})
     log_scale(ax, "x")
     ax.set(xlabel=f"{LATENCIES[metric]} (s)", ylabel="Requests", ylim=(0, 1.03))
     ax.yaxis.set_major_formatter(PercentFormatter(1))

@@ -11,7 +11,7 @@ from matplotlib.patches import Patch, Rectangle
 
 from ..errors import InputError, unknown
 from ..sweeps import Sweep
-from .drawing import axes_or_new, colour, legend, literal, log_scale, name_ticks, worded
+from .drawing import axes_or_new, colour, legend, line_legend, literal, log_scale, name_ticks, unused_colours, worded
 
 Where = Mapping[str, Any] | None
 
@@ -101,23 +101,23 @@ def scaling_curve(sweep: Sweep, x: str, y: str, *, by: Sequence[str] | None = No
         raise InputError(f"Several points of one line have the same {x}. Part them with `by`, or pick with `where`.")
 
     ax = axes_or_new(ax)
-    lines = {}
-    for index, (name, line) in enumerate(points.groupby(np.array(names), sort=False)):
-        lines[name or y] = ax.errorbar(line[x], line[y], half_widths(sweep, y, line.index), color=colour(index),
-                                       marker="o", capsize=3)
+    lines, marks = {}, {}
+    for (name, line), fresh in zip(points.groupby(np.array(names), sort=False), unused_colours(ax)):
+        lines[name or y] = ax.errorbar(line[x], line[y], half_widths(sweep, y, line.index), color=fresh, marker="o",
+                                       capsize=3)
         if (ends := prediction_ends(sweep, y, line.index)) is not None:
-            ax.fill_between(line[x], *ends.T.to_numpy(), color=colour(index), alpha=0.15, linewidth=0)
+            ax.fill_between(line[x], *ends.T.to_numpy(), color=fresh, alpha=0.15, linewidth=0)
         if ideal and line[y].notna().any():
             first = line.dropna(subset=y).iloc[0]
-            ax.plot(line[x], line[x] * first[y] / first[x], color=colour(index), linestyle=":")
+            ax.plot(line[x], line[x] * first[y] / first[x], color=fresh, linestyle=":")
     if ideal:
-        lines["ideal"] = ax.plot([], [], color="0.3", linestyle=":")[0]
+        marks["ideal"] = ax.plot([], [], color="0.3", linestyle=":")[0]
     if prediction_ends(sweep, y, points.index) is not None:
-        lines["80% interval"] = Patch(color="0.3", alpha=0.15, linewidth=0)
+        marks["80% interval"] = Patch(color="0.3", alpha=0.15, linewidth=0)
     marked = points[in_trouble(sweep, points)].dropna(subset=y)
-    lines.update(crosses(ax, marked[x], marked[y]))
-    if len(lines) > 1:
-        legend(ax, lines)
+    marks.update(crosses(ax, marked[x], marked[y]))
+    line_legend(ax, lines, marks)
+    ax.get_legend().set_visible(len(ax.get_legend().get_texts()) > 1)
     log_scale(ax, "x")
     if ideal and ax.get_xscale() == "log":
         log_scale(ax, "y")

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ..errors import InputError, unknown
 from ..trace import Trace
-from .drawing import axes_or_new, colour, legend, literal, name_ticks, time_axis
+from .drawing import axes_or_new, colour, legend, line_legend, literal, name_ticks, time_axis, unused_colours
 
 
 def bars(ax: Axes, rows: Any, starts: Any, ends: Any, fill: Any, height: float = 0.8) -> PolyCollection:
@@ -143,8 +143,8 @@ def series(trace: Trace, table: str, lines: dict[str, str], start_s: float | Non
         raise InputError(f"The run has nothing in this time. It ended at {trace.summary['makespan_s']:g} s.")
     ax = axes_or_new(ax, 3)
     edges = [*bins["start_s"], bins["end_s"].iloc[-1]]
-    legend(ax, {name: ax.stairs(bins[column], edges, baseline=None, color=colour(index), linewidth=1.3)
-                for index, (column, name) in enumerate(lines.items())})
+    line_legend(ax, {name: ax.stairs(bins[column], edges, baseline=None, color=fresh, linewidth=1.3)
+                     for (column, name), fresh in zip(lines.items(), unused_colours(ax))})
     whole_run_axis(ax, trace, start_s, end_s)
     return ax
 

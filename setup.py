@@ -1,0 +1,1 @@
+analysis/python/setup.py
