@@ -7,6 +7,7 @@
 
 #include "analysis/results/json.h"
 #include "tests/support/catch.h"
+#include "tests/support/scratch_folder.h"
 
 namespace clustersim {
 namespace {
@@ -141,6 +142,45 @@ jobs:
   CHECK(number_at(jobs, "passing.start_s") == 0);
   CHECK(number_at(jobs, "passing.progress") == 0.75);
   CHECK(number_at(jobs, "wide.start_s") == 30);
+}
+
+TEST_CASE("a program hands its registries to the studies") {
+  const ScratchFolder folder;
+  const std::string path = folder.write("queue.yaml", R"(
+cluster: {nodes: {all: {server: dgx-h100, count: 2}}}
+jobs:
+  first: {kind: burn-in, duration: 10 s}
+  wide: {kind: fixed, gpus: 16, duration: 1 s}
+  passing: {kind: burn-in, duration: 4 s}
+sweep: {grid: {scheduler.policy: [fifo, first-fit]}}
+)");
+  const Figures sweep = run_study({"sweep", path}, extended_registries());
+  CHECK(std::get<double>(find_figure(list_at(sweep, "points").at(0), "makespan_s")->value) == 15);
+  CHECK(std::get<double>(find_figure(list_at(sweep, "points").at(1), "makespan_s")->value) == 11);
+  CHECK_THROWS_AS(run_study({"sweep", path}), InputError);
+}
+
+TEST_CASE("a program's own policy is named when it answers wrongly or throws") {
+  const auto registries = std::make_shared<Registries>();
+  const auto one_gpu = [](std::vector<Vacancy> vacancies, const PlacementShape& /*shape*/, RandomStream /*random*/) {
+    vacancies.front().take = 1;
+    return vacancies;
+  };
+  const auto stop_and_throw = [](JobQueue& queue) {
+    queue.try_start(0, "all");
+    queue.suspend(queue.running().at(0).id, Seconds{1});
+    throw InputError("no more");
+  };
+  registries->placement_policies.push_back({"one-gpu", {one_gpu}});
+  registries->scheduling_policies.push_back({"throwing", {stop_and_throw}});
+  const ScenarioSource source = ScenarioSource::from_text(
+      "{cluster: {nodes: {all: {server: dgx-h100, count: 1}}}, jobs: {a: {kind: fixed, gpus: 8, duration: 1 s}}}",
+      "one.yaml", registries);
+  CHECK_THROWS_WITH(simulate(source.load({{"jobs.a.placement.policy=one-gpu"}}).scenario),
+                    "The placement policy 'one-gpu' gave job 'a' 1 GPU, and it needs 8. Set each vacancy's `take`, or "
+                    "return none to make it wait.");
+  CHECK_THROWS_WITH(simulate(source.load({{"scheduler.policy=throwing"}}).scenario),
+                    "The scheduling policy 'throwing' failed: no more.");
 }
 
 TEST_CASE("a program's own fabric is routed") {

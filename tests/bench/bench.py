@@ -7,6 +7,7 @@ from pathlib import Path
 
 import agreement
 import beside_simgrid
+import from_python
 import growth
 import other_commit
 import refusals
@@ -17,7 +18,7 @@ if __name__ == "__main__":
     parts: dict[str, Callable[[Path], None]] = {
         "budgets": lambda scratch: whole_runs.time_and_memory(scratch, other), "growth": growth.measure,
         "refusals": refusals.measure, "sweep": whole_runs.sweep, "agreement": agreement.compare,
-        "simgrid": beside_simgrid.compare}
+        "simgrid": beside_simgrid.compare, "python": from_python.measure}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="run this part; may be repeated")
     parser.add_argument("--beside", metavar="COMMIT", help="build this commit too, and give its time for each run")

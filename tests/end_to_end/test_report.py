@@ -134,6 +134,34 @@ def test_a_run_is_answered_first_and_charted_as_its_trace_says(clustersim, repor
     page.choose_everything()
 
 
+def test_the_page_says_whose_traffic_why_slow_and_why_waiting(clustersim, report, tmp_path):
+    failure = "failures: {restart: 0.1 s, events: [{at: 0.5 s, gpu: 0, repair: 1 s}]}"
+    summary = clustersim.json("run", "-", "-o", "mixed.h5", input=MIXED + failure)
+    page = report("mixed.h5")
+
+    def first_bar(title):
+        option = page.option(title)
+        return sum(series["data"][0] for series in option["series"]) * option["xAxis"][0]["size"]
+
+    def blocks(title):
+        return [item["block"] for series in page.option(title)["series"] for item in series["data"]]
+
+    assert first_bar("Why requests took as long as they did") == pytest.approx(
+        summary["jobs"]["chat"]["latency_s"]["mean"])
+    train = summary["jobs"]["train"]
+    assert first_bar("Why jobs waited") == pytest.approx(
+        max(summary["jobs"]["small"]["job_wait_s"]["mean"], train["wait_s"] + train["interruptions"]["requeued_s"]))
+    attempts = [(block["ending"], block["end_s"]) for block in blocks("The attempts of jobs that were interrupted")]
+    assert attempts == [("failure", 0.5), ("completed", pytest.approx(train["end_s"]))]
+    with h5py.File(tmp_path / "mixed.h5") as trace:
+        busiest = max(trace["links/mean_load"])
+    traffic = blocks("Whose traffic was on the busiest links")
+    assert sum(block["load"] * (block["end_s"] - block["start_s"]) for block in traffic) == pytest.approx(
+        busiest * summary["makespan_s"], rel=1e-5)
+    assert {block["job"] for block in traffic} == {"train"}
+    page.choose_everything()
+
+
 def test_the_page_words_its_own_numbers_as_the_terminal_does(clustersim, report, small):
     for seconds, words in [(0.00099996, "1 ms"), (119, "119 s"), (150, "2.5 min"), (259200, "3 d")]:
         text = clustersim("run", small, "--set", f"jobs.hold.duration={seconds} s", "-o", "one.h5").stdout

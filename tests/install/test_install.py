@@ -109,11 +109,18 @@ def consumer(prefix, tmp_path_factory):
     def figures(scenario, *paths):
         (folder / "scenario.yaml").write_text(scenario)
         return list(map(float, run(folder / "my_study", folder / "scenario.yaml", *paths).split()))
+    figures.program = folder / "my_study"
     return figures
 
 
 def test_an_outside_project_schedules_with_its_own_policy(consumer):
     assert consumer(QUEUE, "first.start_s", "narrow.start_s", "wide.start_s") == [0, 15, 10]
+
+
+def test_an_outside_project_sweeps_its_own_policy(consumer, tmp_path):
+    (tmp_path / "queue.yaml").write_text(QUEUE + "sweep: {grid: {scheduler.policy: [fifo, widest-first]}}")
+    sweep = json.loads(run(consumer.program, "sweep", tmp_path / "queue.yaml", "--json"))
+    assert [point["jobs.wide.start_s"] for point in sweep["points"]] == [110, 10]
 
 
 @pytest.mark.parametrize("policy, start", [("pack", 0), ("last-node", 10)])

@@ -80,6 +80,7 @@ def test_only_the_columns_and_chunks_asked_for_are_read(queue):
         for offset in offsets:
             file.seek(offset)
             file.write(b"\xff" * 16)
+        file.truncate(file.seek(-27, 2))  # without its checksum, damage shows only where it is read
 
     trace = clustersim.Trace("long.h5")
     late = whole[whole["end_s"] > 19_000]

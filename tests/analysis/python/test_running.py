@@ -68,15 +68,9 @@ def test_the_programs_warnings_are_pythons(service):
     assert [warning.filename for warning in caught] == [__file__]
 
 
-def test_a_missing_or_failing_program_is_not_an_input_error(queue, monkeypatch, tmp_path):
-    monkeypatch.delenv("CLUSTERSIM")
-    monkeypatch.setenv("PATH", str(tmp_path))
-    with pytest.raises(clustersim.ProgramError, match="not on PATH"):
-        clustersim.run(queue)
-    Path("clustersim").write_text("#!/bin/sh\necho Out of memory. >&2\nexit 1\n")
-    Path("clustersim").chmod(0o755)
-    with pytest.raises(clustersim.ProgramError, match="Out of memory"):
-        clustersim.run(queue)
+def test_a_file_that_cannot_be_written_is_not_an_input_error(queue):
+    with pytest.raises(clustersim.ProgramError, match="Cannot write"):
+        clustersim.run(queue, "x" * 300)
 
 
 def test_a_sweep_has_a_row_for_each_point_even_a_bad_one(queue):

@@ -93,7 +93,19 @@ std::shared_ptr<const Registries> my_registries() {
   return registries;
 }
 
+int run_my_program(int argc, char** argv) { return run_program(argc, argv, my_registries()); }
+
 // The promised names that this program has no other use for.
+static_assert(requires(JobQueue& queue, const JobState& job, const PlacementShape& shape, const Vacancy& vacancy) {
+  queue.wake_at(queue.now());
+  queue.try_start(0, queue.node_groups().front().name);
+  queue.preempt(queue.running().front().id);
+  queue.suspend(queue.state_at(0).id, job.attained);
+  queue.state().has_value();
+  shape.links->of_nics(vacancy.node) + shape.links->of_uplinks(vacancy.node) + shape.job->priority;
+  run_study({"tune"}, my_registries());
+  sizeof(PolicyError);
+});
 static_assert(requires(const Workload& kind, Metrics& metrics, const Job& job, const Outcome& outcome,
                        WorkloadPtr other, Achievement achievement) {
   kind.report(metrics, outcome);

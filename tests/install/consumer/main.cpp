@@ -1,5 +1,6 @@
 // Usage: my_study SCENARIO PATH...
 // Simulates a scenario that may name this program's extensions, and prints the jobs' figures at the paths.
+// `my_study sweep ...` is the command, with those extensions.
 
 #include <clustersim/clustersim.h>
 
@@ -9,9 +10,11 @@
 using namespace clustersim;
 
 std::shared_ptr<const Registries> my_registries();
+int run_my_program(int argc, char** argv);
 
 int main(int argc, char** argv) try {
   if (argc < 2) return 2;
+  if (argv[1] == std::string("sweep")) return run_my_program(argc, argv);
   const LoadedScenario loaded = ScenarioSource::from_file(argv[1], my_registries()).load();
   const Scenario& scenario = loaded.scenario;
   Recorder no_trace;
