@@ -7,7 +7,7 @@ import pytest
 @pytest.mark.parametrize(
     "files, complaint",
     [
-        ({"cli/a.cpp": '"sim/a.h"', "analysis/files/hdf5/a.h": "<hdf5.h>", "cli/main.cpp": "<CLI/CLI.hpp>"}, ""),
+        ({"cli/a.cpp": '"sim/a.h"', "analysis/files/hdf5/a.h": "<hdf5.h>", "cli/program.cpp": "<CLI/CLI.hpp>"}, ""),
         ({"sim/a.h": '"topology/a.h"'}, "sim/a.h: includes topology/a.h"),
         ({"sim/a.h": '"../cli/a.h"'}, "sim/a.h: includes ../cli/a.h"),
         ({"workloads/kinds/training/a.h": '"workloads/steps/storage/a.h"', "sim/network/a.h": '"sim/a.h"'}, ""),

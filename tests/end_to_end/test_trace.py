@@ -68,7 +68,7 @@ def test_writing_a_trace_does_not_change_the_result(clustersim, scenario, trace)
 
 def test_the_root_attributes(clustersim, trace):
     assert trace.attrs["format"] == "clustersim-trace"
-    assert list(trace.attrs["format_version"]) == [1, 1]
+    assert list(trace.attrs["format_version"]) == [1, 2]
     assert trace.attrs["program_version"] == clustersim("--version").stdout.split()[1]
     assert trace.attrs["seed"] == 7
 
