@@ -29,7 +29,8 @@ class BuildEngine(build_ext):  # type: ignore[misc]
         if not (build / "CMakeCache.txt").exists():
             cmake("-S", ROOT, "-B", build, "-DCLUSTERSIM_TESTS=OFF", "-DCMAKE_UNITY_BUILD=ON",
                   "-DCMAKE_UNITY_BUILD_BATCH_SIZE=24")
-        cmake("-DCLUSTERSIM_PYTHON=ON", f"-DPython_EXECUTABLE={sys.executable}", build)
+        # The build remembers its Python, and may outlast a virtual environment.
+        cmake("-DCLUSTERSIM_PYTHON=ON", f"-DPython_EXECUTABLE={os.path.realpath(sys.executable)}", build)
         cores = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(os.cpu_count() or 1)
         cmake("--build", build, "--parallel", cores, "--target", "clustersim", "_engine")
         staged = Path(self.build_temp).absolute()

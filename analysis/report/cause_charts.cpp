@@ -29,8 +29,12 @@ class CauseCharts {
       : trace_(trace), warm_up_(warm_up.value), makespan_(trace.makespan().value), most_lines_(most_lines) {
     trace.each_row("jobs", [&](const DataRow& row) {
       const bool counts = row.integer("gpus") > 0 && row.real("submit_s") >= warm_up_;
-      jobs_[row.integer("job")] = {&*texts_.insert(row.text("name")).first, &*texts_.insert(row.text("status")).first,
-                                   row.real("start_s"), row.real("end_s"), counts};
+      jobs_[row.integer("job")] = {&*texts_.insert(row.text("name")).first,
+                                   &*texts_.insert(row.text("status")).first,
+                                   row.real("submit_s"),
+                                   row.real("start_s"),
+                                   row.real("end_s"),
+                                   counts};
     });
   }
 
@@ -42,10 +46,8 @@ class CauseCharts {
       BusyLink& link = links[row.integer("link")];
       link.name = row.text("from") + " → " + row.text("to");
       const double length = row.real("end_s") - row.real("start_s");
-      const std::string name = row.integer("job") < 0 ? std::string(others) : *job(row.integer("job")).name;
-      link.uses.push_back({name, row.real("start_s"), row.real("load") * length});
+      link.uses.push_back({row.integer("job"), row.real("start_s"), row.real("load") * length});
       link.width = std::max(link.width, length);
-      link.busy_by_job[name] += link.uses.back().busy;
       busy_by_tier[row.text("tier")][row.integer("link")] += link.uses.back().busy;
     });
     std::vector<std::tuple<std::size_t, double, std::string, std::int64_t>> order;
@@ -108,7 +110,7 @@ class CauseCharts {
     return table;
   }
 
-  // Of the jobs that were interrupted most often. A job's later attempts may be left out.
+  // Of the jobs that were interrupted most often, timed from their submission. A job's later attempts may be left out.
   ChartTable attempts() const {
     constexpr std::int64_t most_attempts = 400;
     std::map<std::int64_t, double> stops;
@@ -122,7 +124,8 @@ class CauseCharts {
     ChartTable table("attempts", {"job", "id", "jobs", "attempt", "ending", "start_s", "end_s", "lost_s"});
     const auto add = [&](std::int64_t id, const Next& next, std::string_view ending, double end, double lost) {
       if (next.attempt >= most_attempts || !(end > next.start)) return;
-      table.add({*job(id).name, id, std::ssize(stops), next.attempt, ending, next.start, end, lost});
+      table.add({*job(id).name, id, std::ssize(stops), next.attempt, ending, next.start - job(id).submit,
+                 end - job(id).submit, lost});
     };
     trace_.each_row("interruptions", [&](const DataRow& row) {
       const auto next = shown.find(row.integer("job"));
@@ -139,19 +142,18 @@ class CauseCharts {
 
   struct TracedJob {
     const std::string *name, *status;
-    double start, end;
+    double submit, start, end;
     bool counts;  // in the queue's statistics
   };
   struct BusyLink {
     struct Use {
-      std::string job;
+      std::int64_t job;
       double start, busy;  // `busy` is the load times the bin's length
     };
 
     std::string name;
     double width = 0;  // of a bin
     std::vector<Use> uses;
-    std::map<std::string, double> busy_by_job;
   };
 
   const TracedJob& job(std::int64_t id) const {
@@ -160,15 +162,27 @@ class CauseCharts {
     return found->second;
   }
 
-  // With bins twice as wide, and a band for only the largest jobs.
-  void add_link(ChartTable& table, const BusyLink& link, const std::string& tier) const {
+  // The name of each job's band: its own if they are few, and else its template's, or `others` for the small ones.
+  std::map<std::int64_t, std::string> bands_of(const BusyLink& link) const {
     constexpr std::size_t most_bands = 6;
-    const std::vector<std::string> named = heaviest(link.busy_by_job, most_bands);
-    std::map<std::pair<std::int64_t, std::string_view>, double> busy;
-    for (const BusyLink::Use& use : link.uses) {
-      const std::string_view band = std::ranges::count(named, use.job) > 0 ? std::string_view(use.job) : others;
-      busy[{std::llround(use.start / link.width) / 2, band}] += use.busy;
+    std::map<std::int64_t, std::string> bands;
+    std::map<std::string, double> busy;
+    for (const BusyLink::Use& use : link.uses)
+      busy[bands[use.job] = use.job < 0 ? others : *job(use.job).name] += use.busy;
+    const std::vector<std::string> named = heaviest(busy, most_bands);
+    for (auto& [id, name] : bands) {
+      if (std::ranges::count(named, name) == 0) name = others;
+      if (bands.size() <= most_bands && bands.size() > busy.size()) name += " (" + std::to_string(id) + ')';
     }
+    return bands;
+  }
+
+  // With bins twice as wide.
+  void add_link(ChartTable& table, const BusyLink& link, const std::string& tier) const {
+    const std::map<std::int64_t, std::string> bands = bands_of(link);
+    std::map<std::pair<std::int64_t, std::string_view>, double> busy;
+    for (const BusyLink::Use& use : link.uses)
+      busy[{std::llround(use.start / link.width) / 2, bands.at(use.job)}] += use.busy;
     for (const auto& [key, time] : busy) {
       const double start = 2 * link.width * static_cast<double>(key.first);
       const double end = std::min(makespan_, start + 2 * link.width);

@@ -14,7 +14,9 @@ file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/analysis/python/cluste
 list(FILTER sources EXCLUDE REGEX __pycache__)
 foreach(source ${sources})
   cmake_path(GET source FILENAME name)
-  file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
+  if(NOT EXISTS ${package}/${name})
+    file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
+  endif()
 endforeach()
 
 # What setup.py puts in a wheel.

@@ -9,7 +9,7 @@ namespace clustersim {
 
 void LinkHistory::Timeline::add(Bytes bytes, Time start, Time end, Time first_bin) {
   constexpr std::size_t most_stretches = 64;  // which take about as much memory as the bins
-  if (bytes <= Bytes{}) return;
+  if (bytes == Bytes{}) return;
   if (binned_) return binned_->add(bytes.value, start, end);
   stretches_.push_back({bytes, start, end});
   if (stretches_.size() < most_stretches) return;
@@ -79,7 +79,7 @@ void LinkHistory::Row::add(const Timeline& timeline, Time width) {
   for (std::int64_t bin = 0; timeline.binned_ && bin < std::ssize(timeline.binned_->bins()); ++bin) {
     const Time start = timeline.binned_->width() * bin;
     const Bytes bytes{timeline.binned_->bins()[bin]};
-    if (bytes > Bytes{}) spread({bytes, start, start + Time::from_ns(1)}, width);
+    if (bytes != Bytes{}) spread({bytes, start, start + Time::from_ns(1)}, width);
   }
 }
 
@@ -90,9 +90,12 @@ void LinkHistory::Row::add(const Row& other, double weight) {
 }
 
 void LinkHistory::Row::move_to(Bins& shares, std::int64_t job) {
+  constexpr Bytes rounding{1e-3};
+  Bytes owed;  // a bin that had too much taken out passes that on
   for (std::int64_t bin = first; bin < end; ++bin) {
-    const Bytes bytes{bins[bin]};
-    if (bytes <= Bytes{}) continue;
+    const Bytes bytes = Bytes{bins[bin]} + owed;
+    owed = std::min(bytes, Bytes{});
+    if (bytes <= rounding) continue;
     std::vector<Share>& own = shares[std::min(bin, std::ssize(shares) - 1)];
     const auto named = own.begin() + static_cast<std::ptrdiff_t>(std::min(own.size(), most_jobs_in_a_bin));
     own.insert(std::find_if(own.begin(), named, [&](const Share& other) { return other.bytes < bytes; }), {job, bytes});

@@ -20,7 +20,7 @@ class LinkHistory {
   // The bytes of one connection of a route.
   class Timeline {
    public:
-    void add(Bytes bytes, Time start, Time end, Time first_bin);
+    void add(Bytes bytes, Time start, Time end, Time first_bin);  // or takes them out again
     bool empty() const { return stretches_.empty() && !binned_; }
 
    private:

@@ -297,8 +297,7 @@ std::vector<Sender::RouteId> Sender::routes_by_stream() const {
 }
 
 void Sender::flush_bytes(Route& route) {
-  if (!route.timeline.empty())
-    traffic_.history_->keep(followed_.value_or(job_), route.demand, std::exchange(route.timeline, {}));
+  if (!route.timeline.empty()) traffic_.history_->keep(owner_, route.demand, std::exchange(route.timeline, {}));
   const Bytes bytes = std::exchange(route.counted, {});
   if (bytes == Bytes{}) return;
   for (const auto& [link, weight] : *route.demand) traffic_.bytes_[link] += bytes * weight;
@@ -352,18 +351,14 @@ std::size_t Sender::send(RouteId route, Bytes bytes, Bandwidth limit, std::funct
   }
   const std::size_t slot = free_slots_.back();
   free_slots_.pop_back();
-  in_flight_[slot] = {.route = route,
-                      .limit = limit,
-                      .done = std::move(done),
-                      .unrecorded = bytes,
-                      .recorded_until = traffic_.events_.now()};
+  in_flight_[slot] = {.route = route, .limit = limit, .done = std::move(done)};
   launch(slot, bytes);
   return slot;
 }
 
 Bytes Sender::cancel(std::size_t slot) {
   const Bytes left = traffic_.network_.remaining(in_flight_[slot].transfer);
-  record(in_flight_[slot], left, traffic_.events_.now());
+  record_end(in_flight_[slot], left, true);
   traffic_.cancel(std::exchange(in_flight_[slot], {}).transfer);
   free_slots_.push_back(slot);
   return left;
@@ -381,7 +376,7 @@ void Sender::launch(std::size_t slot, Bytes bytes) {
 
 void Sender::arrived(std::size_t slot) {
   if (traffic_.pauses_) traffic_.release(in_flight_[slot].transfer);
-  record(in_flight_[slot], {}, traffic_.events_.now());
+  record_end(in_flight_[slot], {}, true);
   free_slots_.push_back(slot);
   std::exchange(in_flight_[slot], {}).done();
 }
@@ -389,7 +384,7 @@ void Sender::arrived(std::size_t slot) {
 void Sender::cancel_all() {
   for (InFlight& transfer : std::exchange(in_flight_, {})) {
     if (transfer.transfer < 0) continue;  // a free slot, or its start has thrown
-    record(transfer, traffic_.network_.remaining(transfer.transfer), traffic_.events_.now());
+    record_end(transfer, traffic_.network_.remaining(transfer.transfer), false);
     traffic_.cancel(transfer.transfer);
   }
   free_slots_.clear();
@@ -432,7 +427,7 @@ void Sender::count_again(double times, Time start, Time end) {
 void Sender::count(RouteId route, Bytes bytes, Time start, Time end) {
   routes_[route].counted += bytes;
   routes_[route].recent += bytes;
-  if (traffic_.history_ && !followed_) routes_[route].timeline.add(bytes, start, end, traffic_.history_->first_bin());
+  if (traffic_.history_) routes_[route].timeline.add(bytes, start, end, traffic_.history_->first_bin());
   for (const auto& [tier, weight] : *routes_[route].tier_weights) {
     traffic_.bytes_by_tier_[tier].add(bytes.value * weight, start, end);
   }

@@ -160,9 +160,10 @@ class Sender : NonCopyable {
 
   // Adds bytes per connection, sent or only timed, to the links' totals. Its cost does not grow with the links.
   void count(RouteId route, Bytes bytes, Time start, Time end);
-  // For a sender whose transfers may be long, and which counts only what it sends: the links' history then has its
-  // bytes when they really move, as those of `job`.
-  void follow_transfers(std::int64_t job);
+  // For a transfer that was just sent, and that will be counted from `counted_from` until it ends or is cancelled. The
+  // links' history then has its bytes when they really move.
+  void follow(std::size_t slot, Time counted_from);
+  void set_owner(std::int64_t job) { owner_ = job; }  // in that history, if not its own `job`
   // Counts the bytes since the last call again, `times` over.
   void count_again(double times, Time start, Time end);
 
@@ -209,13 +210,18 @@ class Sender : NonCopyable {
     LinkId link;
     std::int32_t place;  // of its representative
   };
+  // Of a transfer that is followed. The history has all of its bytes but those that were `left`.
+  struct Course {
+    Time counted_from;
+    Bytes bytes, left;
+    Time as_of;
+  };
   struct InFlight {
     RouteId route = -1;
     Network::Id transfer = -1;
     Bandwidth limit;
     std::function<void()> done;
-    Bytes unrecorded;  // in the history, which has the rest
-    Time recorded_until;
+    Course course;
   };
   struct Suspended {
     InFlight transfer;
@@ -236,11 +242,13 @@ class Sender : NonCopyable {
   void arrived(std::size_t slot);
   void record(InFlight& transfer, Bytes left, Time time);
   void record_progress(Time steady_since);
+  void record_end(InFlight& transfer, Bytes left, bool will_be_counted);
   void tidy_rivals();
   std::vector<Bandwidth> take_peaks();
 
   Traffic& traffic_;
   std::int64_t job_;
+  std::int64_t owner_ = job_;
   std::uint64_t serial_;
   std::function<void()> listener_;
   std::vector<Route> routes_;
@@ -260,7 +268,7 @@ class Sender : NonCopyable {
   bool exposed_ = false;
   bool shares_roomy_link_ = false;  // a tight one that cannot be overfilled
   bool watching_peaks_ = false;
-  std::optional<std::int64_t> followed_;  // as this job
+  bool followed_ = false;
 };
 
 }  // namespace clustersim

@@ -1,5 +1,6 @@
-// What senders tell the links' history. Contention changes a long transfer's rate, so its bytes are entered as they
-// move: spread evenly over its time, they would overfill a link in some bins.
+// What senders tell the links' history. `count` spreads a transfer's bytes evenly over its time, but contention changes
+// its rate, so a long one would overfill a link in some bins. A transfer that is followed is therefore entered as it
+// moves, and at its end the even spread is taken out again.
 
 #include <algorithm>
 
@@ -18,28 +19,39 @@ void Traffic::keep_history(Time first_bin, int links_of_each_tier) {
   });
 }
 
-void Sender::follow_transfers(std::int64_t job) {
-  if (traffic_.history_ && !std::exchange(followed_, job)) traffic_.followed_.push_back(this);
+void Sender::follow(std::size_t slot, Time counted_from) {
+  if (!traffic_.history_) return;
+  if (!std::exchange(followed_, true)) traffic_.followed_.push_back(this);
+  const Bytes bytes = traffic_.network_.remaining(in_flight_[slot].transfer);
+  in_flight_[slot].course = {counted_from, bytes, bytes, traffic_.events_.now()};
 }
 
 void Sender::record(InFlight& transfer, Bytes left, Time time) {
-  if (!followed_) return;
-  left = std::min(left, transfer.unrecorded);
-  time = std::max(time, transfer.recorded_until);
-  routes_[transfer.route].timeline.add(std::exchange(transfer.unrecorded, left) - left,
-                                       std::exchange(transfer.recorded_until, time), time,
+  Course& course = transfer.course;
+  left = std::min(left, course.left);
+  routes_[transfer.route].timeline.add(std::exchange(course.left, left) - left, std::exchange(course.as_of, time), time,
                                        traffic_.history_->first_bin());
 }
 
 void Sender::record_progress(Time steady_since) {
   const Time now = traffic_.events_.now();
   for (InFlight& transfer : in_flight_) {
-    if (transfer.transfer < 0) continue;
+    if (transfer.course.bytes == Bytes{}) continue;
     const Bytes left = traffic_.network_.remaining(transfer.transfer);
-    if (steady_since > transfer.recorded_until) {
+    if (steady_since > transfer.course.as_of) {
       record(transfer, left + traffic_.network_.rate(transfer.transfer) * (now - steady_since).seconds(), steady_since);
     }
     record(transfer, left, now);
+  }
+}
+
+void Sender::record_end(InFlight& transfer, Bytes left, bool will_be_counted) {
+  const Course& course = transfer.course;
+  if (course.bytes == Bytes{} || (will_be_counted && course.left == course.bytes)) return;
+  const Time now = traffic_.events_.now();
+  record(transfer, left, now);
+  if (will_be_counted) {
+    routes_[transfer.route].timeline.add(left - course.bytes, course.counted_from, now, traffic_.history_->first_bin());
   }
 }
 

@@ -149,8 +149,9 @@ def test_the_page_says_whose_traffic_why_slow_and_why_waiting(clustersim, report
     assert first_bar("Why requests took as long as they did") == pytest.approx(
         summary["jobs"]["chat"]["latency_s"]["mean"])
     train = summary["jobs"]["train"]
-    assert first_bar("Why jobs waited") == pytest.approx(
-        max(summary["jobs"]["small"]["job_wait_s"]["mean"], train["wait_s"] + train["interruptions"]["requeued_s"]))
+    wait = max(summary["jobs"]["small"]["job_wait_s"]["mean"], train["wait_s"] + train["interruptions"]["requeued_s"])
+    assert first_bar("Why jobs waited") == pytest.approx(1)
+    assert f": {wait:.3g} s" in page.chart("Why jobs waited").text
     attempts = [(block["ending"], block["end_s"]) for block in blocks("The attempts of jobs that were interrupted")]
     assert attempts == [("failure", 0.5), ("completed", pytest.approx(train["end_s"]))]
     with h5py.File(tmp_path / "mixed.h5") as trace:

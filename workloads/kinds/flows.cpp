@@ -38,7 +38,6 @@ class FlowsRun : public Run {
  public:
   FlowsRun(const Allocation& allocation, const std::vector<Flow>& flows)
       : allocation_(allocation), world_(allocation.world), flows_(flows), sender_(world_.traffic, allocation.id) {
-    sender_.follow_transfers(allocation.id);
     states_.reserve(flows.size());
     for (const std::size_t first : first_of_pair(flows)) {
       const Flow& flow = flows[states_.size()];
@@ -149,6 +148,7 @@ class FlowsRun : public Run {
         sender_.send(state.connection.route, leg.bytes, limit_of(flows_[flow]), [this, flow] { deliver(flow); });
     if (moving_.size() <= state.slot) moving_.resize(state.slot + 1);
     leg.since = world_.events.now();
+    sender_.follow(state.slot, leg.since);
     moving_[state.slot] = leg;
   }
 

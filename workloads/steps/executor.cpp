@@ -94,7 +94,9 @@ void Executor::run(Program::Id op, double share_left) {
 
 void Executor::send(Program::Id op, Bytes bytes) {
   const Program::Id task = program_.ops[op];
-  sender_.send(routes_[task], bytes, program_.tasks[task].transfer.limit, [this, op] { finish(op); });
+  const Transfer& transfer = program_.tasks[task].transfer;
+  const std::size_t slot = sender_.send(routes_[task], bytes, transfer.limit, [this, op] { finish(op); });
+  if (bytes == transfer.bytes) sender_.follow(slot, timeline_.ops[op].start);
 }
 
 void Executor::finish(Program::Id op) {

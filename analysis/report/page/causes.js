@@ -14,15 +14,16 @@ const CAUSE_WORDS = new Map([
   ["priority_s", "Priority"],
 ]);
 
-// A bar for each label. A row is {part, mean_s}, and a part that no bar has is left out.
-function causeChart(rows, labelOf) {
+// A bar for each label, in seconds or as shares. A row is {part, mean_s}, and a part that no bar has is left out.
+function causeChart(rows, labelOf, scale) {
   const present = new Set(rows.filter((row) => row.mean_s > 0).map((row) => row.part));
-  const partsIn = (own) =>
-    own.filter((row) => present.has(row.part)).map((row) => [CAUSE_WORDS.get(row.part), row.mean_s]);
-  return stackedChart(
-    grouped(rows, labelOf).map(([label, own]) => [label, partsIn(own)]),
-    TIME,
-  );
+  function bar([label, own]) {
+    const total = own.reduce((sum, row) => sum + row.mean_s, 0);
+    const [name, whole] = scale === SHARE ? [`${label}: ${shown(total, TIME)}`, total] : [label, 1];
+    const parts = own.filter((row) => present.has(row.part));
+    return [name, parts.map((row) => [CAUSE_WORDS.get(row.part), row.mean_s / whole])];
+  }
+  return stackedChart(grouped(rows, labelOf).map(bar), scale);
 }
 
 // Each job's load in a bin lies on top of those before it.
@@ -61,7 +62,7 @@ function latencyPartsFigure({ tables: { latency_parts: rows } }) {
     ".wide",
     "Why requests took as long as they did",
     "The mean latency of completed requests, in its parts.",
-    causeChart(rows, label),
+    causeChart(rows, label, TIME),
   );
 }
 
@@ -72,19 +73,19 @@ function waitReasonsFigure({ tables: { wait_reasons: rows } }) {
   return figure(
     ".wide",
     "Why jobs waited",
-    `The mean time in the queue of the jobs of each name, also after a preemption or a failure.${cut}`,
-    causeChart(rows, (row) => row.job),
+    `The mean time in the queue of the jobs of each name, also after interruptions, and each reason's share.${cut}`,
+    causeChart(rows, (row) => row.job, SHARE),
   );
 }
 
-function attemptsFigure({ summary, tables: { attempts: rows } }) {
+function attemptsFigure({ tables: { attempts: rows } }) {
   if (!rows?.length) return null;
   const lanes = grouped(rows, (row) => row.id).sort(([a], [b]) => a - b);
   const blocks = lanes.flatMap(([, own], lane) => own.map((row) => ({ ...row, top: lane + 0.1, height: 0.8 })));
   const endings = ["completed", "preemption", "running", "failure", "timed-out", "failed"];
   const labels = lanes.map(([id, own]) => `${own[0].job} (${id})`);
   const option = blockOption({
-    x: timeAxis(summary.makespan_s),
+    x: timeAxis(largest(rows.map((row) => row.end_s)), "Time since submission"),
     y: laneAxis(labels),
     apart: true,
     groups: grouped(blocks, (row) => row.ending).map(([end, own]) => [end, colour(endings.indexOf(end)), own]),
@@ -98,7 +99,7 @@ function attemptsFigure({ summary, tables: { attempts: rows } }) {
   return figure(
     ".wide",
     "The attempts of jobs that were interrupted",
-    `${which}${cut}The colour says how each ended. Blank between two is time in the queue. ${ZOOM_HINT}`,
+    `${which}${cut}The colour says how each ended. Blank before one is time in the queue. ${ZOOM_HINT}`,
     zoomable(chart(125 + 22 * lanes.length, option, "canvas")),
   );
 }

@@ -114,7 +114,8 @@ function partsChart(parts, scale) {
 
 // A row is [label, parts].
 function stackedChart(rows, scale) {
-  const axis = valueAxis("", scale, largest(rows.map(([, parts]) => parts.reduce((sum, [, value]) => sum + value, 0))));
+  const longest = largest(rows.map(([, parts]) => parts.reduce((sum, [, value]) => sum + value, 0)));
+  const axis = valueAxis("", scale, longest, scale === SHARE && { max: 100 });
   const names = unique(rows.flatMap(([, parts]) => parts.map(([name]) => name)));
   return chart(90 + 30 * rows.length, {
     grid: plotArea(36),

@@ -58,6 +58,20 @@ def test_two_flows_share_a_link_only_while_both_send():
     assert ax.patches[-1].get_data().values.max() == pytest.approx(1)
 
 
+def test_a_collective_gives_way_to_a_flow_only_while_that_sends():
+    Path("flow.csv").write_text("src,dst,bytes,start_s\n0,1,50000000000,2\n")
+    server = {"gpu": "h100-sxm", "gpus": 1, "interconnect": "pcie", "nics": {"count": 1, "rate": "400 Gb/s"}}
+    traffic = clustersim.run({
+        "cluster": {"nodes": {"n": {"server": server, "count": 2}}},
+        "simulation": {"calibration": "none", "memory_check": "warn"},
+        "jobs": {"long": {"kind": "collective", "op": "all-to-all", "size": "600 GB", "gpus": 2},
+                 "short": {"kind": "flows", "file": "flow.csv"}}}).link_traffic()
+    cable = traffic[(traffic["from"] == "node0/nic0") & (traffic["tier"] == "nic")]
+    loads = cable.pivot(index="start_s", columns="job_name", values="load")
+    for start, end, expected in [(0.1, 1.9, 1), (2.1, 3.9, 0.5), (4.1, 6.9, 1)]:
+        np.testing.assert_allclose(loads.loc[start:end, "long"], expected)
+
+
 def test_traffic_by_job_adds_up_to_each_links_and_is_bounded(root):
     trace = clustersim.run(root / "scenarios/examples/training-beside-serving.yaml")
     traffic, links = trace.link_traffic(), trace.table("links")
@@ -84,8 +98,9 @@ def test_a_wait_is_divided_among_its_reasons(jobs, scheduler, expected):
     assert {name: reasons[name] for name in WAIT_REASONS if reasons[name]} == expected
     assert reasons["queued_s"] == trace.summary["jobs"]["it"]["wait_s"]
     ax = plot.wait_reasons(trace)
-    row = [label.get_text() for label in ax.get_yticklabels()].index("it")
-    assert sorted(filter(None, (bars[row].get_width() for bars in ax.containers))) == sorted(expected.values())
+    row = [label.get_text() for label in ax.get_yticklabels()].index(f"it: {sum(expected.values())} s")
+    widths = [bars[row].get_width() * sum(expected.values()) for bars in ax.containers]
+    assert sorted(filter(None, widths)) == pytest.approx(sorted(expected.values()))
 
 
 def test_each_attempt_has_its_ending_its_loss_and_the_wait_before_it():

@@ -90,11 +90,12 @@ void KvTransfers::send(Fetch& fetch) {
   fetch.bytes = connection.byte.bytes * caches_[request.replica].of(static_cast<double>(request.input_tokens)).value;
   fetch.route = connection.route;
   connection.count_sending(1, clock_.now());
-  sender_.send(fetch.route, fetch.bytes, connection.byte.limit, [this, &fetch] {
+  const std::size_t slot = sender_.send(fetch.route, fetch.bytes, connection.byte.limit, [this, &fetch] {
     unused_.push_back(&fetch);
     count(fetch);
     arrive(*fetch.request, fetch.start);
   });
+  sender_.follow(slot, clock_.outside(fetch.start));
 }
 
 void KvTransfers::count(const Fetch& fetch) {

@@ -16,7 +16,7 @@ Burst::Burst(const Allocation& allocation, Purpose purpose, Transfer transfer)
       transfer_(std::move(transfer)),
       sender_(world_.traffic, side_sender_id(job_, static_cast<int>(purpose))) {
   world_.fast_forward.add_burst(sender_, purpose == Purpose::background_save);
-  sender_.follow_transfers(job_);
+  sender_.set_owner(job_);
   if (transfer_.bytes > Bytes{}) route_ = sender_.declare(transfer_.demand, 0);
 }
 
@@ -34,7 +34,8 @@ void Burst::send(std::function<void()> done) {
     }
     start_ = world_.events.now();
     const std::optional<Seconds> least = world_.fast_forward.begin_burst(sender_, time_alone());
-    sender_.send(route_, transfer_.bytes, least ? transfer_.bytes / *least : unlimited, [this] { arrive(); });
+    const Bandwidth limit = least ? transfer_.bytes / *least : unlimited;
+    sender_.follow(sender_.send(route_, transfer_.bytes, limit, [this] { arrive(); }), start_);
   });
 }
 

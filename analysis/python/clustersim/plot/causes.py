@@ -9,7 +9,7 @@ from matplotlib.ticker import PercentFormatter
 
 from ..errors import InputError, unknown
 from ..trace import LATENCY_PARTS, WAIT_REASONS, Trace
-from .drawing import axes_or_new, colour, legend, literal, name_ticks, stacked_bars, time_axis
+from .drawing import axes_or_new, colour, in_time_unit, legend, literal, name_ticks, stacked_bars, time_axis
 from .timelines import bars, whole_run_axis
 
 MOST_BANDS = 10
@@ -36,6 +36,9 @@ def link_traffic(trace: Trace, link: int | str | None = None, *, start_s: float 
     busy_s = traffic["load"] * (traffic["end_s"] - traffic["start_s"])
     traffic = traffic.assign(busy_s=busy_s)[traffic["link"] == busy_s.groupby(traffic["link"]).sum().idxmax()]
     names = traffic["job_name"].astype(str)
+    if traffic["job"].nunique() <= MOST_BANDS:  # few enough to tell a stream's jobs apart
+        shared = traffic["job"].groupby(names).transform("nunique") > 1
+        names = names.mask(shared, names + " (" + traffic["job"].astype(str) + ")")
     named = traffic["busy_s"].groupby(names).sum().drop("(others)", errors="ignore").nlargest(MOST_BANDS).index
     edges = np.union1d(traffic["start_s"], traffic["end_s"])
     loads = traffic["load"].groupby([traffic["start_s"], names.where(names.isin(named), "(others)")]).sum().unstack()
@@ -53,10 +56,9 @@ def link_traffic(trace: Trace, link: int | str | None = None, *, start_s: float 
     return ax
 
 
-def time_bars(parts: pd.DataFrame, title: str, ax: Axes | None) -> Axes:
+def bars_of_parts(parts: pd.DataFrame, ax: Axes | None) -> Axes:
     ax = axes_or_new(ax, max(2.6, 1.2 + 0.35 * len(parts)))
     legend(ax, stacked_bars(ax, parts.rename(columns=lambda name: WORDS.get(name, name.removesuffix("_s")))))
-    time_axis(ax, 0, 1.03 * parts.sum(axis="columns").max(), title)
     return ax
 
 
@@ -69,26 +71,32 @@ def latency_parts(trace: Trace, *, start_s: float | None = None, end_s: float | 
     means = {f"{name}: {words}": own.nlargest(math.ceil(len(own) / one_in), "latency_s")[LATENCY_PARTS].mean()
              for name, own in requests.groupby("job_name", observed=True)
              for words, one_in in {"all": 1, "slowest 10%": 10, "slowest 1%": 100}.items()}
-    return time_bars(pd.DataFrame(means).T, "Mean latency", ax)
+    ax = bars_of_parts(pd.DataFrame(means).T, ax)
+    time_axis(ax, 0, 1.03 * max(parts.sum() for parts in means.values()), "Mean latency")
+    return ax
 
 
 def wait_reasons(trace: Trace, *, by: str = "name", ax: Axes | None = None) -> Axes:
-    """The mean time in the queue and its reasons, for the jobs of each "name", "user", "gpus", "priority" or "job"."""
+    """The reasons' shares of the time in the queue, for the jobs of each "name", "user", "gpus", "priority" or "job"."""
     jobs = trace.wait_reasons()
     if by not in (keys := ["name", "user", "gpus", "priority", "job"]):
         raise unknown("Jobs cannot be grouped by", by, keys)
     if not jobs["queued_s"].any():
         raise InputError("No job waited.")
     means = jobs.groupby(by, observed=True)[WAIT_REASONS].mean()
-    longest = means.sum(axis="columns").nlargest(MOST_BARS).index
-    ax = time_bars(means[means.index.isin(longest)], "Mean time in the queue", ax)
-    ax.set_ylabel(by if len(longest) == len(means) else f"{by}: the {len(longest)} longest of {len(means)}")
+    totals = means.sum(axis="columns")[means.any(axis="columns")]
+    longest = totals.nlargest(MOST_BARS)
+    # As shares, since one kind of job may wait a thousand times as long as another.
+    shares = means.loc[longest.index].div(longest, axis="index")
+    ax = bars_of_parts(shares.set_axis([f"{key}: {in_time_unit(mean)}" for key, mean in longest.items()]), ax)
+    cut = "" if len(longest) == len(totals) else f" ({len(longest)} of {len(totals)})"
+    ax.set(xlim=(0, 1), xlabel="Share of the time in the queue", ylabel=f"{by}: mean wait{cut}")
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
     return ax
 
 
-def attempts(trace: Trace, job: str | int | None = None, *, start_s: float | None = None, end_s: float | None = None,
-             ax: Axes | None = None) -> Axes:
-    """Each attempt, coloured by how it ended, of the jobs that had the most. `job` is a name or an id."""
+def attempts(trace: Trace, job: str | int | None = None, *, ax: Axes | None = None) -> Axes:
+    """The attempts of the jobs that had most, from their submission, coloured by ending. `job` is a name or an id."""
     rows = trace.attempts()
     if job is not None:
         key = rows["name" if isinstance(job, str) else "job"]
@@ -98,9 +106,13 @@ def attempts(trace: Trace, job: str | int | None = None, *, start_s: float | Non
     if rows.empty:
         raise InputError("No job that holds GPUs has started.")
     jobs = pd.Index(sorted(rows.groupby("job").size().nlargest(MOST_BARS).index))
-    rows = rows[rows["job"].isin(jobs)].fillna({"end_s": trace.summary["makespan_s"]})
-    waits = trace.table("waits", ["job", "start_s", "end_s"]).fillna(trace.summary["makespan_s"])
-    waits = waits[waits["job"].isin(jobs)]
+    submitted = trace.table("jobs", ["job", "submit_s"]).set_index("job")["submit_s"]
+
+    def since_submission(table: pd.DataFrame) -> pd.DataFrame:
+        own = table[table["job"].isin(jobs)].fillna({"end_s": trace.summary["makespan_s"]})
+        return own.assign(**{time: own[time] - own["job"].map(submitted) for time in ("start_s", "end_s")})
+
+    rows, waits = since_submission(rows), since_submission(trace.table("waits", ["job", "start_s", "end_s"]))
 
     ax = axes_or_new(ax, max(2.6, 1.2 + 0.25 * len(jobs)))
     drawn = {"(waiting)": bars(ax, jobs.get_indexer(waits["job"]), waits["start_s"], waits["end_s"], "0.8")}
@@ -113,5 +125,5 @@ def attempts(trace: Trace, job: str | int | None = None, *, start_s: float | Non
     names = rows.groupby("job")["name"].first()
     name_ticks(ax.yaxis, [f"{names[each]} ({each})" for each in jobs], fontsize="small")
     ax.set_ylim(len(jobs) - 0.4, -0.6)
-    whole_run_axis(ax, trace, start_s, end_s)
+    time_axis(ax, 0, 1.03 * max([*rows["end_s"], *waits["end_s"]]), "Time since submission")
     return ax

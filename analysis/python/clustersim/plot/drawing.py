@@ -54,6 +54,11 @@ def worded(value: Any) -> str:
     return f"{value:,.0f}" if 1e3 <= abs(value) < 1e10 else f"{value:.4g}"
 
 
+def in_time_unit(time_s: float) -> str:
+    unit, size = next((each for each in TIME_UNITS if time_s >= each[1]), TIME_UNITS[-1])
+    return f"{time_s / size:.3g} {unit}"
+
+
 def legend(ax: Axes, handles: Mapping[Any, Any]) -> None:
     """Names the first twenty handles beside the axes."""
     name_entries(ax, list(handles.items()))
