@@ -39,7 +39,7 @@ class BuildEngine(build_ext):  # type: ignore[misc]
         shutil.copytree(staged / "clustersim", Path(self.get_ext_fullpath(extension.name)).parent, dirs_exist_ok=True)
 
 
-class InstallCommand(install_scripts):
+class InstallCommand(install_scripts):  # type: ignore[misc]
     """The command is the program itself. A script would take a hundred times as long to start."""
 
     def run(self) -> None:

@@ -329,7 +329,9 @@ void PythonCall::add_policies_to(Registries& registries) {
 }
 
 bool PythonCall::has_policies() const {
-  return std::any_of(policies_.begin(), policies_.end(), [](const auto& kind) { return py::len(kind.second) > 0; });
+  std::size_t count = 0;
+  for (const auto& [kind, functions] : policies_) count += py::len(functions);
+  return count > 0;
 }
 
 bool PythonCall::has_signal() {

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from programs import BUILD, duration, header, row
 
-QUEUE = {"cluster": {"nodes": {"n": {"server": "dgx-h100", "count": 1}}},
-         "jobs": {"hold": {"kind": "fixed", "gpus": 8, "duration": "10 s"}}}
+QUEUE: dict[str, object] = {"cluster": {"nodes": {"n": {"server": "dgx-h100", "count": 1}}},
+                            "jobs": {"hold": {"kind": "fixed", "gpus": 8, "duration": "10 s"}}}
 
 
 def best_of(times: int, action: Callable[[], object]) -> float:

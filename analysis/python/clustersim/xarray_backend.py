@@ -30,7 +30,9 @@ class Backend(BackendEntrypoint):  # type: ignore[misc]
 
     def open_dataset(self, filename_or_obj: FilePath, *, drop_variables: Iterable[str] | None = None,
                      group: str | None = None) -> xarray.Dataset:
-        with (Sweep if format_of(filename_or_obj) == "clustersim-sweep" else Trace)(filename_or_obj) as file:
+        is_sweep = format_of(filename_or_obj) == "clustersim-sweep"
+        file: Sweep | Trace = Sweep(filename_or_obj) if is_sweep else Trace(filename_or_obj)
+        with file:
             if group is None:
                 raise InputError(f"Name a table with `group`: {', '.join(file.tables)}.")
             described = file.columns(group)

@@ -77,7 +77,7 @@ def latency_parts(trace: Trace, *, start_s: float | None = None, end_s: float | 
 
 
 def wait_reasons(trace: Trace, *, by: str = "name", ax: Axes | None = None) -> Axes:
-    """The reasons' shares of the time in the queue, for the jobs of each "name", "user", "gpus", "priority" or "job"."""
+    """The reasons' shares of the time in the queue, for the jobs of each name, user, gpus, priority or job."""
     jobs = trace.wait_reasons()
     if by not in (keys := ["name", "user", "gpus", "priority", "job"]):
         raise unknown("Jobs cannot be grouped by", by, keys)
