@@ -164,7 +164,7 @@ class CauseCharts {
 
   // The name of each job's band: its own if they are few, and else its template's, or `others` for the small ones.
   std::map<std::int64_t, std::string> bands_of(const BusyLink& link) const {
-    constexpr std::size_t most_bands = 6;
+    constexpr std::size_t most_bands = 12;
     std::map<std::int64_t, std::string> bands;
     std::map<std::string, double> busy;
     for (const BusyLink::Use& use : link.uses)

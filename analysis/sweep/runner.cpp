@@ -49,7 +49,8 @@ SweepRunner::SweepRunner(const SweepPlan& plan, Shard shard, std::string traces)
 void SweepRunner::resume(Journal& journal, bool restart) {
   journal_ = &journal;
   // A key says what has changed when its value has.
-  const Figures heading{{"the scenario, a file that it names, an option or the program", plan_.identity.fingerprint},
+  const Figures heading{{"a policy of your own, or a value that it names,", plan_.source.registries().version},
+                        {"the scenario, a file that it names, an option or the program", plan_.identity.fingerprint},
                         {"--shard", fmt::format("{}/{}", shard_.index, shard_.count)},
                         {"--traces", traces_}};
   journal.resume(heading, restart, [&](std::int64_t row, const Figures& outcome) {

@@ -68,6 +68,7 @@ SweepResult run_with_progress(SweepRunner runner, int threads, const Caller& cal
 }
 
 void sweep_scenario(const SweepOptions& options) {
+  if (!options.sweep_case.empty()) throw InputError("--case is for the other commands: a sweep runs all its cases.");
   const Shard shard = shard_option(options.shard);
   const int threads = options.threads.value_or(0);
   if (options.threads && (threads < 1 || threads > 4096)) throw InputError("--jobs needs a number from 1 to 4096.");

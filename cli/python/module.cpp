@@ -2,6 +2,9 @@
 
 #include <pybind11/stl.h>
 
+#include <atomic>
+#include <thread>
+
 #include "analysis/results/json.h"
 #include "analysis/results/utf8.h"
 #include "analysis/sweep/runner.h"
@@ -15,6 +18,23 @@ namespace py = pybind11;
 
 namespace clustersim {
 namespace {
+
+// Python does not wait for its daemon threads, which would crash as the process is torn down around them.
+std::atomic<bool> python_exits = false;
+std::atomic<int> calls_running = 0;
+
+struct RunningCall : NonCopyable {
+  RunningCall() { ++calls_running; }
+  ~RunningCall() { --calls_running; }
+};
+
+void stop_calls_at_exit() {
+  constexpr int most_polls = 500;  // a policy may never return
+  python_exits = true;
+  const py::gil_scoped_release without_gil;
+  for (int poll = 0; poll < most_polls && calls_running > 0; ++poll)
+    std::this_thread::sleep_for(Supervision::polled_every);
+}
 
 // `question` is an engine.Question.
 Caller caller_for(const py::object& question, PythonCall& python) {
@@ -40,14 +60,17 @@ Caller caller_for(const py::object& question, PythonCall& python) {
 }
 
 // Runs `work` without the GIL, and turns what it throws into the package's errors.
-void run_question(const py::object& question, const std::function<void(Caller&, PythonCall&)>& work) {
+void run_question(const py::object& question, bool one_thread, const std::function<void(Caller&, PythonCall&)>& work) {
+  const RunningCall running;
   PythonCall python(question.attr("policies"));
   const py::module_ threading = py::module_::import("threading");
   const bool gets_signals = threading.attr("current_thread")().is(threading.attr("main_thread")());
   try {
     Caller caller = caller_for(question, python);
+    if (python_exits && !gets_signals) throw Interrupted();
     // A policy may keep state of its own, so it serves one run at a time unless threads are asked for.
-    const Supervision supervision([&] { return gets_signals && python.has_signal(); }, python.has_policies());
+    const Supervision supervision([&] { return gets_signals ? python.has_signal() : python_exits.load(); },
+                                  one_thread || python.has_policies());
     const py::gil_scoped_release without_gil;
     work(caller, python);
   } catch (const PolicyError& error) {
@@ -55,6 +78,10 @@ void run_question(const py::object& question, const std::function<void(Caller&, 
   } catch (const InputError& error) {
     raise("InputError", error.what(), py::none());
   } catch (const std::exception& error) {
+    if (python_exits && !gets_signals) {
+      PyErr_SetNone(PyExc_SystemExit);  // which ends a thread quietly
+      throw py::error_already_set();
+    }
     if (python.raised().is_none()) raise("ProgramError", error.what(), py::none());
     PyErr_SetObject(python.raised().get_type().ptr(), python.raised().ptr());
     throw py::error_already_set();
@@ -65,7 +92,7 @@ void run_question(const py::object& question, const std::function<void(Caller&, 
 py::tuple call(const py::object& question, const std::vector<std::string>& words, const py::object& share) {
   std::string output;
   std::vector<std::string> warnings;
-  run_question(question, [&, shares = !share.is_none()](Caller& caller, PythonCall& python) {
+  run_question(question, false, [&, shares = !share.is_none()](Caller& caller, PythonCall& python) {
     caller.print = [&](std::string_view text) { output += text; };
     caller.warn = [&](const std::vector<std::string>& more) {
       std::ranges::transform(more, std::back_inserter(warnings), [](const auto& text) { return valid_utf8(text); });
@@ -88,12 +115,10 @@ py::tuple call(const py::object& question, const std::vector<std::string>& words
 py::tuple sweep_runs(const py::object& question, const std::vector<std::int64_t>& runs, const std::string& traces) {
   ScenarioOptions options{.path = py::cast<std::vector<std::string>>(question.attr("paths")).at(0),
                           .sets = py::cast<std::vector<std::string>>(question.attr("sets")),
-                          .seed = py::cast<std::optional<std::uint64_t>>(question.attr("seed")),
-                          .sweep_case = py::cast<std::string>(question.attr("case"))};
+                          .seed = py::cast<std::optional<std::uint64_t>>(question.attr("seed"))};
   std::string fingerprint;
   std::vector<std::string> outcomes;
-  run_question(question, [&](Caller& caller, PythonCall& /*python*/) {
-    const Supervision one_core([] { return false; }, true);
+  run_question(question, true, [&](Caller& caller, PythonCall& /*python*/) {
     options.caller = &caller;
     const SweepPlan plan = plan_sweep(source_at(options.path, caller), overrides_of(options));
     fingerprint = plan.identity.fingerprint;
@@ -109,6 +134,7 @@ py::tuple sweep_runs(const py::object& question, const std::vector<std::int64_t>
 
 PYBIND11_MODULE(_engine, module) {
   clustersim::bind_policy_views(module);
+  py::module_::import("atexit").attr("register")(py::cpp_function(clustersim::stop_calls_at_exit));
   module.def("call", clustersim::call);
   module.def("sweep_runs", clustersim::sweep_runs);
 }

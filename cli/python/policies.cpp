@@ -161,7 +161,8 @@ void bind_jobs(py::module_& module) {
 }
 
 void bind_queue(py::module_& module) {
-  const auto at = [](const QueueView& queue, std::size_t place) -> std::optional<JobStateView> {
+  const auto at = [](const QueueView& queue, std::int64_t place) -> std::optional<JobStateView> {
+    if (place < 0) throw py::index_error(fmt::format("places count from 0, so there is no place {}", place));
     if (queue->at(place) == nullptr) return std::nullopt;
     return JobStateView(queue->state_at(place), place);
   };
@@ -169,9 +170,11 @@ void bind_queue(py::module_& module) {
     const std::optional<std::size_t> place = place_of(*queue, job);
     return place && queue->could_start(*place);
   };
-  const auto try_start = [](const QueueView& queue, const py::object& job, const std::optional<std::string>& group) {
+  const auto try_start = [](const QueueView& queue, const py::object& job, const py::object& group) {
     const std::optional<std::size_t> place = place_of(*queue, job);
-    return place && (group ? queue->try_start(*place, *group) : queue->try_start(*place));
+    if (!place || group.is_none()) return place && queue->try_start(*place);
+    return queue->try_start(*place,
+                            py::str(py::isinstance<NodeGroupState>(group) ? py::object(group.attr("name")) : group));
   };
   const auto reserve = [](const QueueView& queue, const py::object& job) {
     if (const std::optional<std::size_t> place = place_of(*queue, job)) queue->reserve(*place);

@@ -28,7 +28,7 @@ def measure(scratch: Path) -> None:
     import clustersim
 
     warnings.simplefilter("ignore", clustersim.ScenarioWarning)
-    study = {**QUEUE, "sweep": {"replications": 200}}
+    study = QUEUE | {"sweep": {"replications": 200}}
     header("From Python, in elapsed time", "Time")
     row("`simulate` of one `fixed` job", duration(best_of(200, lambda: clustersim.simulate(QUEUE))))
     row("A sweep of 200 such runs, on 2 cores", duration(best_of(5, lambda: clustersim.sweep(study, jobs=2))))

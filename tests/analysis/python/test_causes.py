@@ -85,6 +85,11 @@ def test_traffic_by_job_adds_up_to_each_links_and_is_bounded(root):
     ({"a": fixed(16, 10), "it": fixed(4, 1, 4)}, {}, {"no_free_gpus_s": 6}),
     ({"a": fixed(5, 10), "b": fixed(5, 20), "it": fixed(6, 1, 1)}, {}, {"fragmentation_s": 9}),
     ({"a": fixed(4, 10, user="u"), "it": fixed(4, 1, 3, user="u")}, {"quotas": {"u": 6}}, {"quota_s": 7}),
+    # `ahead` claims the quota while it waits for 10 s, and then holds it.
+    ({"a": fixed(8, 10), "ahead": fixed(16, 5, user="u"), "it": fixed(8, 1, user="u")},
+     {"quotas": {"u": 16}, "policy": "easy-backfill"}, {"quota_s": 15}),
+    ({"a": fixed(8, 10), "wide": fixed(16, 5, 1), "it": fixed(4, 20, 2, user="u")}, {"quotas": {"u": 4}},
+     {"priority_s": 8, "no_free_gpus_s": 5}),
     # It is behind `wide`, which starts at 10 s and then holds every GPU for 5 s.
     ({"a": fixed(8, 10), "wide": fixed(16, 5, 1), "it": fixed(4, 20, 2)}, {}, {"priority_s": 8, "no_free_gpus_s": 5}),
     ({"a": fixed(8, 10), "wide": fixed(16, 5, 1), "it": fixed(4, 20, 2)}, {"policy": "easy-backfill"},
@@ -118,6 +123,14 @@ def test_each_attempt_has_its_ending_its_loss_and_the_wait_before_it():
     failures["give_up_after"] = 1
     given_up = clustersim.run(on_nodes(1, {"long": fixed(8, 100)}, failures=failures)).attempts()
     assert given_up[["end_s", "ending", "lost_s"]].values.tolist() == [[53, "failure", 53]]
+
+
+def test_a_lost_checkpoint_counts_against_the_attempt_that_wrote_it():
+    train = {"kind": "training", "model": "llama-3.1-8b", "gpus": 8, "seq_len": 1024, "global_batch": 8, "steps": 2000,
+             "parallel": {"tensor": 8}, "checkpoint": {"interval": "1 min"}}
+    failures = {"restart": "10 s", "events": [{"at": "300 s", "node": 0}]}
+    assert list(clustersim.run(on_nodes(2, {"train": train}, failures=failures)).attempts()["lost_s"]) == pytest.approx(
+        [300, 10])
 
 
 def chat(requests=None, **more):

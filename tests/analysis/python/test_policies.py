@@ -1,6 +1,8 @@
 """Policies in Python. Every schedule here is worked out on paper."""
 
 import re
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -9,6 +11,7 @@ from matplotlib import pyplot
 
 import clustersim
 from clustersim import _engine
+from clustersim.code_digest import code_digest
 
 
 def fixed(gpus, seconds, submit=0, **more):
@@ -131,13 +134,37 @@ def test_a_suspended_training_job_keeps_its_finished_steps():
     assert summary["jobs"]["train"]["end_s"] == pytest.approx((40.5 + 60) * step + 5)
 
 
+def test_a_policy_has_the_last_word_after_preemption_by_priority():
+    def oldest_only(queue):
+        for job in queue.running():
+            if job.name == "high" and queue.now() == 10:
+                queue.suspend(job)
+        for job in sorted(queue.waiting(), key=lambda job: job.submit_s):
+            queue.try_start(job)
+
+    jobs = scenario(low=fixed(8, 100), high=fixed(8, 5, 10, priority=1))
+    assert {"low": 110, "high": 115} == times(scheduled(jobs, oldest_only, **{"scheduler.preemption": True}))
+
+
+def test_stopping_a_job_makes_room_in_its_users_quota_for_one_other():
+    def swap(queue):
+        if queue.now() == 0:
+            queue.wake_at(10)
+        if queue.now() == 10:
+            queue.suspend(queue.running()[0])
+        first_fit(queue)
+
+    jobs = scenario(2, long=fixed(8, 100, user="u"), short=fixed(8, 5, 1, user="u"))
+    assert {"long": 105, "short": 15} == times(scheduled(jobs, swap, **{"scheduler.quotas": {"u": 8}}))
+
+
 def test_a_scheduler_chooses_a_node_group():
     jobs = scenario(a=fixed(8, 10), b=fixed(8, 10), pinned=fixed(8, 10, placement={"group": "n"}))
     jobs["cluster"]["nodes"]["old"] = {"server": "dgx-a100", "count": 1}
 
     def old_first(queue):
         for job in queue.waiting():
-            queue.try_start(job, "old") or queue.try_start(job, group="n")
+            queue.try_start(job, "old") or queue.try_start(job, group=queue.node_groups()[0])
 
     summary = scheduled(jobs, old_first)
     assert [job["gpu_types"][0][:4] for job in summary["jobs"].values()] == ["a100", "h100", "h100"]
@@ -329,11 +356,48 @@ def policy(queue):
     with pytest.raises(KeyboardInterrupt):
         sweep(1)
     Path("broken").unlink()
-    with pytest.raises(clustersim.InputError, match="has changed"):
+    with pytest.raises(clustersim.InputError, match="a policy of your own.* has changed"):
         sweep(2)
     Path("traces/point-0-0.h5").unlink()
     assert list(sweep(1).points["makespan_s"]) == [31] * 3
     assert not Path("traces/point-0-0.h5").exists()
+
+
+@pytest.mark.parametrize("source", [
+    "class P:\n @staticmethod\n def key(): return X\n def __call__(self, q): self.key()\npolicy = P()",
+    "class P:\n @property\n def key(self): return X\n def __call__(self, q): self.key\npolicy = P()",
+    "class P:\n _LIMIT = X\n def go(self, q): self._LIMIT\npolicy = P().go",
+    "class P:\n __slots__ = ['x']\n def __call__(self, q): self.x\npolicy = P()\npolicy.x = X",
+    "import typing\nclass P(typing.NamedTuple):\n y: int\n def __call__(self, q): return X\npolicy = P(0)",
+    "import functools\n@functools.cache\ndef key(): return X\ndef policy(q): key()",
+    "import functools\ndef key(): return X\ndef go(a, q): key()\npolicy = functools.partial(go, 1)",
+    "import random\ndraw = random.Random(X)\ndef policy(q): draw.random()",
+    "import numpy\ndraw = numpy.random.default_rng(X)\ndef policy(q): draw.random()",
+    "import pandas\ntable = pandas.DataFrame({'a': [0] * 99 + [X] + [0] * 99})\ndef policy(q): table",
+    "import threading\nlock, users = threading.Lock(), {'a', 'bX'}\npolicy = lambda q: (lock, users)",
+])
+def test_any_edit_of_a_policy_changes_its_digest(source):
+    def digest(value):
+        names = {"__name__": "notebook"}
+        exec(source.replace("X", value), names)
+        return code_digest({"mine": names["policy"]})
+
+    assert digest("1") == digest("1") != digest("2")
+
+
+def test_python_exits_cleanly_while_daemon_threads_simulate():
+    stream = {"kind": "stream", "count": 10**9, "arrival": {"kind": "poisson", "rate": "1 /s"},
+              "mix": {"one": {"job": fixed(1, 2)}}}
+    del stream["mix"]["one"]["job"]["submit"]
+    script = f"""
+import threading, time, clustersim
+for policy in "mine", "fifo":
+    options = dict(overrides={{"scheduler.policy": policy}}, scheduling_policies={{"mine": lambda q: q.try_start(0)}})
+    threading.Thread(target=clustersim.simulate, args=[{scenario(many=stream)}], kwargs=options, daemon=True).start()
+time.sleep(0.3)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 @pytest.mark.parametrize("name", ["Job", "JobState", "NodeGroup", "JobQueue", "Vacancy", "PlacementShape",

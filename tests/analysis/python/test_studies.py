@@ -118,3 +118,5 @@ def test_only_a_float_is_in_base_units(queue):
         clustersim.simulate(queue, overrides={"jobs.second.duration": 1000})
     with pytest.raises(clustersim.InputError, match="no case 'x'"):
         clustersim.simulate(queue, overrides={"case": "x"})
+    with pytest.raises(clustersim.InputError, match="runs all its cases"):
+        clustersim.sweep({**queue, "sweep": {"cases": {"x": {}, "y": {}}}}, overrides={"case": "x"})

@@ -172,6 +172,8 @@ bool Dispatcher::try_start(std::size_t place) {
 bool Dispatcher::find_candidate(const JobRecord& record) {
   const Footprint& footprint = *record.footprint;
   const Time end = planned_end(now_, record.length);
+  // Once a policy has stopped a job, the queue may list more than the quota has room for.
+  if (record.user->is_over_quota(record.user->held + record.gpus())) return false;
   if (record.fraction < 1 && footprint.gpus == 1 && find_shared_candidate(record, end)) return true;
   if (record.reservation) {
     const auto is_free = [&](Piece piece) { return allocator_.gpu_sets()[piece.gpu_set].free >= piece.gpus; };

@@ -27,6 +27,19 @@ void DecayedUsage::add_gpus(double more, Time now, Seconds half_life) {
 
 bool QueueUser::is_over_quota(double gpus) const { return quota && gpus > *quota + quota_rounding; }
 
+std::vector<JobRecord*> QueueUser::within_quota(int depth) const {
+  std::vector<JobRecord*> within;
+  double claimed = held;
+  for (auto next = waiting.begin(); quota && next != waiting.end() && claimed < *quota && depth > 0; ++next) {
+    if (is_over_quota(claimed + next->second->gpus())) {
+      --depth;
+    } else {
+      claimed += within.emplace_back(next->second)->gpus();
+    }
+  }
+  return within;
+}
+
 Queue::Queue(const SchedulerSpec& spec) : spec_(spec) {
   for (const auto& [name, quota] : spec.quotas) user_named(name).quota = quota;
   if (!spec.fair_share) return;
@@ -69,7 +82,11 @@ void Queue::add(JobRecord& record) {
   QueueUser& user = *record.user;
   record.waiting = true;
   if (frozen_) {
-    if (std::ranges::find(order_, &record) == order_.end()) order_.push_back(&record);
+    std::vector<JobRecord*> joining = user.within_quota(spec_.backfill_depth);
+    joining.push_back(&record);
+    for (JobRecord* job : joining) {
+      if (std::ranges::find(order_, job) == order_.end()) order_.push_back(job);
+    }
   } else if (!order_.empty() && record.key <= order_.back()->key) {
     order_.clear();
   }

@@ -46,6 +46,8 @@ struct QueueUser {
   bool has_submitted = false;
 
   bool is_over_quota(double gpus) const;
+  // Its waiting jobs that the quota would let into the queue's order, which passes over at most `depth` others.
+  std::vector<JobRecord*> within_quota(int depth) const;
 };
 
 // By (priority, minus the start, minus the id): the order of preemption.
@@ -86,7 +88,8 @@ class Queue {
   void register_job(JobRecord& record, Time submit, std::int64_t origin, std::int64_t id);
   void add(JobRecord& record);
   void remove(JobRecord& record);
-  // Until the next `close_gaps`, every job keeps its place, and one that is added gets a place at the end.
+  // Until the next `close_gaps`, every job keeps its place. One that is added gets a place at the end, as do those that
+  // its user's quota then has room for.
   void freeze_order();
   // The job has taken its GPUs (1), or given them back (-1).
   void charge(const JobRecord& record, int sign, Time now);

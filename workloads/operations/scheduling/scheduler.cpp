@@ -44,7 +44,7 @@ Scheduler::Scheduler(World& world, const SchedulerSpec& spec, Recovery recovery,
       dispatcher_(world.cluster, world.traffic, spec, recovery_.spares, listener()),
       admission_(world.cluster, world.settings, dispatcher_.allocator()),
       report_(Time::nearest(world.settings.warm_up)),
-      waits_(world.trace) {}
+      waits_(world.trace, spec.backfill_depth) {}
 
 Dispatcher::Listener Scheduler::listener() {
   return {[this](std::int64_t id, const Assignment& assignment) { start(jobs_.at(id), assignment.gpus); },
@@ -130,18 +130,20 @@ void Scheduler::enqueue(Entry& entry) {
   plan_pass();
 }
 
-// A policy sees at once what it has stopped. Calling it again for that could go on for ever.
 void Scheduler::plan_pass() {
   const bool needed = dispatcher_.queue().jobs() > 0 || !degraded_.empty() || wake_ups_.contains(world_.events.now());
-  if (!needed || dispatcher_.is_in_policy() || std::exchange(pass_planned_, true)) return;
-  world_.events.at(world_.events.now(), [this] { pass(); }, Phase::decide);
+  if (needed && !planned_pass_)
+    planned_pass_ = world_.events.at(world_.events.now(), [this] { pass(); }, Phase::decide);
 }
 
 void Scheduler::pass() {
   count_time();
-  pass_planned_ = false;
+  planned_pass_.reset();
   move_broken_blocks();
   dispatcher_.dispatch(world_.events.now());
+  // A policy sees at once what it has stopped, and has the last word. Calling it again could go on for ever.
+  if (std::exchange(policy_stopped_a_job_, false))
+    world_.events.cancel(std::exchange(planned_pass_, {}).value_or(EventId{}));
   waits_.judge(world_.events.now(),
                [this](const Footprint& footprint, double share) { return dispatcher_.why_waiting(footprint, share); });
 }
@@ -168,6 +170,7 @@ void Scheduler::check_for_stall() {
 
 void Scheduler::preempt(Entry& entry, std::optional<Seconds> suspended_with) {
   constexpr int most_in_a_row = 100'000;
+  policy_stopped_a_job_ = dispatcher_.is_in_policy();
   const double progress = entry.outcome.progress;
   const bool keeps_work = suspended_with && entry.job.workload->request().resumable;
   entry.overhead = suspended_with.value_or(entry.overhead);
@@ -213,7 +216,7 @@ void Scheduler::start(Entry& entry, std::vector<GpuId> gpus) {
   const std::int64_t id = entry.record.key.id;
   overflow_.release(id);
   waits_.end(entry.record, events.now());
-  trace_interruption(entry, events.now());
+  if (!entry.interruptions.empty()) entry.interruptions.back().until = events.now();
   outcome.status = JobStatus::running;
   outcome.start = std::min(outcome.start, events.now());
   outcome.mtbf = recovery_.mtbf(gpus);
@@ -283,6 +286,7 @@ void Scheduler::begin_work(Entry& entry) {
 bool Scheduler::lost_checkpoint(Entry& entry) {
   if (!entry.saved.has_part_missing(world_.cluster, dispatcher_.allocator())) return false;
   entry.saved.lose(world_.usage, entry.outcome);
+  for (Interruption& earlier : entry.interruptions) earlier.lost = earlier.held;
   world_.warn(entry.job,
               "it started again from the beginning, because a node that kept part of its checkpoint had "
               "failed. Checkpoints survive that on a shared file system: 'cluster.storage', and 'to: shared'.");
@@ -308,12 +312,16 @@ bool Scheduler::interrupt(Entry& entry, GpuTime cause, bool keeps_work) {
     end(record.key.id, JobStatus::completed);
     return false;
   }
+  const Time held_before = entry.outcome.held;
   const Seconds lost_before = entry.outcome.lost;
   end_attempt(entry, when(!keeps_work, cause));
   const bool failed = cause == GpuTime::lost_to_failure;
   ++(failed ? entry.outcome.failures : entry.outcome.preemptions);
   report_.count_interruption(world_.events.now(), failed);
-  entry.interruption = Interruption{world_.events.now(), failed, entry.outcome.lost - lost_before};
+  entry.interruptions.push_back({.at = world_.events.now(),
+                                 .by_failure = failed,
+                                 .held = (entry.outcome.held - held_before).seconds(),
+                                 .lost = entry.outcome.lost - lost_before});
   if (failed && ++entry.failures_in_a_row >= recovery_.give_up_after) {
     world_.warn(entry.job,
                 fmt::format("it was given up after {} failures with no checkpoint between them. Give it a "
@@ -331,13 +339,6 @@ bool Scheduler::interrupt(Entry& entry, GpuTime cause, bool keeps_work) {
   }
   enqueue(entry);
   return true;
-}
-
-void Scheduler::trace_interruption(Entry& entry, Time until) {
-  if (const std::optional<Interruption> last = std::exchange(entry.interruption, std::nullopt)) {
-    world_.trace.interruption(entry.record.key.id, last->by_failure ? "failure" : "preemption", last->at, until,
-                              last->lost);
-  }
 }
 
 void Scheduler::end(std::int64_t id, JobStatus status) {
@@ -359,7 +360,9 @@ void Scheduler::end(std::int64_t id, JobStatus status) {
   if (status == JobStatus::completed) outcome.progress = 1;
   if (outcome.start != Time::never()) outcome.elapsed = now - outcome.start;
   outcome.demand = demand_of(entry.job, outcome, entry.run_time);
-  trace_interruption(entry, outcome.end);
+  for (const auto& [at, until, by_failure, held, lost] : entry.interruptions) {
+    world_.trace.interruption(id, by_failure ? "failure" : "preemption", at, std::min(until, outcome.end), lost);
+  }
   world_.trace.job(id, entry.parent, entry.job, outcome);
   if (outcome.gpus > 0) report_.add(entry.job, outcome);
   entry.ended(outcome);

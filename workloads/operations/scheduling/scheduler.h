@@ -56,17 +56,17 @@ class Scheduler : public Host {
 
  private:
   struct Interruption {
-    Time at;
+    Time at, until = Time::never();
     bool by_failure;
-    Seconds lost;  // of the attempt that it ended
+    Seconds held, lost;  // by the attempt that it ended
   };
   struct Entry : Submission {
     Entry(Submission&& submission, JobRecord&& own) : Submission(std::move(submission)), record(std::move(own)) {}
 
     JobRecord record;
     Outcome outcome;
-    std::optional<Seconds> run_time;           // as planned
-    std::optional<Interruption> interruption;  // until it starts again
+    std::optional<Seconds> run_time;  // as planned
+    std::vector<Interruption> interruptions;
     SavedWork saved;
     std::unique_ptr<Attempt> attempt;
     int failures_in_a_row = 0;     // with no checkpoint between them
@@ -91,7 +91,6 @@ class Scheduler : public Host {
   bool lost_checkpoint(Entry& entry);
   void end_attempt(Entry& entry, std::optional<GpuTime> loss);
   bool interrupt(Entry& entry, GpuTime cause, bool keeps_work = false);
-  void trace_interruption(Entry& entry, Time until);
   void end(std::int64_t id, JobStatus status);
   void count_time();
   std::vector<std::int64_t> ids() const;
@@ -111,8 +110,9 @@ class Scheduler : public Host {
   std::vector<Charges> charges_;
   std::int64_t submitted_ = 0;
   Time counted_until_;
-  bool pass_planned_ = false;
-  std::set<Time> wake_ups_;  // that the policy has asked for
+  std::optional<EventId> planned_pass_;
+  bool policy_stopped_a_job_ = false;  // in this pass
+  std::set<Time> wake_ups_;            // that the policy has asked for
   Time hasty_since_;
   int hasty_wake_ups_ = 0;  // within a microsecond of that
 };

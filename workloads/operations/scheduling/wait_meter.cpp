@@ -1,8 +1,10 @@
 #include "workloads/operations/scheduling/wait_meter.h"
 
+#include <set>
+
 namespace clustersim {
 
-WaitMeter::WaitMeter(Trace& trace)
+WaitMeter::WaitMeter(Trace& trace, int backfill_depth)
     : table_(trace.table(
           {"waits",
            "One stay of a job in the queue, divided among its reasons",
@@ -11,8 +13,9 @@ WaitMeter::WaitMeter(Trace& trace)
             seconds_column("no_free_gpus_s", "Too few GPUs that suit it were free"),
             seconds_column("fragmentation_s", "Enough were free, but not in a shape that it can use"),
             seconds_column("quota_s", "It would have taken its user over the quota"),
-            seconds_column("reservation_s", "It fitted, but GPUs were reserved for a job ahead"),
-            seconds_column("priority_s", "It fitted, but the policy put other jobs first")}})) {}
+            seconds_column("reservation_s", "It fitted, but GPUs were held in reserve"),
+            seconds_column("priority_s", "It fitted, but the policy put other jobs first")}})),
+      backfill_depth_(backfill_depth) {}
 
 void WaitMeter::begin(const JobRecord& record, Time now) {
   if (!table_) return;
@@ -25,9 +28,10 @@ void WaitMeter::begin(const JobRecord& record, Time now) {
 
 void WaitMeter::end(const JobRecord& record, Time now, bool cut_short) {
   if (waits_.empty()) return;
-  const auto ended = waits_.extract(record.key.id);
+  auto ended = waits_.extract(record.key.id);
   if (!ended) return;
-  const Wait& wait = ended.mapped();
+  Wait& wait = ended.mapped();
+  wait.unlist(now);
   Clocks& clocks = wait.clocks->second;
   clocks.advance(now);
   const auto part = [&](std::size_t reason) { return time_cell(clocks.totals[reason] - wait.before[reason]); };
@@ -38,12 +42,34 @@ void WaitMeter::end(const JobRecord& record, Time now, bool cut_short) {
   if (--clocks.jobs == 0) clocks_.erase(wait.clocks);
 }
 
+void WaitMeter::Wait::unlist(Time now) {
+  const Time listed = now - std::exchange(listed_since, {}).value_or(now);
+  before[static_cast<std::size_t>(WaitReason::quota)] += listed;
+  before[static_cast<std::size_t>(listed_for)] += Time() - listed;
+}
+
+void WaitMeter::list_within_quota(const QueueUser& user, Time now) {
+  for (const JobRecord* record : user.within_quota(backfill_depth_)) {
+    Wait& wait = waits_.at(record->key.id);
+    const std::optional<WaitReason> reason = wait.clocks->second.if_listed;
+    if (!reason) continue;
+    wait.listed_for = *reason;
+    wait.listed_since = now;
+    listed_.push_back(record->key.id);
+  }
+}
+
 void WaitMeter::judge(Time now, const std::function<WaitReason(const Footprint&, double)>& why) {
+  for (const std::int64_t job : std::exchange(listed_, {})) {
+    if (const auto wait = waits_.find(job); wait != waits_.end()) wait->second.unlist(now);
+  }
+  std::set<const QueueUser*> with_jobs_that_fit;
   // Those that differ only in their user are neighbours, and need one answer.
   const Key* asked = nullptr;
   WaitReason answer{};
   for (auto& [key, clocks] : clocks_) {
     clocks.advance(now);
+    clocks.if_listed.reset();
     if (key.user != nullptr && key.user->is_over_quota(key.user->held + clocks.footprint->gpus * key.fraction)) {
       clocks.reason = WaitReason::quota;
       continue;
@@ -53,7 +79,11 @@ void WaitMeter::judge(Time now, const std::function<WaitReason(const Footprint&,
       answer = why(*clocks.footprint, key.fraction);
     }
     clocks.reason = answer;
+    if (key.user == nullptr || (answer != WaitReason::reservation && answer != WaitReason::priority)) continue;
+    clocks.if_listed = std::exchange(clocks.reason, WaitReason::quota);
+    with_jobs_that_fit.insert(key.user);
   }
+  for (const QueueUser* user : with_jobs_that_fit) list_within_quota(*user, now);
 }
 
 }  // namespace clustersim

@@ -3,7 +3,9 @@
 #include <array>
 #include <functional>
 #include <map>
+#include <optional>
 #include <unordered_map>
+#include <vector>
 
 #include "workloads/job/trace.h"
 #include "workloads/operations/scheduling/queue.h"
@@ -28,6 +30,9 @@ class WaitMeter {
     const Footprint* footprint;
     Time as_of;
     WaitReason reason = WaitReason::priority;
+    // The jobs fit, and `reason` is the quota, which their user's earlier jobs claim. This holds for those earlier
+    // ones.
+    std::optional<WaitReason> if_listed;
     Times totals{};
     std::int64_t jobs = 0;
   };
@@ -35,10 +40,14 @@ class WaitMeter {
     std::map<Key, Clocks>::iterator clocks;
     Time start;
     Times before;
+    WaitReason listed_for{};  // in place of the quota, since `listed_since`
+    std::optional<Time> listed_since;
+
+    void unlist(Time now);
   };
 
  public:
-  explicit WaitMeter(Trace& trace);
+  WaitMeter(Trace& trace, int backfill_depth);
 
   void begin(const JobRecord& record, Time now);
   // Does nothing for a job that is not waiting. `cut_short` by the end of the run, its wait has no end.
@@ -47,7 +56,11 @@ class WaitMeter {
   void judge(Time now, const std::function<WaitReason(const Footprint&, double fraction)>& why);
 
  private:
+  void list_within_quota(const QueueUser& user, Time now);
+
   Table table_;
+  int backfill_depth_;
+  std::vector<std::int64_t> listed_;
   std::map<Key, Clocks> clocks_;
   std::unordered_map<std::int64_t, Wait> waits_;  // by job; only looked up
 };

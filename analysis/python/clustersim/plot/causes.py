@@ -12,19 +12,22 @@ from ..trace import LATENCY_PARTS, WAIT_REASONS, Trace
 from .drawing import axes_or_new, colour, in_time_unit, legend, literal, name_ticks, stacked_bars, time_axis
 from .timelines import bars, whole_run_axis
 
-MOST_BANDS = 10
+MOST_BANDS = 19
 MOST_BARS = 24
 ENDINGS = ["completed", "preemption", "running", "failure", "timed-out", "failed"]
 WORDS = {"overhead_s": "outside the engines", "queue_s": "queueing", "kv_transfer_s": "KV transfer",
          "decode_s": "decoding", "no_free_gpus_s": "no free GPUs"}
 
 
-def link_traffic(trace: Trace, link: int | str | None = None, *, start_s: float | None = None,
+def link_traffic(trace: Trace, link: int | str | None = None, *, by: str | None = None, start_s: float | None = None,
                  end_s: float | None = None, ax: Axes | None = None) -> Axes:
     """One link's load over time, by job. `link` is a row of the table "links", or a tier for its busiest.
 
-    The default is the busiest of all.
+    The default is the busiest of all. A stream's jobs get a band each `by` "job", and share one `by` "name". The
+    default is by job where they are few.
     """
+    if by not in (None, "job", "name"):
+        raise unknown("Traffic cannot be grouped by", by, ["job", "name"])
     traffic = trace.link_traffic(start_s=start_s, end_s=end_s)
     if traffic.empty:
         raise InputError("No link carried traffic in this time.")
@@ -36,7 +39,7 @@ def link_traffic(trace: Trace, link: int | str | None = None, *, start_s: float 
     busy_s = traffic["load"] * (traffic["end_s"] - traffic["start_s"])
     traffic = traffic.assign(busy_s=busy_s)[traffic["link"] == busy_s.groupby(traffic["link"]).sum().idxmax()]
     names = traffic["job_name"].astype(str)
-    if traffic["job"].nunique() <= MOST_BANDS:  # few enough to tell a stream's jobs apart
+    if by == "job" or (by is None and traffic["job"].nunique() <= MOST_BANDS):
         shared = traffic["job"].groupby(names).transform("nunique") > 1
         names = names.mask(shared, names + " (" + traffic["job"].astype(str) + ")")
     named = traffic["busy_s"].groupby(names).sum().drop("(others)", errors="ignore").nlargest(MOST_BANDS).index
