@@ -8,23 +8,27 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from .errors import InputError, ScenarioWarning
 from .policies import Policies
-from .stored import FilePath
-from .sweeps import YamlText
 
+FilePath = str | os.PathLike[str]
 Scenario = FilePath | Mapping[str, Any]
 Overrides = Mapping[Any, Any] | None
 Json = dict[str, Any]
 Share = Callable[[str, list[int]], Iterator[tuple[int, str]]]
 
 
+class YamlText(str):
+    """A swept list, map or null as a sweep stores it, or nothing for a path that a case leaves alone.
+
+    As an override it stands for that value again.
+    """
+
+
 def plain(value: Any) -> Any:
     """The value in the types that JSON has."""
     if hasattr(value, "__array__"):
-        value = np.asarray(value).tolist()
+        value = value.__array__().tolist()
     if value is None or isinstance(value, (str, int, float)):
         return value
     if isinstance(value, os.PathLike):

@@ -1,4 +1,4 @@
-"""Runs scenarios and sweeps."""
+"""Runs scenarios and sweeps into files, and opens those."""
 
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .code_digest import code_digest
-from .engine import Json, Overrides, Question, Scenario, parsed
+from .engine import FilePath, Overrides, Question, Scenario
 from .errors import InputError
 from .policies import Placement, Policies, Routing, Scheduling
-from .stored import FilePath
 from .sweeps import Sweep
 from .trace import Trace
 from .workers import Workers
@@ -27,17 +26,6 @@ def destination(output: FilePath | None, name: str) -> Iterator[Path]:
         return
     with tempfile.TemporaryDirectory(prefix="clustersim-", ignore_cleanup_errors=True) as directory:
         yield Path(directory, name)
-
-
-def simulate(scenario: Scenario, *, overrides: Overrides = None, seed: int | None = None,
-             scheduling_policies: Scheduling = None, placement_policies: Placement = None,
-             routing_policies: Routing = None) -> Json:
-    """Simulates a scenario, given as a dict or a file's path, and returns its summary. It writes no file.
-
-    `overrides` maps dotted paths to values, as `--set` does. The scenario may name the policies by their keys.
-    """
-    policies = Policies(scheduling_policies, placement_policies, routing_policies)
-    return parsed(Question.of([scenario], overrides, seed, policies).call("run", {"json": True}))
 
 
 def run(scenario: Scenario, output: FilePath | None = None, *, overrides: Overrides = None, seed: int | None = None,

@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .engine import FilePath
 from .errors import FormatError, InputError, unknown
 
-FilePath = str | os.PathLike[str]
 Mask = NDArray[np.bool_]
 Opened = TypeVar("Opened", bound="StoredFile")
 

@@ -1,16 +1,26 @@
-"""The studies. Each returns what its command prints with --json, and its arguments are the command's options."""
+"""`simulate` and the studies. Each returns what its command prints with --json, and takes its options."""
 
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from .engine import Json, Overrides, Question, Scenario, parsed
+from .engine import FilePath, Json, Overrides, Question, Scenario, parsed
 from .policies import Placement, Policies, Routing, Scheduling
-from .stored import FilePath
 
 Names = str | Iterable[str] | None
 Counts = int | Iterable[int] | None
 Hardware = str | Mapping[str, Any] | Iterable[str | Mapping[str, Any]] | None
+
+
+def simulate(scenario: Scenario, *, overrides: Overrides = None, seed: int | None = None,
+             scheduling_policies: Scheduling = None, placement_policies: Placement = None,
+             routing_policies: Routing = None) -> Json:
+    """Simulates a scenario, given as a dict or a file's path, and returns its summary. It writes no file.
+
+    `overrides` maps dotted paths to values, as `--set` does. The scenario may name the policies by their keys.
+    """
+    policies = Policies(scheduling_policies, placement_policies, routing_policies)
+    return parsed(Question.of([scenario], overrides, seed, policies).call("run", {"json": True}))
 
 
 def tune(scenario: Scenario, *, overrides: Overrides = None, seed: int | None = None, job: str | None = None,

@@ -7,18 +7,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from .engine import YamlText
 from .errors import InputError
 from .stored import StoredFile
 
 if TYPE_CHECKING:
     import xarray
-
-
-class YamlText(str):
-    """A swept list, map or null as a sweep stores it, or nothing for a path that a case leaves alone.
-
-    As an override it stands for that value again.
-    """
 
 
 class Sweep(StoredFile):

@@ -8,8 +8,9 @@ import numpy as np
 import xarray
 from xarray.backends import BackendEntrypoint
 
+from .engine import FilePath
 from .errors import FormatError, InputError
-from .stored import FilePath, StoredFile
+from .stored import StoredFile
 from .sweeps import Sweep
 from .trace import Trace
 

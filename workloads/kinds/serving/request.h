@@ -1,19 +1,15 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <utility>
 #include <vector>
 
 #include "sim/time.h"
+#include "workloads/kinds/serving/request_phases.h"
 
 namespace clustersim {
 
 // Why an engine turns a request away: it is too long for one of these.
 enum class Rejection : std::uint8_t { context, iteration, kv_cache };
-
-// What a request is going through. Waiting includes the time outside the engines.
-enum class RequestPhase : std::uint8_t { waiting, prefill, kv_transfer, preempted, decode };
 
 // One request, from its arrival until it is done. An image or a video counts as one token in and one out.
 struct Request {
@@ -41,23 +37,13 @@ struct Request {
   std::int64_t cached_tokens = 0;  // of the prompt, found in the prefix cache
   std::int64_t preemptions = 0;
 
-  RequestPhase phase = RequestPhase::waiting;
-  Time phase_start;
-  std::array<Time, 5> spent{};  // in each phase, before the present one
+  RequestPhases* phases = nullptr;  // only for a trace: a larger request would slow every service down
 
   std::int64_t context() const { return input_tokens + generated; }
-  Time& time_in(RequestPhase which) { return spent[static_cast<std::size_t>(which)]; }
   // After an eviction, all that it takes to decode again is a cost of the preemption.
-  void enter(RequestPhase next, Time now) {
-    time_in(phase) += now - std::exchange(phase_start, now);
-    phase = preemptions > 0 && next != RequestPhase::decode ? RequestPhase::preempted : next;
-  }
-  // A failure has cost it all its work.
-  void start_over(Time now) {
-    enter(RequestPhase::waiting, now);
-    for (const RequestPhase lost : {RequestPhase::prefill, RequestPhase::kv_transfer, RequestPhase::decode}) {
-      time_in(RequestPhase::preempted) += std::exchange(time_in(lost), {});
-    }
+  void enter(RequestPhase next, Time now) const {
+    if (phases != nullptr)
+      phases->enter(preemptions > 0 && next != RequestPhase::decode ? RequestPhase::preempted : next, now);
   }
 };
 

@@ -193,12 +193,16 @@ class Service : public Run {
   }
 
   void arrive(std::int64_t id) {
-    if (unused_.empty()) unused_.push_back(&requests_.emplace_back());
+    if (unused_.empty()) {
+      unused_.push_back(&requests_.emplace_back());
+      if (meter_.writes_requests()) requests_.back().phases = &phases_.emplace_back();
+    }
     Request& request = *unused_.back();
     unused_.pop_back();
-    request = {};
+    request = {.phases = request.phases};
+    if (request.phases != nullptr) *request.phases = RequestPhases(clock_.now());
     describe(request, id, world_.events.now());
-    request.arrival = request.phase_start = clock_.now();
+    request.arrival = clock_.now();
     request.ready = request.arrival + Time::nearest(delay_of(request));
     meter_.arrive(request);
     route(request);
@@ -278,14 +282,15 @@ class Service : public Run {
       const bool started = request->prefilled > 0 || request->generated > 0;
       if (request->preemptions == 0 && (prefilled_elsewhere || !started)) {
         request->queued += now - std::min(now, request->ready);
-        request->phase = RequestPhase::waiting;  // even if it was admitted
+        if (request->phases != nullptr) request->phases->count_as_waiting();
       }
       if (prefilled_elsewhere) {
         transfers_->hand_over(*request);
         continue;
       }
       if (started) ++results_.retries;
-      request->start_over(now);
+      request->enter(RequestPhase::waiting, now);
+      if (request->phases != nullptr) request->phases->lose_work();
       request->replica = -1;
       request->generated = request->prefilled = 0;
       request->first_token = Time::never();
@@ -441,6 +446,7 @@ class Service : public Run {
   Time start_, last_arrival_;
   bool generates_tokens_, offline_;
   std::deque<Request> requests_;
+  std::deque<RequestPhases> phases_;
   std::vector<Request*> unused_;
   Request passing_;
   Arrivals arrivals_;

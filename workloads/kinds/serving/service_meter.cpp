@@ -159,8 +159,7 @@ double ServiceMeter::prefix_hits() const {
 void ServiceMeter::write_request(const Request& request, RequestOutcome outcome, Time end) const {
   const bool completed = outcome == RequestOutcome::completed;
   const auto part = [&](RequestPhase phase, Time less = {}) {
-    const Time present = request.phase == phase ? end - request.phase_start : Time();
-    return time_cell(completed ? request.spent[static_cast<std::size_t>(phase)] + present - less : Time::never());
+    return time_cell(completed ? request.phases->time_in(phase, end) - less : Time::never());
   };
   using enum RequestPhase;
   requests_.add({allocation_.id, request.id, static_cast<std::int64_t>(outcome), request.replica,
