@@ -2,7 +2,7 @@
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 2.10 REQUIRED CONFIG)
 
-pybind11_add_module(_engine NO_EXTRAS module.cpp policies.cpp)
+pybind11_add_module(_engine NO_EXTRAS module.cpp policies.cpp python_call.cpp)
 target_link_libraries(_engine PRIVATE clustersim_cli)
 # It only hands values over, and takes twice as long to compile at -O2.
 target_compile_options(_engine PRIVATE -O1)

@@ -39,7 +39,7 @@ void stop_calls_at_exit() {
 // `question` is an engine.Question.
 Caller caller_for(const py::object& question, PythonCall& python) {
   const auto registries = std::make_shared<Registries>();
-  python.add_policies_to(*registries);
+  add_policies(*registries, question.attr("policies"), python);
   registries->version = py::cast<std::string>(question.attr("policies_version"));
   const auto directory = py::cast<std::string>(question.attr("directory"));
   Caller caller{.registries = registries,
@@ -60,17 +60,16 @@ Caller caller_for(const py::object& question, PythonCall& python) {
 }
 
 // Runs `work` without the GIL, and turns what it throws into the package's errors.
-void run_question(const py::object& question, bool one_thread, const std::function<void(Caller&, PythonCall&)>& work) {
+void run_question(const py::object& question, const std::function<void(Caller&, PythonCall&)>& work) {
   const RunningCall running;
-  PythonCall python(question.attr("policies"));
+  PythonCall python;
   const py::module_ threading = py::module_::import("threading");
   const bool gets_signals = threading.attr("current_thread")().is(threading.attr("main_thread")());
   try {
     Caller caller = caller_for(question, python);
     if (python_exits && !gets_signals) throw Interrupted();
-    // A policy may keep state of its own, so it serves one run at a time unless threads are asked for.
     const Supervision supervision([&] { return gets_signals ? python.has_signal() : python_exits.load(); },
-                                  one_thread || python.has_policies());
+                                  py::cast<bool>(question.attr("one_thread")));
     const py::gil_scoped_release without_gil;
     work(caller, python);
   } catch (const PolicyError& error) {
@@ -92,7 +91,7 @@ void run_question(const py::object& question, bool one_thread, const std::functi
 py::tuple call(const py::object& question, const std::vector<std::string>& words, const py::object& share) {
   std::string output;
   std::vector<std::string> warnings;
-  run_question(question, false, [&, shares = !share.is_none()](Caller& caller, PythonCall& python) {
+  run_question(question, [&, shares = !share.is_none()](Caller& caller, PythonCall& python) {
     caller.print = [&](std::string_view text) { output += text; };
     caller.warn = [&](const std::vector<std::string>& more) {
       std::ranges::transform(more, std::back_inserter(warnings), [](const auto& text) { return valid_utf8(text); });
@@ -118,7 +117,7 @@ py::tuple sweep_runs(const py::object& question, const std::vector<std::int64_t>
                           .seed = py::cast<std::optional<std::uint64_t>>(question.attr("seed"))};
   std::string fingerprint;
   std::vector<std::string> outcomes;
-  run_question(question, true, [&](Caller& caller, PythonCall& /*python*/) {
+  run_question(question, [&](Caller& caller, PythonCall& /*python*/) {
     options.caller = &caller;
     const SweepPlan plan = plan_sweep(source_at(options.path, caller), overrides_of(options));
     fingerprint = plan.identity.fingerprint;

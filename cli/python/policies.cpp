@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/supervision.h"
 #include "workloads/job/job.h"
 #include "workloads/job/link_loads.h"
 #include "workloads/kinds/serving/batch_scheduler.h"
@@ -315,46 +314,20 @@ void bind_policy_views(py::module_& module) {
   bind_routing(module);
 }
 
-void PythonCall::add_policies_to(Registries& registries) {
-  add_rows(registries.scheduling_policies, policies_, "scheduling", [this](py::handle policy) {
-    return [this, policy](JobQueue& queue) { in_python([&] { schedule_in_python(policy, queue); }); };
+void add_policies(Registries& registries, const py::dict& policies, PythonCall& python) {
+  add_rows(registries.scheduling_policies, policies, "scheduling", [&python](py::handle policy) {
+    return [&python, policy](JobQueue& queue) { python.in_python([&] { schedule_in_python(policy, queue); }); };
   });
-  add_rows(registries.placement_policies, policies_, "placement", [this](py::handle policy) {
-    return [this, policy](const std::vector<Vacancy>& vacancies, const PlacementShape& shape, RandomStream random) {
-      return in_python([&] { return place_in_python(policy, vacancies, shape, random); });
+  add_rows(registries.placement_policies, policies, "placement", [&python](py::handle policy) {
+    return [&python, policy](const std::vector<Vacancy>& vacancies, const PlacementShape& shape, RandomStream random) {
+      return python.in_python([&] { return place_in_python(policy, vacancies, shape, random); });
     };
   });
-  add_rows(registries.routing_policies, policies_, "routing", [this](py::handle policy) {
-    return [this, policy](Replicas replicas, const Request& request, std::size_t turn) {
-      return in_python([&] { return route_in_python(policy, replicas, request, turn); });
+  add_rows(registries.routing_policies, policies, "routing", [&python](py::handle policy) {
+    return [&python, policy](Replicas replicas, const Request& request, std::size_t turn) {
+      return python.in_python([&] { return route_in_python(policy, replicas, request, turn); });
     };
   });
-}
-
-bool PythonCall::has_policies() const {
-  std::size_t count = 0;
-  for (const auto& [kind, functions] : policies_) count += py::len(functions);
-  return count > 0;
-}
-
-bool PythonCall::has_signal() {
-  const py::gil_scoped_acquire gil;
-  if (PyErr_CheckSignals() == 0) return false;
-  keep(py::error_already_set());
-  return true;
-}
-
-void PythonCall::keep(const py::error_already_set& error) {
-  if (!raised_.is_none()) return;
-  raised_ = error.value();
-  if (error.trace()) PyException_SetTraceback(raised_.ptr(), error.trace().ptr());
-}
-
-void PythonCall::pass_on(py::error_already_set& error) {
-  keep(error);
-  if (!error.matches(PyExc_Exception)) throw Interrupted();
-  throw std::runtime_error(
-      fmt::format("{}: {}", std::string(py::str(error.type().attr("__name__"))), std::string(py::str(error.value()))));
 }
 
 }  // namespace clustersim

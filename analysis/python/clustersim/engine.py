@@ -78,6 +78,7 @@ class Question:
     seed: int | None
     policies: dict[str, dict[str, Callable[..., Any]]]
     policies_version: str
+    one_thread: bool  # unless threads are asked for
 
     @staticmethod
     def of(scenarios: Sequence[Scenario], overrides: Overrides, seed: int | None, policies: Policies,
@@ -92,8 +93,9 @@ class Question:
                 paths.append(os.path.abspath(scenario))
             else:
                 raise InputError(f"A scenario is a dict or the path of a file, not {scenario!r}.")
+        # A policy may keep state of its own, so it serves one run at a time.
         return Question(paths, texts, os.getcwd(), *assignments(overrides), plain(seed), policies.by_kind(),
-                        policies_version)
+                        policies_version, one_thread=any(policies))
 
     def call(self, command: str, options: Mapping[str, Any], share: Share | None = None) -> bytes:
         """What the command prints. Call it from a public function, whose caller gets the warnings."""

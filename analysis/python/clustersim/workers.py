@@ -5,7 +5,7 @@ import os
 import random
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -26,7 +26,7 @@ def run_task(question: Question, traces: str, fingerprint: str, runs: list[int])
     start = time.monotonic()
     if traces:
         os.makedirs(traces, exist_ok=True)
-    own_fingerprint, outcomes = _engine.sweep_runs(question, runs, traces)
+    own_fingerprint, outcomes = _engine.sweep_runs(replace(question, one_thread=True), runs, traces)
     if own_fingerprint != fingerprint:
         raise InputError("A worker has another scenario, input file or version of clustersim than the client.")
     return outcomes, (time.monotonic() - start) / len(runs)
