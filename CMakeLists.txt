@@ -58,7 +58,7 @@ endfunction()
 # The notices of what is compiled in.
 function(clustersim_install_licences folder)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/analysis/report/echarts DESTINATION ${folder} ${ARGN} PATTERN *.js EXCLUDE)
-  foreach(package libhdf5-dev libcli11-dev nlohmann-json3-dev pybind11-dev)
+  foreach(package libhdf5-dev libcli11-dev libprotozero-dev nlohmann-json3-dev pybind11-dev)
     install(FILES /usr/share/doc/${package}/copyright DESTINATION ${folder}/${package} OPTIONAL ${ARGN})
   endforeach()
 endfunction()

@@ -1,15 +1,18 @@
 find_package(yaml-cpp REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(ZLIB REQUIRED)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 find_library(NETTLE_LIBRARY nettle REQUIRED)
 find_path(NETTLE_INCLUDE_DIR nettle/sha2.h REQUIRED)
 find_library(UNISTRING_LIBRARY unistring REQUIRED)
 find_path(UNISTRING_INCLUDE_DIR uniconv.h REQUIRED)
 
 clustersim_layer(scenarios clustersim_workloads)
-target_include_directories(clustersim_scenarios SYSTEM PRIVATE ${NETTLE_INCLUDE_DIR} ${UNISTRING_INCLUDE_DIR})
+target_include_directories(clustersim_scenarios SYSTEM PRIVATE ${NETTLE_INCLUDE_DIR} ${UNISTRING_INCLUDE_DIR}
+                           ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(clustersim_scenarios PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml ${NETTLE_LIBRARY}
-                      ${UNISTRING_LIBRARY})
+                      ${UNISTRING_LIBRARY} ZLIB::ZLIB)
 if(TARGET yaml-cpp::yaml-cpp)
   set(yaml_library yaml-cpp::yaml-cpp)
 else()

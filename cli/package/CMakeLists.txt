@@ -39,6 +39,6 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Simulates training, serving and queueing o
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libboost-dev, libfmt-dev, libhdf5-dev, libisal-dev, libpugixml-dev, libunistring-dev, libyaml-cpp-dev, nettle-dev, nlohmann-json3-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libboost-dev, libfmt-dev, libhdf5-dev, libisal-dev, libpugixml-dev, libunistring-dev, libyaml-cpp-dev, nettle-dev, nlohmann-json3-dev, zlib1g-dev")
 set(CPACK_STRIP_FILES ON)
 include(CPack)

@@ -5,6 +5,7 @@ find_dependency(nlohmann_json)
 find_dependency(pugixml)
 find_dependency(Threads)
 find_dependency(yaml-cpp)
+find_dependency(ZLIB)
 
 include(${CMAKE_CURRENT_LIST_DIR}/clustersim-targets.cmake)
 if(NOT TARGET clustersim::clustersim)

@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 #include <nettle/sha2.h>
 #include <uniconv.h>
+#include <unistd.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <system_error>
@@ -90,12 +91,16 @@ class LineCounter {
 };
 
 // Gives `take` the rest of the stream in chunks, until it is past a limit.
-void read_chunks(std::FILE* stream, const std::string& path, std::size_t most_bytes, const auto& take) {
+void read_chunks(gzFile stream, const std::string& path, std::size_t most_bytes, const auto& take) {
   std::array<char, 16384> buffer{};
   LineCounter counter;
-  for (std::size_t size = 0; std::feof(stream) == 0;) {
-    const std::string_view chunk(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), stream));
-    if (std::ferror(stream) != 0) refuse_file(path, std::generic_category().message(errno));
+  for (std::size_t size = 0; gzeof(stream) == 0;) {
+    const std::string_view chunk(buffer.data(), gzfread(buffer.data(), 1, buffer.size(), stream));
+    int error = Z_OK;
+    gzerror(stream, &error);
+    if (error == Z_ERRNO) refuse_file(path, std::generic_category().message(errno));
+    if (error != Z_OK)
+      refuse_file(path, error == Z_BUF_ERROR ? "its gzip data is cut short" : "its gzip data is damaged");
     size += chunk.size();
     if (size > most_bytes) refuse_size(path, most_bytes);
     counter.add(chunk);
@@ -104,25 +109,6 @@ void read_chunks(std::FILE* stream, const std::string& path, std::size_t most_by
     }
     take(chunk);
   }
-}
-
-std::string read_bytes(std::FILE* stream, const std::string& path, std::size_t most_bytes) {
-  std::error_code no_size;
-  const std::uintmax_t size = std::filesystem::file_size(path, no_size);
-  std::string bytes;
-  if (no_size) {
-    most_bytes = std::min(most_bytes, most_table_bytes / 10);  // a pipe or a device may never end
-  } else {
-    if (size > most_bytes) refuse_size(path, most_bytes);
-    if (size > most_table_lines) {
-      // A first pass refuses too many lines without holding them.
-      read_chunks(stream, path, most_bytes, [](std::string_view /*chunk*/) {});
-      if (std::fseek(stream, 0, SEEK_SET) != 0) refuse_file(path, std::generic_category().message(errno));
-    }
-    bytes.reserve(size);
-  }
-  read_chunks(stream, path, most_bytes, [&](std::string_view chunk) { bytes += chunk; });
-  return bytes;
 }
 
 }  // namespace
@@ -156,12 +142,31 @@ InputFile input_from_bytes(const std::string& bytes, const std::string& name) {
   return file;
 }
 
-InputFile read_input_file(const std::string& path, std::size_t most_bytes) {
-  if (path == "-") return input_from_bytes(read_bytes(stdin, path, most_bytes), "<stdin>");
-  const auto close = [](std::FILE* stream) { static_cast<void>(std::fclose(stream)); };
-  const std::unique_ptr<std::FILE, decltype(close)> stream(std::fopen(path.c_str(), "rb"));
+std::string read_bytes(const std::string& path, std::size_t most_bytes) {
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream(
+      path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb"), gzclose);
   if (!stream) refuse_file(path, std::generic_category().message(errno));
-  InputFile file = input_from_bytes(read_bytes(stream.get(), path, most_bytes), path);
+  std::error_code no_size;
+  const std::uintmax_t size = std::filesystem::file_size(path, no_size);
+  std::string bytes;
+  if (no_size) {
+    most_bytes = std::min(most_bytes, most_table_bytes / 10);  // a pipe or a device may never end
+  } else {
+    if (size > most_bytes) refuse_size(path, most_bytes);
+    if (size > most_table_lines) {
+      // A first pass refuses too many lines without holding them.
+      read_chunks(stream.get(), path, most_bytes, [](std::string_view /*chunk*/) {});
+      if (gzrewind(stream.get()) != 0) refuse_file(path, std::generic_category().message(errno));
+    }
+    bytes.reserve(size);
+  }
+  read_chunks(stream.get(), path, most_bytes, [&](std::string_view chunk) { bytes += chunk; });
+  return bytes;
+}
+
+InputFile read_input_file(const std::string& path, std::size_t most_bytes) {
+  if (path == "-") return input_from_bytes(read_bytes(path, most_bytes), "<stdin>");
+  InputFile file = input_from_bytes(read_bytes(path, most_bytes), path);
   std::error_code is_pipe;
   file.path = std::filesystem::canonical(path, is_pipe);
   if (is_pipe) file.path = std::filesystem::absolute(path);
@@ -179,7 +184,8 @@ std::string stem_of(const InputFile& file) {
   if (std::filesystem::path(file.path).filename() == "config.json") {
     return std::filesystem::path(file.path).parent_path().filename();
   }
-  return std::filesystem::path(file.name).stem();
+  const std::filesystem::path name(file.name);
+  return name.extension() == ".gz" ? name.stem().stem() : name.stem();
 }
 
 std::string_view trimmed(std::string_view text) {

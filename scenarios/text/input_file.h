@@ -15,7 +15,10 @@ constexpr std::size_t most_table_bytes = 1'000'000'000;
 InputFile input_from_text(std::string text, const std::string& name);
 // The same for a file's bytes, in UTF-8, UTF-16 or Latin-1.
 InputFile input_from_bytes(const std::string& bytes, const std::string& name);
-// The path "-" is standard input. Throws InputError, also for more lines than a table may have.
+// What a file holds, unpacked if it is gzipped. The path "-" is standard input. Throws InputError, also for more lines
+// than a table may have.
+std::string read_bytes(const std::string& path, std::size_t most_bytes);
+// The same, as text.
 InputFile read_input_file(const std::string& path, std::size_t most_bytes);
 
 // In hexadecimal, as sha256sum prints it.

@@ -18,7 +18,7 @@ struct InputFile {
   std::string text;
   std::string directory;  // that the paths in it are relative to, as messages call it
   std::string path;       // absolute; empty when it is no file
-  std::string sha256;     // of the bytes on disk
+  std::string sha256;     // of its bytes, unpacked
   Origin origin = Origin::file;
   bool in_base_units = false;  // it is one number, which needs no unit
 };
