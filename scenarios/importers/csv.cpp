@@ -73,7 +73,7 @@ struct ColumnTitle {
 }  // namespace
 
 CsvReader::CsvReader(const InputFile& file, std::vector<CsvColumn> columns, const std::vector<std::string>& header)
-    : file_(file), columns_(std::move(columns)) {
+    : file_(file), columns_(std::move(columns)), bare_times_(columns_.size()) {
   const std::string_view text = std::string_view(file.text).substr(next_json_line(file.text, 0));
   if (text.empty()) throw LocatedError(file, 0, "this file is empty");
   if (text.starts_with('[') && trimmed(text.substr(1)).starts_with('{')) {
@@ -89,7 +89,8 @@ CsvReader::CsvReader(const InputFile& file, std::vector<CsvColumn> columns, cons
   } else {
     take_header(header);
   }
-  find_conventions();
+  // A text with none of the columns may be no table at all, which is for the caller to say.
+  if (std::ranges::any_of(matches_, &std::optional<Match>::has_value)) find_conventions();
 }
 
 // The offset of the quote that closes the cell at `start`, or `start` itself when the cell is not quoted.
@@ -195,8 +196,9 @@ void CsvReader::take_header(const std::vector<std::string>& header) {
   cells_.clear();
 }
 
-// Makes the current row the header, which must have the required columns.
+// Makes the current row the header. It must have the required columns, unless it is a later line of JSON.
 void CsvReader::adopt_header(std::size_t offset) {
+  const bool is_first = !is_json_ || matches_.empty();
   match_header();
   width_ = cells_.size();
   // sacct does not quote a job's name, which may hold bars.
@@ -211,7 +213,7 @@ void CsvReader::adopt_header(std::size_t offset) {
     if (column.required) needed.emplace_back(column.names.front());
   }
   for (std::size_t column = 0; column < columns_.size(); ++column) {
-    if (has(column) || !columns_[column].required) continue;
+    if (has(column) || !columns_[column].required || !is_first) continue;
     throw LocatedError(file_, offset,
                        fmt::format("the table has no column '{}'. It needs a header that names {}",
                                    columns_[column].names.front(), fmt::join(needed, ", ")));

@@ -47,6 +47,10 @@ class CsvReader {
   Seconds duration(std::size_t column, Seconds unit = Seconds{1}) const;  // also "5 min" or 2-03:00:00
   Time instant(std::size_t column, Seconds unit = Seconds{1});            // also a date and time, counted from 1970
 
+  // A spreadsheet keeps 3:00:00 as 0.125. Refuses the times read so far that were taken as seconds for want of a unit,
+  // if they may be such fractions of a day. No duration of the table would be above `longest`.
+  void refuse_day_fractions(Seconds longest) const;
+
   [[noreturn]] void fail(std::size_t column, const std::string& problem) const;
 
  private:
@@ -58,6 +62,17 @@ class CsvReader {
     std::size_t position;
     std::size_t name;
     std::optional<Seconds> unit;
+  };
+  // A column's numbers that were taken as seconds for want of a unit.
+  struct BareTimes {
+    void add(double number, std::size_t offset);
+
+    double largest = 0;
+    std::optional<std::size_t> first_fraction;  // its offset
+    bool has_proper_fraction = false;           // above 0 and below 1
+    bool has_many_decimals = false;
+    bool are_whole_as_days = true;  // each is a whole number of seconds if it is in days
+    bool are_instants = false;
   };
 
   std::size_t closing_quote(std::size_t start) const;
@@ -74,6 +89,7 @@ class CsvReader {
   const InputFile& file_;
   std::vector<CsvColumn> columns_;
   std::vector<std::optional<Match>> matches_;
+  mutable std::vector<BareTimes> bare_times_;
   std::vector<Cell> cells_;
   std::vector<std::string> json_keys_, json_values_, unread_;
   std::size_t width_ = 0;

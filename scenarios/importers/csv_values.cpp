@@ -12,6 +12,8 @@
 namespace clustersim {
 namespace {
 
+constexpr Seconds spreadsheet_day{86400};
+
 std::string without_spaces(std::string_view text) {
   std::string digits(text);
   if (text.find_first_not_of("0123456789.,") == std::string_view::npos) return digits;
@@ -89,9 +91,9 @@ void CsvReader::find_conventions() {
 }
 
 bool CsvReader::is_known(std::size_t column) const {
-  constexpr std::array<std::string_view, 14> unknown{
-      "",    "-",   "-1", "-1.0", "unknown",   "none",    "null",
-      "nan", "nat", "na", "n/a",  "unlimited", "invalid", "partition_limit"};
+  constexpr std::array<std::string_view, 16> unknown{
+      "",    "-",  "-1",  "-1.0", "unknown", "none",      "null",    "nan",
+      "nat", "na", "n/a", "#n/a", "<na>",    "unlimited", "invalid", "partition_limit"};
   return std::ranges::find(unknown, lower_case(text(column))) == unknown.end();
 }
 
@@ -152,7 +154,10 @@ Seconds CsvReader::duration(std::size_t column, Seconds unit) const {
       fail(column, error.what());
     }
   } else {
-    time = number(column) * (has_unit(column) ? *matches_[column]->unit : unit);
+    const double bare = number(column);
+    time = bare * (has_unit(column) ? *matches_[column]->unit : unit);
+    if (!has_unit(column) && unit == Seconds{1})
+      bare_times_[column].add(bare, cells_[matches_[column]->position].offset);
   }
   if (*time > longest_time) {
     fail(column, "this is more than 250 years. If the column is not in seconds, end its name with its unit: 'time_ms'");
@@ -175,7 +180,38 @@ Time CsvReader::instant(std::size_t column, Seconds unit) {
     fail(column, fmt::format("{} is a date, but the table's other times are numbers", in_quotes(text(column))));
   }
   has_dates_ = date.has_value();
+  bare_times_[column].are_instants = true;
   return time;
+}
+
+void CsvReader::BareTimes::add(double number, std::size_t offset) {
+  const auto is_whole = [](double value, double rounding) { return std::abs(value - std::round(value)) <= rounding; };
+  largest = std::max(largest, number);
+  if (is_whole(number, 0)) return;
+  if (!first_fraction) first_fraction = offset;
+  has_proper_fraction = has_proper_fraction || number < 1;
+  has_many_decimals = has_many_decimals || !is_whole(number * 1e4, 1e-6);
+  are_whole_as_days =
+      are_whole_as_days && is_whole(number * spreadsheet_day.value, 0.05);  // written to six decimals or more
+}
+
+// Durations are in doubt if all the table's are small. So is a single column whose digits show its origin, such as
+// 0.0416667. Small instants are common, and need those digits.
+void CsvReader::refuse_day_fractions(Seconds longest) const {
+  const auto is_small = [&](const BareTimes& times) {
+    return times.are_instants || times.largest * spreadsheet_day <= longest;
+  };
+  const bool all_are_small = std::ranges::all_of(bare_times_, is_small);
+  for (const BareTimes& times : bare_times_) {
+    const bool digits_show = times.has_many_decimals && times.are_whole_as_days;
+    const bool in_doubt = times.are_instants
+                              ? digits_show && times.largest < 1
+                              : (digits_show && is_small(times)) || (all_are_small && times.has_proper_fraction);
+    if (!in_doubt) continue;
+    throw LocatedError(file_, times.first_fraction.value(),
+                       "this column's times could be seconds, or fractions of a day, as a spreadsheet saves "
+                       "HOURS:MINUTES:SECONDS. End the name of each column of times with its unit, '(s)' or '(d)'");
+  }
 }
 
 }  // namespace clustersim

@@ -16,7 +16,8 @@ struct LogFormat {
 
   // The known columns, with the user's titles in place of their usual names.
   std::vector<CsvColumn> named_columns() const;
-  // Refuses `instants`, read from `column`, if no unit is given and they may be a spreadsheet's dates.
+  // Once the table is read: refuses times with no unit that a spreadsheet may have saved as days. Those are its
+  // durations, and the `instants` from `column`.
   void refuse_day_numbers(const CsvReader& table, std::size_t column, const std::vector<Time>& instants) const;
 
   std::vector<CsvColumn> columns;

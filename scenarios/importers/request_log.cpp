@@ -8,13 +8,6 @@
 namespace clustersim {
 namespace {
 
-std::int64_t logged_tokens(const CsvReader& table, std::size_t column) {
-  if (!table.has(column)) return 1;
-  const std::int64_t tokens = table.integer(column);
-  if (tokens > 1'000'000'000) table.fail(column, "a request has at most 1,000,000,000 tokens");
-  return tokens;
-}
-
 // A block's id may be any text, such as a hash of 256 bits: only equality counts.
 std::vector<std::int64_t> logged_blocks(std::string_view list) {
   std::vector<std::int64_t> blocks;
@@ -24,12 +17,111 @@ std::vector<std::int64_t> logged_blocks(std::string_view list) {
   return blocks;
 }
 
+class RequestLogReader {
+ public:
+  RequestLogReader(const InputFile& file, const RequestLogFormat& format)
+      : format_(format),
+        reads_{false, format.reads_input_tokens, format.reads_output_tokens},
+        table_(file, columns_to_read(format), format.header) {}
+
+  RequestLog read() {
+    for (; table_.next_row(); ++log_.rows) {
+      note_columns();
+      if (const std::optional<Column> lacking = first_lacking()) {
+        ++log_.skipped[*lacking];
+      } else {
+        read_row();
+      }
+    }
+    if (log_.requests.empty()) refuse_empty();
+    log_.block_tokens = format_.block_tokens;
+    log_.has_arrivals = reads_[arrival];
+    if (!log_.has_arrivals) return std::move(log_);
+    if (!is_mooncake_) format_.refuse_day_numbers(table_, arrival, instants_);
+    put_in_order(log_.requests, &LoggedRequest::arrival, instants_, format_.speed_up);
+    return std::move(log_);
+  }
+
+ private:
+  enum Column : std::uint8_t { arrival, input, output, blocks };  // the first three as in RequestLog::lacks
+
+  static std::vector<CsvColumn> columns_to_read(const RequestLogFormat& format) {
+    std::vector<CsvColumn> columns = format.named_columns();
+    // Without arrivals, these keys would do nothing, and a model that reads no tokens would get nothing from the log.
+    if (format.reads_arrivals && (format.speed_up != 1 || format.time_unit || !format.reads_input_tokens)) {
+      columns[arrival].required = true;
+    }
+    // The others still help to find the header.
+    if (!format.reads_arrivals) columns[arrival].holds = CsvColumn::Holds::text;
+    if (!format.reads_input_tokens) columns[input].holds = CsvColumn::Holds::text;
+    if (!format.reads_output_tokens) columns[output].holds = CsvColumn::Holds::text;
+    return columns;
+  }
+
+  // Any line of JSON may be the first to have a key.
+  void note_columns() {
+    for (const Column column : {arrival, input, output}) has_[column] = has_[column] || table_.has(column);
+    if (reads_[arrival] || !format_.reads_arrivals || !has_[arrival]) return;
+    reads_[arrival] = true;
+    log_.skipped = {log_.rows};
+    log_.requests.clear();
+  }
+
+  std::optional<Column> first_lacking() const {
+    for (const Column column : {arrival, input, output}) {
+      if (reads_[column] && !table_.is_known(column)) return column;
+    }
+    return std::nullopt;
+  }
+
+  std::int64_t tokens(Column column) const {
+    const std::int64_t tokens = reads_[column] ? table_.integer(column) : 1;
+    if (tokens > 1'000'000'000) table_.fail(column, "a request has at most 1,000,000,000 tokens");
+    return tokens;
+  }
+
+  void read_row() {
+    is_mooncake_ = is_mooncake_ || (table_.name(arrival) == "timestamp" && table_.name(input) == "input_length" &&
+                                    (table_.is_json() || table_.has(blocks)));
+    if (reads_[arrival]) {
+      instants_.push_back(table_.instant(arrival, format_.time_unit.value_or(Seconds{is_mooncake_ ? 1e-3 : 1})));
+    }
+    LoggedRequest& request =
+        log_.requests.emplace_back(LoggedRequest{.input_tokens = tokens(input), .output_tokens = tokens(output)});
+    if (!reads_[input] || !table_.is_known(blocks)) return;
+    request.prefix_blocks = logged_blocks(table_.text(blocks));
+    if (std::ssize(request.prefix_blocks) > request.input_tokens / format_.block_tokens + 1) {
+      table_.fail(blocks, fmt::format("{} blocks of {} tokens are more than the prompt's {} tokens. Give this log's "
+                                      "'block_tokens', and its 'time_unit' if that is not Mooncake's 1 ms",
+                                      request.prefix_blocks.size(), format_.block_tokens, request.input_tokens));
+    }
+  }
+
+  [[noreturn]] void refuse_empty() const {
+    if (log_.rows == 0) throw InputError("this log has a header but no requests");
+    for (const Column column : {input, output}) {
+      if (!reads_[column] || has_[column]) continue;
+      throw InputError(fmt::format(
+          "the log has no column for '{0}', which this model's requests need. Name it: columns: {{{0}: NAME}}",
+          format_.columns[column].names.front()));
+    }
+    throw InputError("this log has no request to serve: " + log_.skipped_in_words());
+  }
+
+  const RequestLogFormat& format_;
+  std::array<bool, 3> reads_, has_{};
+  CsvReader table_;
+  RequestLog log_;
+  std::vector<Time> instants_;
+  bool is_mooncake_ = false;
+};
+
 }  // namespace
 
 RequestLogFormat::RequestLogFormat()
     : LogFormat({
           {{"arrival", "arrival_time", "arrival_timestamp", "arrived_at", "timestamp", "time", "datetime"},
-           true,
+           false,
            CsvColumn::Holds::time},
           {{"input_tokens", "context_tokens", "prompt_tokens", "request_tokens", "num_prefill_tokens", "input_length",
             "prompt_length", "input_len", "prompt_len", "prompt_size"},
@@ -43,35 +135,7 @@ RequestLogFormat::RequestLogFormat()
       }) {}
 
 RequestLog read_request_log(const InputFile& file, const RequestLogFormat& format) {
-  enum Column : std::uint8_t { arrival, input, output, blocks };
-  CsvReader table(file, format.named_columns(), format.header);
-  RequestLog log{.block_tokens = format.block_tokens,
-                 .has_input_tokens = table.has(Column::input),
-                 .has_output_tokens = table.has(Column::output)};
-  const bool is_mooncake = table.name(Column::arrival) == "timestamp" && table.name(Column::input) == "input_length" &&
-                           (table.is_json() || table.has(Column::blocks));
-  const Seconds unit = format.time_unit.value_or(Seconds{is_mooncake ? 1e-3 : 1});
-  std::vector<Time> instants;
-  while (table.next_row()) {
-    if (table.has(Column::input) != log.has_input_tokens || table.has(Column::output) != log.has_output_tokens) {
-      table.fail(Column::arrival, "this request and the first do not give the same lengths");
-    }
-    instants.push_back(table.instant(Column::arrival, unit));
-    const LoggedRequest& request =
-        log.requests.emplace_back(LoggedRequest{.input_tokens = logged_tokens(table, Column::input),
-                                                .output_tokens = logged_tokens(table, Column::output),
-                                                .prefix_blocks = logged_blocks(table.text(Column::blocks))});
-    if (log.has_input_tokens && std::ssize(request.prefix_blocks) > request.input_tokens / log.block_tokens + 1) {
-      table.fail(Column::blocks,
-                 fmt::format("{} blocks of {} tokens are more than the prompt's {} tokens. Give this log's "
-                             "'block_tokens', and its 'time_unit' if that is not Mooncake's 1 ms",
-                             request.prefix_blocks.size(), log.block_tokens, request.input_tokens));
-    }
-  }
-  if (log.requests.empty()) throw InputError(fmt::format("'{}' has a header but no requests", file.name));
-  if (!is_mooncake) format.refuse_day_numbers(table, Column::arrival, instants);
-  put_in_order(log.requests, &LoggedRequest::arrival, instants, format.speed_up);
-  return log;
+  return RequestLogReader(file, format).read();
 }
 
 }  // namespace clustersim

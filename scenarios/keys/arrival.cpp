@@ -72,11 +72,15 @@ Registry<Kind<Arrival>> builtin_arrivals() {
   };
 }
 
-void declare(Keys& keys, Load& load) {
+Key declare_load_keys(Keys& keys, Load& load) {
   keys.optional("count", load.count, "How many arrive.").at_least(1);
   keys.optional("duration", load.duration, "For how long they arrive.").positive().at_most(longest_time.value);
+  return keys.optional("arrival", load.arrival, keys.registries().arrivals, "When they arrive.");
+}
+
+void declare(Keys& keys, Load& load) {
+  declare_load_keys(keys, load).defaults_to("at-once");
   keys.one_of({{"count"}, {"duration"}});
-  keys.optional("arrival", load.arrival, keys.registries().arrivals, "When they arrive.").defaults_to("at-once");
   keys.after([&] {
     if (load.arrival) load.check();
   });

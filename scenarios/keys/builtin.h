@@ -56,10 +56,11 @@ void declare_model(Keys& keys, Model& model);       // `model`: a name, a map, o
 void declare_media_size(Keys& keys, Media& media);  // `resolution` and `frames`
 void declare(Keys& keys, Media& media);             // those and `denoising_steps`
 void declare_load_from(Keys& keys, std::optional<Store>& store);
-// `count` or `duration`, and `arrival`. When another alternative replaces all three, `load.arrival` stays null.
+// `count`, `duration` and `arrival`, which it returns. The next adds that one of the first two is required.
+Key declare_load_keys(Keys& keys, Load& load);
 void declare(Keys& keys, Load& load);
-// `file` and the keys that say how to read it, as the alternative to a load.
-void declare_request_log(Keys& keys, Requests& requests);
+// `file` and the keys that say how to read it, for a model that is read before them.
+void declare_request_log(Keys& keys, Requests& requests, const Model& model);
 
 Registry<Precision> precisions();
 

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "scenarios/importers/job_log.h"
 #include "scenarios/importers/request_log.h"
 #include "scenarios/keys/builtin.h"
@@ -25,9 +27,31 @@ void declare_log_format(Keys& keys, LogFormat& format, const std::vector<std::st
       .default_is("1 s; 1 ms in a Mooncake trace");
 }
 
+// Leaves of a log with arrivals the start that `count` or `duration` asks for.
+void cut_short(RequestLog& log, const Load& load) {
+  if (load.count > std::ssize(log.requests)) {
+    throw InputError(fmt::format("the log has {} requests, fewer than 'count'. To use them again, give 'arrival'",
+                                 log.requests.size()));
+  }
+  if (load.count) log.requests.resize(*load.count);
+  if (load.duration) std::erase_if(log.requests, [&](const auto& logged) { return logged.arrival >= *load.duration; });
+}
+
+void take_request_log(Requests& requests, RequestLog log) {
+  Load& load = requests.load;
+  if (log.has_arrivals) {
+    cut_short(log, load);
+  } else {
+    requests.arrival_assumed = !load.arrival;
+    if (!load.arrival) load.arrival = std::make_shared<AtOnceArrival>();
+    if (!load.count && !load.duration) load.count = std::ssize(log.requests);
+  }
+  requests.log = std::make_shared<const RequestLog>(std::move(log));
+}
+
 }  // namespace
 
-void declare_request_log(Keys& keys, Requests& requests) {
+void declare_request_log(Keys& keys, Requests& requests, const Model& model) {
   const auto format = std::make_shared<RequestLogFormat>();
   declare_log_format(
       keys, *format,
@@ -36,12 +60,19 @@ void declare_request_log(Keys& keys, Requests& requests) {
       .as_written()
       .between(1, 1e9)
       .default_is("512");
-  keys.file("file", "A log of requests: Azure's, Mooncake's, or any table with named columns.",
-            [&requests, format](const InputFile& file) {
-              requests.log = std::make_shared<const RequestLog>(read_request_log(file, *format));
+  keys.file("file",
+            "A log of requests: Azure's, Mooncake's, or any table with named columns. With `arrival`, it gives only "
+            "their lengths.",
+            [&requests, &model, format](const InputFile& file) {
+              format->reads_arrivals = !requests.load.arrival;
+              format->reads_input_tokens = std::holds_alternative<Transformer>(model.shape);
+              format->reads_output_tokens = generates_tokens(model);
+              take_request_log(requests, read_request_log(file, *format));
             });
-  keys.one_of({{"count", "duration", "arrival", "input_tokens", "output_tokens", "shared_prefix"},
-               {"file", "speed_up", "columns", "header", "time_unit", "block_tokens"}});
+  keys.at_most_one_of({{"arrival"}, {"speed_up", "time_unit"}});
+  keys.at_most_one_of({{"input_tokens", "output_tokens", "shared_prefix"},
+                       {"file", "speed_up", "columns", "header", "time_unit", "block_tokens"}});
+  keys.replaces("file", {"count", "duration", "arrival"});
 }
 
 void declare(Keys& keys, ReplayWorkload& replay) {

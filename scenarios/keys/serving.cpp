@@ -60,8 +60,13 @@ void declare(Keys& keys, SharedPrefix& prefix) {
   keys.optional("groups", prefix.groups, "How many different prefixes there are, all as likely.").at_least(1);
 }
 
-void declare(Keys& keys, Requests& requests) {
-  declare(keys, requests.load);
+namespace {
+
+void declare_requests(Keys& keys, Requests& requests, const Model& model) {
+  declare_load_keys(keys, requests.load)
+      .defaults_to([keys]() -> std::string { return keys.given("file") ? "" : "at-once"; })
+      .default_is("the times in `file`, or else at-once");
+  keys.at_most_one_of({{"count"}, {"duration"}});
   keys.optional("input_tokens", requests.input_tokens, "The length of a prompt. Required for a transformer.")
       .between(1, most_request_tokens);
   keys.optional("output_tokens", requests.output_tokens,
@@ -70,8 +75,13 @@ void declare(Keys& keys, Requests& requests) {
   keys.optional("shared_prefix", requests.shared_prefix,
                 "A start that prompts have in common, such as a system prompt.");
   declare(keys, requests.media);
-  declare_request_log(keys, requests);
+  declare_request_log(keys, requests, model);
+  keys.after([&requests] {
+    if (!requests.is_replay()) requests.load.check();
+  });
 }
+
+}  // namespace
 
 void declare(Keys& keys, ServingLayout& layout) {
   constexpr double most_degree = 4096;
@@ -166,7 +176,8 @@ void declare(Keys& keys, ServingWorkload& service) {
       .positive()
       .default_is("what the weights and the software leave");
   keys.optional("speculative", service.speculative, "Speculative decoding.");
-  keys.required("requests", service.requests, "The traffic.");
+  keys.required("requests", map_slot([&service](Keys& own) { declare_requests(own, service.requests, service.model); }),
+                "The traffic.");
   keys.optional("slo", service.slo, "The service level objective.");
   keys.after([&service, keys] {
     service.open_replicas = keys.was_auto("replicas");

@@ -89,10 +89,12 @@ struct Declarations {
   // Picks the map's kind, given the kinds and the default one.
   std::function<std::size_t(const std::vector<std::string>&, std::string_view)> pick_kind;
   bool is_new = true;
-  TreePtr written;  // set for the `after` hooks
+  const Layers* layers = nullptr;  // set while its keys are read
+  TreePtr written;                 // set for the `after` hooks
 
   std::deque<KeyRules> keys;
   std::vector<Choice> choices;
+  Registry<std::vector<std::string>> replacements;
   std::vector<std::function<void()>> hooks;
   Registry<std::string_view> kinds;
   std::size_t kind = 0;

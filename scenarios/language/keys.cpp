@@ -107,9 +107,15 @@ void Keys::at_most_one_of(Alternatives alternatives) {
   declarations_->choices.push_back(choice_among(alternatives, false));
 }
 
+void Keys::replaces(std::string_view name, std::initializer_list<std::string_view> others) {
+  declarations_->replacements.push_back({std::string(name), std::vector<std::string>(others.begin(), others.end())});
+}
+
 void Keys::after(std::function<void()> finish) { declarations_->hooks.push_back(std::move(finish)); }
 
 bool Keys::given(std::string_view path) const {
+  if (!declarations_->written && declarations_->layers != nullptr)
+    return !layers_of(*declarations_->layers, path).empty();
   const Tree* tree = written_at(declarations_->written.get(), path);
   return tree != nullptr && !tree->is_default;
 }

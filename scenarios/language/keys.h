@@ -176,12 +176,14 @@ class Keys {
   // are required and only it is shown in the resolved scenario; when none is given, the first is the chosen one.
   void one_of(Alternatives alternatives);
   void at_most_one_of(Alternatives alternatives);
+  // The override that brings in `name` drops `others` from the files beneath it, though one map may have them all.
+  void replaces(std::string_view name, std::initializer_list<std::string_view> others);
 
   // Runs once the keys of this map are read. It may throw InputError with a path below this map.
   void after(std::function<void()> finish);
 
   // For use in `after`. A path is dotted: "overlap.tensor". What a catalog entry says counts as given.
-  bool given(std::string_view path) const;
+  bool given(std::string_view path) const;          // of this map's own keys, also while they are read
   bool given_by_user(std::string_view path) const;  // and not by the built-in catalog
   bool was_share(std::string_view path) const;
   bool was_auto(std::string_view path) const;

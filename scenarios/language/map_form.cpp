@@ -73,12 +73,14 @@ class MapReader {
     drop_other_kinds();
     refuse_unknown_keys();
     for (const Declarations::Choice& choice : map_.choices) drop_other_alternatives(choice);
+    for (const auto& [name, others] : map_.replacements) drop_replaced(name, others);
     const Names unchosen = unchosen_keys(map_, [&](const Names& names) { return any_given(names); });
     if (const std::string missing = first_missing(unchosen); !missing.empty()) {
       if (!map_.kinds.empty() && map_.kind == map_.kinds.size()) return nullptr;  // left out, with no default kind
       throw LocatedError(place_, fmt::format("{} needs {}", subject(), missing));
     }
 
+    map_.layers = &layers_;
     map_.written = make_map(read_keys(unchosen), place_);
     for (const std::function<void()>& hook : map_.hooks) run_at(*map_.written, hook);
     return map_.written;
@@ -188,6 +190,15 @@ class MapReader {
         layers_[below] =
             without_keys(layers_[below], [&](const Tree::Entry& old) { return is_among(others, old.key); });
       }
+    }
+  }
+
+  void drop_replaced(const std::string& name, const Names& others) {
+    if (!any_given({name})) return;
+    for (TreePtr& layer : layers_) {
+      if (first_given(*layer, {name}) != nullptr) return;
+      if (layer->is_path) continue;
+      layer = without_keys(layer, [&](const Tree::Entry& old) { return is_among(others, old.key); });
     }
   }
 

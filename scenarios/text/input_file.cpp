@@ -29,6 +29,15 @@ constexpr std::int64_t most_table_lines = 30'000'000;
   refuse_file(path, "it is larger than the limit of " + human(Bytes{static_cast<double>(most_bytes)}));
 }
 
+// A workbook is a zip archive, or from before 2007 a compound file.
+void refuse_workbook(std::string_view bytes, const std::string& name) {
+  constexpr std::array<std::string_view, 5> extensions{".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"};
+  const bool by_name = std::ranges::count(extensions, lower_case(std::filesystem::path(name).extension().string())) > 0;
+  if (!by_name && !bytes.starts_with("PK\x03\x04") && !bytes.starts_with("\xd0\xcf\x11\xe0")) return;
+  refuse_file(name, fmt::format("it is a spreadsheet workbook{}. Save the sheet as CSV, and give that .csv file",
+                                by_name ? "" : ", or an archive to unpack"));
+}
+
 // Which UTF-16 a file is in, by its first bytes, or null.
 const char* utf16_of(std::string_view bytes) {
   if (bytes.starts_with("\xfe\xff") || bytes.starts_with('\0')) return "UTF-16BE";
@@ -137,6 +146,7 @@ InputFile input_from_text(std::string text, const std::string& name) {
 }
 
 InputFile input_from_bytes(const std::string& bytes, const std::string& name) {
+  refuse_workbook(bytes, name);
   InputFile file = input_from_text(decode_text(bytes, name), name);
   file.sha256 = sha256(bytes);
   return file;
@@ -186,6 +196,15 @@ std::string stem_of(const InputFile& file) {
   }
   const std::filesystem::path name(file.name);
   return name.extension() == ".gz" ? name.stem().stem() : name.stem();
+}
+
+std::string file_and_line(const InputFile& file, std::size_t offset) {
+  return fmt::format("{}:{}", file.name, std::ranges::count(std::string_view(file.text).substr(0, offset), '\n') + 1);
+}
+
+bool starts_as_json(std::string_view text) {
+  text = trimmed(text);
+  return trimmed(text.substr(text.starts_with('[') ? 1 : 0)).starts_with('{');
 }
 
 std::string_view trimmed(std::string_view text) {

@@ -27,6 +27,10 @@ std::string sha256(std::string_view bytes);
 // The path that `tree` holds, which is relative to the file that it is in.
 std::string path_named_by(const Tree& tree);
 std::string stem_of(const InputFile& file);
+// "FILE:LINE"
+std::string file_and_line(const InputFile& file, std::size_t offset);
+// As an object, or a list of them.
+bool starts_as_json(std::string_view text);
 
 // Whether a byte of UTF-8 continues a character.
 constexpr bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80U; }

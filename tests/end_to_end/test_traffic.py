@@ -114,7 +114,6 @@ def test_a_log_of_times_alone_is_enough_for_images(clustersim):
     ("time,input_tokens,output_tokens\n0,5,5\n1,5,5\n", "speed_up: 1e-12", "more than 250 years"),
     ('{"timestamp": 0, "input_length": 40, "output_length": 1, "hash_ids": [1, 2, 3]}', "", "'block_tokens'"),
     ('{"timestamp": 0, "input_length": 4, "output_length": 1}\n{"timestamp": 1, "inp', "", "log:2:1: this line is not"),
-    ('{"timestamp": 0, "input_length": 4, "output_length": 1}\n{"timestamp": 1}', "", "same lengths"),
 ])
 def test_a_wrong_request_log_names_its_fault(clustersim, log, keys, message):
     assert message in serve(clustersim, log, keys, status=2).stderr

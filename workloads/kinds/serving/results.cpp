@@ -81,6 +81,15 @@ void report_requests(Metrics& metrics, const ServiceResults& results) {
               Better::less);
 }
 
+void report_request_log(Metrics& metrics, const RequestLog& log) {
+  metrics.add("log_rows", log.rows, "With a `file` of requests: its rows.");
+  metrics.add("skipped", log.skipped_rows(), "The rows that cannot be used. A warning gives their reasons.");
+  metrics.group("skipped_rows", "Those rows by [reason](input-files.md#request-logs).", [&] {
+    for (std::size_t i = 0; i < RequestLog::lacks.size(); ++i)
+      metrics.add(RequestLog::lacks[i].key, log.skipped[i], RequestLog::lacks[i].words);
+  });
+}
+
 void report_load(Metrics& metrics, const ServingWorkload& service, const ServiceResults& results) {
   const OfferedLoads& loads = results.loads;
   metrics.add("offered_load", loads.highest(),
@@ -155,6 +164,8 @@ void ServingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
   const auto& results = outcome.results<ServiceResults>();
   report_deployment(metrics, *this, results);
   report_requests(metrics, results);
+  if (const RequestLog none; metrics.gives(requests.log != nullptr))
+    report_request_log(metrics, requests.log ? *requests.log : none);
   report_load(metrics, *this, results);
   report_replica(metrics, results);
   if (metrics.gives(load_from.has_value()))

@@ -47,6 +47,7 @@ class Service : public Run {
     results_ = {};  // an earlier Run's do not count
     for (std::string& warning : warnings(service.model))
       world_.warn(allocation_.job, std::move(warning), Severity::note);
+    for (std::string& warning : warnings(service.requests)) world_.warn(allocation_.job, std::move(warning));
     place_replicas();
     sender_.on_change([this] { for_each_replica([](const Replica& replica) { replica.notice_outsiders(); }); });
     start_sampler();
@@ -351,7 +352,8 @@ class Service : public Run {
     const std::optional<Frequency> peak_rate = load_.arrival->peak_rate();
     const auto arrived = static_cast<double>(arrivals_.arrived());
     const double accepted = arrived - static_cast<double>(results_.rejected);
-    const double expected = peak_rate || service_.requests.log ? arrived : load_.arrival->mean_rate().value() * span;
+    const double expected =
+        peak_rate || service_.requests.is_replay() ? arrived : load_.arrival->mean_rate().value() * span;
     const double offered = expected * accepted / arrived;
     OfferedLoads loads;
     const KnownLoads& known = service_.known_loads;

@@ -37,14 +37,8 @@ void check_request_sizes(const ServingWorkload& service) {
   } else {
     run_under({"requests"}, [&] { passes(*layers, requests.media, service.weights); });
   }
+  if (requests.log) return;  // it was read for the lengths that the model needs
   const bool generates = generates_tokens(service.model);
-  if (const RequestLog* log = requests.log.get()) {
-    if ((layers != nullptr || log->has_input_tokens) && (!generates || log->has_output_tokens)) return;
-    throw InputError(fmt::format("the log has no column for '{0}', which this model's requests need. Name it: "
-                                 "columns: {{{0}: NAME}}",
-                                 log->has_input_tokens ? "output_tokens" : "input_tokens"),
-                     {"requests", "file"});
-  }
   expect(layers == nullptr, requests.input_tokens.has_value(), "input_tokens", "this model reads no tokens");
   expect(generates, requests.output_tokens.has_value(), "output_tokens", "this model generates no tokens");
   if (!generates) expect(false, requests.shared_prefix.has_value(), "shared_prefix", "this model has no KV cache");

@@ -109,7 +109,7 @@ void ServingWorkload::report_if_slower(Metrics& metrics, const Outcome& outcome,
   const double first_token = generates_tokens(model) && !is_offline(requests) ? slowdown.times.back() : speed;
   ServiceChange change = open ? change_of_open_load(results, outcome.held.seconds(), speed, first_token)
                               : ServiceChange{1 / speed, first_token, speed, speed};
-  if (open && !requests.log) {
+  if (open && !requests.is_replay()) {
     // This run's arrivals are one sample, and the real ones another.
     const double noise = eighty_percent * std::sqrt(2 / static_cast<double>(results.completed));
     change.rate = Slowdown{{change.rate}, !slowdown.slow}.with_luck(noise);

@@ -59,6 +59,7 @@ JobBlock ServingWorkload::describe(const Figures& job) const {
                                      degrees, if_known(job, "and {prefill.replicas} that prefill"), prefill_degrees})},
                 {"Assumes", if_known(job, "{assumptions}")},
                 {"Loading", if_known(job, "{load_s}")},
+                {"Log", listed({if_known(job, "{log_rows:row}"), if_any(job, "{skipped} skipped")})},
                 {"Requests", listed({filled(job, "{completed} completed"), if_any(job, "{rejected} rejected"), rate,
                                      if_known(job, "{output_tokens_per_s} output tokens/s")})},
                 {"Sampled", if_known(job,

@@ -19,7 +19,7 @@ ServingWorkload one_request_at_a_time(ServingWorkload service, std::int64_t samp
   const bool goes_on = load.arrival->mean_rate() || load.arrival->most_in_flight();
   requests.load = {
       std::make_shared<ClosedArrival>(), goes_on ? sample : std::min(sample, load.count.value_or(sample)), {}};
-  if (!requests.log) return service;
+  if (!requests.is_replay()) return service;
   RequestLog spaced = *requests.log;
   spaced.requests.resize(std::min(sample, std::ssize(spaced.requests)));
   Seconds arrival;
@@ -69,7 +69,7 @@ double own_requests(const Scenario& setting, const Job& job, const Load& load, F
 
 ServingWorkload at_rate(ServingWorkload service, Frequency rate) {
   Requests& requests = service.requests;
-  if (requests.log) {
+  if (requests.is_replay()) {
     const std::optional<Frequency> logged = load_of(requests).arrival->mean_rate();
     if (!logged) throw InputError("this log has no rate to vary: all its requests come at once", {"requests"});
     RequestLog faster = *requests.log;

@@ -16,7 +16,7 @@ constexpr double warm_up_share = 0.25;
 
 bool has_steady_state(const Requests& requests) {
   constexpr std::size_t fewest_logged = 30;  // fewer say too little of a rate
-  if (requests.log && requests.log->requests.size() < fewest_logged) return false;
+  if (requests.is_replay() && requests.log->requests.size() < fewest_logged) return false;
   const Load load = load_of(requests);
   return load.arrival->mean_rate() || load.arrival->most_in_flight();
 }
@@ -41,7 +41,7 @@ Requests kept_up(Requests requests, double count) {
   constexpr Seconds within_the_clock{50 * 365 * 86400.0};
   const std::optional<Frequency> rate = load_of(requests).arrival->mean_rate();
   if (rate) count = std::clamp(*rate * within_the_clock, 1.0, count);
-  if (requests.log) {
+  if (requests.is_replay()) {
     const auto logged = std::ssize(requests.log->requests);
     const auto copies = std::llround(std::ceil(count / static_cast<double>(logged)));
     if (copies > 1) requests.log = std::make_shared<const RequestLog>(repeated(*requests.log, rate.value(), copies));
@@ -50,26 +50,32 @@ Requests kept_up(Requests requests, double count) {
   }
   if (const std::optional<Frequency> peak = held_peak(requests))
     requests.load.arrival = PoissonArrival().at_rate(*peak);
-  requests.load = {requests.load.arrival, std::llround(count), {}};
   requests.warm_up = std::llround(warm_up_share * count);
+  std::int64_t measured = std::llround(count) - requests.warm_up;
+  // Whole passes over a log of lengths, which may be sorted.
+  if (const std::int64_t rows = requests.log ? std::ssize(requests.log->requests) : 0; rows > 0) {
+    measured = divided_up(measured, rows) * rows;
+  }
+  requests.load = {requests.load.arrival, requests.warm_up + measured, {}};
   return requests;
 }
 
 double correlated_requests(const Requests& requests) {
-  return requests.log || held_peak(requests) ? 1 : requests.load.arrival->correlated_arrivals();
+  return requests.is_replay() || held_peak(requests) ? 1 : requests.load.arrival->correlated_arrivals();
 }
 
 // The fewest requests that are a fair sample, as far as is known before a run.
 double sample_size(const ServingWorkload& service) {
   const Requests& requests = service.requests;
-  if (requests.log) return std::max(fewest_trial_requests, static_cast<double>(requests.log->requests.size()));
+  const double logged = requests.log ? static_cast<double>(requests.log->requests.size()) : 0;
+  if (requests.is_replay()) return std::max(fewest_trial_requests, logged);
   const auto clients = static_cast<double>(requests.load.arrival->most_in_flight().value_or(0));
   // Each replica must see each prefix once before its cache is warm.
   const double prefixes = requests.shared_prefix
                               ? static_cast<double>(requests.shared_prefix->groups) * service.pools().front().replicas
                               : 0;
-  return std::max({fewest_trial_requests, fewest_cycles * correlated_requests(requests), fewest_cycles * clients,
-                   std::min(fewest_cycles * prefixes, most_trial_requests)});
+  return std::max({fewest_trial_requests, logged, fewest_cycles * correlated_requests(requests),
+                   fewest_cycles * clients, std::min(fewest_cycles * prefixes, most_trial_requests)});
 }
 
 // Answers of one length that start together end together, and a router that follows the load refills their replica all
@@ -117,7 +123,7 @@ double settled_size(const ServingWorkload& service, const ServiceResults& result
 
 // Whether the attainment is within two standard errors of the target. A log is the traffic itself, and no sample.
 bool is_too_close(const ServingWorkload& service, const ServiceResults& results) {
-  return !service.requests.log && !results.loads.overloaded() && results.slo_attainment &&
+  return !service.requests.is_replay() && !results.loads.overloaded() && results.slo_attainment &&
          std::abs(*results.slo_attainment - service.slo.attainment) < 2 * results.attainment_error;
 }
 
@@ -175,7 +181,8 @@ SteadyTrial run_until_settled(Scenario alone, TrialAim aim, const SteadyTrial* e
 bool may_have_missed_swells(const ServingWorkload& service, const SteadyTrial& trial) {
   constexpr double near_the_limit = 0.8;
   const ServiceResults& results = trial.results();
-  return !service.requests.log && !may_clump(service) && share_of_slo_used(service.slo, results) > near_the_limit &&
+  return !service.requests.is_replay() && !may_clump(service) &&
+         share_of_slo_used(service.slo, results) > near_the_limit &&
          trial.requests * (1 - service.slo.attainment) < 3 * in_flight_at_peak(service, results);
 }
 
