@@ -9,6 +9,10 @@ FlopRate PeakFlops::at(Precision precision) const {
   return std::array{fp64, fp32, tf32, bf16, bf16, fp8, int8, fp4, bf16}[static_cast<std::size_t>(precision)];
 }
 
+bool Server::uses_peer_links() const {
+  return interconnect != Interconnect::pcie && has_p2p() && gpu.peer_link.rate > Bandwidth{};
+}
+
 bool Server::has_bridges() const {
   return interconnect == Interconnect::nvlink_pairs || interconnect == Interconnect::nvlink_quads;
 }

@@ -147,6 +147,7 @@ struct Server {
   std::optional<NvlinkRack> nvlink_rack;
 
   bool has_p2p() const { return p2p.value_or(gpu.p2p); }
+  bool uses_peer_links() const;  // between any of its GPUs, or else they talk over PCIe
   bool has_bridges() const;
   int linked_gpus() const;  // how many consecutive ones NVLink or xGMI joins
   int socket_count() const;

@@ -16,10 +16,11 @@ struct LinkTechnology {
   bool sharp = false;  // whether its switches can reduce: SHARP on a fabric, NVLS on NVLink
 
   // What a collective library spends on it, where that is not the library's usual figure.
-  std::optional<Seconds> launch;     // on each operation of the GPUs that have this link
-  std::optional<Seconds> hop;        // on passing a small message on, beside the links' latency
-  std::optional<Bandwidth> ll_rate;  // the most that a server sends over this fabric with the LL protocol
-  Seconds handshake;                 // before each bulk message over this fabric
+  std::optional<Seconds> launch;      // on each operation of the GPUs that have this link
+  std::optional<Seconds> bulk_setup;  // added to that by the LL128 and Simple protocols
+  std::optional<Seconds> hop;         // on passing a small message on, beside the links' latency
+  std::optional<Bandwidth> ll_rate;   // the most that a server sends over this fabric with the LL protocol
+  Seconds handshake;                  // before each bulk message over this fabric
 
   // Of a fabric's technology only.
   bool rdma = true;              // without it, all data passes through host memory

@@ -15,6 +15,7 @@ std::span<const ConstantBounds> constant_bounds() {
       {"fabric.cpu_rate", 1, 100, "GB/s"},
       {"server-link.efficiency", 0.2, 0.98},
       {"server-link.launch", 1, 100, "us"},
+      {"server-link.bulk_setup", 1, 500, "us"},
       {"server-link.hop", 0.1, 20, "us"},
       {"socket-link.efficiency", 0.01, 0.9},
       {"memory-link.efficiency", 0.05, 1},

@@ -12,14 +12,28 @@
 #include "scenarios/language/catalog.h"
 #include "scenarios/language/layers.h"
 #include "scenarios/text/quantity.h"
+#include "workloads/performance/collectives/timing.h"
+#include "workloads/simulation/simulation.h"
 
 namespace clustersim {
 namespace {
 
+// What a link's latency is while the link does not give it.
+using InheritedTime = Seconds (*)(const Server&, const CollectiveLibrary&);
+
+Seconds inherited_launch(const Server& server, const CollectiveLibrary& library) {
+  return fixed_times(server, library).launch;
+}
+Seconds inherited_setup(const Server& /*server*/, const CollectiveLibrary& library) { return library.bulk_setup; }
+Seconds inherited_hop(const Server& /*server*/, const CollectiveLibrary& library) { return library.inside_hop; }
+Seconds inherited_network_hop(const Server& /*server*/, const CollectiveLibrary& library) {
+  return library.network_hop;
+}
+
 struct ConstantRule {
   const char* key;
   double spread;                      // how much it differs between clusters, as a log
-  const char* library_key = nullptr;  // of a link's latency: the collective library's default for it
+  InheritedTime inherited = nullptr;  // of a link's latency
   double unset_cap = 0;               // of a cap that is usually not set: the fit may bring it in below this
 };
 
@@ -29,35 +43,40 @@ struct EntryRule {
   KeyPath place;  // in the scenario; "*" is any name
   std::vector<ConstantRule> constants;
   const char* role = catalog_kind;  // in the table of bounds
+  bool of_peer_links = false;
 };
 
 // NVLink is the same everywhere, while fabrics and PCIe vary with the site. Their wider spreads make the fit blame them
 // first for a slow ring. Collectives come first, since jobs use the links' constants.
-std::vector<EntryRule> entry_rules() {
+std::vector<EntryRule> entry_rules(const std::string& group) {
   return {
       {"collective",
        "links",
        {"cluster", "fabric", "technology"},
-       {{"efficiency", -0.3}, {"hop", 0.7, "network_hop"}, {"thread_rate", -0.5}, {"cpu_rate", -0.5}},
+       {{"efficiency", -0.3}, {"hop", 0.7, inherited_network_hop}, {"thread_rate", -0.5}, {"cpu_rate", -0.5}},
        "fabric"},
       {"collective",
        "links",
-       {"cluster", "nodes", "*", "server", "gpu", "peer_link", "technology"},
-       {{"efficiency", -0.06}, {"launch", 0.3, "launch"}, {"hop", 0.25, "inside_hop"}},
+       {"cluster", "nodes", group, "server", "gpu", "peer_link", "technology"},
+       {{"efficiency", -0.06},
+        {"launch", 0.3, inherited_launch},
+        {"bulk_setup", 0.3, inherited_setup},
+        {"hop", 0.25, inherited_hop}},
+       "server-link",
+       true},
+      {"collective",
+       "links",
+       {"cluster", "nodes", group, "server", "pcie", "technology"},
+       {{"launch", 0.5, inherited_launch}, {"bulk_setup", 1, inherited_setup}, {"hop", 0.5, inherited_hop}},
        "server-link"},
       {"collective",
        "links",
-       {"cluster", "nodes", "*", "server", "pcie", "technology"},
-       {{"launch", 0.5, "launch"}, {"hop", 0.5, "inside_hop"}},
-       "server-link"},
-      {"collective",
-       "links",
-       {"cluster", "nodes", "*", "server", "cpu", "socket_technology"},
+       {"cluster", "nodes", group, "server", "cpu", "socket_technology"},
        {{"efficiency", -0.5}},
        "socket-link"},
       {"collective",
        "links",
-       {"cluster", "nodes", "*", "server", "cpu", "memory_technology"},
+       {"cluster", "nodes", group, "server", "cpu", "memory_technology"},
        {{"efficiency", -0.15}},
        "memory-link"},
       {"collective",
@@ -71,7 +90,6 @@ std::vector<EntryRule> entry_rules() {
         {"ring_efficiency", -0.1},
         {"ring_exponent", -0.15},
         {"tree_efficiency", -0.1},
-        {"bulk_setup", 0.3},
         {"bulk_ring_step", 0.3}}},
       {"training",
        "training-software",
@@ -123,9 +141,10 @@ double in_unit(const std::string& text, const std::string& unit) {
 }
 
 std::optional<FreeConstant> free_constant(const EntryRule& rule, const ConstantRule& wanted, const Tree& entry,
-                                          const Tree& resolved) {
+                                          const Server& server, const CollectiveLibrary& library) {
   TreePtr start = entry.find(wanted.key);
-  if (!start && wanted.library_key != nullptr) start = resolved.find("collectives")->find(wanted.library_key);
+  if (!start && wanted.inherited != nullptr)
+    start = make_scalar(fmt::format("{} s", wanted.inherited(server, library).value));
   if (!start && wanted.unset_cap == 0) return std::nullopt;
   const ConstantBounds& bounds = bounds_named(fmt::format("{}.{}", rule.role, wanted.key));
   const std::string unit(bounds.unit);
@@ -136,6 +155,25 @@ std::optional<FreeConstant> free_constant(const EntryRule& rule, const ConstantR
                       .high = start ? bounds.high : wanted.unset_cap,
                       .spread = wanted.spread,
                       .unset = !start};
+}
+
+std::vector<FreeConstant> constants_of_group(const Experiment& experiment, const Named<NodeGroup>& group,
+                                             const TreePtr& resolved, const CollectiveLibrary& library) {
+  // Large messages say little about latency: fitting it to them alone would spoil the predictions for small ones.
+  const std::optional<Bytes> smallest = experiment.points.front().size;
+  const bool only_large = smallest && *smallest > Bytes{1 << 20};
+  const Server& server = group.value.server;
+  std::vector<FreeConstant> constants;
+  for (const EntryRule& rule : entry_rules(group.name)) {
+    if (rule.job_kind != experiment.kind || (rule.of_peer_links && !server.uses_peer_links())) continue;
+    for (const TreePtr& entry : catalog_entries_at(resolved, rule)) {
+      for (const ConstantRule& wanted : rule.constants) {
+        if (only_large && wanted.inherited != nullptr) continue;
+        if (const auto constant = free_constant(rule, wanted, *entry, server, library)) constants.push_back(*constant);
+      }
+    }
+  }
+  return constants;
 }
 
 }  // namespace
@@ -157,26 +195,21 @@ std::string FreeConstant::text(double value) const {
 
 std::vector<std::string> calibrated_kinds() {
   std::vector<std::string> kinds;
-  for (const EntryRule& rule : entry_rules()) {
+  for (const EntryRule& rule : entry_rules("*")) {
     if (kinds.empty() || kinds.back() != rule.job_kind) kinds.emplace_back(rule.job_kind);
   }
   return kinds;
 }
 
-void add_free_constants(std::vector<FreeConstant>& constants, const Experiment& experiment, const TreePtr& resolved) {
-  // Large messages say little about latency: fitting it to them alone would spoil the predictions for small ones.
-  const std::optional<Bytes> smallest = experiment.points.front().size;
-  const bool only_large = smallest && *smallest > Bytes{1 << 20};
-  for (const EntryRule& rule : entry_rules()) {
-    if (rule.job_kind != experiment.kind) continue;
-    for (const TreePtr& entry : catalog_entries_at(resolved, rule)) {
-      for (const ConstantRule& wanted : rule.constants) {
-        if (only_large && wanted.library_key != nullptr) continue;
-        const std::optional<FreeConstant> constant = free_constant(rule, wanted, *entry, *resolved);
-        if (constant && std::ranges::count(constants, constant->path, &FreeConstant::path) == 0) {
-          constants.push_back(*constant);
-        }
-      }
+void add_free_constants(std::vector<FreeConstant>& constants, const Experiment& experiment,
+                        const LoadedScenario& loaded) {
+  const TreePtr resolved = parse_yaml({.text = loaded.resolved});
+  const Scenario& alone = loaded.scenario;
+  const Outcome outcome = run_alone(alone);
+  for (const GpuType& used : outcome.gpu_types.all) {
+    const Named<NodeGroup>& group = alone.cluster.nodes[used.group];
+    for (const FreeConstant& constant : constants_of_group(experiment, group, resolved, alone.collectives)) {
+      if (std::ranges::count(constants, constant.path, &FreeConstant::path) == 0) constants.push_back(constant);
     }
   }
 }

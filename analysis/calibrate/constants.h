@@ -28,8 +28,9 @@ struct FreeConstant {
 // The kinds of job that have free constants, in the order in which they are fitted.
 std::vector<std::string> calibrated_kinds();
 
-// Adds the constants that the experiment's resolved scenario uses, unless they are in the list already.
-void add_free_constants(std::vector<FreeConstant>& constants, const Experiment& experiment, const TreePtr& resolved);
+// Adds the constants of the servers and the software that the experiment runs on, unless they are in the list already.
+void add_free_constants(std::vector<FreeConstant>& constants, const Experiment& experiment,
+                        const LoadedScenario& loaded);
 
 // The calibration with those constants that move.
 TreePtr with_constants(TreePtr calibration, const std::vector<FreeConstant>& constants, const Coordinates& point);

@@ -6,11 +6,16 @@
 
 #include "scenarios/language/catalog.h"
 #include "scenarios/text/input_file.h"
+#include "workloads/kinds/serving/serving.h"
 
 namespace clustersim {
 namespace {
 
 std::string as_yaml_text(const std::string& text) { return std::string(trimmed(to_yaml(*make_text(text)))); }
+
+std::string path_of_job(const std::string& name) {
+  return fmt::format("jobs.{0}{1}{0}", name.find('"') == std::string::npos ? '"' : '\'', name);
+}
 
 [[noreturn]] void refuse_experiment(const Experiment& experiment, const InputError& error) {
   throw InputError(
@@ -74,6 +79,14 @@ std::vector<Experiment> read_experiments(const std::string& path, const Scenario
                                          std::vector<std::string>& warnings) {
   constexpr Bytes launch_bound_below{64 << 20};
   const InputFile file = read_input_file(path, most_table_bytes);
+  if (trimmed(file.text).empty()) {
+    warnings.push_back(file.name + ": skipped, since it is empty. Did the run fail?");
+    return {};
+  }
+  if (const std::optional<ServingBenchmarks> benchmarks = read_vllm_bench(file)) {
+    warnings.insert(warnings.end(), benchmarks->warnings.begin(), benchmarks->warnings.end());
+    return experiments_of_benchmarks(file, benchmarks->runs, scenario, overrides, warnings);
+  }
   std::optional<NcclLog> log = read_nccl_tests(file, options.hints);
   if (!log) return read_job_table(file, scenario, overrides, warnings);
 
@@ -100,12 +113,48 @@ std::vector<Experiment> read_experiments(const std::string& path, const Scenario
   return experiments;
 }
 
+const Job& measured_job(const std::vector<Job>& jobs, const std::string& kind, const std::string& named,
+                        std::string_view naming) {
+  std::vector<std::string> names;
+  for (const Job& job : jobs) {
+    if (job.kind == kind) names.push_back(job.name);
+  }
+  if (names.empty()) throw InputError(fmt::format("this is a result of {0}, and the scenario has no {0} job", kind));
+  if (named.empty() && names.size() > 1) {
+    throw InputError(fmt::format("{} must say which this is: {}", naming, fmt::join(names, " or ")));
+  }
+  if (!named.empty() && std::ranges::find(names, named) == names.end()) {
+    throw InputError(fmt::format("the scenario has no {} job {}.{}", kind, in_quotes(named), suggest(named, names)));
+  }
+  return *std::ranges::find(jobs, named.empty() ? names.front() : named, &Job::name);
+}
+
+Experiment experiment_of_job(const std::vector<Job>& jobs, const Job& job, const Overrides& overrides) {
+  Experiment experiment{.title = job.name, .kind = job.kind, .overrides = overrides};
+  for (const Job& other : jobs) {
+    if (&other != &job) experiment.overrides.sets.push_back(path_of_job(other.name) + "=null");
+  }
+  set_job_key(experiment, job, "submit=0");
+  return experiment;
+}
+
+void set_job_key(Experiment& experiment, const Job& job, const std::string& setting) {
+  experiment.overrides.sets.push_back(path_of_job(job.name) + "." + setting);
+}
+
 LoadedScenario load_experiment(const ScenarioSource& scenario, const Experiment& experiment,
                                const std::string& calibration) {
   Overrides overrides = experiment.overrides;
   if (!calibration.empty()) overrides.sets.push_back("simulation.calibration=" + as_yaml_text(calibration));
   try {
-    return scenario.load(overrides);
+    LoadedScenario loaded = scenario.load(overrides);
+    if (experiment.lengths) {
+      Job& job = loaded.scenario.jobs.front();
+      ServingWorkload service = workload_as<ServingWorkload>(job);
+      service.requests.log = experiment.lengths;
+      job = with_workload(job, std::move(service));
+    }
+    return loaded;
   } catch (const LocatedError& error) {
     // An error in an override that we made up is reported at the measurement, which the user did write.
     const std::string_view what = error.what();

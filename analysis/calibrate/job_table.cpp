@@ -83,61 +83,46 @@ std::vector<CsvColumn> job_table_columns() {
   return columns;
 }
 
-std::string path_of_job(const std::string& name) {
-  return fmt::format("jobs.{0}{1}{0}", name.find('"') == std::string::npos ? '"' : '\'', name);
-}
-
-// The job that the row names, or the only one of the kind. If the row names none, errors point at `column`.
+// If the row names no job, errors point at `column`.
 const Job& job_of_row(const CsvReader& table, const std::vector<Job>& jobs, const std::string& kind,
                       std::size_t column) {
-  std::vector<std::string> names;
-  for (const Job& job : jobs) {
-    if (job.kind == kind) names.push_back(job.name);
-  }
-  if (names.empty()) table.fail(column, fmt::format("this is a result of {0}, and the scenario has no {0} job", kind));
   const std::string named(table.text(job_name_column));
-  if (named.empty() && names.size() > 1) {
-    table.fail(column, fmt::format("a 'job' column must say which this is: {}", fmt::join(names, " or ")));
+  try {
+    return measured_job(jobs, kind, named, "a 'job' column");
+  } catch (const InputError& error) {
+    table.fail(named.empty() ? column : job_name_column, error.what());
   }
-  if (!named.empty() && std::ranges::find(names, named) == names.end()) {
-    table.fail(job_name_column,
-               fmt::format("the scenario has no {} job {}.{}", kind, in_quotes(named), suggest(named, names)));
-  }
-  return *std::ranges::find(jobs, named.empty() ? names.front() : named, &Job::name);
 }
 
 Experiment experiment_of_row(const CsvReader& table, const std::vector<CsvColumn>& columns,
                              const std::vector<Job>& jobs, const Overrides& overrides, std::size_t any_result) {
-  Experiment experiment{.overrides = overrides};
+  std::string kind;
+  std::vector<Experiment::Point> points;
   for (std::size_t column = 0; column < measured_columns.size(); ++column) {
     if (!table.is_known(column)) continue;
     const MeasuredColumn& measured = measured_columns.at(column);
     const double value = measured.unit == Unit::seconds ? table.duration(column).value : table.number(column);
     if (value == 0) table.fail(column, "a result must be above 0. Leave it empty if it was not measured");
-    if (!experiment.points.empty() && experiment.kind != measured.kind) {
-      table.fail(column, fmt::format("this row has results of both {} and {}. Give each job a row", experiment.kind,
-                                     measured.kind));
+    if (!points.empty() && kind != measured.kind) {
+      table.fail(column,
+                 fmt::format("this row has results of both {} and {}. Give each job a row", kind, measured.kind));
     }
-    experiment.kind = measured.kind;
-    experiment.points.push_back({std::string(measured.figure), value, {}, measured.unit});
+    kind = measured.kind;
+    points.push_back({std::string(measured.figure), value, {}, measured.unit});
     any_result = column;
   }
-  if (experiment.points.empty()) table.fail(any_result, "this row has no measured result");
+  if (points.empty()) table.fail(any_result, "this row has no measured result");
 
-  const Job& job = job_of_row(table, jobs, experiment.kind, any_result);
-  std::vector<std::string>& sets = experiment.overrides.sets;
-  for (const Job& other : jobs) {
-    if (&other != &job) sets.push_back(path_of_job(other.name) + "=null");
-  }
-  sets.push_back(path_of_job(job.name) + ".submit=0");
-  experiment.title = job.name;
+  const Job& job = job_of_row(table, jobs, kind, any_result);
+  Experiment experiment = experiment_of_job(jobs, job, overrides);
+  experiment.points = std::move(points);
   for (std::size_t column = job_name_column + 1; column < columns.size(); ++column) {
     const std::string_view cell = table.text(column);
     if (cell.empty()) continue;
     const bool is_number = is_digit(cell[0]) && cell.find_first_not_of("0123456789.,") == std::string_view::npos;
     const std::string setting =
         columns[column].names.front() + "=" + (is_number ? fmt::to_string(table.number(column)) : std::string(cell));
-    sets.push_back(path_of_job(job.name) + "." + setting);
+    set_job_key(experiment, job, setting);
     experiment.title += " " + setting;
   }
   return experiment;
@@ -155,9 +140,11 @@ std::vector<Experiment> read_job_table(const InputFile& file, const ScenarioSour
   if (result == measured_columns.size()) {
     std::vector<std::string_view> names;
     std::ranges::transform(measured_columns, std::back_inserter(names), &MeasuredColumn::figure);
-    throw LocatedError(file, 0,
-                       fmt::format("this is neither an nccl-tests log, nor a table with one of the columns {}",
-                                   fmt::join(names, ", ")));
+    warnings.push_back(
+        fmt::format("{}: skipped, since it is neither an nccl-tests log, nor the JSON of vllm bench serve, nor a table "
+                    "with one of the columns {}",
+                    file.name, fmt::join(names, ", ")));
+    return {};
   }
   for (const std::string& name : table.unread_columns()) {
     warnings.push_back(fmt::format("{}: the column {} is no result and no key of a job, so it is ignored", file.name,
@@ -172,6 +159,8 @@ std::vector<Experiment> read_job_table(const InputFile& file, const ScenarioSour
     experiments.back().place = file_and_line(file, table.row_offset());
   }
   if (experiments.empty()) throw LocatedError(file, 0, "this table has a header and no rows");
+  constexpr Seconds longest_result{60};
+  table.refuse_day_fractions(longest_result);
   return experiments;
 }
 

@@ -135,7 +135,49 @@ class StageFit {
     };
     std::vector<Interval> bounds;
     std::ranges::transform(stage_.constants, std::back_inserter(bounds), &FreeConstant::bounds);
-    return most_likely(errors, {weights_without(fold), bounds});
+    FitObjective objective{weights_without(fold), bounds};
+    // A size that the fit spoils counts for more in the next. If that does not save it, the constants move less.
+    constexpr int most_fits = 4;
+    Coordinates best;
+    for (int fit = 0; fit < most_fits; ++fit) {
+      best = most_likely(errors, objective);
+      const std::vector<std::size_t> spoiled = spoiled_points(best, objective.weights);
+      if (spoiled.empty()) return best;
+      for (const std::size_t point : spoiled) objective.weights[point] *= 3;
+    }
+    while (!spoiled_points(best, objective.weights).empty()) {
+      for (double& coordinate : best) coordinate *= 0.8;
+    }
+    return best;
+  }
+
+  // The points of the sizes whose error has grown by half, and by 10 percentage points more. Repeats are judged by
+  // their mean, so that one lucky run cannot hold the fit back.
+  std::vector<std::size_t> spoiled_points(const Coordinates& coordinates, const std::vector<double>& weights) {
+    struct Repeats {
+      double measured = 0, before = 0, after = 0;
+      std::vector<std::size_t> points;
+    };
+    std::map<int, Repeats> sizes;
+    std::size_t next = 0;
+    const Coordinates origin(coordinates.size());
+    std::vector<double> unfitted;
+    for_points(predict(origin), [&](const ComparedPoint& /*point*/, double time) { unfitted.push_back(time); });
+    for_points(predict(coordinates), [&](const ComparedPoint& point, double time) {
+      const std::size_t index = next++;
+      if (!point.point->size || weights[index] == 0) return;
+      Repeats& repeats = sizes[point.setting];
+      repeats.measured += point.point->measured;
+      repeats.before += unfitted[index];
+      repeats.after += time;
+      repeats.points.push_back(index);
+    });
+    std::vector<std::size_t> spoiled;
+    for (const auto& [setting, size] : sizes) {
+      if (std::abs(size.after / size.measured - 1) <= 1.5 * std::abs(size.before / size.measured - 1) + 0.1) continue;
+      spoiled.insert(spoiled.end(), size.points.begin(), size.points.end());
+    }
+    return spoiled;
   }
 
   // A flagged measurement that the fit cannot follow would only drag the constants away from the others.
@@ -166,15 +208,14 @@ CalibrationStage stage_of_kind(const ScenarioSource& scenario, const std::vector
   std::map<std::pair<std::string, Bytes>, int> turns;
   for (const Experiment& experiment : experiments) {
     if (experiment.kind != kind) continue;
-    add_free_constants(stage.constants, experiment,
-                       parse_yaml({.text = load_experiment(scenario, experiment).resolved}));
     const std::vector<double> before = predict_points(scenario, experiment);
+    add_free_constants(stage.constants, experiment, load_experiment(scenario, experiment));
     const std::vector<double> builtin = predict_points(scenario, experiment, "builtin");
     ComparedExperiment compared{.experiment = &experiment, .odd_speed = odd_speed(experiment, builtin)};
     for (std::size_t i = 0; i < before.size(); ++i) {
       const Experiment::Point& point = experiment.points[i];
       const int turn = turns.try_emplace({experiment.title, point.size.value_or(Bytes{})}, turns.size()).first->second;
-      compared.points.push_back({&point, turn % calibration_folds, builtin[i], before[i]});
+      compared.points.push_back({&point, turn, turn % calibration_folds, builtin[i], before[i]});
     }
     stage.experiments.push_back(std::move(compared));
   }

@@ -12,6 +12,7 @@ namespace clustersim {
 
 struct ComparedPoint {
   const Experiment::Point* point;
+  int setting;  // which its repeats share
   int fold;
   double builtin, before;
   double after = 0;

@@ -120,7 +120,7 @@ void run_calibrate(const CalibrateOptions& options) {
 Command calibrate_command(const Caller& caller) {
   const auto options = options_for<CalibrateOptions>(caller);
   const std::vector<Argument> own{
-      {"MEASUREMENTS", "nccl-tests logs, and CSV tables of step_time_s, output_tokens_per_s and the like",
+      {"MEASUREMENTS", "nccl-tests logs, vllm bench serve's JSON, and CSV tables of step_time_s and the like",
        &options->measurements, "", true},
       {"-o,--output", "Write the calibration, for simulation.calibration", &options->output, "FILE.yaml"},
       {"--op", "The operation of tables that do not name theirs", &options->op, "OP"},

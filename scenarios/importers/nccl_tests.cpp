@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "scenarios/importers/nccl_tests_lines.h"
+#include "scenarios/importers/nccl_tests_printed.h"
 #include "scenarios/text/input_file.h"
 
 namespace clustersim {
@@ -17,11 +17,13 @@ std::string letters_of(std::string_view text) {
   return letters;
 }
 
-// busbw is algbw times a factor of the operation and the ranks, and both are rounded to two decimals.
+// busbw is algbw times a factor of the operation and the ranks, and both are rounded.
 bool bandwidths_agree(const PrintedNcclTable& table, CollectiveOp op, int ranks) {
-  const NcclTable::Row& row = *std::ranges::max_element(table.rows, {}, &NcclTable::Row::algbw);
+  const NcclTable::Row& row =
+      *std::ranges::max_element(table.rows, {}, [](const auto& each) { return each.algbw.value; });
   const double factor = bus_factor(op, ranks);
-  return std::abs(row.busbw - factor * row.algbw) <= 0.0051 * (1 + factor);
+  return std::abs(row.busbw.value - factor * row.algbw.value) <=
+         1.02 * (row.busbw.rounding + factor * row.algbw.rounding);
 }
 
 // Whether the operation's program prints the reduction, the root and the checks as this table has them.
@@ -138,31 +140,47 @@ void add_nccl_table(NcclLog& log, const InputFile& file, const PrintedNcclTable&
   if (table.wrong_values) warn("nccl-tests found wrong values in this run: its hardware may be faulty");
 }
 
-}  // namespace
-
-std::string file_and_line(const InputFile& file, std::size_t offset) {
-  return fmt::format("{}:{}", file.name, std::ranges::count(std::string_view(file.text).substr(0, offset), '\n') + 1);
+// Where the text first shows that it is from nccl-tests, however early the run failed.
+std::size_t first_nccl_sign(std::string_view text) {
+  std::size_t first = std::string_view::npos;
+  for (const char* sign : {"nThread", "busbw", "Collective test", "\"out_of_place\"", "\"nccl_version\""}) {
+    first = std::min(first, text.find(sign));
+  }
+  return first;
 }
+
+}  // namespace
 
 std::optional<NcclLog> read_nccl_tests(const InputFile& file, const NcclHints& hints) {
   constexpr std::size_t most_tables = 1000;
-  const PrintedNcclLog printed = scan_nccl_tests(file);
-  if (printed.tables.empty()) {
-    const std::size_t header = std::min(file.text.find("nThread"), file.text.find("busbw"));
-    if (header == std::string::npos && printed.damaged_rows.empty()) return std::nullopt;
-    throw LocatedError(file, printed.damaged_rows.empty() ? header : printed.damaged_rows.front(),
-                       "this nccl-tests log has no whole row, with a size above 0 and a time in microseconds that "
-                       "agrees with its algbw. Did the run fail?");
-  }
+  const std::size_t sign = first_nccl_sign(file.text);
+  const bool is_json = sign != std::string::npos && starts_as_json(file.text) &&
+                       std::min(file.text.find("\"results\""), file.text.find("\"args\"")) != std::string::npos;
+  const PrintedNcclLog printed = is_json ? scan_nccl_json(file) : scan_nccl_lines(file);
   if (printed.tables.size() > most_tables) {
     throw LocatedError(file, printed.tables[most_tables].offset, fmt::format("a log may have {} tables", most_tables));
   }
 
   NcclLog log;
-  if (!printed.damaged_rows.empty()) {
-    log.warnings.push_back(fmt::format("{}: rows that are cut short or garbled are skipped: {} from here on",
-                                       file_and_line(file, printed.damaged_rows.front()), printed.damaged_rows.size()));
+  const auto warn_of = [&](const std::vector<std::size_t>& offsets, const std::string& text) {
+    if (!offsets.empty()) log.warnings.push_back(fmt::format("{}: {}", file_and_line(file, offsets.front()), text));
+  };
+  warn_of(printed.untimed_rows,
+          fmt::format("{} of the smallest rows are skipped: with -C 1 an operation's time comes "
+                      "from algbw, which has too few digits there. To fit latency, run without it",
+                      printed.untimed_rows.size()));
+  if (printed.tables.empty() && printed.untimed_rows.empty()) {
+    std::vector<std::size_t> places = printed.damaged_rows.empty() ? printed.failures : printed.damaged_rows;
+    if (sign != std::string::npos) places.push_back(sign);
+    if (places.empty()) return std::nullopt;
+    warn_of(places,
+            "this nccl-tests log is skipped: it has no whole row, with a size above 0 and a time in microseconds that "
+            "agrees with its algbw. Did the run fail?");
+    return log;
   }
+  warn_of(printed.damaged_rows,
+          fmt::format("rows that are cut short or garbled are skipped: {} from here on", printed.damaged_rows.size()));
+  warn_of(printed.failures, "a run failed here, so the sizes that it had not finished are skipped");
   for (const PrintedNcclTable& table : printed.tables) add_nccl_table(log, file, table, hints);
   return log;
 }

@@ -12,10 +12,15 @@ namespace clustersim {
 
 // One run of an nccl-tests or rccl-tests program.
 struct NcclTable {
+  // In GB/s, as printed.
+  struct Rate {
+    double value = 0;
+    double rounding = 0;  // half of its last digit
+  };
   struct Row {
     Bytes size;
-    Seconds time;                 // out of place
-    double algbw = 0, busbw = 0;  // as printed: in GB/s, with two decimals
+    Seconds time;  // out of place
+    Rate algbw, busbw;
   };
 
   std::size_t offset = 0;  // of its first row in the text
@@ -39,11 +44,8 @@ struct NcclHints {
   std::optional<int> ranks;
 };
 
-// Reads the old and the new columns, through launchers' prefixes and NCCL's own messages. Nothing when the text is no
-// such log. Throws LocatedError.
+// Reads the old and the new columns, through launchers' prefixes and NCCL's own messages, or the JSON of -J. Nothing
+// when the text is no such log, and no tables when its runs failed. Throws InputError.
 std::optional<NcclLog> read_nccl_tests(const InputFile& file, const NcclHints& hints = {});
-
-// "FILE:LINE"
-std::string file_and_line(const InputFile& file, std::size_t offset);
 
 }  // namespace clustersim

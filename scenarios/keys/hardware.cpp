@@ -55,8 +55,10 @@ void declare(Keys& keys, LinkTechnology& technology) {
       .default_is("no limit");
   keys.optional("adaptive_routing", technology.adaptive_routing, "Of a fabric: whether that is the default, or ECMP.");
   keys.optional("sharp", technology.sharp, "Whether its switches can reduce: SHARP on a fabric, NVLS on NVLink.");
-  keys.optional("launch", technology.launch, "The fixed time of a collective on GPUs that have this link.")
-      .default_is("`collectives.launch`");
+  keys.optional("launch", technology.launch, "The fixed time of a collective on GPUs that this link joins.")
+      .default_is("for PCIe, that of the GPU's `peer_link` if it has one; else `collectives.launch`");
+  keys.optional("bulk_setup", technology.bulk_setup, "What LL128 and Simple add to that.")
+      .default_is("`collectives.bulk_setup`");
   keys.optional("hop", technology.hop, "A collective's time to pass a small message on, beside the links' latency.")
       .default_is("`collectives.inside_hop` or `collectives.network_hop`");
   keys.optional("ll_rate", technology.ll_rate, "Of a fabric: the most that a server sends with the LL protocol.")

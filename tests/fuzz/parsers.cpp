@@ -8,6 +8,7 @@
 #include "scenarios/importers/job_log.h"
 #include "scenarios/importers/nccl_tests.h"
 #include "scenarios/importers/request_log.h"
+#include "scenarios/importers/vllm_bench.h"
 #include "scenarios/load.h"
 #include "scenarios/text/input_file.h"
 #include "scenarios/text/quantity.h"
@@ -52,6 +53,7 @@ void fuzz_quantity(const InputFile& file) {
 void fuzz_requests(const InputFile& file) {
   const RequestLog log = read_request_log(file, {});
   expect(log.requests.front().arrival == Seconds{}, "the first request is not at the start");
+  expect(std::ssize(log.requests) + log.skipped_rows() == log.rows, "a row is neither a request nor skipped");
 }
 
 void fuzz_jobs(const InputFile& file) {
@@ -64,6 +66,13 @@ void fuzz_jobs(const InputFile& file) {
 void fuzz_nccl_tests(const InputFile& file) {
   const NcclLog log = read_nccl_tests(file).value_or(NcclLog{});
   for (const NcclTable& table : log.tables) expect(table.ranks > 1 && !table.rows.empty(), "a table cannot be run");
+}
+
+void fuzz_vllm_bench(const InputFile& file) {
+  const ServingBenchmarks read = read_vllm_bench(file).value_or(ServingBenchmarks{});
+  for (const ServingBenchmark& run : read.runs) {
+    expect(run.requests > 0 && run.input_tokens > 0 && run.concurrency.value_or(1) > 0, "a run cannot be simulated");
+  }
 }
 
 void fuzz_scenario(const InputFile& file) {
@@ -80,10 +89,14 @@ void fuzz_model(const InputFile& file) {
 }
 
 FuzzedParser chosen_parser() {
-  const Registry<FuzzedParser> parsers{
-      {"yaml", fuzz_yaml},         {"quantity", fuzz_quantity}, {"nccl-tests", fuzz_nccl_tests},
-      {"requests", fuzz_requests}, {"jobs", fuzz_jobs},         {"scenario", fuzz_scenario},
-      {"model", fuzz_model}};
+  const Registry<FuzzedParser> parsers{{"yaml", fuzz_yaml},
+                                       {"quantity", fuzz_quantity},
+                                       {"nccl-tests", fuzz_nccl_tests},
+                                       {"requests", fuzz_requests},
+                                       {"jobs", fuzz_jobs},
+                                       {"scenario", fuzz_scenario},
+                                       {"model", fuzz_model},
+                                       {"vllm-bench", fuzz_vllm_bench}};
   const char* name = std::getenv("FUZZ_PARSER");
   for (const auto& parser : parsers) {
     if (name != nullptr && parser.name == name) return parser.value;

@@ -112,8 +112,9 @@ TEST_CASE("What cannot be used of an nccl-tests log is skipped aloud") {
   CHECK_THAT(log.warnings[1], says("run.log:10") && says("not simulated"));
   CHECK_THAT(log.warnings[2], says("run.log:20") && says("wrong values"));
 
-  CHECK_THROWS_WITH(nccl_log(table + "n0: Test NCCL failure common.cu:1\n"), says("Did the run fail?"));
-  CHECK_THROWS_WITH(nccl_log(table + " 1600000000 400000000 float sum -1 8.0 200.00 350.00 0\n"), says("microseconds"));
+  CHECK_THAT(nccl_log(table + "n0: Test NCCL failure common.cu:1\n").warnings.at(0), says("Did the run fail?"));
+  CHECK_THAT(nccl_log(table + " 1600000000 400000000 float sum -1 8.0 200.00 350.00 0\n").warnings.at(0),
+             says("microseconds"));
   CHECK_FALSE(read_nccl_tests(input_from_bytes("gpus,step_time_s\n8,2\n", "steps.csv")));
 }
 

@@ -31,15 +31,13 @@ Seconds beside_wire(const Timing& timing, Bytes size, Seconds wire) {
   return timing.launch + size / timing.copy + exposed + std::max(on_few_channels - wire, Seconds{});
 }
 
-Seconds slowest_launch(const CollectiveGroup& group) {
-  Seconds launch;
+FixedTimes slowest_fixed_times(const CollectiveGroup& group) {
+  FixedTimes slowest;
   for (const Island& island : group.islands) {
-    const Server& server = group.cluster.server(group.cluster.node_of(island.gpus.front()));
-    const PeerLink& peer = server.gpu.peer_link;
-    const LinkTechnology& technology = peer.rate.value > 0 ? peer.technology : server.pcie.technology;
-    launch = std::max(launch, technology.launch.value_or(group.library.launch));
+    const FixedTimes own = fixed_times(group.cluster.server(group.cluster.node_of(island.gpus.front())), group.library);
+    slowest = {std::max(slowest.launch, own.launch), std::max(slowest.bulk_setup, own.bulk_setup)};
   }
-  return launch;
+  return slowest;
 }
 
 // A rank's copy of its own part hides behind the transfer, unless that runs over NVLink or xGMI alone.
@@ -65,6 +63,14 @@ void route_crossings(Pattern& pattern, const CollectiveGroup& group) {
 }
 
 }  // namespace
+
+FixedTimes fixed_times(const Server& server, const CollectiveLibrary& library) {
+  const PeerLink& peer = server.gpu.peer_link;
+  const LinkTechnology& link = server.uses_peer_links() ? peer.technology : server.pcie.technology;
+  // A launch goes with the GPU's generation, which its peer link tells even where that is not cabled.
+  const std::optional<Seconds> of_generation = peer.rate > Bandwidth{} ? peer.technology.launch : std::nullopt;
+  return {link.launch.value_or(of_generation.value_or(library.launch)), link.bulk_setup.value_or(library.bulk_setup)};
+}
 
 Seconds Timing::estimate(Bytes size) const {
   const Seconds wire = size * share / expected;
@@ -96,7 +102,7 @@ std::vector<Timing> timings(const CollectiveGroup& group, Pattern pattern) {
   const auto demand = shared_demand(std::move(pattern.weights));
   const ServerRates rates = server_rates(group, pattern, *demand);
   const Bandwidth with_fabric = rate_alone(*demand, group.cluster.capacities());
-  const Seconds launch = slowest_launch(group);
+  const FixedTimes fixed = slowest_fixed_times(group);
 
   std::vector<Timing> all;
   const auto add = [&](std::string_view name, const Protocol& protocol, bool bulk, Bandwidth cap) {
@@ -107,7 +113,7 @@ std::vector<Timing> timings(const CollectiveGroup& group, Pattern pattern) {
     all.push_back({.protocol = name,
                    .demand = demand,
                    .share = pattern.share,
-                   .launch = launch + (bulk ? library.bulk_setup : Seconds{}),
+                   .launch = fixed.launch + (bulk ? fixed.bulk_setup : Seconds{}),
                    .copy = local_copy_rate(group, pattern),
                    .latency = pattern.fixed + pattern.inside.count * inside + pattern.network.count * network,
                    .over_network = group.networked() ? pattern.fixed + pattern.network.count * network : Seconds{},

@@ -8,6 +8,13 @@
 
 namespace clustersim {
 
+// What each operation costs on a server, whatever its size.
+struct FixedTimes {
+  Seconds launch;
+  Seconds bulk_setup;  // added by LL128 and Simple
+};
+FixedTimes fixed_times(const Server& server, const CollectiveLibrary& library);
+
 // A pattern under one protocol, reduced to the few numbers that time any size.
 struct Timing {
   std::string_view protocol;

@@ -1,0 +1,111 @@
+// A run of `vllm bench serve` is the scenario's service under the benchmark's traffic.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/calibrate/experiment.h"
+#include "scenarios/text/input_file.h"
+
+namespace clustersim {
+namespace {
+
+// The clients of a run that has both a rate and a concurrency hold it back if, by Little's law, the rate needs more.
+std::optional<std::int64_t> closed_loop_clients(const ServingBenchmark& run) {
+  const std::int64_t clients = std::min(run.concurrency.value_or(run.requests), run.requests);
+  if (!run.rate) return clients;
+  const Seconds latency =
+      run.latency.value_or(run.ttft.value_or(Seconds{}) + run.tpot.value_or(Seconds{}) * (run.output_tokens - 1));
+  return when(clients < run.requests && *run.rate * latency >= static_cast<double>(clients), clients);
+}
+
+// At a rate, the throughput only repeats that rate.
+std::vector<Experiment::Point> benchmark_points(const ServingBenchmark& run, bool is_closed) {
+  std::vector<Experiment::Point> points;
+  if (is_closed && run.output_throughput) {
+    points.push_back({"output_tokens_per_s", *run.output_throughput, {}, Unit::per_second});
+  } else if (is_closed && run.request_throughput) {
+    points.push_back({"requests_per_s", *run.request_throughput, {}, Unit::per_second});
+  }
+  if (run.tpot) points.push_back({"tpot_s", run.tpot->value});
+  if (run.latency && !run.tpot) points.push_back({"latency_s", run.latency->value});
+  if (run.ttft) points.push_back({"ttft_s", run.ttft->value});
+  return points;
+}
+
+const Job& job_of_benchmark(const InputFile& file, const ServingBenchmark& run, const std::vector<Job>& jobs) {
+  const auto named = std::ranges::find(run.metadata, "job", &Named<std::string>::name);
+  try {
+    return measured_job(jobs, "serving", named == run.metadata.end() ? "" : named->value,
+                        "a key 'job', which --metadata job=NAME writes,");
+  } catch (const InputError& error) {
+    throw LocatedError(file, run.offset, error.what());
+  }
+}
+
+// The server's settings are in a result only if --metadata or `vllm bench sweep` put them there.
+std::vector<std::string> server_settings(const ServingBenchmark& run) {
+  const Registry<const char*> keys{{"tp", "parallel.tensor"},     {"tensor_parallel_size", "parallel.tensor"},
+                                   {"pp", "parallel.pipeline"},   {"pipeline_parallel_size", "parallel.pipeline"},
+                                   {"max_num_seqs", "max_batch"}, {"max_num_batched_tokens", "max_batch_tokens"}};
+  std::vector<std::string> settings;
+  for (const auto& [written, value] : run.metadata) {
+    std::string name = lower_case(written);
+    std::ranges::replace(name, '-', '_');
+    const auto key = std::ranges::find(keys, name, &Named<const char*>::name);
+    if (key != keys.end()) settings.push_back(fmt::format("{}={}", key->value, value));
+  }
+  return settings;
+}
+
+Experiment experiment_of_benchmark(const InputFile& file, const ServingBenchmark& run, const std::vector<Job>& jobs,
+                                   const Overrides& overrides) {
+  const Job& job = job_of_benchmark(file, run, jobs);
+  const std::optional<std::int64_t> clients = closed_loop_clients(run);
+  Experiment experiment = experiment_of_job(jobs, job, overrides);
+  experiment.place = file_and_line(file, run.offset);
+  experiment.points = benchmark_points(run, clients.has_value());
+  for (const std::string& setting : server_settings(run)) {
+    set_job_key(experiment, job, setting);
+    experiment.title += " " + setting;
+  }
+
+  const auto set = [&](const char* key, const auto& value) {
+    set_job_key(experiment, job, fmt::format("requests.{}={}", key, value));
+  };
+  set("count", run.requests);
+  set("arrival",
+      clients ? fmt::format("{{kind: closed, concurrency: {}}}", *clients)
+              : fmt::format("{{kind: gamma, rate: {} /s, cv: {}}}", run.rate->value, 1 / std::sqrt(run.burstiness)));
+  set("input_tokens", std::max(1LL, std::llround(run.input_tokens)));
+  if (run.output_tokens > 0) set("output_tokens", std::max(1LL, std::llround(run.output_tokens)));
+  if (!run.lengths.empty()) {
+    experiment.lengths = std::make_shared<const RequestLog>(RequestLog{.requests = run.lengths, .has_arrivals = false});
+  }
+  experiment.title += fmt::format(
+      "{}, {}, {:.0f} tokens in and {:.0f} out", run.model.empty() ? "" : fmt::format(" as {}", in_quotes(run.model)),
+      clients ? fmt::format("{} at a time", *clients) : fmt::format("{:g} requests/s", run.rate->value),
+      run.input_tokens, run.output_tokens);
+  return experiment;
+}
+
+}  // namespace
+
+std::vector<Experiment> experiments_of_benchmarks(const InputFile& file, const std::vector<ServingBenchmark>& runs,
+                                                  const ScenarioSource& scenario, const Overrides& overrides,
+                                                  std::vector<std::string>& warnings) {
+  const std::vector<Job> jobs = scenario.load(overrides).scenario.jobs;
+  std::vector<Experiment> experiments;
+  for (const ServingBenchmark& run : runs) {
+    Experiment experiment = experiment_of_benchmark(file, run, jobs, overrides);
+    if (experiment.points.empty()) {
+      warnings.push_back(experiment.place + ": this result is skipped, since it has no figure that can be fitted");
+    } else {
+      experiments.push_back(std::move(experiment));
+    }
+  }
+  return experiments;
+}
+
+}  // namespace clustersim
