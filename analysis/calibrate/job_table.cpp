@@ -83,6 +83,12 @@ std::vector<CsvColumn> job_table_columns() {
   return columns;
 }
 
+// A digit, a decimal mark, or a mark between thousands, which may be a space beyond ASCII.
+bool belongs_in_number(char letter) {
+  return std::string_view("0123456789.,' ").find(letter) != std::string_view::npos ||
+         static_cast<unsigned char>(letter) > 127;
+}
+
 // If the row names no job, errors point at `column`.
 const Job& job_of_row(const CsvReader& table, const std::vector<Job>& jobs, const std::string& kind,
                       std::size_t column) {
@@ -119,7 +125,7 @@ Experiment experiment_of_row(const CsvReader& table, const std::vector<CsvColumn
   for (std::size_t column = job_name_column + 1; column < columns.size(); ++column) {
     const std::string_view cell = table.text(column);
     if (cell.empty()) continue;
-    const bool is_number = is_digit(cell[0]) && cell.find_first_not_of("0123456789.,") == std::string_view::npos;
+    const bool is_number = is_digit(cell[0]) && std::ranges::all_of(cell, belongs_in_number);
     const std::string setting =
         columns[column].names.front() + "=" + (is_number ? fmt::to_string(table.number(column)) : std::string(cell));
     set_job_key(experiment, job, setting);

@@ -125,44 +125,50 @@ class StageFit {
     return weights;
   }
 
+  // An active-set method: a size that one fit spoils is held just inside its limit in the next. If a few fits do not
+  // save them all, the constants move less.
   Coordinates fit_without(std::optional<int> fold) {
+    constexpr int most_fits = 4;
+    constexpr double weight_of_limit = 5;
+    std::map<std::size_t, double> held;  // the time to aim at, by point
     const LogErrors errors = [&](const Coordinates& coordinates) {
       std::vector<double> logs;
       for_points(predict(coordinates), [&](const ComparedPoint& point, double predicted) {
-        logs.push_back(std::log(predicted / point.point->measured));
+        const auto aim = held.find(logs.size());
+        logs.push_back(std::log(predicted / (aim == held.end() ? point.point->measured : aim->second)));
       });
       return logs;
     };
-    std::vector<Interval> bounds;
-    std::ranges::transform(stage_.constants, std::back_inserter(bounds), &FreeConstant::bounds);
-    FitObjective objective{weights_without(fold), bounds};
-    // A size that the fit spoils counts for more in the next. If that does not save it, the constants move less.
-    constexpr int most_fits = 4;
+    FitObjective objective{weights_without(fold)};
+    std::ranges::transform(stage_.constants, std::back_inserter(objective.bounds), &FreeConstant::bounds);
     Coordinates best;
     for (int fit = 0; fit < most_fits; ++fit) {
       best = most_likely(errors, objective);
-      const std::vector<std::size_t> spoiled = spoiled_points(best, objective.weights);
+      const std::map<std::size_t, double> spoiled = spoiled_sizes(best, objective.weights);
       if (spoiled.empty()) return best;
-      for (const std::size_t point : spoiled) objective.weights[point] *= 3;
+      for (const auto& [point, time] : spoiled) {
+        held[point] = time;
+        objective.weights[point] *= weight_of_limit;
+      }
     }
-    while (!spoiled_points(best, objective.weights).empty()) {
-      for (double& coordinate : best) coordinate *= 0.8;
+    while (!spoiled_sizes(best, objective.weights).empty()) {
+      for (double& coordinate : best) coordinate *= 0.9;
     }
     return best;
   }
 
-  // The points of the sizes whose error has grown by half, and by 10 percentage points more. Repeats are judged by
-  // their mean, so that one lucky run cannot hold the fit back.
-  std::vector<std::size_t> spoiled_points(const Coordinates& coordinates, const std::vector<double>& weights) {
+  // A size's error may grow by 15 percentage points, or by half. Gives each point that is beyond this a time just
+  // inside it. Repeats are judged by their mean, so that one lucky run cannot hold the fit back.
+  std::map<std::size_t, double> spoiled_sizes(const Coordinates& coordinates, const std::vector<double>& weights) {
     struct Repeats {
-      double measured = 0, before = 0, after = 0;
+      double measured = 0, before = 0, after = 0;  // sums
       std::vector<std::size_t> points;
     };
+    std::vector<double> unfitted;
+    for_points(predict(Coordinates(coordinates.size())),
+               [&](const ComparedPoint& /*point*/, double time) { unfitted.push_back(time); });
     std::map<int, Repeats> sizes;
     std::size_t next = 0;
-    const Coordinates origin(coordinates.size());
-    std::vector<double> unfitted;
-    for_points(predict(origin), [&](const ComparedPoint& /*point*/, double time) { unfitted.push_back(time); });
     for_points(predict(coordinates), [&](const ComparedPoint& point, double time) {
       const std::size_t index = next++;
       if (!point.point->size || weights[index] == 0) return;
@@ -172,10 +178,13 @@ class StageFit {
       repeats.after += time;
       repeats.points.push_back(index);
     });
-    std::vector<std::size_t> spoiled;
+    std::map<std::size_t, double> spoiled;
     for (const auto& [setting, size] : sizes) {
-      if (std::abs(size.after / size.measured - 1) <= 1.5 * std::abs(size.before / size.measured - 1) + 0.1) continue;
-      spoiled.insert(spoiled.end(), size.points.begin(), size.points.end());
+      const double earlier = std::abs(size.before - size.measured);
+      const double limit = earlier + std::max(0.15 * size.measured, earlier / 2);
+      if (std::abs(size.after - size.measured) <= limit) continue;
+      const double inside = size.measured + std::copysign(0.9 * limit, size.after - size.measured);
+      for (const std::size_t point : size.points) spoiled[point] = inside / static_cast<double>(size.points.size());
     }
     return spoiled;
   }

@@ -90,7 +90,9 @@ CsvReader::CsvReader(const InputFile& file, std::vector<CsvColumn> columns, cons
     take_header(header);
   }
   // A text with none of the columns may be no table at all, which is for the caller to say.
-  if (std::ranges::any_of(matches_, &std::optional<Match>::has_value)) find_conventions();
+  if (std::ranges::none_of(matches_, [](const auto& match) { return match.has_value(); })) return;
+  refuse_row_of_units();
+  find_conventions();
 }
 
 // The offset of the quote that closes the cell at `start`, or `start` itself when the cell is not quoted.
@@ -218,6 +220,20 @@ void CsvReader::adopt_header(std::size_t offset) {
                        fmt::format("the table has no column '{}'. It needs a header that names {}",
                                    columns_[column].names.front(), fmt::join(needed, ", ")));
   }
+}
+
+// A log's reader could skip such a row for its blanks, and then take the times as seconds.
+void CsvReader::refuse_row_of_units() {
+  const std::size_t first_row = next_;
+  const bool has_row = next_row();
+  for (std::size_t column = 0; has_row && column < columns_.size(); ++column) {
+    if (columns_[column].holds != CsvColumn::Holds::time) continue;
+    const ColumnTitle title(fmt::format("time {}", text(column)));
+    if (!title.unit || title.stem != "time") continue;
+    fail(column, fmt::format("this row holds units. Delete it, and end each column's name with its unit: '{} (ms)'",
+                             name(column)));
+  }
+  next_ = first_row;
 }
 
 // A JSON line's keys act as the header, and may change from line to line. A list is one cell, with commas.

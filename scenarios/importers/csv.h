@@ -82,6 +82,7 @@ class CsvReader {
   void find_header();
   void take_header(const std::vector<std::string>& header);
   void adopt_header(std::size_t offset);
+  void refuse_row_of_units();
   char mark_in_count(std::string_view count) const;
   void find_conventions();
   std::string plain_number(std::size_t column) const;

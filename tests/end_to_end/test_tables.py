@@ -147,9 +147,18 @@ def test_a_unit_or_a_long_time_leaves_no_doubt(clustersim, log, keys, seconds):
     assert run(clustersim, log, f"{{kind: replay, file: log, {keys}}}")["jobs"]["j"]["log_gpu_time_s"] == seconds
 
 
+@pytest.mark.parametrize("log, job", [
+    ("arrival,input_tokens,output_tokens\nms,,\n0,5,5\n", service()),
+    ("submit,gpus,run_time\n,,(min)\n0,1,90\n", REPLAY),
+])
+def test_a_row_of_units_is_not_skipped_for_its_blanks(clustersim, log, job):
+    assert "this row holds units" in run(clustersim, log, job, status=2)
+
+
 def test_a_measured_time_may_be_a_fraction_of_a_day_too(clustersim, tmp_path):
     (tmp_path / "steps.csv").write_text("gpus,step time\n8,7.06019E-05\n")
-    scenario = CLUSTER + "jobs: {t: {kind: training, model: llama-3.2-1b, gpus: 8, seq_len: 8, global_batch: 8, steps: 3}}"
+    job = "{kind: training, model: llama-3.2-1b, gpus: 8, seq_len: 8, global_batch: 8, steps: 3}"
+    scenario = f"{CLUSTER}jobs: {{t: {job}}}"
     error = clustersim("calibrate", "-", "steps.csv", input=scenario, status=2).stderr
     assert "steps.csv:2:3: " in error and "fractions of a day" in error
 
