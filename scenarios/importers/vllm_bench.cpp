@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "scenarios/importers/json_documents.h"
 #include "scenarios/text/input_file.h"

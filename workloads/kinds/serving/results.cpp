@@ -164,7 +164,7 @@ void ServingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
   const auto& results = outcome.results<ServiceResults>();
   report_deployment(metrics, *this, results);
   report_requests(metrics, results);
-  if (const RequestLog none; metrics.gives(requests.log != nullptr))
+  if (const RequestLog none{}; metrics.gives(requests.log != nullptr))
     report_request_log(metrics, requests.log ? *requests.log : none);
   report_load(metrics, *this, results);
   report_replica(metrics, results);
