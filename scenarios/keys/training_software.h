@@ -19,5 +19,6 @@ Registry<Dispatch> dispatches();
 void declare_overlap(Keys& keys, Overlap& overlap, const Overlap* defaults);
 
 void declare(Keys& keys, KernelCorrection& correction);
+void declare(Keys& keys, TrainingSoftware& software);
 
 }  // namespace clustersim
