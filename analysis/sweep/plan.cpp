@@ -98,7 +98,7 @@ std::string sweep_fingerprint(const SweepPlan& plan, const std::vector<TreePtr>&
   std::set<std::string> hashes;
   for (const std::string& path : plan.inputs) {
     const auto is_file = [&](const TreePtr& layer) { return layer->place.file->path == path; };
-    if (std::ranges::none_of(layers, is_file)) hashes.insert(read_input_file(path, most_table_bytes).sha256);
+    if (std::ranges::none_of(layers, is_file)) hashes.insert(sha256(read_bytes(path, most_table_bytes)));
   }
   std::string all = std::string(program_version()) + plan.source.registries().version + plan.identity.scenario;
   for (const std::string& hash : hashes) all += hash;

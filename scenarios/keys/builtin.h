@@ -5,6 +5,7 @@
 
 #include "scenarios/language/keys.h"
 #include "workloads/kinds/collective.h"
+#include "workloads/kinds/execution_trace/execution_trace.h"
 #include "workloads/kinds/fixed.h"
 #include "workloads/kinds/flows.h"
 #include "workloads/kinds/replay.h"
@@ -34,6 +35,7 @@ void declare(Keys& keys, Job& job);
 void declare(Keys& keys, TrainingWorkload& job);
 void declare(Keys& keys, ServingWorkload& service);
 void declare(Keys& keys, CollectiveWorkload& job);
+void declare(Keys& keys, ExecutionTraceWorkload& job);
 void declare(Keys& keys, FlowsWorkload& job);
 void declare(Keys& keys, FixedWorkload& job);
 void declare(Keys& keys, StreamWorkload& job);

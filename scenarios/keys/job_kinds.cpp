@@ -11,6 +11,7 @@ Registry<JobKind> builtin_job_kinds() {
       {"training", kind_of<TrainingWorkload, Workload>("Trains a model, step by step.")},
       {"serving", kind_of<ServingWorkload, Workload>("Serves requests with replicas of a model.")},
       {"collective", kind_of<CollectiveWorkload, Workload>("Runs one collective operation, as nccl-tests does.")},
+      {"execution-trace", kind_of<ExecutionTraceWorkload, Workload>("Runs the step of a Chakra execution trace.")},
       {"flows", kind_of<FlowsWorkload, Workload>("Background traffic from a table. It holds no GPUs.")},
       {"fixed", kind_of<FixedWorkload, Workload>("Holds GPUs for a time that is the same on any hardware.")},
       {"stream", kind_of<StreamWorkload, Workload>("Submits many jobs, drawn from templates.")},

@@ -1,19 +1,25 @@
 #include "scenarios/language/documents.h"
 
+#include <filesystem>
+
 #include "scenarios/text/input_file.h"
 
 namespace clustersim {
 namespace {
 
-InputFile read_named_file(const Tree& path, std::size_t most_bytes) {
+auto read_named(const Tree& path, const auto& read) {
   if (!path.is_scalar() || path.text.empty()) {
     throw LocatedError(path.place, "expected the path of a file, not " + describe(path));
   }
   try {
-    return read_input_file(path_named_by(path), most_bytes);
+    return read(path_named_by(path));
   } catch (const InputError& error) {
     throw LocatedError(path.place, error.what());
   }
+}
+
+InputFile read_named_file(const Tree& path, std::size_t most_bytes) {
+  return read_named(path, [&](const std::string& name) { return read_input_file(name, most_bytes); });
 }
 
 }  // namespace
@@ -32,6 +38,13 @@ std::shared_ptr<const InputFile> Documents::table(const Tree& path) {
   return file;
 }
 
+const RankFiles& Documents::rank_files(const Tree& path) {
+  const std::scoped_lock lock(mutex_);
+  RankFiles& files = rank_files_[path_named_by(path)];
+  if (files.paths.empty()) files = read_named(path, find_rank_files);
+  return files;
+}
+
 const Documents::Entry& Documents::entry(const CatalogEntry& entry) {
   const std::scoped_lock lock(mutex_);
   Entry& known = entries_[{entry.kind, entry.name}];
@@ -47,6 +60,9 @@ std::vector<std::string> Documents::paths() {
   }
   for (const auto& [name, file] : tables_) {
     if (file) paths.push_back(file->path);
+  }
+  for (const auto& [name, files] : rank_files_) {
+    for (const std::string& path : files.paths) paths.push_back(std::filesystem::weakly_canonical(path));
   }
   return paths;
 }

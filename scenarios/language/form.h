@@ -14,6 +14,7 @@
 namespace clustersim {
 
 class Documents;
+struct RankFiles;
 
 // What each source says of one value: the catalog, base files, the scenario, then options. The last one wins.
 using Layers = std::vector<TreePtr>;
@@ -102,6 +103,8 @@ struct Declarations {
 };
 
 Slot file_slot(std::function<void(const InputFile&)> read);
+// A path with {rank} in it.
+Slot rank_files_slot(std::function<void(const RankFiles&, Documents&)> read);
 // `simulation.calibration`.
 Slot calibration_slot();
 

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "scenarios/language/documents.h"
 #include "scenarios/language/layers.h"
@@ -99,6 +100,24 @@ class FileForm : public Form {
   std::function<void(const InputFile&)> read_;
 };
 
+class RankFilesForm : public Form {
+ public:
+  explicit RankFilesForm(std::function<void(const RankFiles&, Documents&)> read) : read_(std::move(read)) {}
+
+  TreePtr read(const Given& given, Reader& reader) const override {
+    const RankFiles& files = reader.documents->rank_files(*path_of_file(given.top()));
+    run_at(*given.top(), [&] { read_(files, *reader.documents); });
+    const std::string path = std::filesystem::weakly_canonical(std::filesystem::absolute(files.pattern));
+    return record_file(given.top(), {.path = path, .sha256 = files.sha256}, reader);
+  }
+  Shape shape(const KeyRules& /*key*/, Reader& /*reader*/) const override {
+    return {.type = Shape::Type::file, .what = "files"};
+  }
+
+ private:
+  std::function<void(const RankFiles&, Documents&)> read_;
+};
+
 class CalibrationForm : public Form {
  public:
   TreePtr read(const Given& given, Reader& reader) const override {
@@ -148,6 +167,10 @@ Slot word_slot(std::vector<std::string> words, std::function<void(std::size_t)> 
 }
 
 Slot file_slot(std::function<void(const InputFile&)> read) { return std::make_shared<FileForm>(std::move(read)); }
+Slot rank_files_slot(std::function<void(const RankFiles&, Documents&)> read) {
+  return std::make_shared<RankFilesForm>(std::move(read));
+}
+
 Slot calibration_slot() { return std::make_shared<CalibrationForm>(); }
 
 }  // namespace clustersim

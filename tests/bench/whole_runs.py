@@ -1,5 +1,6 @@
 """Whole runs of the program, from start to exit."""
 
+import runpy
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,6 +44,19 @@ WHOLE_RUNS = [
 ]
 
 
+def data_parallel_trace(scratch: Path) -> Work:
+    """A Chakra trace of 1,024 ranks, each of which reduces the gradients of 32 layers."""
+    chakra = runpy.run_path(str(ROOT / "tests/end_to_end/chakra.py"))
+    node = chakra["node"]
+    nodes = [node(i, chakra["COMPUTE"], range(i)[-1:], 500 if i < 32 else 1000) for i in range(64)]
+    nodes += [node(32 + i, chakra["COLLECTIVE"], [i], comm_type=0, comm_size=64_000_000) for i in range(32, 64)]
+    chakra["write_trace"](scratch, [nodes] * 1024)
+    (scratch / "execution-trace-1k.yaml").write_text(
+        "cluster: {nodes: {compute: {server: dgx-h100, count: 128}}}\n"
+        "jobs: {step: {kind: execution-trace, files: 'trace.{rank}.et'}}\n")
+    return Work("execution-trace-1k", trace=False, folder=scratch)
+
+
 def time_and_memory(scratch: Path, other: Path | None) -> None:
     """With the build of another commit, each row has its figures too."""
     def report(title: str, trace: bool, costs: list[Cost]) -> None:
@@ -53,6 +67,8 @@ def time_and_memory(scratch: Path, other: Path | None) -> None:
     header("Scenario", "Trace", "Time", "Memory", *["Other's time", "Other's memory", "Times faster"] * bool(other))
     for work in WHOLE_RUNS:
         report(work.title(), work.trace, [work.cost(scratch, build=build) for build in builds])
+    traced = data_parallel_trace(scratch)
+    report("A Chakra trace of 1,024 ranks and 32 layers", False, [traced.cost(scratch)])
     flows = write_flows(scratch / "flows.yaml", 1024, "adaptive", random_flows(100_000))
     for title, scenario in (("`data-parallel-1k`", SCENARIOS / "data-parallel-1k.yaml"), ("100,000 flows", flows)):
         report(f"{title}, without set-up", False, [Cost(seconds_without_set_up(scenario, one), 0) for one in builds])

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "scenarios/importers/chakra.h"
 #include "scenarios/importers/hugging_face.h"
 #include "scenarios/importers/job_log.h"
 #include "scenarios/importers/nccl_tests.h"
@@ -12,6 +13,8 @@
 #include "scenarios/text/input_file.h"
 #include "scenarios/text/quantity.h"
 #include "sim/registry.h"
+#include "workloads/kinds/execution_trace/execution_trace.h"
+#include "workloads/simulation/simulation.h"
 
 namespace clustersim {
 namespace {
@@ -73,6 +76,29 @@ void fuzz_scenario(const InputFile& file) {
   reading_back([&] { return ScenarioSource::from_text(resolved).load(); });
 }
 
+// The ranks' files, with "RANK" between them. Whatever is accepted must run to its end.
+void fuzz_chakra(const InputFile& file) {
+  const std::string& bytes = file.text;
+  std::vector<std::string> ranks;
+  for (std::size_t start = 0, end = 0; end != std::string::npos && ranks.size() < 8; start = end + 4) {
+    end = bytes.find("RANK", start);
+    ranks.push_back(bytes.substr(start, end - start));
+  }
+  ExecutionTraceWorkload job;
+  job.trace = std::make_shared<const ExecutionTrace>(
+      read_chakra({static_cast<int>(ranks.size()), [](int rank) { return std::to_string(rank); },
+                   [&](int rank) { return ranks[rank]; }},
+                  {{"1", {0}}}));
+  static const Scenario setting =
+      ScenarioSource::from_text(
+          "cluster: {nodes: {a: {server: dgx-h100, count: 1}}}\njobs: {a: {kind: fixed, gpus: 1, duration: 1 s}}")
+          .load()
+          .scenario;
+  Scenario scenario = setting;
+  scenario.jobs.front() = with_workload(scenario.jobs.front(), job);
+  expect(simulate(scenario).by_job.front().outcome.status == JobStatus::completed, "a trace did not run to its end");
+}
+
 using FuzzedParser = void (*)(const InputFile&);
 
 void fuzz_model(const InputFile& file) {
@@ -81,9 +107,8 @@ void fuzz_model(const InputFile& file) {
 
 FuzzedParser chosen_parser() {
   const Registry<FuzzedParser> parsers{
-      {"yaml", fuzz_yaml},         {"quantity", fuzz_quantity}, {"nccl-tests", fuzz_nccl_tests},
-      {"requests", fuzz_requests}, {"jobs", fuzz_jobs},         {"scenario", fuzz_scenario},
-      {"model", fuzz_model}};
+      {"chakra", fuzz_chakra},     {"yaml", fuzz_yaml}, {"quantity", fuzz_quantity}, {"nccl-tests", fuzz_nccl_tests},
+      {"requests", fuzz_requests}, {"jobs", fuzz_jobs}, {"scenario", fuzz_scenario}, {"model", fuzz_model}};
   const char* name = std::getenv("FUZZ_PARSER");
   for (const auto& parser : parsers) {
     if (name != nullptr && parser.name == name) return parser.value;
@@ -98,7 +123,9 @@ FuzzedParser chosen_parser() {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const auto parse = clustersim::chosen_parser();
   try {
-    parse(clustersim::input_from_bytes(std::string(data, data + size), "input"));
+    std::string bytes(data, data + size);
+    const bool is_binary = parse == clustersim::fuzz_chakra;
+    parse(is_binary ? clustersim::InputFile{.text = std::move(bytes)} : clustersim::input_from_bytes(bytes, "input"));
   } catch (const clustersim::InputError&) {
     return 0;
   }

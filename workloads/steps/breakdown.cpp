@@ -28,7 +28,7 @@ class StreamAccount {
   // Attributes the idle time before `until` by following causes back from `op`. This class's own operations count as
   // their parts. Once the cause is another class's, the rest is bubble or straggling.
   void wait(Time until, Program::Id op, bool awaited) {
-    for (; until > accounted_; op = timeline_.ops[op].cause, awaited = false) {
+    for (; until > accounted_; op = timeline_.ops[op].cause) {
       const Program::Task& task = program_.tasks[program_.ops[op]];
       const auto is_own = [&](Program::Id stream) { return program_.streams[stream].rank_class == rank_class_; };
       if (std::ranges::none_of(task.streams, is_own) && !(awaited && task.part == Part::pipeline)) {
@@ -39,6 +39,7 @@ class StreamAccount {
       const Time from = std::max(accounted_, timeline_.ops[op].start);
       add(task.part, until - from);
       until = from;
+      awaited = awaited && task.part == Part::pipeline && !task.transfer.demand;  // a receive stands for its send
     }
   }
 

@@ -4,25 +4,10 @@
 
 #include <cmath>
 
-#include "workloads/job/trace.h"
+#include "workloads/steps/step_parts.h"
 
 namespace clustersim {
 namespace {
-
-// By Part.
-constexpr std::array<std::string_view, part_names.size()> part_help{
-    "Running kernels, recomputation and the optimizer included.",
-    "Waiting for tensor-parallel traffic. Here and below, what is hidden does not count.",
-    "Waiting for data-parallel traffic.",
-    "Waiting for traffic between stages.",
-    "Waiting for context-parallel traffic.",
-    "Waiting for tokens on their way to and from experts.",
-    "Waiting for a listed layer's all-to-all or halo exchange.",
-    "Waiting for PCIe, or for the CPU's optimizer.",
-    "Waiting for kernels to be launched, or between steps.",
-    "Waiting for [the next batch](models/storage.md#input).",
-    "Waiting for another pipeline stage, as far as that would be so without stragglers.",
-    "Waiting for a slower GPU, in any stage, or for a busier expert."};
 
 void report_layout(Metrics& metrics, const TrainingWorkload& job, const TrainingResults& results) {
   const Layout& layout = results.layout;
@@ -161,28 +146,7 @@ void TrainingWorkload::report(Metrics& metrics, const Outcome& outcome) const {
   metrics.optional_group("input", "The time that [each stage](models/storage.md#input) would take alone.",
                          results.input, report_input);
   metrics.optional_group("checkpoint", "If it takes any.", results.checkpoint, report_checkpoint);
-  const auto report_parts = [&] {
-    for (std::size_t i = 0; i < part_names.size(); ++i)
-      metrics.add(part_names[i], timed(speed.breakdown[i]), part_help[i]);
-  };
-  metrics.group("breakdown_s", "Where the mean GPU's step goes. The parts add up to `step_time_s`.", report_parts,
-                Unit::seconds, Better::less);
-}
-
-void trace_step_parts(Trace& trace, std::int64_t job, std::int64_t steps, const Breakdown& breakdown) {
-  static const TableSchema schema = [] {
-    TableSchema made{"step_parts",
-                     "The mean step of one attempt of a training job",
-                     {job_column(), id_column("steps", "How many steps the attempt finished")}};
-    for (const std::string_view part : part_names)
-      made.columns.push_back(seconds_column(std::string(part) + "_s", "As under breakdown_s in the summary"));
-    return made;
-  }();
-  const Table table = trace.table(schema);
-  if (!table) return;
-  std::vector<Cell> row{job, steps};
-  for (const Seconds part : breakdown) row.emplace_back(part.value);
-  table.add_cells(row);
+  report_breakdown(metrics, timed(speed.breakdown));
 }
 
 Achievement TrainingWorkload::achieved(const Job& job, const Outcome& outcome) const {

@@ -7,7 +7,6 @@
 
 namespace clustersim {
 
-class Trace;
 struct TrainingMemo;
 
 // Means over the finished steps of a job's last Run that finished any.
@@ -37,8 +36,5 @@ struct TrainingResults {
 
 // With the time and the work that interruptions lost, of which a Run knows nothing.
 TrainingResults training_results(const Outcome& outcome);
-
-// Adds an attempt's row to /step_parts. The jobs of a stream have no summary to hold it.
-void trace_step_parts(Trace& trace, std::int64_t job, std::int64_t steps, const Breakdown& breakdown);
 
 }  // namespace clustersim

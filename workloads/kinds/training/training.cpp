@@ -15,6 +15,7 @@
 #include "workloads/kinds/training/results.h"
 #include "workloads/kinds/training/shared_plans.h"
 #include "workloads/kinds/training/step.h"
+#include "workloads/steps/step_parts.h"
 #include "workloads/steps/stepper.h"
 #include "workloads/steps/storage/checkpointer.h"
 #include "workloads/steps/storage/loader.h"

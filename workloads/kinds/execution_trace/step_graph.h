@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "sim/time.h"
+#include "workloads/kinds/execution_trace/graph.h"
+
+namespace clustersim {
+
+// The graphs of several timelines, each a rank or a class of them, joined by their collectives and messages. A trace
+// says what waits for what. This finds the order in which the streams then run it.
+class StepGraph {
+ public:
+  struct Vertex {
+    int timeline, node;
+    int stream;  // among those of all timelines
+    int leader;  // the vertex that stands for its operation: itself, unless it is part of a collective
+    int next;    // of the same operation, or -1
+    Seconds duration;
+  };
+
+  // With `one_stream`, as if a single thread issued all of its nodes.
+  void add_timeline(const TracedGraph& graph, bool one_stream = false);
+  // Joins the nodes of each of the group's calls. Returns the calls' leaders.
+  std::vector<int> connect(const TracedGroup& group, std::span<const int> timeline_of_rank);
+
+  // The leaders, in the order in which their operations start. It lacks those that never can.
+  std::vector<int> start_order() const;
+  // Vertices that each wait for the next, and the last for the first. Empty if every operation is in `order`.
+  std::vector<int> cycle_outside(std::span<const int> order) const;
+
+  std::vector<Vertex> vertices;
+  std::vector<std::pair<int, int>> waits;  // (earlier, later)
+
+ private:
+  std::vector<int> first_vertex_;  // by timeline
+};
+
+}  // namespace clustersim
