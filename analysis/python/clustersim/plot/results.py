@@ -44,7 +44,7 @@ def steps_of_streams(trace: Trace) -> dict[str, Any]:
 
 
 def step_breakdown(traces: Traces, *, ax: Axes | None = None) -> Axes:
-    """Where each training job's step goes, in one trace or in a dict of traces by label."""
+    """Where each job's step goes, in one trace or in a dict of traces by label."""
     steps = {prefix + name: job for prefix, trace in prefixed(traces).items()
              for name, job in {**trace.summary["jobs"], **steps_of_streams(trace)}.items() if job.get("breakdown_s")}
     if not steps:
