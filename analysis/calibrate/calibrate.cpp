@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "analysis/calibrate/kept_out.h"
+#include "scenarios/language/catalog.h"
 #include "scenarios/language/migration.h"
 #include "scenarios/text/input_file.h"
 
@@ -133,7 +134,8 @@ TreePtr earlier_calibration(const LoadedScenario& loaded) {
                    {"simulation", "calibration"}));
   }
   const TreePtr file = parse_yaml({.text = loaded.resolved})->find("simulation")->find("calibration");
-  return migrated_calibration(parse_yaml(read_input_file(file->find("path")->text, most_yaml_bytes)));
+  return migrated_calibration(
+      with_catalog_spelling(parse_yaml(read_input_file(file->find("path")->text, most_yaml_bytes))));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "cli/commands/command.h"
 #include "cli/terminal/terminal.h"
 #include "cli/terminal/text.h"
+#include "scenarios/text/input_file.h"
 
 namespace clustersim {
 namespace {
@@ -98,7 +99,7 @@ Command catalog_command() {
           {{"KIND_OR_NAME", "A kind of entry to list, such as gpus, or an entry to show", &options->kind_or_name},
            {"NAME", "After a kind: the entry to show", &options->name},
            json_flag(options->json)},
-          [options] { run_catalog(*options); }};
+          [options] { run_catalog({lower_case(options->kind_or_name), lower_case(options->name), options->json}); }};
 }
 
 }  // namespace clustersim

@@ -157,7 +157,8 @@ void declare_engine_kernels(Keys& keys, ServingSoftware& software) {
   declare_relative(keys, "kernel_floors", software.kernel_floors,
                    "The fixed time of its kernels, relative to the kernel model's.");
   keys.optional("architectures", software.architectures,
-                "Corrections of those, by the name of a GPU's architecture. Any other takes that of 'generic'.");
+                "Corrections of those, by the name of a GPU's architecture. Any other takes that of 'generic'.")
+      .by_catalog_name("architectures");
   keys.optional("compiles", software.compiles,
                 "Whether it folds a classifier's norms into its convolutions, and keeps their activations narrow.");
   keys.optional("convolution_efficiency", software.convolution_efficiency,

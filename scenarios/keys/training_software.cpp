@@ -93,7 +93,8 @@ void declare(Keys& keys, TrainingSoftware& software) {
   declare_factor(keys, "attention_speed", software.attention_speed,
                  "Of its attention kernels, against the kernel model's.");
   keys.optional("architectures", software.architectures,
-                "Corrections of those two, by the name of a GPU's architecture. Any other takes that of 'generic'.");
+                "Corrections of those two, by the name of a GPU's architecture. Any other takes that of 'generic'.")
+      .by_catalog_name("architectures");
   declare_factor(keys, "elementwise_traffic", software.elementwise_traffic,
                  "Memory-bound operators' traffic, against fused ones'.");
   declare_factor(keys, "loss_traffic", software.loss_traffic,

@@ -6,6 +6,7 @@
 
 #include "scenarios/language/documents.h"
 #include "scenarios/language/layers.h"
+#include "scenarios/text/input_file.h"
 #include "scenarios/text/packed_tree.h"
 
 namespace clustersim {
@@ -71,6 +72,26 @@ std::string catalog_gpu_of(std::string_view server) {
     if (entry.kind == "servers" && entry.name == server) return entry_in_full(entry)->find("gpu")->text;
   }
   return "";
+}
+
+std::string catalog_spelling(std::string_view kind, std::string_view name) {
+  const std::string lower = lower_case(name);
+  const auto is_named = [&](const CatalogEntry& entry) { return entry.kind == kind && entry.name == lower; };
+  return std::ranges::any_of(catalog(), is_named) ? lower : std::string(name);
+}
+
+TreePtr with_catalog_spelling(const TreePtr& calibration) {
+  Tree spelt = *calibration;
+  for (Tree::Entry& kind : spelt.entries) {
+    Tree named = *kind.value;
+    for (Tree::Entry& entry : named.entries) {
+      const std::string name = catalog_spelling(kind.key, entry.key);
+      if (name != entry.key && named.find(name)) throw LocatedError(entry.place, in_quotes(name) + " is given twice");
+      entry.key = name;
+    }
+    kind.value = std::make_shared<const Tree>(std::move(named));
+  }
+  return std::make_shared<const Tree>(std::move(spelt));
 }
 
 std::vector<std::string> catalog_kinds() {

@@ -33,6 +33,11 @@ TreePtr entry_in_full(const CatalogEntry& entry);
 // The GPU of the catalog's server of this name, or nothing if it has no such server.
 std::string catalog_gpu_of(std::string_view server);
 
+// A name is accepted in any letter case. Returns it as the catalog spells it, or as it is if there is no such entry.
+std::string catalog_spelling(std::string_view kind, std::string_view name);
+// The same for the entries' names in a calibration. Throws LocatedError if it names one twice.
+TreePtr with_catalog_spelling(const TreePtr& calibration);
+
 std::vector<std::string> catalog_kinds();
 std::vector<std::string> catalog_names(std::string_view kind);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "scenarios/language/catalog.h"
 #include "scenarios/language/layers.h"
 #include "scenarios/text/input_file.h"
 
@@ -109,14 +110,16 @@ class ByNameForm : public ItemsForm {
  private:
   static Registry<Layers> gather(const Given& given) {
     Registry<Layers> named;
-    std::map<std::string_view, std::size_t> positions;
+    std::map<std::string, std::size_t> positions;
     for (const TreePtr& layer : given.layers) {
       if (!layer->is_map()) {
         throw LocatedError(layer->place, fmt::format("'{}' takes a map by name, such as {{NAME: ...}}, not {}",
                                                      given.name, describe(*layer)) +
                                              colon_advice(*layer));
       }
-      for (const Tree::Entry& entry : layer->entries) {
+      for (Tree::Entry entry : layer->entries) {
+        if (const std::string& kind = given.key.catalog_of_names; !kind.empty())
+          entry.key = catalog_spelling(kind, entry.key);
         if (!positions.contains(entry.key)) {
           check_new_name(entry, *layer, named);
           positions[entry.key] = named.size();

@@ -15,6 +15,22 @@ Schema reference_to(const std::string& name) { return Schema::object({{"$ref", "
 Schema one_of_words(const std::vector<std::string>& words) { return Schema::object({{"enum", words}}); }
 Schema any_of(const std::vector<Schema>& options) { return Schema::object({{"anyOf", options}}); }
 
+// A schema's patterns have no flag for that, so each letter becomes a class: [hH]100.
+Schema in_any_case(const std::vector<std::string>& words) {
+  std::string pattern;
+  for (const std::string& word : words) {
+    if (!pattern.empty()) pattern += '|';
+    for (const char letter : word) {
+      if (letter >= 'a' && letter <= 'z') {
+        pattern += {'[', letter, static_cast<char>(letter - 'a' + 'A'), ']'};
+      } else {
+        pattern += letter == '.' ? "\\." : std::string(1, letter);
+      }
+    }
+  }
+  return {{"type", "string"}, {"pattern", "^(" + pattern + ")$"}};
+}
+
 Schema closed_map(const Schema& properties) {
   return {{"type", "object"}, {"properties", properties}, {"additionalProperties", false}};
 }
@@ -89,8 +105,10 @@ class SchemaWriter {
       const Schema text = of_type("string");
       const Schema map = map_schema(
           shape, {{"base", base_schema()}, {"name", scalar_schema()}, {"description", text}, {"source", text}});
-      definitions_[name] =
-          any_of({one_of_words(catalog_names(kind)), {{"type", "string"}, {"pattern", "/|\\.(yaml|yml|json)$"}}, map});
+      definitions_[name] = any_of({one_of_words(catalog_names(kind)),
+                                   in_any_case(catalog_names(kind)),
+                                   {{"type", "string"}, {"pattern", "/|\\.(yaml|yml|json)$"}},
+                                   map});
     }
     return reference_to(name);
   }

@@ -45,6 +45,10 @@ Key Key::as_written() const { return with_rule(*this, rules_->as_written, true);
 Key Key::from_catalog(std::string_view kind) const { return with_rule(*this, rules_->catalog, std::string(kind)); }
 Key Key::default_is(std::string_view help) const { return with_rule(*this, rules_->default_help, std::string(help)); }
 
+Key Key::by_catalog_name(std::string_view kind) const {
+  return with_rule(*this, rules_->catalog_of_names, std::string(kind));
+}
+
 Key Key::converting_files(FileConverter convert) const {
   return with_rule(*this, rules_->convert_file, std::move(convert));
 }

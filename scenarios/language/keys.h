@@ -55,6 +55,7 @@ struct KeyRules {
   bool as_written = false;
   Dimension drawn{};
   std::string catalog;
+  std::string catalog_of_names;
   FileConverter convert_file;
   std::function<std::string()> default_value;
   std::string default_help;
@@ -90,6 +91,8 @@ class Key {
   // map may have `name`, `description` and `source`; declare `name` to learn which entry it was. A map with neither
   // `base` nor `name` is laid over the key's `defaults_to`.
   Key from_catalog(std::string_view kind) const;
+  // For a map by name: a name that is also that of such a catalog entry may be in any letter case.
+  Key by_catalog_name(std::string_view kind) const;
   // With from_catalog: turns the contents of a file into the map, or returns them as they are.
   Key converting_files(FileConverter convert) const;
 

@@ -68,20 +68,21 @@ class BaseExpander {
     layers_.push_back(tree);
   }
 
-  void add_entry(const Tree& name) {
+  void add_entry(const Tree& given) {
+    const std::string name = catalog_spelling(key_.catalog, given.text);
     const auto entry = std::ranges::find_if(
-        catalog(), [&](const CatalogEntry& row) { return row.kind == key_.catalog && row.name == name.text; });
-    if (entry == catalog().end()) refuse_name(name.place, key_.name, name.text, catalog_names(key_.catalog));
+        catalog(), [&](const CatalogEntry& row) { return row.kind == key_.catalog && row.name == name; });
+    if (entry == catalog().end()) refuse_name(given.place, key_.name, name, catalog_names(key_.catalog));
     const auto& [tree, built_in] = reader_.documents->entry(*entry);
     add_bases(tree->find("base"));
-    add_text("name", name.text, tree->place);
+    add_text("name", name, tree->place);
     layers_.push_back(tree);
     reader_.calibration.used = true;
     if (reader_.calibration.builtin) layers_.insert(layers_.end(), built_in.begin(), built_in.end());
     // Not layers_of: a null in the user's calibration must not delete the built-in constants.
     const TreePtr own = own_calibration(reader_);
     const TreePtr entries = own ? own->find(key_.catalog) : nullptr;
-    const TreePtr constants = entries ? entries->find(name.text) : nullptr;
+    const TreePtr constants = entries ? entries->find(name) : nullptr;
     if (constants && constants->is_map()) layers_.push_back(constants);
   }
 
@@ -206,7 +207,7 @@ TreePtr record_file(const TreePtr& given, const InputFile& file, Reader& reader)
 TreePtr own_calibration(Reader& reader) {
   Calibration& calibration = reader.calibration;
   if (calibration.own || !calibration.file) return calibration.own;
-  const TreePtr stored = reader.documents->yaml(*path_of_file(calibration.file));
+  const TreePtr stored = with_catalog_spelling(reader.documents->yaml(*path_of_file(calibration.file)));
   calibration.own = migrated_calibration(stored);
   if (calibration.own != stored) {
     reader.warnings.push_back(fmt::format(

@@ -3,6 +3,7 @@
 import json
 import re
 
+import jsonschema
 import pytest
 import yaml
 from conftest import ROOT
@@ -124,3 +125,56 @@ def test_a_gpu_without_bf16_times_it_as_fp16_and_only_unpacks_fp8(clustersim, gp
     assert bf16["tpot_s"] == fp16["tpot_s"]
     fp8 = clustersim.json("run", "-", input=serving("fp8"))["jobs"]["job"]
     assert fp16["tpot_s"]["mean"] / 2 < fp8["tpot_s"]["mean"] < fp16["tpot_s"]["mean"]
+
+
+def in_case(spell):
+    """A scenario that names an entry of every kind."""
+    server = {"base": spell("dgx-h100"), "cpu": spell("epyc-9654"), "nics": {"base": spell("connectx-7"), "count": 8},
+              "gpu": {"base": [spell("h100-sxm")], "architecture": spell("hopper")}}
+    fabric = {"technology": spell("roce"), "switch": spell("sn5600")}
+    software = {"base": spell("megatron-core"), "architectures": {spell("hopper"): {"gemm_speed": 0.5}}}
+    model = spell("llama-3.2-1b")
+    jobs = {"train": {"kind": "training", "model": model, "software": software, "gpus": 8, "global_batch": 8,
+                      "seq_len": 512, "steps": 2},
+            "serve": {**SMALL_SERVICE, "model": model, "software": spell("sglang")}}
+    return json.dumps({"cluster": {"nodes": {"all": {"server": server, "count": 2}}, "fabric": fabric},
+                       "collectives": spell("nccl"), "jobs": jobs})
+
+
+@pytest.mark.parametrize("spell", [str.upper, str.title])
+def test_names_are_accepted_in_any_letter_case(clustersim, spell):
+    def results(spell):
+        run = clustersim.json("run", "-", "--set", f"cluster.nodes.all.server.cpu={spell('xeon-8570')}",
+                              input=in_case(spell))
+        return run["jobs"], run["cluster"], clustersim("check", "-", input=in_case(spell)).stdout
+
+    assert results(spell) == results(str.lower)
+    jsonschema.validate(json.loads(in_case(spell)), json.loads(clustersim("schema").stdout))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "catalog {dgx-h100}",
+        "catalog {gpus} {h100-sxm}",
+        "import - --server {dgx-h200} --gpu {h100-sxm}",
+        "choose --serve {llama-3.2-1b} --gpu {l4} --server {pcie-4x-a100} --max-gpus 4",
+    ],
+)
+def test_commands_take_names_in_any_letter_case(clustersim, command):
+    def output(spell):
+        words = re.sub(r"{(.*?)}", lambda name: spell(name[1]), command).split()
+        return clustersim(*words, input="SwitchName=a Nodes=n[1-2]\n").stdout
+
+    assert output(str.upper) == output(str.lower)
+
+
+def test_a_calibration_names_entries_in_any_letter_case(clustersim, tmp_path):
+    def time(constants, status=0):
+        (tmp_path / "fit.yaml").write_text(f"links: {{{constants}}}")
+        text = scenario("DGX-H100", {"kind": "collective", "op": "all-reduce", "size": "1 GB", "gpus": 16}, 2)
+        done = clustersim("run", "-", "--json", "--set", "simulation.calibration=fit.yaml", input=text, status=status)
+        return done.stderr if status else json.loads(done.stdout)["jobs"]["job"]["time_s"]
+
+    assert time("InfiniBand: {efficiency: 0.1}") == time("infiniband: {efficiency: 0.1}") > 2 * time("")
+    assert "given twice" in time("InfiniBand: {efficiency: 0.1}, infiniband: {efficiency: 0.2}", status=2)
