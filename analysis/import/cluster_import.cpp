@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <numeric>
 
 #include "analysis/import/fabric_yaml.h"
+#include "analysis/import/server_yaml.h"
+#include "analysis/import/slurm_files.h"
 #include "scenarios/keys/builtin.h"
 #include "scenarios/keys/read_keys.h"
 #include "scenarios/language/catalog.h"
@@ -56,6 +57,8 @@ class ClusterImporter {
     for (const InputFile& file : files) recognise(file);
     check_options();
     if (fabric_file_ != nullptr) read_fabric();
+    if (!fabric_ && !options_.hosts.empty())
+      throw InputError("--hosts needs a file of Slurm's or ibnetdiscover's that names hosts.");
   }
 
   ImportedCluster write() {
@@ -94,13 +97,13 @@ class ClusterImporter {
           fmt::format("# Imported from {} ({}).\n", plain_name(file.name.substr(file.name.rfind('/') + 1)), kind);
     };
     if (is_ibnetdiscover(file)) return take(fabric_file_, "ibnetdiscover");
-    from_slurm_ = from_slurm_ || is_slurm_topology(file);
-    if (is_slurm_topology(file)) return take(fabric_file_, "slurm-topology");
     const bool matrix = is_nvidia_smi_matrix(file);
     if (!matrix && !is_nccl_topology(file)) {
+      from_slurm_ = is_slurm_topology(file);
+      if (from_slurm_) return take(fabric_file_, "slurm-topology");
       throw LocatedError(file, 0,
                          "this is none of the files that import reads: the output of 'nvidia-smi topo -m', NCCL's "
-                         "topology XML, Slurm's topology.conf, or the output of 'ibnetdiscover' without options");
+                         "topology XML, Slurm's topology.conf or topology.yaml, or the output of 'ibnetdiscover'");
     }
     take(server_file_, matrix ? "nvidia-smi-topo" : "nccl-topology");
     server_ = matrix ? read_nvidia_smi_matrix(file) : read_nccl_topology(file);
@@ -113,10 +116,8 @@ class ClusterImporter {
     };
     const bool cabled = fabric_file_ != nullptr && !from_slurm_;
     refuse_if(server_ && !options_.server.empty(), "--server: the file describes the server. Name only its --gpu.");
-    refuse_if(fabric_file_ != nullptr && options_.nodes,
-              "--nodes: the file lists the nodes. Choose among them with --hosts.");
-    refuse_if(fabric_file_ == nullptr && !options_.hosts.empty(),
-              "--hosts needs a topology.conf or ibnetdiscover's output.");
+    refuse_if(!options_.topology.empty() && (!from_slurm_ || is_slurm_conf(*fabric_file_)),
+              "--topology needs Slurm's topology.yaml.");
     refuse_if(cabled && (options_.nics || options_.oversubscription || options_.nic_rate > Bandwidth{}),
               "ibnetdiscover lists every cable. Leave out --nics, --nic-rate and --oversubscription.");
     refuse_if(options_.nodes.value_or(1) < 1, "--nodes must be at least 1.");
@@ -126,11 +127,20 @@ class ClusterImporter {
 
   void read_fabric() {
     const auto read = [&] {
-      return from_slurm_ ? read_slurm_topology(*fabric_file_, options_.hosts, nic_count(),
-                                               options_.oversubscription.value_or(1))
-                         : read_ibnetdiscover(*fabric_file_, options_.hosts);
+      if (!from_slurm_) return read_ibnetdiscover(*fabric_file_, options_.hosts);
+      const int nics = nic_count();
+      const int ports = server_ ? ports_of_each(nics, *server_) : named_server().nics.ports;
+      return read_slurm_topology(
+          *fabric_file_, {options_.topology, options_.hosts, nics, ports, options_.oversubscription.value_or(1)});
     };
     fabric_ = read();
+    result_.warnings.insert(result_.warnings.end(), fabric_->warnings.begin(), fabric_->warnings.end());
+    if (fabric_->is_flat) {
+      result_.warn("A flat topology names no hosts or switches. A fat tree joins as many servers as --nodes says.");
+      fabric_.reset();
+      return;
+    }
+    if (options_.nodes) throw InputError("--nodes: the file lists the nodes. Choose among them with --hosts.");
     if (fabric_->hosts.empty()) {
       throw LocatedError(*fabric_file_, 0,
                          options_.hosts.empty() ? "this file names no hosts"
@@ -142,13 +152,30 @@ class ClusterImporter {
       catalog_server_ = "gb200-nvl72-tray";
       fabric_ = read();
     }
-    result_.warnings.insert(result_.warnings.end(), fabric_->warnings.begin(), fabric_->warnings.end());
+    if (!from_slurm_) compare_cables_with_server();
+  }
+
+  void compare_cables_with_server() {
+    if (server_ && !server_->nic.technology_is_guess && server_->nic.technology != "infiniband") {
+      result_.warn(fmt::format(
+          "The server's file shows NICs of {}. They are left out, and those of the InfiniBand fabric simulated.",
+          server_->nic.technology));
+      server_->nics = 0;
+      server_->nic = {};
+    }
     const auto cabled = std::ssize(fabric_->hosts.front().ports);
-    if (const int own = server_ ? server_->nics : named_server().nics.count; !from_slurm_ && own > cabled) {
-      result_.warnings.push_back(fmt::format(
+    const int own = server_ ? server_->nics * server_->nic.ports : named_server().nics.count;
+    const int gpus = server_ ? server_->gpus : named_server().gpus;
+    if (own > cabled) {
+      result_.warn(fmt::format(
           "The server has {} NICs, and this fabric has at most {} of a host's. Only those are simulated, so "
           "a second fabric is left out.",
           own, cabled));
+    } else if (own < cabled && (own > 0 || cabled > gpus)) {
+      result_.warn(fmt::format(
+          "This fabric has up to {} adapters of a host, and the server seems to have {} for compute. All are simulated "
+          "as compute NICs, so remove the lines of any that are for storage.",
+          cabled, own > 0 ? own : gpus));
     }
   }
 
@@ -161,90 +188,47 @@ class ClusterImporter {
     return server_->nics == 0 && needed ? server_->gpus : server_->nics;
   }
 
-  // One line of YAML, with a comment when its value is `assumed`.
-  std::string line(int depth, std::string_view key, const std::string& value, bool assumed = false,
-                   std::string_view hint = "") {
-    const std::string text = fmt::format("{}: {}", key, value);
-    const std::string note = fmt::format("{} ({})", text, hint);
-    if (assumed && std::ranges::count(result_.assumptions, note) == 0) result_.assumptions.push_back(note);
-    return fmt::format("{:{}}{}{}\n", "", 2 * depth, text, assumed ? fmt::format("  # assumed: {}", hint) : "");
-  }
-
   std::string group_yaml(const HostGroup& group) {
-    std::string text = line(3, "count", std::to_string(group.count), !fabric_ && !options_.nodes, "set with --nodes");
+    std::string text =
+        result_.line(3, "count", std::to_string(group.count), !fabric_ && !options_.nodes, "set with --nodes");
     Server server = server_ ? Server{.gpus = server_->gpus} : named_server();
-    const std::string gpu = options_.gpu.empty() && server_ ? server_->gpu : options_.gpu;
+    const std::string gpu = options_.gpu.empty() && server_ ? server_->gpu : catalog_spelling("gpus", options_.gpu);
     if (!gpu.empty()) server.gpu = catalog_entry_for<Gpu>("--gpu", "gpus", gpu);
     if (group.block_size > 1 && (server.gpu.name == "gb200" || server.gpu.name == "gb300")) {
-      text += line(3, "nvlink_domain", std::to_string(group.block_size * server.gpus), true,
-                   "each block is an NVLink domain");
+      text += result_.line(3, "nvlink_domain", std::to_string(group.block_size * server.gpus), true,
+                           "each block is an NVLink domain");
     }
     text += "      server:\n";
     if (server_) {
-      text += server_yaml(*server_, server.gpu);
+      text += server_yaml(*server_, server.gpu, options_, result_);
     } else {
-      text += line(4, "base", catalog_server_, options_.server.empty(), "set with --server, or add a server's file");
-      if (!gpu.empty()) text += line(4, "gpu", gpu);
+      text += result_.line(4, "base", catalog_server_, options_.server.empty(),
+                           "set with --server, or add a server's file");
+      if (!gpu.empty()) text += result_.line(4, "gpu", gpu);
     }
-    if (group.nics == 0) return text;
-    const Bandwidth stated = options_.nic_rate > Bandwidth{} || !server_ ? options_.nic_rate : server_->nic_rate;
-    const Bandwidth known = group.rate > Bandwidth{} ? group.rate : stated;
-    // 100 Gb/s fills a slot of PCIe 3, and each generation doubles it. NICs that outnumber the GPUs share that.
-    const double slots = std::min(1.0, static_cast<double>(server.gpus) / group.nics);
-    const int generation =
-        server_ && server_->pcie_generation > 0 ? server_->pcie_generation : server.pcie_generation();
-    const Bandwidth likely =
-        server.nics.rate > Bandwidth{} ? server.nics.rate : Bandwidth{std::ldexp(12.5e9, generation - 3)} * slots;
-    const bool counted = options_.nics || group.rate > Bandwidth{} || (server_ && server_->nics > 0);
-    text += "        nics:\n" + line(5, "count", std::to_string(group.nics), !counted, "set with --nics");
-    return text + line(5, "rate", in_gigabits(known > Bandwidth{} ? known : likely), known == Bandwidth{},
-                       "set with --nic-rate");
-  }
-
-  std::string server_yaml(const FoundServer& found, const Gpu& gpu) {
-    const PeerLink& link = gpu.peer_link;
-    if (found.nvlinks > 0 && (link.rate == Bandwidth{} || !link.technology.name.starts_with("nvlink"))) {
-      throw InputError(
-          fmt::format("the file shows NVLinks, and the GPU '{}' has none. Name another with --gpu.", gpu.name));
-    }
-    const std::string entry = found.nvlinks == 0 || found.nvlinks == link.links
-                                  ? gpu.name
-                                  : fmt::format("{{base: {}, peer_link: {{links: {}, rate: {:g} GB/s}}}}", gpu.name,
-                                                found.nvlinks, link.rate.value / 1e9 * found.nvlinks / link.links);
-    const bool baseboard = link.rate > Bandwidth{} && gpu.name.find("pcie") == std::string::npos && link.links >= 12;
-    const char* const usual = link.technology.name == "xgmi" ? "xgmi" : (baseboard ? "nvswitch" : "pcie");
-    std::string text = line(4, "gpu", entry, options_.gpu.empty() && found.gpu_is_guess, "set with --gpu");
-    text += line(4, "gpus", std::to_string(found.gpus));
-    text += line(4, "interconnect", found.interconnect.empty() ? usual : found.interconnect, found.interconnect.empty(),
-                 "the usual for this GPU");
-    if (found.numa_nodes > 0) {
-      const bool sub_numa = found.numa_nodes > 2 && gpu.coherent_link.rate == Bandwidth{};
-      text += line(4, "sockets", std::to_string(sub_numa ? 2 : found.numa_nodes), sub_numa,
-                   fmt::format("the GPUs are on {} NUMA nodes", found.numa_nodes));
-    }
-    text += line(4, "cpu", "generic", true, "see 'clustersim catalog cpus'");
-    std::string pcie = found.switches ? line(5, "switches", std::to_string(*found.switches)) : "";
-    for (const auto& [key, value] : {std::pair{"upper_switches", found.upper_switches},
-                                     {"generation", found.pcie_generation},
-                                     {"lanes", found.lanes},
-                                     {"uplink_lanes", found.uplink_lanes}}) {
-      if (value > 0) pcie += line(5, key, std::to_string(value));
-    }
-    if (found.pcie_generation == 0) pcie += line(5, "generation", "auto", true, "the GPU's, at 16 lanes");
-    return text + "        pcie:\n" + pcie;
+    return group.nics == 0
+               ? text
+               : text + nics_yaml(group.nics, group.rate, server_.value_or(FoundServer{}), server, options_, result_);
   }
 
   std::string network_yaml() {
-    if (!fabric_ && options_.nodes.value_or(1) == 1) return "";
     const bool cabled = fabric_ && !from_slurm_;
-    const bool told = !cabled && server_ && !server_->technology.empty();
+    const FoundNic nic = server_ && !cabled ? server_->nic : FoundNic{};
+    const std::string technology = nic.technology.empty() ? "infiniband" : nic.technology;
+    const auto technology_line = [&] {
+      return result_.line(2, "technology", technology, !cabled && nic.technology_is_guess,
+                          "one of infiniband, roce, ethernet (TCP), efa");
+    };
+    // One server needs no fabric, but its NICs' technology should hold when the scenario gets more.
+    if (!fabric_ && options_.nodes.value_or(1) == 1)
+      return technology == "infiniband" ? "" : "  fabric:\n" + technology_line();
     std::string text =
-        "  fabric:\n" + line(2, "kind", fabric_ ? "custom" : "fat-tree", !fabric_, "add a fabric's file");
-    text +=
-        line(2, "technology", told ? server_->technology : "infiniband", !cabled && !told, "or roce, ethernet, efa");
+        "  fabric:\n" + result_.line(2, "kind", fabric_ ? "custom" : "fat-tree", !fabric_, "add a fabric's file");
+    text += technology_line();
     const std::string ratio = fmt::format("{:g}", options_.oversubscription.value_or(1));
     if (!fabric_)
-      return text + line(2, "oversubscription", ratio, !options_.oversubscription, "set with --oversubscription");
+      return text +
+             result_.line(2, "oversubscription", ratio, !options_.oversubscription, "set with --oversubscription");
     if (from_slurm_) {
       const std::string note =
           fmt::format("uplinks for an oversubscription of {} (set with --oversubscription)", ratio);
@@ -262,7 +246,7 @@ class ClusterImporter {
       std::vector<GpuId> gpus(cluster.gpu_count());
       std::iota(gpus.begin(), gpus.end(), 0);
       if (cluster.connected(gpus)) return "100%";
-      result_.warnings.emplace_back("Some nodes have no way to the others, so no job can span them all.");
+      result_.warn("Some nodes have no way to the others, so no job can span them all.");
       return std::to_string(cluster.nodes().front().gpus);
     } catch (const InputError& error) {
       throw loaded.locate(error.under({"cluster"}));
@@ -270,7 +254,7 @@ class ClusterImporter {
   }
 
   const ImportOptions& options_;
-  std::string catalog_server_ = options_.server.empty() ? "dgx-h100" : options_.server;
+  std::string catalog_server_ = options_.server.empty() ? "dgx-h100" : catalog_spelling("servers", options_.server);
   const InputFile* server_file_ = nullptr;
   const InputFile* fabric_file_ = nullptr;
   bool from_slurm_ = false;
@@ -282,8 +266,20 @@ class ClusterImporter {
 
 }  // namespace
 
+std::string ImportedCluster::line(int depth, std::string_view key, const std::string& value, bool assumed,
+                                  std::string_view hint) {
+  const std::string text = fmt::format("{}: {}", key, value);
+  const std::string note = fmt::format("{} ({})", text, hint);
+  if (assumed && std::ranges::count(assumptions, note) == 0) assumptions.push_back(note);
+  return fmt::format("{:{}}{}{}\n", "", 2 * depth, text, assumed ? fmt::format("  # assumed: {}", hint) : "");
+}
+
+void ImportedCluster::warn(const std::string& warning) {
+  if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+}
+
 ImportedCluster import_cluster(std::vector<InputFile> files, const ImportOptions& options) {
-  for (InputFile& file : files) replace_all(file.text, "\u00a0", " ");  // as copied from a web page
+  for (InputFile& file : files) file = with_plain_spaces(std::move(file));
   return ClusterImporter(files, options).write();
 }
 

@@ -11,7 +11,7 @@ namespace clustersim {
 
 // What the files cannot tell. Each is the flag of its name, and is assumed when it is left out.
 struct ImportOptions {
-  std::string gpu, server, hosts;
+  std::string gpu, server, hosts, topology;
   Bandwidth nic_rate;
   std::optional<int> nodes, nics;
   std::optional<double> oversubscription;
@@ -23,6 +23,11 @@ struct ImportedCluster {
   std::vector<std::string> kinds;  // of each file
   std::vector<std::string> assumptions;
   std::vector<std::string> warnings;  // what the scenario leaves out or only approximates
+
+  // One line of YAML, with a comment and an entry among the assumptions when its value is `assumed`.
+  std::string line(int depth, std::string_view key, const std::string& value, bool assumed = false,
+                   std::string_view hint = "");
+  void warn(const std::string& warning);  // once, however many node groups give it
 };
 
 // Takes a file that describes a server, one that describes a fabric, or one of each. Throws InputError.

@@ -59,15 +59,6 @@ std::string nic_links(const std::vector<FoundFabric::Host>& hosts, const std::ve
 
 }  // namespace
 
-std::string plain_name(std::string name) {
-  const auto is_odd = [](char c) {
-    return is_control(c) || std::string_view(" /[]\"\\").find(c) != std::string_view::npos;
-  };
-  std::ranges::replace_if(name, is_odd, '-');
-  for (const char* line_end : {"\u0085", "\u2028", "\u2029"}) replace_all(name, line_end, "-");
-  return name;
-}
-
 std::string in_gigabits(Bandwidth rate) { return fmt::format("{:g} Gb/s", rate.value * 8 / 1e9); }
 
 std::string fabric_yaml(const FoundFabric& fabric) {

@@ -12,8 +12,6 @@ std::string fabric_yaml(const FoundFabric& fabric);
 // Comments that say which host each node is.
 std::string host_comments(const FoundFabric& fabric);
 
-// Replaces with '-' every character that could end a YAML comment or a device's name.
-std::string plain_name(std::string name);
 std::string in_gigabits(Bandwidth rate);
 
 }  // namespace clustersim

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 
+#include "scenarios/text/input_file.h"
 #include "topology/graph.h"
 
 namespace clustersim {
@@ -57,13 +59,32 @@ void FoundServer::set_interconnect(const std::vector<std::vector<int>>& links) {
   if (!even) warnings.emplace_back("The NVLink mesh is uneven. It is simulated as an even one with as many links.");
 }
 
-void FoundServer::set_nics(int beside_gpus, int others) {
-  nics = beside_gpus > 0 ? beside_gpus : others;
-  if (beside_gpus == 0 || others == 0) return;
-  warnings.push_back(
-      fmt::format("Of {} NICs, only the {} that share a PCIe switch with a GPU are taken for the compute "
-                  "fabric. --nics sets the number.",
-                  beside_gpus + others, beside_gpus));
+// 100 Gb/s fills 16 lanes of PCIe 3, and each generation doubles that.
+Bandwidth nic_slot_rate(int generation, int lanes) {
+  return Bandwidth{std::ldexp(12.5e9, generation - 3) * lanes / 16};
+}
+
+InputFile with_plain_spaces(InputFile file) {
+  replace_all(file.text, "\u00a0", " ");
+  return file;
+}
+
+std::string plain_name(std::string name) {
+  const auto is_odd = [](char c) {
+    return is_control(c) || std::string_view(" /[]\"\\").find(c) != std::string_view::npos;
+  };
+  std::ranges::replace_if(name, is_odd, '-');
+  for (const char* line_end : {"\u0085", "\u2028", "\u2029"}) replace_all(name, line_end, "-");
+  return name;
+}
+
+std::string some_names(const std::vector<std::string>& names) {
+  constexpr std::size_t most = 6;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(names.size(), most); ++i) {
+    text += (i == 0 ? "" : ", ") + in_quotes(plain_name(names[i]));
+  }
+  return names.size() > most ? fmt::format("{} and {} more", text, names.size() - most) : text;
 }
 
 void refuse_at(const InputFile& file, std::string_view token, const std::string& problem) {

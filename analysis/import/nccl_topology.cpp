@@ -4,106 +4,111 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <pugixml.hpp>
+#include <set>
 
-#include "analysis/import/findings.h"
+#include "analysis/import/compute_nics.h"
+#include "analysis/import/gpu_ids.h"
+#include "analysis/import/nccl_tree.h"
 #include "scenarios/text/input_file.h"
 
 namespace clustersim {
 namespace {
 
 constexpr std::size_t most_pci_devices = 1024;
+constexpr int most_xml_depth = 32;
 
-struct PciDevice {
-  pugi::xml_node node;
-  pugi::xml_node root;  // the PCIe switch that joins it to the CPU; null when there is none
+// Counts the elements that the readers go through more than once.
+struct XmlSize : pugi::xml_tree_walker {
+  std::size_t nets = 0;
+  int deepest = 0;
+
+  bool for_each(pugi::xml_node& node) override {
+    nets += static_cast<std::size_t>(std::string_view(node.name()) == "net");
+    deepest = std::max(deepest, depth());
+    return true;
+  }
 };
 
-struct PciDevices {
-  std::vector<PciDevice> gpus, nics;
-  int cpus = 0;  // with GPUs
-};
-
-bool attribute_starts(pugi::xml_node node, const char* name, std::string_view start) {
-  return lower_case(node.attribute(name).value()).starts_with(start);
-}
-
-// A PCIe switch's ports appear as switches nested in it, so only the outermost counts, as in NCCL.
-PciDevices pci_devices_of(pugi::xml_node system) {
-  PciDevices devices;
-  for (const pugi::xml_node cpu : system.children("cpu")) {
-    if (!attribute_starts(cpu, "host_hash", lower_case(system.child("cpu").attribute("host_hash").value()))) continue;
-    const std::size_t gpus_before = devices.gpus.size();
-    for (const pugi::xml_node top : cpu.children()) {
-      const auto classify = [&](pugi::xml_node node) {
-        const PciDevice device{node, node == top ? pugi::xml_node() : top};
-        if (!node.child("gpu").empty() || attribute_starts(node, "class", "0x03") ||
-            attribute_starts(node, "class", "0x12"))
-          devices.gpus.push_back(device);
-        if (!node.child("nic").empty() || attribute_starts(node, "class", "0x02")) devices.nics.push_back(device);
-        return false;
-      };
-      classify(top);
-      top.find_node(classify);
-    }
-    devices.cpus += static_cast<int>(devices.gpus.size() > gpus_before);
+void identify_gpu(const std::vector<PciDevice>& gpus, FoundServer& server) {
+  const auto id_of = [](const PciDevice& gpu) {
+    return std::pair(gpu.node.attribute("vendor").as_uint(), gpu.node.attribute("device").as_uint());
+  };
+  const auto like = [&](const PciDevice& gpu) { return std::ranges::count(gpus, id_of(gpu), id_of); };
+  const PciDevice& usual = *std::ranges::max_element(gpus, {}, like);
+  if (like(usual) < server.gpus) {
+    server.warnings.push_back(
+        fmt::format("The GPUs have different PCI ids. All are simulated like the {} with {:#06x}.", like(usual),
+                    id_of(usual).second));
   }
-  return devices;
-}
-
-// 8 GT/s is generation 3, and each later one doubles it. 0 for a slower or an idle link.
-int generation_of_link(pugi::xml_node node) {
-  const double speed = node.attribute("link_speed").as_double();
-  return speed >= 8 && speed <= 128 ? std::ilogb(speed) : 0;
-}
-
-void identify_gpu(pugi::xml_node pci, FoundServer& server) {
-  const std::map<unsigned, const char*> by_device{{0x20b0, "a100-sxm-40gb"},
-                                                  {0x20b2, "a100-sxm-80gb"},
-                                                  {0x20f1, "a100-pcie-40gb"},
-                                                  {0x20b5, "a100-pcie-80gb"},
-                                                  {0x20b7, "a30"},
-                                                  {0x2230, "rtx-a6000"},
-                                                  {0x2235, "a40"},
-                                                  {0x2236, "a10"},
-                                                  {0x2321, "h100-nvl"},
-                                                  {0x2329, "h20"},
-                                                  {0x2330, "h100-sxm"},
-                                                  {0x2331, "h100-pcie"},
-                                                  {0x2335, "h200-sxm"},
-                                                  {0x233b, "h200-nvl"},
-                                                  {0x2342, "gh200"},
-                                                  {0x2684, "rtx-4090"},
-                                                  {0x26b9, "l40s"},
-                                                  {0x27b8, "l4"},
-                                                  {0x2901, "b200"},
-                                                  {0x2941, "gb200"},
-                                                  {0x2b85, "rtx-5090"},
-                                                  {0x3182, "b300"},
-                                                  {0x31c2, "gb300"},
-                                                  {0x74a1, "mi300x"},
-                                                  {0x74a5, "mi325x"}};
-  const std::map<unsigned, const char*> by_capability{{70, "v100-sxm-32gb"}, {75, "t4"},    {80, "a100-sxm-80gb"},
-                                                      {86, "a40"},           {89, "l40s"},  {90, "h100-sxm"},
-                                                      {100, "b200"},         {103, "b300"}, {120, "rtx-pro-6000"}};
-  const auto device = by_device.find(pci.attribute("device").as_uint());
-  const auto capability = by_capability.find(pci.child("gpu").attribute("sm").as_uint());
-  server.gpu_is_guess = device == by_device.end();
-  if (!server.gpu_is_guess) {
-    server.gpu = device->second;
-  } else if (attribute_starts(pci, "vendor", "0x1002")) {
-    server.gpu = "mi300x";
-  } else if (capability != by_capability.end()) {
-    server.gpu = capability->second;
-  } else {
-    server.gpu = server.pcie_generation >= 5 ? "h100-sxm" : "a100-sxm-80gb";
+  if (!usual.node.child("gpu").next_sibling("gpu").empty()) {
+    server.warnings.emplace_back("The GPUs are partitioned. They are simulated whole.");
   }
+  const auto [vendor, device] = id_of(usual);
+  server.gpu = gpu_with_pci_id(vendor, device);
+  server.gpu_is_guess = server.gpu.empty();
+  if (!server.gpu_is_guess) return;
+  if (device != 0)
+    server.unknown_gpu_id =
+        vendor == 0 ? fmt::format("{:#06x}", device) : fmt::format("{:#06x}:{:#06x}", vendor, device);
+  const pugi::xml_node gpu = usual.node.child("gpu");
+  server.gpu =
+      vendor == 0x1002 ? "mi300x" : gpu_with_capability(gpu.attribute("sm").as_uint(), !gpu.child("c2c").empty());
+  if (server.gpu.empty()) server.gpu = server.pcie_generation >= 5 ? "h100-sxm" : "a100-sxm-80gb";
+}
+
+// Broadcom's switches show their ports as a second level, which NCCL too takes for none.
+bool is_under_inner_switch(const PciDevice& gpu, const std::vector<PciDevice>& gpus) {
+  if (gpu.node == gpu.top || attribute_starts(gpu.top, "vendor", "0x1000")) return false;
+  const auto gpus_under = [&](pugi::xml_node above) {
+    return std::ranges::count_if(gpus, [&](const PciDevice& other) { return is_under(other.node, above); });
+  };
+  const auto neighbours = gpus_under(gpu.node.parent());
+  return neighbours > 1 && neighbours < gpus_under(gpu.top);
+}
+
+void find_pcie_links(const std::vector<PciDevice>& gpus, FoundServer& server) {
+  const auto lanes_of = [](pugi::xml_node node) { return std::clamp(node.attribute("link_width").as_int(), 0, 256); };
+  int of_switches = 0;
+  for (const PciDevice& gpu : gpus) {
+    server.pcie_generation = std::max(server.pcie_generation, generation_of_link(gpu.node));
+    of_switches = std::max(of_switches, generation_of_link(gpu.top));
+    server.lanes = std::max(server.lanes, lanes_of(gpu.node));
+  }
+  // An idle GPU slows its link down.
+  if (server.pcie_generation < 3) server.pcie_generation = of_switches < 3 ? 0 : of_switches;
+  bool some_slower = false;
+  for (const auto& [node, top, cpu] : gpus) {
+    some_slower |= (lanes_of(node) > 0 && lanes_of(node) < server.lanes) ||
+                   (generation_of_link(node) >= 3 && generation_of_link(node) < server.pcie_generation);
+    if (node == top) continue;
+    // A server has one generation, so an uplink of another gets the lanes that carry as much.
+    const int newer = generation_of_link(top) < 3 ? 0 : generation_of_link(top) - server.pcie_generation;
+    server.uplink_lanes = std::max(server.uplink_lanes, static_cast<int>(std::ceil(std::ldexp(lanes_of(top), newer))));
+  }
+  if (some_slower) {
+    server.warnings.push_back(fmt::format(
+        "Some GPUs have fewer PCIe lanes than others, or slower ones. All are simulated with {} of the fastest.",
+        server.lanes));
+  }
+  if (std::ranges::any_of(gpus, [&](const PciDevice& gpu) { return is_under_inner_switch(gpu, gpus); })) {
+    server.warnings.emplace_back(
+        "The GPUs are under nested PCIe switches, and only the outermost are simulated. For two levels, set "
+        "pcie.upper_switches.");
+  }
+}
+
+// Where only some GPUs are under switches, each other one counts as alone under its own.
+std::vector<int> gpus_under_switches(const PciDevices& devices) {
+  std::vector<int> counts;
+  if (std::ranges::all_of(devices.gpus, [](const PciDevice& gpu) { return gpu.node == gpu.top; })) return counts;
+  for (const pugi::xml_node top : devices.tops)
+    counts.push_back(static_cast<int>(std::ranges::count(devices.gpus, top, &PciDevice::top)));
+  return counts;
 }
 
 void find_peer_links(const std::vector<PciDevice>& gpus, FoundServer& server) {
   std::vector links(gpus.size(), std::vector<int>(gpus.size()));
-  int to_switches = 0;
+  std::set<int> to_switches;
   bool dumped = false;
   for (std::size_t from = 0; from < gpus.size(); ++from) {
     const pugi::xml_node gpu = gpus[from].node.child("gpu");
@@ -119,34 +124,18 @@ void find_peer_links(const std::vector<PciDevice>& gpus, FoundServer& server) {
           links[from][to] = links[to][from] = count;
       }
     }
-    to_switches = std::max(to_switches, switched);
+    if (!gpu.empty()) to_switches.insert(switched);
   }
-  if (to_switches > 0) {
+  if (dumped && *to_switches.rbegin() > 0) {
     server.interconnect = "nvswitch";
-    server.nvlinks = to_switches;
+    server.nvlinks = *to_switches.rbegin();
+    if (to_switches.size() > 1) {
+      server.warnings.push_back(
+          fmt::format("Some GPUs have fewer NVLinks than others. All are simulated with {}.", server.nvlinks));
+    }
   } else if (dumped && server.interconnect.empty()) {
     server.set_interconnect(links);
   }
-}
-
-void find_nics(const PciDevices& devices, FoundServer& server) {
-  const auto beside_gpu = [&](const PciDevice& nic) {
-    return !nic.root.empty() && std::ranges::find(devices.gpus, nic.root, &PciDevice::root) != devices.gpus.end();
-  };
-  const bool any_beside = std::ranges::any_of(devices.nics, beside_gpu);
-  int beside = 0;
-  int others = 0;
-  for (const PciDevice& nic : devices.nics) {
-    const auto nets = nic.node.child("nic").children("net");
-    (beside_gpu(nic) ? beside : others) += std::max(1, static_cast<int>(std::distance(nets.begin(), nets.end())));
-    if (any_beside && !beside_gpu(nic)) continue;
-    for (const pugi::xml_node net : nets) {
-      server.nic_rate = std::max(server.nic_rate, Bandwidth{net.attribute("speed").as_int() * 1e6 / 8});
-    }
-    const bool amazon = attribute_starts(nic.node, "vendor", "0x1d0f");
-    server.technology = attribute_starts(nic.node, "class", "0x0207") ? "infiniband" : (amazon ? "efa" : "roce");
-  }
-  server.set_nics(beside, others);
 }
 
 }  // namespace
@@ -161,6 +150,13 @@ FoundServer read_nccl_topology(const InputFile& file) {
     throw LocatedError(file, std::min(static_cast<std::size_t>(parsed.offset), file.text.size()),
                        "this XML is broken or cut short: " + lower_case(parsed.description()));
   }
+  XmlSize size;
+  document.traverse(size);
+  if (size.nets > most_pci_devices || size.deepest > most_xml_depth) {
+    throw LocatedError(
+        file, 0,
+        fmt::format("a topology may have up to {} <net> elements and {} levels", most_pci_devices, most_xml_depth));
+  }
   const PciDevices devices = pci_devices_of(document.child("system"));
   if (devices.gpus.empty() || devices.gpus.size() + devices.nics.size() > most_pci_devices) {
     throw LocatedError(file, file.text.find("<system"),
@@ -168,24 +164,14 @@ FoundServer read_nccl_topology(const InputFile& file) {
                                    "devices. NCCL_TOPO_DUMP_FILE makes a complete one",
                                    devices.gpus.size(), most_pci_devices));
   }
-  FoundServer server{.gpus = static_cast<int>(devices.gpus.size()), .numa_nodes = devices.cpus, .switches = 0};
-  pugi::xml_node last_root;
-  for (const auto& [node, root] : devices.gpus) {
-    server.pcie_generation = std::max({server.pcie_generation, generation_of_link(node), generation_of_link(root)});
-    server.lanes = std::max(server.lanes, node.attribute("link_width").as_int());
-    server.uplink_lanes = std::max(server.uplink_lanes, root.attribute("link_width").as_int());
-    if (!root.empty() && std::exchange(last_root, root) != root) ++*server.switches;
-  }
-  if (std::ranges::any_of(devices.gpus, [&](const PciDevice& gpu) {
-        const int lanes = gpu.node.attribute("link_width").as_int();
-        return lanes > 0 && lanes < server.lanes;
-      })) {
-    server.warnings.push_back(
-        fmt::format("Some GPUs have fewer PCIe lanes than others. All are simulated with {}.", server.lanes));
-  }
-  identify_gpu(devices.gpus.front().node, server);
+  const std::vector<int> switch_gpus = gpus_under_switches(devices);
+  FoundServer server{.gpus = static_cast<int>(devices.gpus.size()),
+                     .numa_nodes = static_cast<int>(devices.cpus.size()),
+                     .switches = static_cast<int>(switch_gpus.size())};
+  find_pcie_links(devices.gpus, server);
+  identify_gpu(devices.gpus, server);
   find_peer_links(devices.gpus, server);
-  find_nics(devices, server);
+  set_compute_nics(server, nics_among(devices, server.warnings), switch_gpus);
   return server;
 }
 

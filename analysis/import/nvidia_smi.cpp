@@ -3,9 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
-#include "analysis/import/findings.h"
+#include "analysis/import/compute_nics.h"
 #include "scenarios/text/input_file.h"
 #include "topology/device.h"
 #include "topology/graph.h"
@@ -17,8 +18,9 @@ constexpr std::size_t most_matrix_columns = 256;
 constexpr std::string_view cell_separators = " \t|";  // also those of Markdown
 
 struct SmiMatrix {
-  std::vector<std::string> devices;            // GPUs, then NICs
-  std::vector<std::vector<std::string>> rows;  // of the GPUs: a cell for each device, then the affinities
+  std::vector<std::string> devices;                // GPUs, then NICs
+  std::vector<std::vector<std::string>> rows;      // of the GPUs: a cell for each device, then the affinities
+  std::vector<std::vector<std::string>> nic_rows;  // as many as were copied
 };
 
 // Text that was pasted from a terminal keeps the remains of the heading's underlining.
@@ -73,48 +75,97 @@ SmiMatrix matrix_in(const InputFile& file) {
     }
     matrix.rows.push_back(std::move(row));
   }
+  for (std::size_t nic = matrix.rows.size(); nic < matrix.devices.size(); ++nic) {
+    std::vector<std::string> row;
+    while (row.empty() && line != lines.end() && ++line != lines.end()) row = cells_from(*line, matrix.devices[nic]);
+    if (std::ssize(row) <= width) break;
+    matrix.nic_rows.emplace_back(row.begin() + 1, row.end());
+  }
   return matrix;
 }
 
-// The number of groups of GPUs that are connected by these types of path, directly or through a NIC.
-int count_components(const SmiMatrix& matrix, const std::set<std::string_view>& paths) {
+// Numbers from 0 the groups of GPUs that are connected by these types of path, directly or through a NIC. Returns each
+// device's group, which is -1 for a NIC in none.
+std::vector<int> groups_by(const SmiMatrix& matrix, const std::set<std::string_view>& paths) {
   std::vector<Graph::Edge> edges;
   for (int gpu = 0; gpu < std::ssize(matrix.rows); ++gpu) {
     for (int device = gpu + 1; device < std::ssize(matrix.devices); ++device) {
       if (paths.contains(matrix.rows[gpu][device])) edges.push_back({gpu, device});
     }
   }
-  const std::vector<int> sets = Graph(static_cast<int>(matrix.devices.size()), std::move(edges)).components();
-  return static_cast<int>(std::set(sets.begin(), sets.begin() + std::ssize(matrix.rows)).size());
+  std::vector<int> groups = Graph(static_cast<int>(matrix.devices.size()), std::move(edges)).components();
+  std::map<int, int> numbers;
+  for (std::size_t gpu = 0; gpu < matrix.rows.size(); ++gpu) numbers.emplace(groups[gpu], numbers.size());
+  for (int& group : groups) group = numbers.contains(group) ? numbers.at(group) : -1;
+  return groups;
 }
+
+int count_groups(const std::vector<int>& groups) { return std::ranges::max(groups) + 1; }
 
 void find_pcie_tree(const SmiMatrix& matrix, FoundServer& server) {
   std::set<std::string> paths;
   std::set<std::string> between_gpus;
   std::set<std::string> affinities;
-  std::set<std::size_t> nics_beside_gpus;
   for (const std::vector<std::string>& row : matrix.rows) {
     between_gpus.insert(row.begin(), row.begin() + server.gpus);
     if (row.size() > matrix.devices.size()) affinities.insert(row[matrix.devices.size()]);
     for (std::size_t device = 0; device < matrix.devices.size(); ++device) {
       if (row[device] != "x" && !row[device].starts_with("nv")) paths.insert(row[device]);
-      if (device >= matrix.rows.size() && (row[device] == "pix" || row[device] == "pxb"))
-        nics_beside_gpus.insert(device);
     }
   }
-  const auto beside = static_cast<int>(nics_beside_gpus.size());
-  server.set_nics(beside, static_cast<int>(matrix.devices.size()) - server.gpus - beside);
   const bool across_sockets = between_gpus.contains("sys") || between_gpus.contains("soc");
   server.numa_nodes = std::max(static_cast<int>(affinities.size()), across_sockets ? 2 : 0);
   if (paths.contains("pix") || paths.contains("pxb")) {
-    server.switches = count_components(matrix, {"pix", "pxb"});
+    server.switches = count_groups(groups_by(matrix, {"pix", "pxb"}));
     if (between_gpus.contains("pix") && between_gpus.contains("pxb")) {
       server.upper_switches = *server.switches;
-      server.switches = count_components(matrix, {"pix"});
+      server.switches = count_groups(groups_by(matrix, {"pix"}));
     }
   } else if (!paths.empty()) {
     server.switches = 0;
   }
+}
+
+std::string heading_of(const SmiMatrix& matrix, std::size_t device) {
+  const std::string& name = matrix.devices[device];
+  return number_after("nic", name) ? "NIC" + name.substr(3) : name;
+}
+
+// The ports of one card are PIX to each other. So are cards on a GPU's own switch, but those are PIX to the GPU too.
+void warn_of_shared_slots(const SmiMatrix& matrix, FoundServer& server) {
+  const std::size_t gpus = matrix.rows.size();
+  const auto is_kept = [&](std::size_t nic) {
+    return std::ranges::count(server.nics_left_out, heading_of(matrix, nic)) == 0;
+  };
+  for (std::size_t nic = gpus; nic < gpus + matrix.nic_rows.size(); ++nic) {
+    if (std::ranges::any_of(matrix.rows, [&](const auto& row) { return row[nic] == "pix"; })) continue;
+    for (std::size_t other = nic + 1; other < matrix.devices.size(); ++other) {
+      if (matrix.nic_rows[nic - gpus][other] != "pix" || !is_kept(nic) || !is_kept(other)) continue;
+      server.warnings.push_back(
+          fmt::format("Some NICs, such as {}, may be ports of one card that share its slot. Each is simulated with a "
+                      "slot of its own, so "
+                      "give --nic-rate no more than its share, or import NCCL's XML.",
+                      some_names({heading_of(matrix, nic), heading_of(matrix, other)})));
+      return;
+    }
+  }
+}
+
+void find_smi_nics(const SmiMatrix& matrix, FoundServer& server) {
+  const std::vector<int> switches = groups_by(matrix, {"pix", "pxb"});
+  std::vector<int> switch_gpus(server.switches > 0 ? count_groups(switches) : 0);
+  for (int gpu = 0; gpu < server.gpus && !switch_gpus.empty(); ++gpu) ++switch_gpus[switches[gpu]];
+  std::vector<FoundNic> nics;
+  for (std::size_t nic = matrix.rows.size(); nic < matrix.devices.size(); ++nic) {
+    const auto near =
+        std::ranges::find_if(matrix.rows, [&](const auto& row) { return row[nic] != "sys" && row[nic] != "soc"; });
+    const auto gpu = static_cast<int>(near - matrix.rows.begin());
+    nics.push_back({.name = heading_of(matrix, nic),
+                    .pcie_switch = switches[nic],
+                    .socket = gpu < server.gpus ? gpu * server.numa_nodes / server.gpus : -1});
+  }
+  set_compute_nics(server, nics, switch_gpus);
+  warn_of_shared_slots(matrix, server);
 }
 
 }  // namespace
@@ -133,6 +184,7 @@ FoundServer read_nvidia_smi_matrix(const InputFile& file) {
   }
   server.set_interconnect(links);
   find_pcie_tree(matrix, server);
+  find_smi_nics(matrix, server);
   if (server.nvlinks == 0) {
     server.gpu = "l40s";
   } else if (server.interconnect == "nvlink-pairs" && server.nvlinks <= 12) {

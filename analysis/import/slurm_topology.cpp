@@ -1,4 +1,4 @@
-// Slurm's topology.conf, for the tree and block plugins, or the same as `scontrol show topology` prints it.
+// The fabric that Slurm's switches or blocks stand for.
 
 #include <fmt/core.h>
 
@@ -8,6 +8,7 @@
 #include <set>
 
 #include "analysis/import/findings.h"
+#include "analysis/import/slurm_files.h"
 #include "scenarios/text/input_file.h"
 #include "topology/device.h"
 
@@ -16,94 +17,16 @@ namespace {
 
 constexpr std::size_t most_slurm_names = 1 << 20;
 
-struct SlurmEntry {
-  std::string_view name;
-  bool is_block;
-  std::vector<std::string_view> nodes, switches;  // host lists
-  bool has_level = false;                         // from scontrol, which lists all the nodes below a switch
-};
-
-// A key and its = are one word, even with spaces between them.
-std::vector<std::string_view> slurm_words(std::string_view line) {
-  std::vector<std::string_view> words;
-  for (const std::string_view token : split(line.substr(0, line.find('#')), " \t\"\\")) {
-    if (token.starts_with('=') && !words.empty()) {
-      words.back() = {words.back().begin(), token.end()};
-    } else {
-      words.push_back(token);
-    }
-  }
-  return words;
-}
-
-bool is_unused_slurm_key(std::string_view key) {
-  return std::set<std::string_view>{"linkspeed", "blocksizes", "blocksize", "blockindex", "level"}.contains(key);
-}
-
-std::string slurm_key_of(const InputFile& file, std::string_view word) {
-  std::string key = lower_case(trimmed(word.substr(0, word.find('='))));
-  const std::set<std::string_view> used{"switchname", "blockname", "nodes", "switches"};
-  if (!used.contains(key) && !is_unused_slurm_key(key)) {
-    refuse_at(file, word, "expected SwitchName=, Switches=, Nodes=, LinkSpeed=, BlockName= or BlockSizes=");
-  }
-  return key;
-}
-
-// A list without a key continues that of the line before, which must end in a backslash.
-void add_host_list(const InputFile& file, SlurmEntry& entry, std::string_view key, std::string_view list,
-                   bool continued) {
-  if (key.empty() && !continued) refuse_at(file, list, "expected KEY=VALUE, or a comment that starts with #");
-  const bool nodes = key.empty() ? entry.switches.empty() : key == "nodes";
-  (nodes ? entry.nodes : entry.switches).push_back(list);
-}
-
-void read_slurm_line(const InputFile& file, std::string_view line, bool continued, std::vector<SlurmEntry>& entries) {
-  std::string key;         // a list may go on after a space
-  bool named = continued;  // whether this line has a switch or a block that its lists belong to
-  for (std::string_view word : slurm_words(line)) {
-    if (const std::size_t equals = word.find('='); equals != std::string_view::npos) {
-      key = slurm_key_of(file, word);
-      word.remove_prefix(equals + 1);
-    }
-    if (key == "level" && !entries.empty()) entries.back().has_level = true;
-    if (word.empty() || word == "(null)" || is_unused_slurm_key(key)) continue;
-    if (key.ends_with("name")) {
-      entries.push_back({word, key == "blockname"});
-      key = "?";
-      named = true;
-    } else if (key == "?" || entries.empty() || (!named && !key.empty())) {
-      refuse_at(file, word,
-                "expected a line such as 'SwitchName=s0 Nodes=gpu[01-16]'. One that goes on must end in a backslash");
-    } else {
-      add_host_list(file, entries.back(), key, word, continued);
-    }
-  }
-}
-
-std::vector<SlurmEntry> slurm_entries(const InputFile& file) {
-  std::vector<SlurmEntry> entries;
-  bool continued = false;
-  for (const std::string_view line : split(file.text, "\n")) {
-    read_slurm_line(file, line, continued, entries);
-    continued = trimmed(line).ends_with('\\');
-  }
-  for (SlurmEntry& entry : entries) {
-    if (entry.has_level && !entry.switches.empty()) entry.nodes.clear();
-  }
-  return entries;
-}
-
 // Expands "gpu[01-04,7],rack[1-2]n[1-8]". Numbers are as wide as the first of their range.
 class HostLists {
  public:
-  explicit HostLists(const InputFile& file) : file_(&file) {}
-
-  std::vector<std::string> names_in(const std::vector<std::string_view>& lists) {
+  std::vector<std::string> names_in(const std::vector<TreePtr>& lists) {
     std::vector<std::string> names;
-    for (std::string_view rest : lists) {
-      while (!rest.empty()) {
+    for (const TreePtr& list : lists) {
+      list_ = list.get();
+      for (std::string_view rest = list->text; !rest.empty();) {
         for (std::string& name : take_one(rest)) {
-          if (!name.empty()) names.push_back(std::move(name));
+          if (!trimmed(name).empty()) names.emplace_back(trimmed(name));
         }
       }
     }
@@ -111,12 +34,20 @@ class HostLists {
   }
 
  private:
+  // `part` is a view into the list that is being read.
+  [[noreturn]] void refuse(std::string_view part, const std::string& problem) const {
+    const Place& place = list_->place;
+    const std::size_t start = place.file->text.find(list_->text, place.offset);  // after any quote
+    throw LocatedError(
+        {place.file, start == std::string::npos ? place.offset : start + (part.data() - list_->text.data())}, problem);
+  }
+
   std::vector<std::string> take_one(std::string_view& rest) {
     std::vector<std::string> names(1);
     while (!rest.empty() && rest.front() != ',') {
       const std::size_t end = rest.front() == '[' ? rest.find(']') : rest.find_first_of("[],");
       if (end == 0 || (rest.front() == '[' && (end == std::string_view::npos || end == 1))) {
-        refuse_at(*file_, rest, "this bracket has no range or no partner. A range reads gpu[01-16,20], without spaces");
+        refuse(rest, "this bracket has no range or no partner. A range reads gpu[01-16,20], without spaces");
       }
       if (rest.front() == '[') {
         names = with_numbers(names, rest.substr(1, end - 1));
@@ -125,7 +56,7 @@ class HostLists {
         for (std::string& name : names) name += rest.substr(0, end);
         rest.remove_prefix(std::min(end, rest.size()));
       }
-      if (!names.empty() && names.back().size() > 255) refuse_at(*file_, rest, "a name has at most 255 characters");
+      if (!names.empty() && names.back().size() > 255) refuse(rest, "a name has at most 255 characters");
     }
     if (!rest.empty()) rest.remove_prefix(1);
     count_ += names.size();
@@ -139,10 +70,9 @@ class HostLists {
         const std::string_view low = range.substr(0, range.find('-'));
         const auto first = number_after("", low);
         const auto last = low == range ? first : number_after("-", range.substr(low.size()));
-        if (!first || !last || *first > *last)
-          refuse_at(*file_, range, "expected a number, or a rising range such as 01-16");
+        if (!first || !last || *first > *last) refuse(range, "expected a number, or a rising range such as 01-16");
         if (count_ + names.size() + static_cast<std::size_t>(*last - *first) >= most_slurm_names) {
-          refuse_at(*file_, range, fmt::format("a topology may list up to {} names", most_slurm_names));
+          refuse(range, fmt::format("a topology may list up to {} names", most_slurm_names));
         }
         for (std::int64_t i = *first; i <= *last; ++i) names.push_back(fmt::format("{}{:0{}}", start, i, low.size()));
       }
@@ -150,19 +80,19 @@ class HostLists {
     return names;
   }
 
-  const InputFile* file_;
+  const Tree* list_ = nullptr;
   std::size_t count_ = 0;
 };
 
-std::vector<std::set<int>> parents_of(const InputFile& file, const std::vector<SlurmEntry>& entries,
-                                      const std::vector<std::string>& names, HostLists& lists) {
+std::vector<std::set<int>> parents_of(const std::vector<SlurmEntry>& entries, const std::vector<std::string>& names,
+                                      HostLists& lists) {
   std::map<std::string, int, std::less<>> numbers;
   for (const SlurmEntry& entry : entries) {
-    if (!numbers.emplace(entry.name, numbers.size()).second) {
-      refuse_at(file, entry.name, in_quotes(entry.name) + " is defined twice");
+    if (!numbers.emplace(entry.name->text, numbers.size()).second) {
+      throw LocatedError(entry.name->place, in_quotes(entry.name->text) + " is defined twice");
     }
-    if (entry.is_block != entries.front().is_block) {
-      refuse_at(file, entry.name, "a topology has switches or blocks, not both");
+    if (entry.kind != entries.front().kind) {
+      throw LocatedError(entry.name->place, "a topology has switches or blocks, not both");
     }
   }
   std::vector<std::set<int>> parents(entries.size());
@@ -170,8 +100,8 @@ std::vector<std::set<int>> parents_of(const InputFile& file, const std::vector<S
     for (const std::string& child : lists.names_in(entries[number].switches)) {
       const auto found = numbers.find(child);
       if (found == numbers.end()) {
-        refuse_at(file, entries[number].switches.front(),
-                  fmt::format("no SwitchName defines {}.{}", in_quotes(child), suggest(child, names)));
+        throw LocatedError(entries[number].switches.front()->place,
+                           fmt::format("no SwitchName defines {}.{}", in_quotes(child), suggest(child, names)));
       }
       parents[found->second].insert(number);
     }
@@ -209,23 +139,24 @@ std::optional<std::size_t> add_uplinks(FoundFabric& fabric, const std::vector<st
   return std::ranges::max_element(children) - children.begin();
 }
 
-std::vector<FoundFabric::Host> slurm_hosts(const InputFile& file, const std::vector<SlurmEntry>& entries,
-                                           HostLists& lists, std::string_view wanted, int nics) {
+std::vector<FoundFabric::Host> slurm_hosts(const std::vector<SlurmEntry>& entries, HostLists& lists,
+                                           std::string_view wanted, int nics) {
   std::vector<FoundFabric::Host> hosts;
   std::map<std::string, std::set<int>> leaves;
   for (int number = 0; number < std::ssize(entries); ++number) {
     const SlurmEntry& entry = entries[number];
+    const bool is_block = entry.kind == SlurmEntry::Kind::block;
     for (const std::string& host : lists.names_in(entry.nodes)) {
       if (host.find(wanted) == std::string::npos) continue;
-      if (leaves[host].empty()) hosts.push_back({.name = host, .block = entry.is_block ? number : -1});
+      if (leaves[host].empty()) hosts.push_back({.name = host, .block = is_block ? number : -1});
       leaves[host].insert(number);
       if (hosts.size() * static_cast<std::size_t>(nics) > most_slurm_names) {
-        refuse_at(
-            file, entry.name,
+        throw LocatedError(
+            entry.name->place,
             fmt::format("a cluster may have up to {} NICs. Choose among the hosts with --hosts", most_slurm_names));
       }
-      if (entry.is_block && leaves[host].size() > 1) {
-        refuse_at(file, entry.name, in_quotes(host) + " is in two blocks");
+      if (is_block && leaves[host].size() > 1) {
+        throw LocatedError(entry.name->place, in_quotes(host) + " is in two blocks");
       }
     }
   }
@@ -237,29 +168,48 @@ std::vector<FoundFabric::Host> slurm_hosts(const InputFile& file, const std::vec
   return hosts;
 }
 
-}  // namespace
-
-bool is_slurm_topology(const InputFile& file) {
-  return std::ranges::any_of(split(file.text, "\n"), [](std::string_view line) {
-    const std::string start = lower_case(trimmed(line).substr(0, 10));
-    return start == "switchname" || start.starts_with("blockname");
-  });
+// Aggregated blocks add no switch and no host. They only show whether a block is missing.
+void drop_aggregated_blocks(std::vector<SlurmEntry>& entries) {
+  const auto is_aggregated = [](const SlurmEntry& entry) { return entry.kind == SlurmEntry::Kind::aggregated_block; };
+  std::set<std::string_view> blocks;
+  for (const SlurmEntry& entry : entries) {
+    if (!is_aggregated(entry)) blocks.insert(entry.name->text);
+  }
+  HostLists lists;
+  for (const SlurmEntry& entry : entries) {
+    if (!is_aggregated(entry)) continue;
+    const std::vector<std::string> parts = lists.names_in({entry.name});
+    const auto missing = std::ranges::find_if(parts, [&](const std::string& part) { return !blocks.contains(part); });
+    if (parts.size() > 1 && missing != parts.end()) {
+      throw LocatedError(entry.name->place,
+                         fmt::format("no BlockName defines {}, so the file is cut short", in_quotes(*missing)));
+    }
+  }
+  std::erase_if(entries, is_aggregated);
 }
 
-FoundFabric read_slurm_topology(const InputFile& file, std::string_view wanted, int nics, double oversubscription) {
-  const std::vector<SlurmEntry> entries = slurm_entries(file);
-  FoundFabric fabric;
-  for (const SlurmEntry& entry : entries) fabric.switches.emplace_back(entry.name);
-  HostLists lists(file);
-  std::vector<std::set<int>> parents = parents_of(file, entries, fabric.switches, lists);
-  fabric.hosts = slurm_hosts(file, entries, lists, wanted, nics);
-  if (entries.size() > 1 && entries.front().is_block) {
+}  // namespace
+
+bool is_slurm_topology(const InputFile& file) { return is_slurm_conf(file) || is_slurm_yaml(file); }
+
+FoundFabric read_slurm_topology(const InputFile& file, const SlurmOptions& options) {
+  SlurmTopology topology = is_slurm_conf(file) ? read_slurm_conf(file) : read_slurm_yaml(file, options.topology);
+  std::vector<SlurmEntry>& entries = topology.entries;
+  drop_aggregated_blocks(entries);
+  FoundFabric fabric{.is_flat = topology.is_flat, .warnings = std::move(topology.warnings)};
+  for (const SlurmEntry& entry : entries) fabric.switches.push_back(entry.name->text);
+  HostLists lists;
+  std::vector<std::set<int>> parents = parents_of(entries, fabric.switches, lists);
+  fabric.hosts = slurm_hosts(entries, lists, options.hosts, options.nics);
+  if (entries.size() > 1 && entries.front().kind == SlurmEntry::Kind::block) {
     for (std::set<int>& above : parents) above.insert(static_cast<int>(entries.size()));
     parents.emplace_back();
     fabric.switches.emplace_back("spine");
   }
-  if (const auto loop = add_uplinks(fabric, parents, oversubscription)) {
-    refuse_at(file, entries[*loop].name, "the switches under this one form a loop, so they are no tree");
+  // An uplink is as fast as one port of a NIC.
+  if (const auto loop = add_uplinks(fabric, parents, options.oversubscription / options.ports)) {
+    throw LocatedError(entries[std::min(*loop, entries.size() - 1)].name->place,
+                       "the switches under this one form a loop, so they are no tree");
   }
   return fabric;
 }

@@ -26,12 +26,6 @@ NodeGroup group_with(const std::string& path, const std::string& yaml, const std
   }
 }
 
-bool is_card(const Gpu& gpu) {
-  if (gpu.coherent_link.rate > Bandwidth{} || gpu.name.starts_with("mi250x") || gpu.name == "max-1550") return false;
-  return gpu.name.find("-pcie") != std::string::npos || gpu.name.ends_with("-nvl") ||
-         gpu.peer_link.rate < Bandwidth{150e9};
-}
-
 // Modules sit on a board that links them all, with a NIC each. Cards have at most a bridge to one neighbour, which is
 // left out.
 std::string plain_server(const std::string& yaml, const Gpu& gpu, int gpus) {
@@ -82,6 +76,12 @@ void add_counts(const DesignSpace& space, Design design, bool growing, std::vect
 }
 
 }  // namespace
+
+bool is_card(const Gpu& gpu) {
+  if (gpu.coherent_link.rate > Bandwidth{} || gpu.name.starts_with("mi250x") || gpu.name == "max-1550") return false;
+  return gpu.name.find("-pcie") != std::string::npos || gpu.name.ends_with("-nvl") ||
+         gpu.peer_link.rate < Bandwidth{150e9};
+}
 
 Overrides Design::laid_over(Overrides overrides) const {
   std::vector<std::string> all{"cluster.nodes=null", "cluster.fabric=null", "cluster.degraded_links=null",

@@ -33,6 +33,9 @@ struct Design {
   Overrides laid_over(Overrides overrides) const;
 };
 
+// Whether it plugs into a slot, rather than sits on a board that links it to the others.
+bool is_card(const Gpu& gpu);
+
 // The scenario's node groups that are `owned`, with all their keys.
 std::vector<Tree::Entry> owned_nodes(const ScenarioSource& source);
 
