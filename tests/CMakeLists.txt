@@ -28,7 +28,7 @@ if(CLUSTERSIM_FUZZ)
 else()
   add_library(fuzz_parsers OBJECT fuzz/parsers.cpp)
 endif()
-target_link_libraries(fuzz_parsers PRIVATE clustersim_scenarios)
+target_link_libraries(fuzz_parsers PRIVATE clustersim_analysis)
 
 # Programs that the validation scripts run.
 file(GLOB sources CONFIGURE_DEPENDS validation/*.cpp)

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "analysis/import/cluster_import.h"
 #include "scenarios/importers/hugging_face.h"
 #include "scenarios/importers/job_log.h"
 #include "scenarios/importers/nccl_tests.h"
@@ -73,6 +74,13 @@ void fuzz_scenario(const InputFile& file) {
   reading_back([&] { return ScenarioSource::from_text(resolved).load(); });
 }
 
+// Include reads only plain files, but some of the kernel's look like them.
+void fuzz_import(const InputFile& file) {
+  if (file.text.find("proc/") != std::string::npos || file.text.find("sys/") != std::string::npos) return;
+  const std::string yaml = import_cluster({file}, {}).yaml;
+  reading_back([&] { return parse_yaml(input_from_text(yaml, "imported")); });
+}
+
 using FuzzedParser = void (*)(const InputFile&);
 
 void fuzz_model(const InputFile& file) {
@@ -81,9 +89,8 @@ void fuzz_model(const InputFile& file) {
 
 FuzzedParser chosen_parser() {
   const Registry<FuzzedParser> parsers{
-      {"yaml", fuzz_yaml},         {"quantity", fuzz_quantity}, {"nccl-tests", fuzz_nccl_tests},
-      {"requests", fuzz_requests}, {"jobs", fuzz_jobs},         {"scenario", fuzz_scenario},
-      {"model", fuzz_model}};
+      {"yaml", fuzz_yaml}, {"quantity", fuzz_quantity}, {"nccl-tests", fuzz_nccl_tests}, {"requests", fuzz_requests},
+      {"jobs", fuzz_jobs}, {"scenario", fuzz_scenario}, {"model", fuzz_model},           {"import", fuzz_import}};
   const char* name = std::getenv("FUZZ_PARSER");
   for (const auto& parser : parsers) {
     if (name != nullptr && parser.name == name) return parser.value;
