@@ -94,6 +94,7 @@ struct PcieTree {
   std::optional<int> switches;  // by default one for each NIC, and at most one for each two GPUs
   int upper_switches = 0;
   int uplink_lanes = 16;
+  bool nics_on_cpus = false;  // even when the GPUs are on switches
   LinkTechnology technology{"pcie"};
 };
 

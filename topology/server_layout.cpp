@@ -63,7 +63,7 @@ void add_host(ServerLayout& layout, const Server& server) {
     plug(gpus, slots, own > 0 ? std::min(own, generation) : generation, pcie.lanes);
   }
   const Bandwidth gpu_link = layout.cables.front().rate;
-  plug(nics, slots, generation, nic_lanes(server.nics.rate, generation));
+  plug(nics, pcie.nics_on_cpus ? cpus : slots, generation, nic_lanes(server.nics.rate, generation));
   plug(switches, upper.empty() ? cpus : upper, generation, pcie.uplink_lanes);
   plug(upper, cpus, generation, pcie.uplink_lanes);
   // Staging writes each byte once and reads it once, so each direction gets half.

@@ -89,17 +89,6 @@ void warn_of_places(FoundServer& server, const NicChoice& chosen, const std::vec
     server.warnings.emplace_back(
         "The NICs are spread unevenly over the PCIe switches or the sockets. They are simulated as evenly spread.");
   }
-  if (is_beside_gpus(server.nic) || switch_gpus.empty()) return;
-  // A switch with one device changes nothing, and without switches the NICs plug into the CPUs.
-  if (std::ranges::max(switch_gpus) == 1 && server.uplink_lanes >= server.lanes) {
-    server.switches = 0;
-    server.uplink_lanes = 0;
-    return;
-  }
-  server.nic.gpudirect = false;
-  server.warnings.emplace_back(
-      "The NICs reach the GPUs only through a CPU, so they get no GPUDirect. They are simulated on the GPUs' PCIe "
-      "switches, whose uplinks they then share, so the network may come out too slow.");
 }
 
 }  // namespace

@@ -72,6 +72,7 @@ std::string server_yaml(const FoundServer& found, const Gpu& gpu, const ImportOp
                                    {"uplink_lanes", found.uplink_lanes}}) {
     if (value > 0) pcie += result.line(5, key, std::to_string(value));
   }
+  if (found.switches > 0 && found.nics > 0 && found.nic.pcie_switch < 0) pcie += result.line(5, "nics_on_cpus", "true");
   if (found.pcie_generation == 0) pcie += result.line(5, "generation", "auto", true, "the GPU's, at 16 lanes");
   return text + "        pcie:\n" + pcie;
 }
@@ -86,10 +87,10 @@ std::string nics_yaml(int count, Bandwidth cable_rate, const FoundServer& found,
   const bool counted = options.nics || cabled;
   if (!counted && !found.nics_left_out.empty()) {
     result.warn(
-        fmt::format("Of {} NICs, only {} are taken for the compute fabric. The others are slower, further from the "
-                    "GPUs, without RDMA or extra, "
-                    "and so are taken for storage or management: {}. --nics sets the number.",
-                    found.nics + found.nics_left_out.size(), found.nics, some_names(found.nics_left_out)));
+        fmt::format("Of {} NICs, only {} {} taken for the compute fabric. These are slower, further from the GPUs, "
+                    "without RDMA or extra, and so seem to be for storage or management: {}. --nics sets the number.",
+                    found.nics + found.nics_left_out.size(), found.nics, found.nics == 1 ? "is" : "are",
+                    some_names(found.nics_left_out)));
   }
   const int ports = cabled ? 1 : ports_of_each(count, found);
   const Bandwidth stated = options.nic_rate > Bandwidth{} ? options.nic_rate : found.nic.port_rate;

@@ -99,8 +99,8 @@ class SlurmConfReader {
     }
     if (std::ranges::count(open_paths_, file.path) > 0)
       throw LocatedError(name.place, in_quotes(path) + " includes itself");
-    if (bytes_ += file.text.size(); bytes_ > most_included_bytes)
-      throw LocatedError(name.place, "the included files have more than 100 MB");
+    bytes_ += file.text.size();
+    if (bytes_ > most_included_bytes) throw LocatedError(name.place, "the included files have more than 100 MB");
     return file;
   }
 

@@ -88,6 +88,7 @@ void declare(Keys& keys, PcieTree& pcie) {
   keys.optional("upper_switches", pcie.upper_switches, "A second level, between the switches and the CPUs.")
       .at_most(most_devices_of_a_kind);
   keys.optional("uplink_lanes", pcie.uplink_lanes, "From each switch towards the CPU.").between(1, 256);
+  keys.optional("nics_on_cpus", pcie.nics_on_cpus, "Whether the NICs plug into the CPUs even when there are switches.");
   declare_link_technology(keys, "technology", pcie.technology, "pcie");
 }
 

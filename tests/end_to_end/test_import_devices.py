@@ -181,9 +181,21 @@ def test_one_slow_compute_nic_stays_one(imported):
     assert found.server["nics"] == {"count": 4, "rate": "100 Gb/s"} and "slowest" in found.warnings
 
 
-@pytest.mark.parametrize("tree", [switch(gpu(), gpu(), nic(net(gdr=0))), switch(gpu(), gpu()) + nic()])
-def test_keeps_the_lack_of_gpudirect(imported, tree):
-    assert imported(system(tree)).server["nics"]["gpudirect"] is False
+def test_keeps_the_lack_of_gpudirect(imported):
+    assert imported(PLACES["switch"](nic(net(gdr=0)))).server["nics"]["gpudirect"] is False
+
+
+def test_a_nic_under_the_cpu_stays_there(clustersim, imported):
+    def server(holder):
+        linked = '<gpu sm="80"><nvlink target="9:0" count="12" tclass="0x068000"/></gpu>'
+        gpus = [gpu("0x20b2", inside=linked) for _ in range(2)]
+        return imported(system(holder(*gpus) + nic(net(gbps=200))), "--nodes", "2")
+
+    switched, plain = server(switch), server(lambda *gpus: "".join(gpus))
+    matrix = clustersim.json("topology", "-", input=switched.scenario)["groups"]["compute"]["matrix"]
+    assert matrix["GPU0"]["NIC0"] == "PHB" and not switched.warnings
+    # The switch's uplink carries the ring once each way, as a GPU's own link does.
+    assert switched.ring() == pytest.approx(plain.ring(), rel=0.01)
 
 
 @pytest.mark.parametrize(
