@@ -105,7 +105,8 @@ class ChakraReader {
       } else if (node.type == ChakraNode::Type::collective) {
         IssuedCalls*& calls = communicators[node.pg_name];
         if (calls == nullptr) calls = &calls_in_group(file, node, rank);
-        calls->push_back({place, &collective_of(file, node), node.comm_size});
+        const ChakraCollective& collective = collective_of(file, node);
+        calls->push_back({place, &collective, collective.name == "barrier" ? 0 : node.comm_size});
       } else {
         calls_with_peer(file, node, rank).push_back({place, nullptr, node.comm_size});
       }
@@ -208,7 +209,7 @@ class ChakraReader {
            fmt::format("mismatched collectives: this is number {} among {}, but '{}' has only {}", own.size() + 1,
                        issued.name, files_.name(rank), own.size()));
     }
-    trace_.groups.push_back(std::move(group));
+    if (members.size() > 1) trace_.groups.push_back(std::move(group));  // one rank has nothing to move
   }
 
   void pair_messages(int from, int to, const std::map<double, IssuedMessages>& by_tag) {

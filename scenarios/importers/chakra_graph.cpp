@@ -27,7 +27,7 @@ void guess_from_name(TracedNode& kernel, const std::string& name) {
   if (has({"forward", "fwd"})) kernel.phase = TracedNode::Phase::forward;
   if (has({"backward", "bwd"})) kernel.phase = TracedNode::Phase::backward;
   if (has({"optimizer", "adam"})) kernel.phase = TracedNode::Phase::optimizer;
-  kernel.streams_memory = !has({"gemm", "matmul", "cutlass", "xmma", "flash", "fmha"}) &&
+  kernel.streams_memory = !has({"gemm", "matmul", "cutlass", "xmma", "flash", "fmha", "triton_tem"}) &&
                           has({"at::native", "elementwise", "norm", "bn_", "softmax", "memcpy", "memset", "copy",
                                "embedding", "dropout", "multi_tensor", "optimizer", "adam", "triton_"});
 }

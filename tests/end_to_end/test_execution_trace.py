@@ -79,10 +79,10 @@ def test_the_host_works_beside_the_gpu_and_a_control_dependency_holds(run):
 
 @pytest.mark.parametrize("kind, size, time", [
     (ALL_REDUCE, 64, 14 * 160), (ALL_GATHER, 4, 7 * 80), (REDUCE_SCATTER, 16, 7 * 40), (ALL_TO_ALL, 64, 7 * 160),
-    (BROADCAST, 50, 1000), (REDUCE, 50, 1000), (GATHER, 4, 7 * 80), (SCATTER, 16, 7 * 40), (BARRIER, 0, 0)])
+    (BROADCAST, 50, 1000), (REDUCE, 50, 1000), (GATHER, 4, 7 * 80), (SCATTER, 16, 7 * 40), (BARRIER, 80, 0)])
 def test_a_collective_takes_the_time_of_its_bytes_and_not_the_recorded_one(run, kind, size, time):
     job = run([[kernel(0, 100), collective(1, kind, size * MB, [0], us=1234)]] * 8)
-    assert us(job["step_time_s"]) == 100 + time
+    assert job["step_time_s"] * 1e6 == pytest.approx(100 + time, abs=0.01)
     assert job["rank_classes"] == 1
 
 
@@ -140,6 +140,38 @@ def test_collectives_that_are_numbered_against_each_other_still_run(run):
     assert us(job["step_time_s"]) == 40
 
 
+@pytest.mark.parametrize("kind", [ALL_REDUCE, ALL_GATHER])
+def test_a_group_of_one_rank_takes_no_time(run, kind):
+    job = run([[kernel(0, 10), collective(1, kind, MB, [0], pg_name=f"g{rank}")] for rank in range(9)],
+              "simulation.calibration=builtin", groups={f"g{rank}": [rank] for rank in range(9)})
+    assert us(job["step_time_s"]) == 10
+
+
+def test_a_kernel_does_not_wait_behind_one_whose_data_the_jobs_own_traffic_delays(run):
+    """Two messages share a NIC and arrive at 400 us, by when kernel 4 has begun."""
+    job = run([[receive(0, 1), receive(1, 2), kernel(2, 300), kernel(3, 10, [0, 1]), kernel(4, 1000, [2])],
+               [send(0, 0)], [send(0, 0)]])
+    assert us(job["step_time_s"]) == 300 + 1000 + 10
+
+
+def test_a_late_receive_holds_up_no_other(run, tmp_path):
+    (tmp_path / "flows.csv").write_text("start_s,src,dst,bytes\n" + "0,1,3,1e9\n" * 9)
+    job = run([[receive(0, 1, size=MB), receive(1, 2, size=MB), kernel(2, 1000, [1])], [send(0, 0, size=MB)],
+               [kernel(0, 30), send(1, 0, [0], size=MB)]], "jobs.noise={kind: flows, file: flows.csv}")
+    assert us(job["step_time_s"]) == 30 + 20 / 0.9 + 1000  # the slow message keeps a tenth of the NIC
+
+
+def test_a_node_that_takes_no_time_loses_its_waiter_no_turn(run):
+    job = run([[node(0, METADATA), kernel(1, 100, [0]), kernel(2, 1000), collective(3, ALL_REDUCE, 50 * MB, [1])]] * 2)
+    assert us(job["step_time_s"]) == 1100
+
+
+def test_a_closing_collective_is_not_blamed_on_another_groups_straggler(run):
+    job = run([[kernel(0, 108 if rank == 0 else 100), collective(1, ALL_REDUCE, 50 * MB, [0], pg_name=f"g{rank // 2}")]
+               for rank in range(8)], groups={f"g{i}": [2 * i, 2 * i + 1] for i in range(4)})
+    assert parts(job) == {"compute": 101, "collective": 1000, "straggler": 7}
+
+
 def replayed(graph, ranks):
     """When the last rank ends, for ranks that all have this graph of (stream, time, dependencies) by id."""
     done, busy, running, now = set(), set(), [], 0
@@ -179,7 +211,7 @@ def test_counts_are_timed_by_the_roofline(run):
     assert (us(job["step_time_s"]), job["kernel_times"]) == (1000 + 500, "from operations and bytes")
 
 
-@pytest.mark.parametrize("more, time", [({"name": "gemm"}, 500), ({"name": "layer_norm"}, 2000),
+@pytest.mark.parametrize("more, time", [({"name": "triton_tem_fused_mm_0"}, 500), ({"name": "layer_norm"}, 2000),
                                         ({"num_ops": 1000, "tensor_size": MB}, 2000), ({"is_cpu_op": 1}, 1000)])
 def test_a_recorded_time_scales_with_what_bounds_the_kernel(run, more, time):
     job = run([[kernel(0, 1000, **more)]],

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <queue>
-#include <tuple>
 
 namespace clustersim {
 namespace {
@@ -10,12 +9,12 @@ namespace {
 template <class T>
 using LeastFirst = std::priority_queue<T, std::vector<T>, std::greater<>>;
 
-// Runs a StepGraph in which every operation takes its own duration. A free stream takes the first of its ready
-// vertices, and holds it until all the operation's streams have done the same.
+// A free stream takes the first of its ready vertices, and holds it until all the operation's streams have done the
+// same.
 class ListScheduler {
  public:
-  ListScheduler(const StepGraph& graph, std::size_t streams)
-      : vertices_(graph.vertices), states_(vertices_.size()), streams_(streams) {
+  ListScheduler(const StepGraph& graph, std::size_t streams, EventQueue& events, const StepGraph::Perform& perform)
+      : events_(events), perform_(perform), vertices_(graph.vertices), states_(vertices_.size()), streams_(streams) {
     for (const auto& [earlier, later] : graph.waits) {
       states_[earlier].waiters.push_back(later);
       ++states_[later].waits;
@@ -27,18 +26,12 @@ class ListScheduler {
     for (int v = 0; v < std::ssize(vertices_); ++v) {
       if (states_[v].waits == 0) make_ready(v);
     }
-    while (!events_.empty() || break_standstill()) {
-      const auto [time, action, subject] = events_.top();
-      events_.pop();
-      now_ = time;
-      action == Action::finish ? finish(subject) : take_next(subject);
-    }
+    events_.run();
+    while (break_standstill()) events_.run();
     return std::move(order_);
   }
 
  private:
-  // Their order within an instant: a stream chooses only when everything that ends then has ended.
-  enum class Action : std::uint8_t { finish, receive, choose };
   struct State {
     std::vector<int> waiters;
     int waits = 0;
@@ -54,8 +47,16 @@ class ListScheduler {
   State& operation_of(int v) { return states_[vertices_[v].leader]; }
 
   void wake(int stream) {
-    const bool receives = stream % traced_stream_count == static_cast<int>(TracedStream::receive);
-    if (streams_[stream].held < 0) events_.emplace(now_, receives ? Action::receive : Action::choose, stream);
+    if (streams_[stream].held >= 0) return;
+    if (woken_.empty()) events_.at(events_.now(), [this] { choose(); }, Phase::decide);
+    woken_.push_back(stream);
+  }
+
+  // What takes no time goes first, so that the other streams choose from all that is ready in this instant.
+  void choose() {
+    for (std::size_t i = 0; i < woken_.size(); ++i)
+      take_next(woken_[i], false);  // NOLINT(modernize-loop-convert): it grows
+    for (const int stream : std::exchange(woken_, {})) take_next(stream, true);
   }
 
   void make_ready(int v) {
@@ -64,10 +65,11 @@ class ListScheduler {
     wake(vertices_[v].stream);
   }
 
-  void take_next(int number) {
+  void take_next(int number, bool may_take_time) {
     Stream& stream = streams_[number];
     while (!stream.ready.empty() && operation_of(stream.ready.top()).started) stream.ready.pop();
     if (stream.held >= 0 || stream.ready.empty()) return;
+    if (vertices_[vertices_[stream.ready.top()].leader].takes_time && !may_take_time) return;
     stream.held = stream.ready.top();
     stream.ready.pop();
     if (--operation_of(stream.held).absent == 0) start(vertices_[stream.held].leader);
@@ -76,7 +78,7 @@ class ListScheduler {
   void start(int leader) {
     states_[leader].started = true;
     order_.push_back(leader);
-    events_.emplace(now_ + Time::ceil(vertices_[leader].duration), Action::finish, leader);
+    vertices_[leader].takes_time ? perform_(leader, [this, leader] { finish(leader); }) : finish(leader);
   }
 
   void finish(int leader) {
@@ -106,13 +108,14 @@ class ListScheduler {
     return true;
   }
 
+  EventQueue& events_;
+  const StepGraph::Perform& perform_;
   const std::vector<StepGraph::Vertex>& vertices_;
   std::vector<State> states_;
   std::vector<Stream> streams_;
-  LeastFirst<std::tuple<Time, Action, int>> events_;  // of a leader or a stream
+  std::vector<int> woken_;  // streams that may have something to take
   LeastFirst<int> ready_everywhere_;
   std::vector<int> order_;
-  Time now_;
 };
 
 }  // namespace
@@ -138,6 +141,7 @@ std::vector<int> StepGraph::connect(const TracedGroup& group, std::span<const in
       const int v = vertex_of(member);
       if (group.is_message()) {
         waits.emplace_back(leader, v);
+        vertices[v].sender = vertices[leader].timeline;
       } else if (vertices[v].leader != leader) {
         vertices[v].leader = leader;
         vertices[v].next = std::exchange(vertices[leader].next, v);
@@ -147,8 +151,13 @@ std::vector<int> StepGraph::connect(const TracedGroup& group, std::span<const in
   return leaders;
 }
 
+std::vector<int> StepGraph::start_order(EventQueue& events, const Perform& perform) const {
+  return ListScheduler(*this, first_vertex_.size() * traced_stream_count, events, perform).run();
+}
+
 std::vector<int> StepGraph::start_order() const {
-  return ListScheduler(*this, first_vertex_.size() * traced_stream_count).run();
+  EventQueue events;
+  return start_order(events, nullptr);
 }
 
 std::vector<int> StepGraph::cycle_outside(std::span<const int> order) const {

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include "sim/time.h"
+#include "sim/event_queue.h"
 #include "workloads/kinds/execution_trace/graph.h"
 
 namespace clustersim {
@@ -15,10 +16,11 @@ class StepGraph {
  public:
   struct Vertex {
     int timeline, node;
-    int stream;  // among those of all timelines
-    int leader;  // the vertex that stands for its operation: itself, unless it is part of a collective
-    int next;    // of the same operation, or -1
-    Seconds duration;
+    int stream;       // among those of all timelines
+    int leader;       // the vertex that stands for its operation: itself, unless it is part of a collective
+    int next;         // of the same operation, or -1
+    int sender = -1;  // of a receive: its timeline
+    bool takes_time = false;
   };
 
   // With `one_stream`, as if a single thread issued all of its nodes.
@@ -26,8 +28,11 @@ class StepGraph {
   // Joins the nodes of each of the group's calls. Returns the calls' leaders.
   std::vector<int> connect(const TracedGroup& group, std::span<const int> timeline_of_rank);
 
-  // The leaders, in the order in which their operations start. It lacks those that never can.
-  std::vector<int> start_order() const;
+  // Starts an operation that takes time. It calls `done` from an event.
+  using Perform = std::function<void(int leader, std::function<void()> done)>;
+  // Runs the step, and gives the leaders in the order in which their operations started. It lacks those that never can.
+  std::vector<int> start_order(EventQueue& events, const Perform& perform) const;
+  std::vector<int> start_order() const;  // when nothing takes time
   // Vertices that each wait for the next, and the last for the first. Empty if every operation is in `order`.
   std::vector<int> cycle_outside(std::span<const int> order) const;
 

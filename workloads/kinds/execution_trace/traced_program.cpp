@@ -4,6 +4,7 @@
 #include <map>
 #include <queue>
 
+#include "topology/ports.h"
 #include "workloads/kinds/execution_trace/step_graph.h"
 #include "workloads/kinds/execution_trace/traced_folding.h"
 
@@ -46,7 +47,7 @@ Program::Task task_of_call(GroupOp operation, const Transfer& transfer) {
   return {operation.kind == to_host ? "store" : "load", Part::offload, {}, {}, transfer};
 }
 
-// What each vertex does, and how long that takes alone.
+// What each vertex does.
 std::vector<Program::Task> plan_tasks(StepGraph& step, const ExecutionTrace& trace, const TracedFolding& folding,
                                       const TracedSpeed& speed, const Cluster& cluster, std::span<const GpuId> gpus) {
   std::vector<Program::Task> tasks;
@@ -55,23 +56,58 @@ std::vector<Program::Task> plan_tasks(StepGraph& step, const ExecutionTrace& tra
     step.add_timeline(graph);
     for (const TracedNode& node : graph) {
       const Seconds duration = speed.time_of(node, cluster.gpu(gpus[ranks.front()]));
-      step.vertices[tasks.size()].duration = duration;
+      step.vertices[tasks.size()].takes_time = duration > Seconds{};
       tasks.push_back(task_of_node(node, duration));
     }
   }
-  std::map<const Demand*, Bandwidth> rates_alone;  // only looked up
   for (const auto& [group, plans] : folding.groups) {
     const std::vector<int> leaders = step.connect(*group, folding.class_of);
     for (std::size_t call = 0; call < leaders.size(); ++call) {
       const auto& [operation, size] = group->calls[call];
-      const Transfer transfer = plans->together(operation, size);
-      const auto [rate, is_new] = rates_alone.try_emplace(transfer.demand.get());
-      if (is_new) rate->second = rate_alone(*transfer.demand, cluster.capacities());
-      step.vertices[leaders[call]].duration = transfer.time_at(rate->second);
-      tasks[leaders[call]] = task_of_call(operation, transfer);
+      step.vertices[leaders[call]].takes_time = true;
+      tasks[leaders[call]] = task_of_call(operation, plans->together(operation, size));
     }
   }
   return tasks;
+}
+
+// The order in which operations start when the step has the network to itself.
+std::vector<int> order_alone(const StepGraph& step, std::span<const Program::Task> tasks, const Cluster& cluster) {
+  EventQueue events;
+  Traffic traffic(events, cluster.capacities(), cluster.trunk_tiers(), Time::from_ns(1), pausable_ports(cluster));
+  Sender sender(traffic, 0);
+  std::map<std::pair<const Demand*, int>, Sender::RouteId> routes;  // by stream; only looked up
+  const auto key_of = [&](int v) { return std::pair(tasks[v].transfer.demand.get(), step.vertices[v].stream); };
+  for (int v = 0; v < std::ssize(tasks); ++v) {
+    if (tasks[v].transfer.demand && !routes.contains(key_of(v))) {
+      routes[key_of(v)] = sender.declare(tasks[v].transfer.demand, step.vertices[v].stream);
+    }
+  }
+  return step.start_order(events, [&](int leader, std::function<void()> done) {
+    const Transfer& transfer = tasks[leader].transfer;
+    if (!transfer.demand) {
+      events.after(Time::ceil(tasks[leader].duration), std::move(done));
+      return;
+    }
+    events.after(Time::ceil(transfer.latency), [&, route = routes.at(key_of(leader)), done = std::move(done)] {
+      sender.send(route, transfer.bytes, transfer.limit, done);
+    });
+  });
+}
+
+// A Program's streams keep their order, so receives from different senders must not share one.
+std::string stream_name_of(const StepGraph::Vertex& vertex) {
+  constexpr std::array names{"compute", "host", "communication", "offload"};  // by TracedStream
+  return vertex.sender < 0 ? names.at(vertex.stream % traced_stream_count) : "from " + std::to_string(vertex.sender);
+}
+
+// Each class waits for all its streams at the end, so that the breakdown blames its own last work before any other's.
+void join_streams(Program& program) {
+  for (const Program::RankClass& ranks : program.classes) {
+    const Program::Id end =
+        program.add_op(program.add_task({.activity = "end", .part = Part::host, .streams = {ranks.main_stream}}));
+    for (const Program::Id stream : ranks.streams) program.wait(end, program.streams[stream].last_op);
+  }
 }
 
 }  // namespace
@@ -90,20 +126,18 @@ Program traced_program(const ExecutionTrace& trace, const TracedSpeed& speed, co
     std::ranges::transform(ranks, own.begin(), [&](int rank) { return gpus[rank]; });
     program.add_class(std::move(own), stages[ranks.front()]);
   }
-  constexpr std::array<std::string_view, traced_stream_count> stream_names{"compute", "host", "communication",
-                                                                           "offload", "receive"};
   std::vector<Program::Id> ops(tasks.size());  // by leader
-  for (const int leader : step.start_order()) {
+  for (const int leader : order_alone(step, tasks, world.cluster)) {
     for (int v = leader; v >= 0; v = step.vertices[v].next) {
       const StepGraph::Vertex& vertex = step.vertices[v];
-      tasks[leader].streams.push_back(
-          program.stream(vertex.timeline, stream_names[vertex.stream % traced_stream_count]));
+      tasks[leader].streams.push_back(program.stream(vertex.timeline, stream_name_of(vertex)));
     }
     ops[leader] = program.add_op(program.add_task(std::move(tasks[leader])));
   }
   for (const auto& [earlier, later] : step.waits) {
     program.wait(ops[step.vertices[later].leader], ops[step.vertices[earlier].leader]);
   }
+  join_streams(program);
   return program;
 }
 

@@ -8,8 +8,8 @@
 
 namespace clustersim {
 
-// A trace's step on these GPUs, with ranks that are alike folded. Each stream keeps the order that it would have if no
-// transfer met another.
+// A trace's step on these GPUs, with ranks that are alike folded. Each stream keeps the order that it would have with
+// no other job.
 Program traced_program(const ExecutionTrace& trace, const TracedSpeed& speed, const World& world,
                        std::span<const GpuId> gpus);
 
