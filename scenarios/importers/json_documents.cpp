@@ -40,10 +40,10 @@ const nlohmann::json& json_member(const nlohmann::json& object, const char* key)
 
 std::optional<double> json_number(const nlohmann::json& object, const char* key) {
   const nlohmann::json& value = json_member(object, key);
-  return value.is_number() ? value.get<double>() : parse_number(trimmed(json_text(object, key)));
+  return value.is_number() ? value.get<double>() : parse_number(trimmed(json_string(object, key)));
 }
 
-std::string json_text(const nlohmann::json& object, const char* key) {
+std::string json_string(const nlohmann::json& object, const char* key) {
   const nlohmann::json& value = json_member(object, key);
   return value.is_string() ? value.get<std::string>() : "";
 }

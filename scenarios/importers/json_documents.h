@@ -18,6 +18,6 @@ std::vector<JsonDocument> json_documents(const std::string& text);
 // These take any value for the object. A member that is missing is null, and one of another type is nothing.
 const nlohmann::json& json_member(const nlohmann::json& object, const char* key);
 std::optional<double> json_number(const nlohmann::json& object, const char* key);  // also in quotes
-std::string json_text(const nlohmann::json& object, const char* key);
+std::string json_string(const nlohmann::json& object, const char* key);
 
 }  // namespace clustersim

@@ -24,9 +24,9 @@ void read_nccl_devices(PrintedNcclTable& table, const nlohmann::json& config) {
       static_cast<int>(std::min(most_in_a_process, 1.0 * table.gpus_per_thread * nccl_count(config, "nthreads", 1)));
   for (const nlohmann::json& device : json_member(config, "devices")) {
     const int rank = nccl_count(device, "rank", 0);
-    for (int i = 0; i < each && rank % each == 0; ++i) table.hosts[rank + i] = json_text(device, "hostname");
+    for (int i = 0; i < each && rank % each == 0; ++i) table.hosts[rank + i] = json_string(device, "hostname");
     table.split = table.split || nccl_count(device, "group", 0) > 0;
-    if (rank == 0) table.gpu = json_text(device, "device_info");
+    if (rank == 0) table.gpu = json_string(device, "device_info");
   }
 }
 
@@ -56,8 +56,8 @@ bool add_nccl_result(PrintedNcclTable& table, const nlohmann::json& result) {
 
   const bool checked = json_number(timed, "nwrong").has_value();
   if (table.rows.empty()) {
-    const std::optional<int> width = bytes_of_nccl_type(json_text(result, "type"));
-    table.reduction = json_text(result, "redop");
+    const std::optional<int> width = bytes_of_nccl_type(json_string(result, "type"));
+    table.reduction = json_string(result, "redop");
     table.has_root_column = true;
     table.rooted = json_number(result, "root") >= 0;
     table.parts = width ? static_cast<int>(std::min(bytes / count / *width, most_listed_ranks)) : 0;

@@ -55,9 +55,9 @@ std::string why_unusable(const nlohmann::json& result) {
   if (const double failed = failed_requests(result); failed > most_failed * (failed + *completed)) {
     return fmt::format("{:.0f} of its {:.0f} requests failed", failed, failed + *completed);
   }
-  if (!json_text(result, "ramp_up_strategy").empty()) return "its rate was ramped up";
+  if (!json_string(result, "ramp_up_strategy").empty()) return "its rate was ramped up";
   if (!benchmark_figure(result, "total_input_tokens")) return "it has no 'total_input_tokens'";
-  if (!benchmark_figure(result, "request_rate") && json_text(result, "request_rate") != "inf") {
+  if (!benchmark_figure(result, "request_rate") && json_string(result, "request_rate") != "inf") {
     return "its 'request_rate' is neither a number above 0 nor \"inf\"";
   }
   if (!json_member(result, "max_concurrency").is_null() && !(benchmark_figure(result, "max_concurrency") >= 1)) {
@@ -69,7 +69,7 @@ std::string why_unusable(const nlohmann::json& result) {
 ServingBenchmark benchmark_of(const nlohmann::json& result, std::size_t offset) {
   const double completed = json_number(result, "completed").value();
   ServingBenchmark run{.offset = offset,
-                       .model = json_text(result, "model_id"),
+                       .model = json_string(result, "model_id"),
                        .requests = std::llround(completed),
                        .input_tokens = benchmark_figure(result, "total_input_tokens").value() / completed,
                        .output_tokens = benchmark_figure(result, "total_output_tokens").value_or(0) / completed,
@@ -82,7 +82,7 @@ ServingBenchmark benchmark_of(const nlohmann::json& result, std::size_t offset) 
   if (const auto rate = benchmark_figure(result, "request_rate")) run.rate = Frequency{*rate};
   if (const auto most = benchmark_figure(result, "max_concurrency")) run.concurrency = std::llround(*most);
   run.burstiness = benchmark_figure(result, "burstiness").value_or(1);
-  if (json_text(result, "burstiness") == "inf") run.burstiness = std::numeric_limits<double>::infinity();
+  if (json_string(result, "burstiness") == "inf") run.burstiness = std::numeric_limits<double>::infinity();
   if (std::ssize(run.lengths) != run.requests) run.lengths.clear();
   for (const auto& [key, value] : result.items()) {
     if (value.is_string()) run.metadata.push_back({key, value.get<std::string>()});
