@@ -127,7 +127,7 @@ class ClusterImporter {
 
   void read_fabric() {
     const auto read = [&] {
-      if (!from_slurm_) return read_ibnetdiscover(*fabric_file_, options_.hosts);
+      if (!from_slurm_) return read_ibnetdiscover(*fabric_file_, options_.hosts, server_.value_or(FoundServer{}));
       const int nics = nic_count();
       const int ports = server_ ? ports_of_each(nics, *server_) : named_server().nics.ports;
       return read_slurm_topology(

@@ -12,7 +12,9 @@ using NicChoice = std::vector<const FoundNic*>;
 
 bool is_beside_gpus(const FoundNic& nic) { return nic.pcie_switch >= 0; }
 
-auto build_of(const FoundNic& nic) { return std::tuple(nic.technology, nic.port_rate, nic.ports, is_beside_gpus(nic)); }
+auto build_of(const FoundNic& nic) {
+  return std::tuple(nic.technology, nic.port_rate, nic.ports, is_beside_gpus(nic), nic.is_virtual);
+}
 
 Bandwidth usable_rate(const FoundNic& nic) {
   const Bandwidth rate = nic.port_rate * nic.ports;
@@ -25,8 +27,8 @@ NicChoice likeliest_nics(const std::vector<FoundNic>& nics) {
   std::map<decltype(build_of(nics.front())), Bandwidth> worth;
   for (const FoundNic& nic : nics) worth[build_of(nic)] += usable_rate(nic) * (is_beside_gpus(nic) ? 3 : 1);
   const auto best = std::ranges::max_element(nics, {}, [&](const FoundNic& nic) {
-    return std::tuple(nic.technology != "ethernet", worth.at(build_of(nic)), is_beside_gpus(nic),
-                      nic.technology == "infiniband");
+    return std::tuple(nic.technology != "ethernet", !nic.is_virtual, worth.at(build_of(nic)), is_beside_gpus(nic),
+                      std::ranges::count(nics, build_of(nic), build_of), nic.technology != "roce");
   });
   NicChoice like;
   for (const FoundNic& nic : nics) {
@@ -47,8 +49,8 @@ double nics_for_each_gpu(const NicChoice& like, const std::vector<int>& switch_g
   return median < 1 ? median : std::max(1.0, std::floor(ratios.front()));
 }
 
-// Leaves out a switch's extra NICs. Where a few switches lack one and each has a somewhat slower one instead, those are
-// compute NICs whose links came up slow.
+// Leaves out a switch's extra NICs. Where up to half of the switches lack one and each has a somewhat slower one
+// instead, those are compute NICs whose links came up slow.
 NicChoice evenly_by_switch(const NicChoice& like, const std::vector<FoundNic>& nics,
                            const std::vector<int>& switch_gpus) {
   const double for_each_gpu = nics_for_each_gpu(like, switch_gpus);
@@ -62,23 +64,20 @@ NicChoice evenly_by_switch(const NicChoice& like, const std::vector<FoundNic>& n
   const FoundNic& usual = *like.front();
   NicChoice slower;
   for (const FoundNic& nic : nics) {
-    const bool may_be = nic.technology == usual.technology && 2 * usable_rate(nic) >= usable_rate(usual);
+    const bool may_be =
+        (usual.technology.empty() || nic.technology == usual.technology) && 2 * usable_rate(nic) >= usable_rate(usual);
     if (may_be && build_of(nic) != build_of(usual) && takes(nic)) slower.push_back(&nic);
   }
-  if (std::ranges::max(room) <= 0 && slower.size() < chosen.size())
+  if (std::ranges::max(room) <= 0 && slower.size() <= chosen.size())
     chosen.insert(chosen.end(), slower.begin(), slower.end());
   return chosen;
-}
-
-bool is_even(const std::vector<int>& counts) {
-  return counts.empty() || std::ranges::max(counts) - std::ranges::min(counts) <= 1;
 }
 
 bool is_spread_evenly(const NicChoice& nics, int FoundNic::* place, std::size_t places) {
   std::vector<int> counts(places);
   for (std::size_t i = 0; i < places; ++i)
     counts[i] = static_cast<int>(std::ranges::count(nics, static_cast<int>(i), place));
-  return is_even(counts);
+  return counts.empty() || std::ranges::max(counts) - std::ranges::min(counts) <= 1;
 }
 
 void warn_of_places(FoundServer& server, const NicChoice& chosen, const std::vector<int>& switch_gpus) {
@@ -94,10 +93,7 @@ void warn_of_places(FoundServer& server, const NicChoice& chosen, const std::vec
 }  // namespace
 
 void set_compute_nics(FoundServer& server, const std::vector<FoundNic>& nics, const std::vector<int>& switch_gpus) {
-  if (!is_even(switch_gpus)) {
-    server.warnings.emplace_back(
-        "The GPUs are spread unevenly over the PCIe switches. They are simulated as evenly spread.");
-  }
+  server.warn_if_uneven(switch_gpus, "PCIe switches");
   if (nics.empty()) return;
   NicChoice chosen = likeliest_nics(nics);
   if (is_beside_gpus(*chosen.front())) {

@@ -59,6 +59,25 @@ void FoundServer::set_interconnect(const std::vector<std::vector<int>>& links) {
   if (!even) warnings.emplace_back("The NVLink mesh is uneven. It is simulated as an even one with as many links.");
 }
 
+void FoundServer::warn_if_uneven(const std::vector<int>& counts, std::string_view places) {
+  if (counts.empty() || std::ranges::max(counts) - std::ranges::min(counts) <= 1) return;
+  warnings.push_back(
+      fmt::format("The GPUs are spread unevenly over the {}. They are simulated as evenly spread.", places));
+}
+
+bool starts_with_any(std::string_view name, std::initializer_list<std::string_view> starts) {
+  const std::string lower = lower_case(name);
+  return std::ranges::any_of(starts, [&](std::string_view start) { return lower.starts_with(start); });
+}
+
+// The name is the driver's, or one that rdma-core has made of the link's type and the slot, such as rocep4s0f0.
+std::string technology_of_device(std::string_view name) {
+  if (starts_with_any(name, {"roce", "bnxt_re", "irdma", "ionic", "mlx5_bond"})) return "roce";
+  if (starts_with_any(name, {"rdmap", "efa"})) return "efa";
+  if (starts_with_any(name, {"hfi", "opa"})) return "omni-path";
+  return starts_with_any(name, {"ib"}) ? "infiniband" : "";
+}
+
 // 100 Gb/s fills 16 lanes of PCIe 3, and each generation doubles that.
 Bandwidth nic_slot_rate(int generation, int lanes) {
   return Bandwidth{std::ldexp(12.5e9, generation - 3) * lanes / 16};

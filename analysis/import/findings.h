@@ -18,6 +18,7 @@ struct FoundNic {
   std::string technology;
   bool technology_is_guess = true;
   bool gpudirect = true;
+  bool is_virtual = false;  // a bridge or a tunnel, which has no cable
   int ports = 1;
   Bandwidth port_rate;
   Bandwidth slot_rate;   // the most that its PCIe links carry for it
@@ -28,7 +29,7 @@ struct FoundNic {
 struct FoundServer {
   std::string gpu;
   bool gpu_is_guess = true;
-  std::string unknown_gpu_id;
+  std::string unknown_gpu;  // such as "PCI id 0x26b5"
   int gpus = 0;
   std::string interconnect;
   int nvlinks = 0;  // of each GPU
@@ -43,6 +44,8 @@ struct FoundServer {
 
   // From the NVLinks between each two GPUs.
   void set_interconnect(const std::vector<std::vector<int>>& links);
+  // From how many GPUs each of the `places` has.
+  void warn_if_uneven(const std::vector<int>& counts, std::string_view places);
 };
 
 struct FoundFabric {
@@ -84,8 +87,12 @@ struct SlurmOptions {
   double oversubscription = 1;
 };
 FoundFabric read_slurm_topology(const InputFile& file, const SlurmOptions& options);
-// Keeps the hosts whose names hold `wanted`.
-FoundFabric read_ibnetdiscover(const InputFile& file, std::string_view wanted);
+// Keeps the hosts whose names hold `wanted`, without the adapters that the server's file leaves out.
+FoundFabric read_ibnetdiscover(const InputFile& file, std::string_view wanted, const FoundServer& server);
+
+bool starts_with_any(std::string_view name, std::initializer_list<std::string_view> starts);
+// What the name of an RDMA device suggests. Empty for mlx5_0, which may be InfiniBand or RoCE.
+std::string technology_of_device(std::string_view name);
 
 // What a NIC can move through a PCIe link, after the fifth or so that its packets take.
 Bandwidth nic_slot_rate(int generation, int lanes);

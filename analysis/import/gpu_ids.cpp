@@ -69,4 +69,12 @@ std::string_view gpu_with_capability(unsigned capability, bool on_grace) {
   return gpu_numbered(on_grace ? modules : others, capability);
 }
 
+// Older dumps give a number, in which gfx90a is 910.
+std::string_view gpu_with_gcn(std::string_view gcn) {
+  if (gcn.starts_with("gfx")) gcn.remove_prefix(3);
+  if (gcn.starts_with("90a") || gcn == "910") return "mi250x-gcd";
+  if (gcn.starts_with("94")) return "mi300x";
+  return gcn.starts_with("950") ? "mi355x" : "";
+}
+
 }  // namespace clustersim

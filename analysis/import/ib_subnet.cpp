@@ -105,6 +105,39 @@ void drop_other_adapters(IbHosts& hosts, std::vector<std::string>& warnings) {
                   some_names({dropped.begin(), dropped.end()})));
 }
 
+// The server's file only suggests which NICs are for compute, so it holds only if the fabric has enough of the others.
+void drop_named_adapters(IbHosts& hosts, const FoundServer& server, std::vector<std::string>& warnings) {
+  if (!server.nic.technology.empty() && server.nic.technology != "infiniband") return;
+  std::set<std::string_view> devices;
+  for (const std::string& card : server.nics_left_out) {
+    for (const std::string_view device : split(card, "+")) devices.insert(device);
+  }
+  const auto is_named = [&](const IbAdapters::value_type& adapter) { return devices.contains(adapter.first); };
+  const auto others = [&](const IbHosts::value_type& host) {
+    return std::ssize(host.second) - std::ranges::count_if(host.second, is_named);
+  };
+  if (std::ranges::none_of(hosts, [&](const auto& host) { return others(host) >= server.nics; })) return;
+  std::set<std::string> dropped;
+  for (auto& host : hosts) {
+    if (others(host) == 0) continue;  // no GPU server
+    for (const auto& adapter : host.second) {
+      if (is_named(adapter)) dropped.insert(adapter.first);
+    }
+    std::erase_if(host.second, is_named);
+  }
+  if (dropped.empty()) return;
+  warnings.push_back(
+      fmt::format("By the server's file, these adapters seem to be for storage or management, and are left out: {}.",
+                  some_names({dropped.begin(), dropped.end()})));
+}
+
+// Until it is set, a description has the maker's text, or the device without a host.
+bool names_a_host(std::string_view description) {
+  return !trimmed(description).empty() && !description.ends_with("Mellanox Technologies") &&
+         !starts_with_any(trimmed(description),
+                          {"localhost", "(none)", "mlx4_", "mlx5_", "hca-", "qlogic ", "mellanox "});
+}
+
 void warn_of_shared_cards(const IbHosts& hosts, FoundFabric& fabric) {
   for (const FoundFabric::Host& host : fabric.hosts) {
     std::set<std::string_view> cards;
@@ -146,13 +179,14 @@ void add_ib_hosts(FoundFabric& fabric, const IbHosts& hosts, bool chosen) {
 
 }  // namespace
 
-void add_ib_adapters(FoundFabric& fabric, const std::vector<IbAdapter>& adapters, std::string_view wanted) {
+void add_ib_adapters(FoundFabric& fabric, const std::vector<IbAdapter>& adapters, std::string_view wanted,
+                     const FoundServer& server) {
   IbHosts hosts;
   IbHosts nameless;  // by the adapter's GUID
   for (const IbAdapter& adapter : adapters) {
     if (adapter.description.ends_with("Aggregation Node")) continue;  // a switch's own SHARP engine
     const std::vector<std::string_view> words = split(adapter.description, " ");
-    if (words.empty() || words.front() == "localhost" || adapter.description.ends_with("Mellanox Technologies")) {
+    if (!names_a_host(adapter.description)) {
       nameless[adapter.guid].emplace("", adapter);
     } else if (words.front().find(wanted) != std::string_view::npos) {
       hosts[std::string(words.front())].emplace(words.back(), adapter);
@@ -169,6 +203,7 @@ void add_ib_adapters(FoundFabric& fabric, const std::vector<IbAdapter>& adapters
                     "descriptions (rdma-ndd does), and run ibnetdiscover again.",
                     nameless.size()));
   }
+  drop_named_adapters(hosts, server, fabric.warnings);
   drop_other_adapters(hosts, fabric.warnings);
   if (!hosts.empty()) add_ib_hosts(fabric, hosts, !wanted.empty());
 }

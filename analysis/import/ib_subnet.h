@@ -17,6 +17,7 @@ struct IbAdapter {
 };
 
 // Groups the adapters into hosts, and adds those that seem to have GPUs or whose names hold `wanted`.
-void add_ib_adapters(FoundFabric& fabric, const std::vector<IbAdapter>& adapters, std::string_view wanted);
+void add_ib_adapters(FoundFabric& fabric, const std::vector<IbAdapter>& adapters, std::string_view wanted,
+                     const FoundServer& server);
 
 }  // namespace clustersim

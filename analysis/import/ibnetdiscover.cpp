@@ -189,14 +189,14 @@ bool is_ibnetdiscover(const InputFile& file) {
                              [](std::string_view line) { return starts_ib_switch(line) || is_ib_port_line(line); });
 }
 
-FoundFabric read_ibnetdiscover(const InputFile& file, std::string_view wanted) {
+FoundFabric read_ibnetdiscover(const InputFile& file, std::string_view wanted, const FoundServer& server) {
   const bool in_sections = std::ranges::any_of(split(file.text, "\n"), starts_ib_switch);
   IbCabling cabling = in_sections ? read_ib_sections(file) : read_ib_ports(file);
   FoundFabric fabric{.switches = std::move(cabling.switches), .warnings = std::move(cabling.warnings)};
   for (const auto& [ends, count] : cabling.cables) {
     fabric.cables.push_back({std::get<0>(ends), std::get<1>(ends), count, std::get<2>(ends)});
   }
-  add_ib_adapters(fabric, cabling.adapters, wanted);
+  add_ib_adapters(fabric, cabling.adapters, wanted, server);
   return fabric;
 }
 

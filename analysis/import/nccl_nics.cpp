@@ -10,7 +10,7 @@ namespace clustersim {
 namespace {
 
 bool name_starts(pugi::xml_node net, std::initializer_list<std::string_view> starts) {
-  return std::ranges::any_of(starts, [&](std::string_view start) { return attribute_starts(net, "name", start); });
+  return starts_with_any(net.attribute("name").value(), starts);
 }
 
 // NCCL's socket transport gives the kernel's name of an interface, port 0 and no GPUDirect. RDMA's ports count from 1.
@@ -25,6 +25,7 @@ void set_technology(FoundNic& nic, pugi::xml_node pci, pugi::xml_node net) {
   nic.technology_is_guess = false;
   if (ena || is_socket_device(net)) {
     nic.technology = "ethernet";
+    nic.technology_is_guess = !ena && net.attribute("port").as_int() > 0;  // an RDMA device may have any name
   } else if (amazon) {
     nic.technology = "efa";
   } else if (name_starts(net, {"cxi"})) {
@@ -33,10 +34,13 @@ void set_technology(FoundNic& nic, pugi::xml_node pci, pugi::xml_node net) {
     nic.technology = "omni-path";
   } else if (attribute_starts(pci, "class", "0x0207")) {
     nic.technology = "infiniband";
+  } else if (attribute_starts(pci, "class", "0x0200")) {
+    nic.technology = "roce";
+    nic.technology_is_guess = net.attribute("port").as_int() <= 0 && !name_starts(net, {"mlx"});
   } else {
-    const bool is_ethernet = attribute_starts(pci, "class", "0x0200");
-    nic.technology = is_ethernet ? "roce" : "infiniband";
-    nic.technology_is_guess = !is_ethernet || !(net.attribute("port").as_int() > 0 || name_starts(net, {"mlx"}));
+    const std::string named = technology_of_device(nic.name);
+    nic.technology = named.empty() ? "infiniband" : named;
+    nic.technology_is_guess = true;
   }
 }
 
@@ -76,10 +80,10 @@ int position_in(const std::vector<pugi::xml_node>& nodes, pugi::xml_node node) {
 }
 
 FoundNic nic_of(const PciDevices& devices, const PciDevice& device, pugi::xml_node net) {
-  const auto lacks_gdr = [](pugi::xml_node node) { return node.attribute("gdr").as_int(1) == 0; };
   FoundNic nic{.name = net.attribute("name").as_string(device.node.attribute("busid").as_string("unnamed"))};
   set_technology(nic, device.node, net);
-  nic.gpudirect = !lacks_gdr(net) && !lacks_gdr(devices.gpus.front().node.child("gpu"));
+  nic.gpudirect = net.attribute("gdr").as_int(1) != 0;
+  nic.is_virtual = name_starts(net, {"docker", "virbr", "veth", "br-", "cni", "cali", "flannel", "tun", "tailscale"});
   nic.ports = 1 + static_cast<int>(std::ranges::count(nic.name, '+'));
   nic.port_rate = Bandwidth{std::max(0, net.attribute("speed").as_int()) * 1e6 / 8} / nic.ports;
   const bool in_gpu = std::ranges::count(devices.gpus, device.top, &PciDevice::node) > 0;  // only in a broken file
@@ -149,8 +153,7 @@ std::vector<FoundNic> nics_among(const PciDevices& devices, std::vector<std::str
   if (in_two_slots) {
     warnings.emplace_back(
         "Some NICs have the same GUID and port, as with Socket Direct, and so share a cable. Each is simulated with "
-        "its own: "
-        "give its share with --nic-rate.");
+        "its own: give its share with --nic-rate.");
   }
   std::vector<FoundNic> nics;
   for (const NicCard& card : cards) {

@@ -29,6 +29,20 @@ struct XmlSize : pugi::xml_tree_walker {
   }
 };
 
+// For a GPU whose PCI id is missing or unknown. RCCL's `sm` counts compute units, and its `gcn` is the architecture.
+void guess_gpu(pugi::xml_node pci, FoundServer& server) {
+  const pugi::xml_node gpu = pci.child("gpu");
+  const std::string gcn = gpu.attribute("gcn").value();
+  const bool amd = !gcn.empty() || !gpu.child("xgmi").empty() || attribute_starts(pci, "vendor", "0x1002");
+  const unsigned capability = gpu.attribute("sm").as_uint();
+  server.gpu = amd ? gpu_with_gcn(gcn) : gpu_with_capability(capability, !gpu.child("c2c").empty());
+  if (!server.gpu.empty()) return;
+  if (server.unknown_gpu.empty() && (!gcn.empty() || capability > 0))
+    server.unknown_gpu = "architecture " + some_names({gcn.empty() ? fmt::format("sm_{}", capability) : gcn});
+  const char* of_nvidia = server.pcie_generation >= 5 ? "h100-sxm" : "a100-sxm-80gb";
+  server.gpu = amd ? "mi300x" : of_nvidia;
+}
+
 void identify_gpu(const std::vector<PciDevice>& gpus, FoundServer& server) {
   const auto id_of = [](const PciDevice& gpu) {
     return std::pair(gpu.node.attribute("vendor").as_uint(), gpu.node.attribute("device").as_uint());
@@ -48,12 +62,8 @@ void identify_gpu(const std::vector<PciDevice>& gpus, FoundServer& server) {
   server.gpu_is_guess = server.gpu.empty();
   if (!server.gpu_is_guess) return;
   if (device != 0)
-    server.unknown_gpu_id =
-        vendor == 0 ? fmt::format("{:#06x}", device) : fmt::format("{:#06x}:{:#06x}", vendor, device);
-  const pugi::xml_node gpu = usual.node.child("gpu");
-  server.gpu =
-      vendor == 0x1002 ? "mi300x" : gpu_with_capability(gpu.attribute("sm").as_uint(), !gpu.child("c2c").empty());
-  if (server.gpu.empty()) server.gpu = server.pcie_generation >= 5 ? "h100-sxm" : "a100-sxm-80gb";
+    server.unknown_gpu = fmt::format("PCI id {}{:#06x}", vendor == 0 ? "" : fmt::format("{:#06x}:", vendor), device);
+  guess_gpu(usual.node, server);
 }
 
 // Broadcom's switches show their ports as a second level, which NCCL too takes for none.
@@ -66,8 +76,25 @@ bool is_under_inner_switch(const PciDevice& gpu, const std::vector<PciDevice>& g
   return neighbours > 1 && neighbours < gpus_under(gpu.top);
 }
 
+int lanes_of(pugi::xml_node node) { return std::clamp(node.attribute("link_width").as_int(), 0, 256); }
+
+// A server has one generation, so a switch's link of another gets the lanes that carry as much.
+int lanes_at(int generation, pugi::xml_node node) {
+  const int newer = generation_of_link(node) < 3 ? 0 : generation_of_link(node) - generation;
+  return static_cast<int>(std::ceil(std::ldexp(lanes_of(node), newer)));
+}
+
+// Whether a switch above it has a link that carries less than will be simulated.
+bool is_behind_narrow_link(const PciDevice& gpu, const FoundServer& server) {
+  for (pugi::xml_node link = gpu.node.parent(); link != gpu.cpu; link = link.parent()) {
+    const int lanes = lanes_at(server.pcie_generation, link);
+    if (lanes > 0 && lanes < (link == gpu.top ? server.uplink_lanes : std::min(server.lanes, server.uplink_lanes)))
+      return true;
+  }
+  return false;
+}
+
 void find_pcie_links(const std::vector<PciDevice>& gpus, FoundServer& server) {
-  const auto lanes_of = [](pugi::xml_node node) { return std::clamp(node.attribute("link_width").as_int(), 0, 256); };
   int of_switches = 0;
   for (const PciDevice& gpu : gpus) {
     server.pcie_generation = std::max(server.pcie_generation, generation_of_link(gpu.node));
@@ -80,10 +107,13 @@ void find_pcie_links(const std::vector<PciDevice>& gpus, FoundServer& server) {
   for (const auto& [node, top, cpu] : gpus) {
     some_slower |= (lanes_of(node) > 0 && lanes_of(node) < server.lanes) ||
                    (generation_of_link(node) >= 3 && generation_of_link(node) < server.pcie_generation);
-    if (node == top) continue;
-    // A server has one generation, so an uplink of another gets the lanes that carry as much.
-    const int newer = generation_of_link(top) < 3 ? 0 : generation_of_link(top) - server.pcie_generation;
-    server.uplink_lanes = std::max(server.uplink_lanes, static_cast<int>(std::ceil(std::ldexp(lanes_of(top), newer))));
+    if (node != top) server.uplink_lanes = std::max(server.uplink_lanes, lanes_at(server.pcie_generation, top));
+  }
+  if (std::ranges::any_of(gpus, [&](const PciDevice& gpu) { return is_behind_narrow_link(gpu, server); })) {
+    server.warnings.push_back(fmt::format(
+        "Some PCIe switches above the GPUs have narrower or slower links than others. All are simulated with {} lanes, "
+        "which pcie.uplink_lanes sets.",
+        server.uplink_lanes));
   }
   if (some_slower) {
     server.warnings.push_back(fmt::format(
@@ -97,13 +127,42 @@ void find_pcie_links(const std::vector<PciDevice>& gpus, FoundServer& server) {
   }
 }
 
+std::vector<int> gpus_at(const std::vector<PciDevice>& gpus, const std::vector<pugi::xml_node>& places,
+                         pugi::xml_node PciDevice::* place) {
+  std::vector<int> counts(places.size());
+  std::ranges::transform(places, counts.begin(),
+                         [&](pugi::xml_node at) { return std::ranges::count(gpus, at, place); });
+  return counts;
+}
+
 // Where only some GPUs are under switches, each other one counts as alone under its own.
 std::vector<int> gpus_under_switches(const PciDevices& devices) {
-  std::vector<int> counts;
-  if (std::ranges::all_of(devices.gpus, [](const PciDevice& gpu) { return gpu.node == gpu.top; })) return counts;
-  for (const pugi::xml_node top : devices.tops)
-    counts.push_back(static_cast<int>(std::ranges::count(devices.gpus, top, &PciDevice::top)));
-  return counts;
+  if (std::ranges::all_of(devices.gpus, [](const PciDevice& gpu) { return gpu.node == gpu.top; })) return {};
+  return gpus_at(devices.gpus, devices.tops, &PciDevice::top);
+}
+
+void warn_of_lost_peer_links(const std::vector<PciDevice>& gpus, FoundServer& server) {
+  const auto fewer_than = [](const char* link, int count) {
+    return [=](const PciDevice& gpu) { return std::ranges::distance(gpu.node.child("gpu").children(link)) < count; };
+  };
+  if (server.interconnect == "xgmi" && std::ranges::any_of(gpus, fewer_than("xgmi", server.gpus - 1))) {
+    server.warnings.emplace_back("xGMI does not join every two GPUs. It is simulated as if it did.");
+  }
+  if (server.interconnect == "pcie" && server.gpus > 1 && !std::ranges::all_of(gpus, fewer_than("nvlink", 1))) {
+    server.warnings.emplace_back(
+        "The GPUs have NVLinks that lead to no other GPU of the file. These are left out: set the interconnect if they "
+        "join the GPUs.");
+  }
+}
+
+// GPUDirect RDMA needs both ends, and a scenario has its key on the NICs.
+void find_gpudirect(const std::vector<PciDevice>& gpus, FoundServer& server) {
+  const auto lacking = std::ranges::count_if(
+      gpus, [](const PciDevice& gpu) { return gpu.node.child("gpu").attribute("gdr").as_int(1) == 0; });
+  if (lacking == 0 || !server.nic.gpudirect) return;
+  server.nic.gpudirect = false;
+  if (lacking < server.gpus)
+    server.warnings.emplace_back("Only some GPUs have GPUDirect. All are simulated without it.");
 }
 
 void find_peer_links(const std::vector<PciDevice>& gpus, FoundServer& server) {
@@ -171,7 +230,10 @@ FoundServer read_nccl_topology(const InputFile& file) {
   find_pcie_links(devices.gpus, server);
   identify_gpu(devices.gpus, server);
   find_peer_links(devices.gpus, server);
+  warn_of_lost_peer_links(devices.gpus, server);
+  server.warn_if_uneven(gpus_at(devices.gpus, devices.cpus, &PciDevice::cpu), "NUMA nodes");
   set_compute_nics(server, nics_among(devices, server.warnings), switch_gpus);
+  find_gpudirect(devices.gpus, server);
   return server;
 }
 

@@ -48,10 +48,10 @@ bool attribute_starts(pugi::xml_node node, const char* name, std::string_view st
   return lower_case(node.attribute(name).value()).starts_with(start);
 }
 
-// 5 GT/s is generation 2, 8 GT/s is 3, and each later one doubles it.
+// 2.5 GT/s is generation 1, 5 GT/s is 2, 8 GT/s is 3, and each later one doubles it.
 int generation_of_link(pugi::xml_node node) {
   const double speed = node.attribute("link_speed").as_double();
-  return speed >= 5 && speed <= 128 ? std::ilogb(speed) : 0;
+  return speed >= 2 && speed <= 128 ? std::ilogb(speed) : 0;
 }
 
 bool is_under(pugi::xml_node node, pugi::xml_node ancestor) {

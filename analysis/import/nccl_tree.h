@@ -25,7 +25,7 @@ PciDevices pci_devices_of(pugi::xml_node system);
 
 // In any letter case.
 bool attribute_starts(pugi::xml_node node, const char* name, std::string_view start);
-// 0 for an idle link, or one that does not tell.
+// 0 for a link that does not tell.
 int generation_of_link(pugi::xml_node node);
 bool is_under(pugi::xml_node node, pugi::xml_node ancestor);
 

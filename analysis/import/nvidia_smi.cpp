@@ -21,6 +21,7 @@ struct SmiMatrix {
   std::vector<std::string> devices;                // GPUs, then NICs
   std::vector<std::vector<std::string>> rows;      // of the GPUs: a cell for each device, then the affinities
   std::vector<std::vector<std::string>> nic_rows;  // as many as were copied
+  std::map<std::string, std::string> legend;       // from "NIC0: mlx5_0"
 };
 
 // Text that was pasted from a terminal keeps the remains of the heading's underlining.
@@ -75,6 +76,11 @@ SmiMatrix matrix_in(const InputFile& file) {
     }
     matrix.rows.push_back(std::move(row));
   }
+  for (auto below = line; below != lines.end() && (below == line || !is_matrix_heading(*below)); ++below) {
+    const std::vector<std::string_view> words = split(trimmed(*below), cell_separators);
+    if (words.size() == 2 && words[0].starts_with("NIC") && words[0].ends_with(':'))
+      matrix.legend.emplace(lower_case(words[0].substr(0, words[0].size() - 1)), words[1]);
+  }
   for (std::size_t nic = matrix.rows.size(); nic < matrix.devices.size(); ++nic) {
     std::vector<std::string> row;
     while (row.empty() && line != lines.end() && ++line != lines.end()) row = cells_from(*line, matrix.devices[nic]);
@@ -105,16 +111,19 @@ int count_groups(const std::vector<int>& groups) { return std::ranges::max(group
 void find_pcie_tree(const SmiMatrix& matrix, FoundServer& server) {
   std::set<std::string> paths;
   std::set<std::string> between_gpus;
-  std::set<std::string> affinities;
+  std::map<std::string, int> affinities;  // how many GPUs have each
   for (const std::vector<std::string>& row : matrix.rows) {
     between_gpus.insert(row.begin(), row.begin() + server.gpus);
-    if (row.size() > matrix.devices.size()) affinities.insert(row[matrix.devices.size()]);
+    if (row.size() > matrix.devices.size()) ++affinities[row[matrix.devices.size()]];
     for (std::size_t device = 0; device < matrix.devices.size(); ++device) {
       if (row[device] != "x" && !row[device].starts_with("nv")) paths.insert(row[device]);
     }
   }
   const bool across_sockets = between_gpus.contains("sys") || between_gpus.contains("soc");
   server.numa_nodes = std::max(static_cast<int>(affinities.size()), across_sockets ? 2 : 0);
+  std::vector<int> numa_gpus(affinities.size());
+  std::ranges::transform(affinities, numa_gpus.begin(), [](const auto& affinity) { return affinity.second; });
+  server.warn_if_uneven(numa_gpus, "NUMA nodes");
   if (paths.contains("pix") || paths.contains("pxb")) {
     server.switches = count_groups(groups_by(matrix, {"pix", "pxb"}));
     if (between_gpus.contains("pix") && between_gpus.contains("pxb")) {
@@ -126,26 +135,34 @@ void find_pcie_tree(const SmiMatrix& matrix, FoundServer& server) {
   }
 }
 
-std::string heading_of(const SmiMatrix& matrix, std::size_t device) {
+std::string nic_name(const SmiMatrix& matrix, std::size_t device) {
   const std::string& name = matrix.devices[device];
+  if (matrix.legend.contains(name)) return matrix.legend.at(name);
   return number_after("nic", name) ? "NIC" + name.substr(3) : name;
+}
+
+// Such as rocep4s0f0 and rocep4s0f1.
+bool are_functions_of_one_card(std::string_view a, std::string_view b) {
+  const std::size_t at = a.rfind('f');
+  return at != std::string_view::npos && at > 0 && is_digit(a[at - 1]) && b.starts_with(a.substr(0, at + 1));
 }
 
 // The ports of one card are PIX to each other. So are cards on a GPU's own switch, but those are PIX to the GPU too.
 void warn_of_shared_slots(const SmiMatrix& matrix, FoundServer& server) {
   const std::size_t gpus = matrix.rows.size();
-  const auto is_kept = [&](std::size_t nic) {
-    return std::ranges::count(server.nics_left_out, heading_of(matrix, nic)) == 0;
-  };
-  for (std::size_t nic = gpus; nic < gpus + matrix.nic_rows.size(); ++nic) {
-    if (std::ranges::any_of(matrix.rows, [&](const auto& row) { return row[nic] == "pix"; })) continue;
+  const auto is_kept = [&](const std::string& name) { return std::ranges::count(server.nics_left_out, name) == 0; };
+  for (std::size_t nic = gpus; nic < matrix.devices.size(); ++nic) {
+    const bool row_tells = nic - gpus < matrix.nic_rows.size() &&
+                           std::ranges::none_of(matrix.rows, [&](const auto& row) { return row[nic] == "pix"; });
     for (std::size_t other = nic + 1; other < matrix.devices.size(); ++other) {
-      if (matrix.nic_rows[nic - gpus][other] != "pix" || !is_kept(nic) || !is_kept(other)) continue;
+      const std::vector names{nic_name(matrix, nic), nic_name(matrix, other)};
+      const bool named = are_functions_of_one_card(names[0], names[1]);
+      if (!named && (!row_tells || matrix.nic_rows[nic - gpus][other] != "pix")) continue;
+      if (!std::ranges::all_of(names, is_kept)) continue;
       server.warnings.push_back(
-          fmt::format("Some NICs, such as {}, may be ports of one card that share its slot. Each is simulated with a "
-                      "slot of its own, so "
-                      "give --nic-rate no more than its share, or import NCCL's XML.",
-                      some_names({heading_of(matrix, nic), heading_of(matrix, other)})));
+          fmt::format("Some NICs, such as {}, {} ports of one card that share its slot. Each is simulated with a "
+                      "slot of its own, so give --nic-rate no more than its share, or import NCCL's XML.",
+                      some_names(names), named ? "are" : "may be"));
       return;
     }
   }
@@ -160,7 +177,8 @@ void find_smi_nics(const SmiMatrix& matrix, FoundServer& server) {
     const auto near =
         std::ranges::find_if(matrix.rows, [&](const auto& row) { return row[nic] != "sys" && row[nic] != "soc"; });
     const auto gpu = static_cast<int>(near - matrix.rows.begin());
-    nics.push_back({.name = heading_of(matrix, nic),
+    nics.push_back({.name = nic_name(matrix, nic),
+                    .technology = technology_of_device(nic_name(matrix, nic)),
                     .pcie_switch = switches[nic],
                     .socket = gpu < server.gpus ? gpu * server.numa_nodes / server.gpus : -1});
   }

@@ -18,9 +18,9 @@ std::string gpu_line(const FoundServer& found, const Gpu& gpu, const ImportOptio
     throw InputError(
         fmt::format("the file shows NVLinks, and the GPU '{}' has none. Name another with --gpu.", gpu.name));
   }
-  if (options.gpu.empty() && !found.unknown_gpu_id.empty()) {
-    result.warn(fmt::format("The GPU's PCI id {} is not known, so '{}' is only a guess. Name it with --gpu.",
-                            found.unknown_gpu_id, gpu.name));
+  if (options.gpu.empty() && !found.unknown_gpu.empty()) {
+    result.warn(fmt::format("The GPU's {} is not known, so '{}' is only a guess. Name it with --gpu.",
+                            found.unknown_gpu, gpu.name));
   } else if (!found.gpu_is_guess && found.gpu != gpu.name) {
     result.warn(
         fmt::format("The GPU's PCI id is that of '{}'. It is simulated as '{}', as --gpu says.", found.gpu, gpu.name));

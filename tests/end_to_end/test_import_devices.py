@@ -39,7 +39,7 @@ def system(*cpus):
     return "<system>" + "".join(f'<cpu numaid="{i}">{cpu}</cpu>' for i, cpu in enumerate(cpus)) + "</system>"
 
 
-def smi(nics_of_gpus, path="PIX"):
+def smi(nics_of_gpus, path="PIX", names=()):
     """Eight H100 on two sockets, each with its own PCIe switch."""
     owners = [owner for owner, count in enumerate(nics_of_gpus) for _ in range(count)]
 
@@ -53,7 +53,8 @@ def smi(nics_of_gpus, path="PIX"):
     for i, a in enumerate(owners):
         to_nics = ["X" if i == j else between(a, b, "PIX") for j, b in enumerate(owners)]
         rows.append([f"NIC{i}", *(between(a, b, path) for b in range(8)), *to_nics])
-    return "".join("\t".join(row) + "\n" for row in rows)
+    legend = "".join(f"  NIC{i}: {name}\n" for i, name in enumerate(names))
+    return "".join("\t".join(row) + "\n" for row in rows) + "\nNIC Legend:\n\n" + legend
 
 
 class Imported:
@@ -132,6 +133,48 @@ def test_a_socket_device_is_tcp(imported, place, card):
     assert found.server["nics"] == {"count": 1, "rate": "1 Gb/s"}
 
 
+def test_a_name_alone_only_suggests_tcp(imported):
+    assert "technology: ethernet" in imported(PLACES["cpu"](nic(net("ib0", gdr=0)))).assumptions
+
+
+@pytest.mark.parametrize("gbps", [1, 10])
+def test_a_virtual_interface_carries_nothing(imported, gbps):
+    virtual = "".join(net(name, 10, 0, 0) for name in ("virbr0", "docker0"))
+    found = imported(PLACES["cpu"](tcp(gbps=gbps) + f"<nic>{virtual}</nic>"), "--nodes", "2")
+    assert 0.5 < found.ring() / (gbps * 1e9 / 8) <= 1 and "'virbr0', 'docker0'" in found.warnings
+
+
+@pytest.mark.parametrize(
+    "name, technology",
+    [("rocep{}s0f0", "roce"), ("mlx5_bond_{}", "roce"), ("rdmap{}s0", "efa"), ("hfi1_{}", "omni-path"),
+     ("ibp{}s0", "infiniband"), ("mlx5_{}", "infiniband")],
+)
+def test_the_legend_of_a_matrix_suggests_the_technology(imported, name, technology):
+    found = imported(smi([2] + [1] * 7, names=["irdma0", *map(name.format, range(8))]), "--nodes", "2")
+    assert found.cluster["fabric"]["technology"] == technology and found.server["nics"]["count"] == 8
+    assert technology == "roce" or "'irdma0'" in found.warnings
+
+
+def test_a_gpus_only_nic_is_kept_whatever_its_name(imported):
+    found = imported(smi([1] * 8, names=["mlx5_bond_0"] + [f"mlx5_{i}" for i in range(7)]))
+    assert found.server["nics"]["count"] == 8
+
+
+def test_the_legend_of_a_matrix_shows_the_ports_of_a_card(imported):
+    names = [f"rocep{i // 2}s0f{i % 2}" for i in range(16)]
+    assert "'rocep0s0f0', 'rocep0s0f1', are ports of one card" in imported(smi([2] * 8, names=names)).warnings
+
+
+@pytest.mark.parametrize("cabled", [range(10), range(2, 10), [1, 2]])
+def test_the_servers_file_tells_which_cables_are_for_compute(imported, tmp_path, cabled):
+    (tmp_path / "topo.txt").write_text(smi([3] + [1] * 7, names=[f"mlx5_{i}" for i in range(10)]))
+    ports = "".join(f"SW 1 {host}{i} 0xb 4x HDR - CA 2 1 0xa{host}{i} ( 'leaf' - 'n{host} mlx5_{i}' )\n"
+                    for host in (1, 2) for i in cabled)
+    found = imported(ports, "topo.txt")
+    assert found.server["nics"]["count"] == min(8, len(cabled))
+    assert 0.85 < found.ring() / (min(8, len(cabled)) * 25e9) <= 1
+
+
 def test_one_server_keeps_its_technology(imported):
     assert imported(PLACES["cpu"](tcp())).cluster["fabric"] == {"technology": "ethernet"}
 
@@ -181,8 +224,21 @@ def test_one_slow_compute_nic_stays_one(imported):
     assert found.server["nics"] == {"count": 4, "rate": "100 Gb/s"} and "slowest" in found.warnings
 
 
+def test_cards_of_one_and_of_two_ports_add_up(imported):
+    cards = [nic(net(gbps=200)), nic(net(), net("mlx5_1", port=2))] * 2
+    nics = imported(system("".join(switch(gpu(), card) for card in cards))).server["nics"]
+    assert (nics["count"], nics["rate"]) == (4, "200 Gb/s")
+
+
+def test_a_nic_whose_link_came_up_at_pcie_1(imported):
+    found = imported(PLACES["switch"](nic()).replace("16.0", "2.5"))
+    assert found.server["nics"]["rate"] == "25 Gb/s" and "PCIe slot" in found.warnings  # a quarter of PCIe 3's 100
+
+
 def test_keeps_the_lack_of_gpudirect(imported):
     assert imported(PLACES["switch"](nic(net(gdr=0)))).server["nics"]["gpudirect"] is False
+    found = imported(system(switch(gpu(), gpu(inside='<gpu gdr="0"/>'), nic())))
+    assert found.server["nics"]["gpudirect"] is False and "Only some GPUs" in found.warnings
 
 
 def test_a_nic_under_the_cpu_stays_there(clustersim, imported):
@@ -207,6 +263,12 @@ def test_a_nic_under_the_cpu_stays_there(clustersim, imported):
         (system(switch(switch(gpu(), gpu()), switch(gpu(), gpu()))), "nested"),
         (system(gpu() + gpu() + gpu("0x2235")), "different PCI ids"),
         (system(gpu() + gpu(speed=8)), "slower"),
+        (system(gpu() + gpu() + gpu(), gpu()), "unevenly over the NUMA nodes"),
+        (smi([1] * 8).replace("32-63", "0-31", 2), "unevenly over the NUMA nodes"),
+        (system(switch(gpu()) + switch(gpu(), lanes=4)), "narrower"),
+        (system(switch(switch(gpu(), speed=8))), "narrower"),
+        (system(gpu(inside='<gpu><nvlink target="9:0" count="12" tclass="0x030200"/></gpu>') * 2), "no other GPU"),
+        (system(gpu("0x74a1", "0x1002", '<gpu><xgmi target="9:0"/></gpu>') * 4), "xGMI"),
     ],
 )
 def test_warns_of_what_a_server_of_like_parts_cannot_keep(imported, text, warning):
@@ -238,6 +300,16 @@ def test_an_unknown_pci_id_asks_for_the_gpu(imported, vendor, device):
     text = system(gpu(device, vendor))
     assert device in imported(text).warnings and "--gpu" in imported(text).warnings
     assert not imported(text, "--gpu", "l40s").warnings
+
+
+@pytest.mark.parametrize(
+    "attributes, name, unknown",
+    [('sm="104" gcn="910"', "mi250x-gcd", ""), ('sm="304" gcn="gfx942"', "mi300x", ""), ('sm="89"', "l40s", ""),
+     ('sm="120" gcn="908"', "mi300x", "'908'"), ('sm="60"', "a100-sxm-80gb", "'sm_60'")],
+)
+def test_a_gpu_without_an_id_goes_by_its_architecture(imported, attributes, name, unknown):
+    found = imported(system(pci("0x038000", f"<gpu {attributes}/>")))
+    assert found.server["gpu"] == name and unknown in found.warnings and bool(unknown) == bool(found.warnings)
 
 
 @pytest.mark.parametrize("device, interconnect", [("0x2324", "nvswitch"), ("0x2321", "pcie"), ("0x233b", "pcie")])

@@ -132,6 +132,12 @@ def test_adapters_that_differ_in_every_host_are_for_storage(clustersim, cluster,
     assert "degraded_links" not in found and "'mlx5_8', 'mlx5_9'" in clustersim("import", "-", input=text).stderr
 
 
+@pytest.mark.parametrize("description", [" mlx5_0", "localhost.localdomain HCA-1", "QLogic Infiniband HCA"])
+def test_adapters_without_a_hosts_name_are_not_one_host(cluster, description):
+    group = cluster(ports([("QDR", ("CA", 1, 256 + i, description), leaf(1, i)) for i in range(4)]))["nodes"]["compute"]
+    assert (group["count"], group["server"]["nics"]["count"]) == (4, 1)
+
+
 def test_warns_of_more_adapters_than_the_server_has_for_compute(clustersim):
     assert "up to 10 adapters" in clustersim("import", "-", input=ports(hosts(["HDR"] * 10) + UPLINKS)).stderr
 
