@@ -21,6 +21,7 @@ ORDER = {
     "workloads/kinds/training": [".", "search"],
     "workloads/kinds/serving": [".", "search"],
     "scenarios": ["text", "language", "importers", "keys", "."],
+    "scenarios/importers": [".", "job_logs"],
     "scenarios/text": [".", "pack_catalog"],
     "analysis": ["trust", "results", "verdict", "files", "studies", "sweep", "calibrate", "import", "report"],
     "analysis/files": [".", "hdf5", "export"],

@@ -160,8 +160,11 @@ struct NodeGroup {
   int nvlink_domain = 0;         // GPUs that share NVSwitches; 0 for one server's
   std::vector<std::string> mig;  // the profiles that each GPU is cut into
   int time_slices = 1;
-  bool owned = false;  // they are there already, and so no purchase
+  bool owned = false;           // they are there already, and so no purchase
+  std::optional<double> speed;  // of jobs with fixed durations, over that on the GPUs that those are for
 
+  // What divides a fixed duration here.
+  double pace() const { return server.gpu.clock * speed.value_or(1); }
   // How many GPUs jobs see in one node: an instance or a slice counts as one.
   int gpus_per_node() const { return server.gpus * (mig.empty() ? 1 : static_cast<int>(mig.size())) * time_slices; }
   bool has_whole_gpus() const { return mig.empty() && time_slices == 1; }

@@ -88,6 +88,7 @@ void report_job_standing(Metrics& metrics, const JobStanding& job) {
               "or `other`.");
   metrics.add("work", job.work, "A text that is the same for jobs that are fair to compare.");
   metrics.add("failing", job.failing, "Why no design on which it runs like this will do, or empty.");
+  metrics.add("unconfirmed", job.unconfirmed, "A replay's waits in words, unless the run reproduces its log's.");
   metrics.add("gpus", job.gpus, "The GPUs that it needs.");
   metrics.add("gpus_offered", job.gpus_offered, "Those that it keeps busy for good, if its work keeps coming.");
   metrics.add("gpu_types", job.gpu_types, "A list of those that it ran on.");
@@ -113,6 +114,7 @@ JobStanding job_standing_in(const Figures& row) {
                   .role = static_cast<JobRole>(std::ranges::find(role_names, shown(row, "role")) - role_names.begin()),
                   .work = shown(row, "work"),
                   .failing = shown(row, "failing"),
+                  .unconfirmed = if_known(row, "{unconfirmed}"),
                   .gpus = number_at(row, "gpus"),
                   .gpus_offered = number_at(row, "gpus_offered"),
                   .gpus_exponent = number_at(row, "gpus_exponent"),
@@ -153,6 +155,7 @@ Standing standing_of(const Scenario& scenario, const Result& result, std::span<c
                     .role = role,
                     .work = job.kind + ' ' + job.workload->traits().work,
                     .failing = failure_of(result.by_job[i], own),
+                    .unconfirmed = achieved.unconfirmed,
                     .gpus = gpus_needed(role, outcome, result.makespan),
                     .gpus_offered = role == JobRole::demand && !is_true(own, "in_cloud")
                                         ? outcome.whole_gpus

@@ -28,7 +28,7 @@ struct JobStanding {
 
   std::string name;
   JobRole role = JobRole::other;
-  std::string work, failing;
+  std::string work, failing, unconfirmed;
   double gpus = 0;           // that it needs
   double gpus_offered = 0;   // that it keeps busy for good, if its work keeps coming
   double gpus_exponent = 0;  // if it were x times slower, it would need x^this times as many

@@ -117,7 +117,9 @@ Figures candidate_row(const Candidate& candidate, const Job& lead) {
 
 // What the ranking cannot see, and what the runs of the chosen designs warned of.
 std::vector<std::string> choice_warnings(const LoadedScenario& loaded, const std::vector<Candidate>& candidates) {
-  std::vector<std::string> warnings = fixed_duration_caveats(loaded.scenario.jobs);
+  const bool with_speed =
+      std::ranges::any_of(candidates, [](const Candidate& one) { return one.contender && one.contender->has_speed; });
+  std::vector<std::string> warnings = fixed_duration_caveats(loaded.scenario.jobs, with_speed);
   std::map<std::string, std::vector<std::size_t>> designs_by_warning;
   std::size_t chosen = 0;
   for (const Candidate& candidate : candidates) {

@@ -263,7 +263,8 @@ Figures compare(const std::vector<ComparedDesign>& designs, const std::string& j
     for (const std::string& warning : all[i].result.warnings)
       of_runs.push_back(fmt::format("{}: {}", labels[i], warning));
   }
-  std::vector<std::string> warnings = fixed_duration_caveats(leading.jobs);
+  const bool with_speed = std::ranges::any_of(all, has_speed, &DesignRuns::scenario);
+  std::vector<std::string> warnings = fixed_duration_caveats(leading.jobs, with_speed);
   std::ranges::copy(unlike_warnings(contenders), std::back_inserter(warnings));
   std::ranges::copy(of_runs, std::back_inserter(warnings));
   return {{"format", 1},

@@ -89,7 +89,7 @@ std::optional<std::string_view> bottleneck_of(const Repairs& repairs, const Trie
 }
 
 std::vector<std::string> blind_spots(const Scenario& open) {
-  std::vector<std::string> notes = fixed_duration_caveats(open.jobs);
+  std::vector<std::string> notes = fixed_duration_caveats(open.jobs, has_speed(open));
   for (const Job& job : open.jobs) {
     const std::string note = job.workload->traits().blind_spot;
     if (!note.empty()) notes.push_back(fmt::format("'{}' {}", job.name, note));

@@ -42,13 +42,19 @@ void open_layouts(const ScenarioSource& source, bool all, Overrides& overrides) 
   }
 }
 
-std::vector<std::string> fixed_duration_caveats(const std::vector<Job>& jobs) {
+bool has_speed(const Scenario& scenario) {
+  return std::ranges::any_of(scenario.cluster.nodes, [](const auto& group) { return group.value.speed.has_value(); });
+}
+
+std::vector<std::string> fixed_duration_caveats(const std::vector<Job>& jobs, bool with_speed) {
   std::vector<std::string> caveats;
   for (const Job& job : jobs) {
     if (!job.workload->traits().ignores_hardware) continue;
     caveats.push_back(fmt::format(
-        "'{}' has fixed durations, which are the same on any hardware without a power cap: only its waits can differ",
-        job.name));
+        "'{}' has fixed durations, which {}", job.name,
+        with_speed
+            ? "follow each node group's 'speed' and power cap, and nothing else of the hardware"
+            : "are the same on any hardware without a power cap or a node group's 'speed': only its waits can differ"));
   }
   return caveats;
 }

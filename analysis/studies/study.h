@@ -24,8 +24,9 @@ const Job& job_to_study(const Scenario& scenario, const std::string& name, std::
 // in those that give none, or in `all`.
 void open_layouts(const ScenarioSource& source, bool all, Overrides& overrides);
 
-// A warning for each job that faster hardware cannot speed up.
-std::vector<std::string> fixed_duration_caveats(const std::vector<Job>& jobs);
+bool has_speed(const Scenario& scenario);  // on some node group
+// A warning for each job that faster hardware cannot speed up by itself.
+std::vector<std::string> fixed_duration_caveats(const std::vector<Job>& jobs, bool with_speed);
 
 // Some of the figures of a job's kind, for a study's output.
 Figures picked_figures(const Workload& workload, const Outcome& outcome, std::initializer_list<std::string_view> keys);

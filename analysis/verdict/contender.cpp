@@ -95,6 +95,9 @@ Contender contender_of(std::string name, const Figures& summary) {
     return known(summary, path) ? number_at(summary, path) : not_known;
   };
   design.gpus = number("cluster.gpus");
+  design.has_speed = std::ranges::any_of(figures_under(summary, "cluster.node_groups"), [](const Figure& group) {
+    return known(std::get<Figures>(group.value), "speed");
+  });
   design.peak_power = Power{number("cluster.peak_power_w")};
   design.currency = shown(summary, "cost.currency");
   design.capital = Money{number("cost.capital")};

@@ -39,7 +39,8 @@ struct Contender {
 
   std::string name;
   std::optional<Objection> objection;
-  std::string hardware;  // in words
+  std::string hardware;    // in words
+  bool has_speed = false;  // on some node group
   double gpus = 0;
   Power peak_power;
   std::string currency;

@@ -100,13 +100,40 @@ std::string fastest_sentence(const Verdict& verdict) {
                      human(fastest.speed), human(fastest.design.cost.all() / verdict.best()->design.cost.all()));
 }
 
+// One design that reproduces a log's waits is taken to be the cluster that wrote it, and vouches for the others.
+std::string unconfirmed_sentence(const Verdict& verdict) {
+  const Contender& best = verdict.best()->design;
+  for (const JobStanding& job : best.standing.jobs) {
+    const auto confirms = [&](const Row& row) {
+      return std::ranges::any_of(row.design.standing.jobs, [&](const JobStanding& own) {
+        return own.work == job.work && own.unconfirmed.empty();
+      });
+    };
+    if (std::ranges::any_of(verdict.rows, confirms)) continue;
+    return fmt::format(
+        "No design reproduces the recorded waits of '{}': on {} it has {}. Do not extrapolate from these waits unless "
+        "a replay on the cluster that wrote the log agrees with it.",
+        job.name, best.name, job.unconfirmed);
+  }
+  return "";
+}
+
+std::string fixed_durations_sentence(const Verdict& verdict) {
+  const auto is_fixed = [&](std::size_t job) { return verdict.best()->design.standing.jobs[job].time_exponent == 0; };
+  if (std::ranges::none_of(verdict.merit->judged(), is_fixed)) return "";
+  return std::ranges::any_of(verdict.rows, [](const Row& row) { return row.design.has_speed; })
+             ? "Some of the work has fixed durations, and runs at each node group's 'speed', which is taken as exact."
+             : "Some of the work has fixed durations, so faster GPUs get no credit for it.";
+}
+
 std::vector<std::string> sentences_of(const Verdict& verdict) {
   std::vector<std::string> sentences;
   if (const Row* best = verdict.best()) {
     const Contender& design = best->design;
-    sentences = {cost_sentence(design), limits_sentence(verdict.criteria.limits, design),
+    const std::string unconfirmed = unconfirmed_sentence(verdict);
+    sentences = {unconfirmed, cost_sentence(design), limits_sentence(verdict.criteria.limits, design),
                  fmt::format("Best means {}.", basis_of(verdict)), rival_sentence(verdict)};
-    if (verdict.runner_up() != nullptr)
+    if (verdict.runner_up() != nullptr && unconfirmed.empty())
       sentences.push_back(fmt::format("At these prices, the chance that {} really is best is {}.", design.name,
                                       chance_in_words(best->chance)));
     if (verdict.in_time <= 0.99)
@@ -114,9 +141,7 @@ std::vector<std::string> sentences_of(const Verdict& verdict) {
     sentences.push_back(fastest_sentence(verdict));
     if (renting_wins(design))
       sentences.push_back(fmt::format("Renting the same GPU time costs {}.", priced(design.rent_total, design)));
-    const auto is_fixed = [&](std::size_t job) { return design.standing.jobs[job].time_exponent == 0; };
-    if (std::ranges::any_of(verdict.merit->judged(), is_fixed))
-      sentences.emplace_back("Some of the work has fixed durations, so faster GPUs get no credit for it.");
+    sentences.push_back(fixed_durations_sentence(verdict));
     if (design.evidence == "unmeasured") sentences.emplace_back("No measurement checks a part of its speed.");
   }
   for (const Row& row : verdict.rows) {

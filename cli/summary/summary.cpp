@@ -51,16 +51,20 @@ std::string oversubscription_in_words(const Figures& cluster) {
 
 std::string cluster_section(const Figures& cluster) {
   std::vector<std::string> groups;
+  std::vector<std::string> uses;
   for (const auto& [name, value, metric] : figures_under(cluster, "node_groups")) {
     const auto& group = std::get<Figures>(value);
     const std::string server = if_known(group, "{server}");
     const std::string gpu = if_known(group, "{gpu}");
     groups.push_back(fmt::format("{} x {}{}", shown(group, "count"), server.empty() ? name : server,
-                                 gpu.empty() ? "" : " (" + gpu + ")"));
+                                 gpu.empty() ? "" : " (" + gpu + ")") +
+                     if_known(group, " at speed {speed}"));
+    uses.push_back(known(group, "allocation") ? name + filled(group, " {allocation} held") : "");
   }
   return titled_section("Cluster",
                         {{"Nodes", listed(groups)},
                          {"GPU time", filled(cluster, "{allocation} held by jobs, {compute_utilization} computing")},
+                         {"By group", uses.size() > 1 ? listed(uses) : ""},
                          {"Account", gpu_time_in_words(cluster)},
                          {"Failures", failures_in_words(cluster)},
                          {"Fabric", oversubscription_in_words(cluster)}});

@@ -162,6 +162,11 @@ void declare(Keys& keys, NodeGroup& group) {
       .between(1, 64);
   keys.optional("owned", group.owned,
                 "Whether they are there already. They and their share of the network are then no purchase.");
+  keys.optional("speed", group.speed,
+                "How many times as fast `fixed` and replayed jobs run here as their durations say. Replayed jobs of "
+                "any GPU type may then use the group.")
+      .between(1e-3, 1e3)
+      .default_is("1");
   keys.after([&group] {
     const Server& server = group.server;
     if (group.nvlink_domain == 0 && server.nvlink_rack && server.interconnect == Interconnect::nvswitch) {

@@ -12,7 +12,8 @@ Registry<JobKind> builtin_job_kinds() {
       {"serving", kind_of<ServingWorkload, Workload>("Serves requests with replicas of a model.")},
       {"collective", kind_of<CollectiveWorkload, Workload>("Runs one collective operation, as nccl-tests does.")},
       {"flows", kind_of<FlowsWorkload, Workload>("Background traffic from a table. It holds no GPUs.")},
-      {"fixed", kind_of<FixedWorkload, Workload>("Holds GPUs for a time that is the same on any hardware.")},
+      {"fixed", kind_of<FixedWorkload, Workload>(
+                    "Holds GPUs for a time that is the same on any hardware, but for a node group's `speed`.")},
       {"stream", kind_of<StreamWorkload, Workload>("Submits many jobs, drawn from templates.")},
       {"replay", kind_of<ReplayWorkload, Workload>("Submits the jobs of a scheduler's log again.")},
   };

@@ -66,7 +66,8 @@ void declare(Keys& keys, FixedCheckpoints& checkpoint) {
 
 void declare(Keys& keys, FixedWorkload& job) {
   keys.required("gpus", job.gpus, "How many GPUs it holds.").at_least(1).or_share_of_cluster();
-  keys.required("duration", job.duration, "How long it holds them. A power cap lengthens it.")
+  keys.required("duration", job.duration,
+                "How long it holds them. A node group's `speed` divides it, and a power cap lengthens it.")
       .positive()
       .at_most(longest_time.value);
   keys.optional("gpu_fraction", job.gpu_fraction, "Its share of each GPU. Other such jobs may have the rest.")

@@ -1,4 +1,4 @@
-#include "scenarios/importers/job_log.h"
+#include "scenarios/importers/job_logs/job_log.h"
 #include "scenarios/importers/request_log.h"
 #include "scenarios/keys/builtin.h"
 
@@ -48,13 +48,25 @@ void declare(Keys& keys, ReplayWorkload& replay) {
   const auto format = std::make_shared<JobLogFormat>();
   declare_log_format(keys, *format,
                      {"Who submitted it.", "When it was submitted.", "When it started.", "When it ended.",
-                      "How long it ran.", "How many GPUs it held.", "The longest that it was allowed to run."});
+                      "How long it ran.", "How many GPUs it held.", "The longest that it was allowed to run.",
+                      "When its holds and dependencies let it start.", "On how many nodes it ran.",
+                      "How many instances it had, each with `gpus`.", "The type of its GPUs."});
   keys.optional("units_per_gpu", format->units_per_gpu,
                 "How many of the log's processors, or other units, count as one GPU.")
       .as_written()
       .positive()
       .default_is("1");
-  keys.file("file", "A log of jobs: sacct's, the Standard Workload Format, or any table with named columns.",
+  keys.optional("shards_per_gpu", format->shards_per_gpu, "How many of Slurm's `gres/shard` a GPU has.")
+      .as_written()
+      .at_least(1)
+      .default_is("8, or the most that a job has on one node");
+  keys.optional("gpu_tres", format->gpu_tres, "The ids of GPUs in Slurm's database. The first that a job has counts.")
+      .as_written()
+      .or_single()
+      .between(1001, 1e9)
+      .default_is("1001 and 1002; without those, a job's lowest above them");
+  keys.file("file",
+            "A log of jobs: Slurm's, PBS's, Philly's, the Standard Workload Format, or any table with named columns.",
             [&replay, format](const InputFile& file) {
               replay.log = std::make_shared<const JobLog>(read_job_log(file, *format));
             });

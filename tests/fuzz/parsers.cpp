@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "scenarios/importers/hugging_face.h"
-#include "scenarios/importers/job_log.h"
+#include "scenarios/importers/job_logs/job_log.h"
 #include "scenarios/importers/nccl_tests.h"
 #include "scenarios/importers/request_log.h"
 #include "scenarios/load.h"
@@ -59,6 +59,12 @@ void fuzz_jobs(const InputFile& file) {
   std::int64_t rows = std::ssize(log.jobs);
   for (const std::int64_t skipped : log.skipped) rows += skipped;
   expect(rows == log.rows, "a row is neither a job nor skipped");
+  expect(log.jobs.front().relation == LoggedJob::Relation::none, "the first job follows another");
+  for (const LoggedJob& job : log.jobs) {
+    expect(job.gpus >= 0 && job.gpus <= 2e9 && job.instances > 0, "a job has no size");
+    expect(job.duration > Seconds{} && job.submit >= Seconds{} && job.wait.value_or(Seconds{}) >= Seconds{},
+           "a job goes back in time");
+  }
 }
 
 void fuzz_nccl_tests(const InputFile& file) {

@@ -61,10 +61,13 @@ std::vector<Vacancy> checked_placement(const Named<PlacementPolicy>& policy, std
 // The `placement` key of a job.
 struct Placement {
   std::optional<std::string> group;
-  std::optional<std::string> mig;
+  std::optional<std::string> mig;  // empty for GPUs that are not cut up
   std::vector<int> node_ids;
   std::optional<int> gpus_per_node;
   Named<PlacementPolicy> policy{"pack", {place_packed, PlacementPolicy::Needs::nodes, true}};
+  // These are no keys, but what a log says of a job. They yield to the keys, and to what the cluster has.
+  std::vector<std::string> gpu_types;
+  int node_count = 0;
 
   // Takes from a stream's placement whatever this one, of a job that it submits, leaves open.
   void inherit(const Placement& stream);

@@ -25,6 +25,8 @@ class Host {
 
   // Throws InputError when the job can never run.
   virtual void submit(Submission submission) = 0;
+  // The same for jobs that wait as one and start together, as the components of a heterogeneous job do. They hold GPUs.
+  virtual void submit_together(std::vector<Submission> components) = 0;
   // When a GPU that is down is due to work again, which may be never. Nothing if it works.
   virtual std::optional<Time> repair_of(GpuId gpu) const = 0;
   // Ends a running job as `failed`, in a later event of this instant.

@@ -1,5 +1,6 @@
 #include "workloads/job/usage.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace clustersim {
@@ -40,6 +41,7 @@ void Tally::add(double amount, Time start, Time end) {
 Usage::Usage(const Cluster& cluster, const Settings& settings, std::vector<GpuRates> rates_by_group)
     : cluster(cluster),
       held(cluster.gpu_count()),
+      held_by_group(cluster.spec().nodes.size()),
       busy(cluster.gpu_count()),
       unclaimed(cluster.gpu_count()),
       held_over_time(settings),
@@ -49,7 +51,8 @@ Usage::Usage(const Cluster& cluster, const Settings& settings, std::vector<GpuRa
       queued_jobs(settings),
       queued_gpus(settings),
       rates(std::move(rates_by_group)),
-      active_energy(settings) {}
+      active_energy(settings),
+      warm_up(Time::nearest(settings.warm_up)) {}
 
 Energy Usage::energy_of(GpuId gpu, Seconds time, const Busy& work) const {
   return BilledGpu(*this, gpu).energy(time, work);
@@ -57,11 +60,13 @@ Energy Usage::energy_of(GpuId gpu, Seconds time, const Busy& work) const {
 
 Usage::Held Usage::hold(std::span<const GpuId> gpus, double fraction, Time start, Time end) {
   const Seconds time = (end - start).seconds();
+  const Seconds counted = (std::max(end, warm_up) - std::max(start, warm_up)).seconds();
   Held sum;
   for (const GpuId gpu : gpus) {
     const BilledGpu own(*this, gpu);
     const Busy work = std::exchange(unclaimed[gpu], {});
     held[gpu] += time * fraction;
+    held_by_group[cluster.nodes()[cluster.node_of(gpu)].group] += counted * own.share * fraction;
     sum.whole_gpus += own.share * fraction;
     sum.charges.energy += own.energy(time * fraction, work);
     sum.charges.own_cost +=

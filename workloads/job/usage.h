@@ -96,6 +96,7 @@ struct Usage {
 
   const Cluster& cluster;
   std::vector<Seconds> held;
+  std::vector<Seconds> held_by_group;  // after the warm-up, in seconds of whole GPUs
   std::vector<Busy> busy;
   std::vector<Busy> unclaimed;                // the part of `busy` that is of the present holder
   Tally held_over_time, computing_over_time;  // in seconds of whole GPUs, as are the next two
@@ -104,6 +105,7 @@ struct Usage {
   Tally queued_jobs, queued_gpus;             // in job-seconds and GPU-seconds
   std::vector<GpuRates> rates;
   Tally active_energy;  // in joules, beyond what the cluster draws when idle
+  Time warm_up;
 };
 
 // Counts the computing of GPUs that work in lockstep, at a cost that does not grow with their number.

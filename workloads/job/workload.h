@@ -68,7 +68,7 @@ struct KindTraits {
 // What studies need to know of one job before it runs.
 struct JobTraits {
   std::string work;                   // in any words: jobs of a kind with the same words are fair to compare
-  bool ignores_hardware = false;      // it takes as long on any
+  bool ignores_hardware = false;      // it takes as long on any, but for a node group's `pace`
   std::vector<std::string> searched;  // the keys that `choose` makes `auto`, to suit each design
   std::string blind_spot;             // why an upgrade may do less for it than it could; follows its name
 };
@@ -89,6 +89,7 @@ struct Achievement {
   std::optional<Seconds> time_to_finish;  // of a job that may be given a deadline; infinite if it gets nowhere
   std::optional<double> gpus_offered;     // the mean that its jobs ask for, if they keep coming whatever is done
   std::string failing;                    // why no design on which it runs like this will do
+  std::string unconfirmed;                // what it did, if it has a record that this run does not bear out
 };
 
 // What no layout of a job can beat on some cluster.
@@ -117,9 +118,9 @@ struct Workload {
   virtual std::optional<MemoryShortfall> memory_shortfall(const Gpu& /*gpu*/, Bytes /*usable*/, int /*pool*/) const {
     return std::nullopt;
   }
-  // How long it runs on GPUs at this share of their clock, where that is known beforehand. The scheduler plans on it
+  // How long it runs on GPUs of this `NodeGroup::pace`, where that is known beforehand. The scheduler plans on it
   // when the job has no time limit.
-  virtual std::optional<Seconds> run_time(double /*clock*/) const { return std::nullopt; }
+  virtual std::optional<Seconds> run_time(double /*pace*/) const { return std::nullopt; }
 
   // For output. `kind`, `describe` and the `report` of a listing are asked of a Workload whose keys were never read.
   virtual KindTraits kind() const { return {}; }

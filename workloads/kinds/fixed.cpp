@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "workloads/job/outcome.h"
 #include "workloads/job/world.h"
@@ -17,9 +18,10 @@ struct CheckpointPlan {
 
 // The slowest GPU sets the pace.
 Seconds work_on(const Allocation& allocation, const FixedWorkload& job) {
-  double clock = 1;
-  for (const GpuId gpu : allocation.gpus) clock = std::min(clock, allocation.world.cluster.gpu(gpu).clock);
-  return job.duration / clock;
+  const Cluster& cluster = allocation.world.cluster;
+  double pace = std::numeric_limits<double>::infinity();
+  for (const GpuId gpu : allocation.gpus) pace = std::min(pace, cluster.group_of(cluster.node_of(gpu)).value.pace());
+  return job.duration / pace;
 }
 
 // Its checkpoints come like clockwork, so they are counted when it stops and make no events.
@@ -94,12 +96,20 @@ class FixedRun : public Run {
 
 }  // namespace
 
+GpuRequest FixedWorkload::request() const {
+  return {.gpus = gpus,
+          .together = std::max(1, instance_gpus),
+          .independent = instance_gpus > 0,
+          .fraction = gpu_fraction,
+          .resumable = true};
+}
+
 JobTraits FixedWorkload::traits() const {
   return {.work = fmt::format("{} {}", gpus * gpu_fraction, duration.value), .ignores_hardware = true};
 }
 
-std::optional<Seconds> FixedWorkload::run_time(double clock) const {
-  const Seconds work = duration / clock;
+std::optional<Seconds> FixedWorkload::run_time(double pace) const {
+  const Seconds work = duration / pace;
   if (!checkpoint) return work;
   if (!checkpoint->interval) return std::nullopt;
   return work + checkpoint->overhead * (std::ceil(work / *checkpoint->interval) - 1);

@@ -31,7 +31,7 @@ void SubmittedJobs::add_times(std::size_t of_template, const Outcome& outcome, s
   const Seconds usual_run = own.times.mean_run();
   times.add(outcome, usual_run);
   own.times.add(outcome, usual_run);
-  if (recorded_wait) recorded_waits.add(recorded_wait->value);
+  if (recorded_wait) recorded_waits.add(*recorded_wait, *outcome.wait());
   if (!outcome.fits) ++not_fitting;
   if (outcome.status == JobStatus::failed || (outcome.status == JobStatus::timed_out && !own.ignores_hardware))
     ++cut_off;

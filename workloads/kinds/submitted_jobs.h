@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "workloads/job/outcome.h"
+#include "workloads/kinds/recorded_waits.h"
 
 // What became of the jobs of a stream or a replay.
 namespace clustersim {
@@ -46,7 +47,8 @@ struct SubmittedJobs {
 
   JobCounts counts;
   SubmittedTimes times;
-  Samples recorded_waits;
+  RecordedWaits recorded_waits;
+  std::string unconfirmed;  // as in Achievement
   std::vector<TemplateJobs> templates;
   GpuTypes gpu_types;
   std::int64_t not_fitting = 0;

@@ -24,30 +24,45 @@ SubmittingRun::SubmittingRun(const Allocation& allocation, Load load, const Rand
       arrivals_(allocation.world.events, load_, random, [this](auto number) { arrive(number); }, allocation.finish) {}
 
 void SubmittingRun::submit(std::size_t of_template, const std::function<Job()>& make, const RandomStream& random,
-                           KeyPath path, std::optional<Seconds> recorded_wait) {
-  TemplateJobs& own = jobs_->templates[of_template];
-  ++jobs_->counts.submitted;
-  ++own.counts.submitted;
+                           KeyPath path) {
+  count_submitted(of_template);
   try {
-    Job job = make();
-    const Job& parent = allocation_.job;
-    job.name = parent.name + "/" + own.name;
-    if (job.user.empty()) job.user = parent.user;
-    if (job.priority == 0) job.priority = parent.priority;
-    job.placement.inherit(parent.placement);
-    const Time at = allocation_.world.events.now() + Time::nearest(job.submit);
-    auto ended = [submitter = std::weak_ptr(self_), jobs = jobs_, of_template, recorded_wait, kind = job.kind,
-                  workload = job.workload, warm_up = allocation_.world.settings.warm_up](const Outcome& outcome) {
-      if (outcome.submit.seconds() >= warm_up) jobs->add_times(of_template, outcome, recorded_wait);
-      keep_if_largest(jobs->templates[of_template], kind, workload, outcome);
-      if (const auto alive = submitter.lock()) (*alive)->count(of_template, outcome);
-    };
-    allocation_.host.submit({std::move(job), at, random, std::move(path), allocation_.id, std::move(ended)});
+    allocation_.host.submit(submission_of(of_template, make(), random, std::move(path), [this] { depart(); }));
   } catch (const InputError& error) {
-    ++own.counts.rejected;
-    if (jobs_->counts.rejected++ == 0) first_rejection_ = fmt::format("of '{}': {}", own.name, error.what());
-    arrivals_.depart();
+    count_rejected(of_template, error);
+    depart();
   }
+}
+
+void SubmittingRun::count_submitted(std::size_t of_template) {
+  ++jobs_->counts.submitted;
+  ++jobs_->templates[of_template].counts.submitted;
+}
+
+Submission SubmittingRun::submission_of(std::size_t of_template, Job job, const RandomStream& random, KeyPath path,
+                                        std::function<void()> then, std::optional<Seconds> recorded_wait) {
+  const Job& parent = allocation_.job;
+  job.name = parent.name + "/" + jobs_->templates[of_template].name;
+  if (job.user.empty()) job.user = parent.user;
+  if (job.priority == 0) job.priority = parent.priority;
+  job.placement.inherit(parent.placement);
+  const Time at = allocation_.world.events.now() + Time::nearest(job.submit);
+  auto ended = [submitter = std::weak_ptr(self_), jobs = jobs_, of_template, recorded_wait, kind = job.kind,
+                workload = job.workload, warm_up = allocation_.world.settings.warm_up,
+                then = std::move(then)](const Outcome& outcome) {
+    if (outcome.submit.seconds() >= warm_up) jobs->add_times(of_template, outcome, recorded_wait);
+    keep_if_largest(jobs->templates[of_template], kind, workload, outcome);
+    const auto alive = submitter.lock();
+    if (alive) (*alive)->count(of_template, outcome);
+    if (alive && outcome.end != Time::never()) then();
+  };
+  return {std::move(job), at, random, std::move(path), allocation_.id, std::move(ended)};
+}
+
+void SubmittingRun::count_rejected(std::size_t of_template, const InputError& error) {
+  TemplateJobs& own = jobs_->templates[of_template];
+  ++own.counts.rejected;
+  if (jobs_->counts.rejected++ == 0) first_rejection_ = fmt::format("of '{}': {}", own.name, error.what());
 }
 
 void SubmittingRun::count(std::size_t of_template, const Outcome& outcome) {
@@ -55,7 +70,6 @@ void SubmittingRun::count(std::size_t of_template, const Outcome& outcome) {
   if (outcome.end == Time::never()) return;
   jobs_->counts.add(outcome.status);
   jobs_->templates[of_template].counts.add(outcome.status);
-  arrivals_.depart();
 }
 
 Figures SubmittingRun::stop() {

@@ -32,14 +32,22 @@ class SubmittingRun : public Run {
   double progress() const override { return arrivals_.progress(); }
 
  protected:
-  // Must call `submit` once.
+  // Must call `submit` once, or else see to it that `depart` is called once.
   virtual void arrive(std::int64_t number) = 0;
 
   // Submits the job that `make` gives, as PARENT/TEMPLATE. Its `submit` counts from now, and the parent's user,
   // priority and placement are its defaults. It is rejected when `make` throws InputError, or when it could never run.
-  // `path` is the place in the scenario that a later error names. `recorded_wait` is what a log says of the same job.
-  void submit(std::size_t of_template, const std::function<Job()>& make, const RandomStream& random, KeyPath path,
-              std::optional<Seconds> recorded_wait = {});
+  // `path` is the place in the scenario that a later error names.
+  void submit(std::size_t of_template, const std::function<Job()>& make, const RandomStream& random, KeyPath path);
+
+  // The parts of `submit`, for an arrival of several jobs. `then` is called when the job ends, if this Run has not.
+  // `recorded_wait` is what a log says of the same job.
+  void count_submitted(std::size_t of_template);
+  Submission submission_of(std::size_t of_template, Job job, const RandomStream& random, KeyPath path,
+                           std::function<void()> then, std::optional<Seconds> recorded_wait = {});
+  void count_rejected(std::size_t of_template, const InputError& error);
+  void depart() { arrivals_.depart(); }
+  SubmittedJobs& jobs() { return *jobs_; }
 
   const Allocation& allocation_;
 

@@ -64,7 +64,7 @@ void Cloud::begin(Lease& lease) {
 // it took.
 Seconds Cloud::run_in_advance(Lease& lease) {
   const Job& job = *lease.job;
-  const std::optional<Seconds> length = job.workload->run_time(1);
+  const std::optional<Seconds> length = job.workload->run_time(lease.group->speed.value_or(1));
   if (length && *length <= job.time_limit.value_or(*length) && !has_own_figures(*job.workload)) return *length;
 
   Scenario alone = alone_in(scenario_, job);
@@ -103,7 +103,7 @@ void Cloud::release(std::int64_t id) {
   const Seconds billed = (now - lease.from).seconds() * outcome.whole_gpus;
   outcome.charges.cloud_jobs = 1;
   outcome.charges.cloud_time = billed;
-  outcome.charges.cloud_bill = scenario_.cloud.price_of(*lease.gpu) * billed;
+  outcome.charges.cloud_bill = scenario_.cloud.price_of(lease.group->server.gpu) * billed;
   if (now < lease.start) return;
   outcome.start = lease.start;
   outcome.held = now - lease.start;

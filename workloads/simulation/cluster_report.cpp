@@ -45,8 +45,8 @@ void report_cluster(Metrics& metrics, const World& world, Time makespan, const Q
   const Cluster& cluster = world.cluster;
   const Usage& usage = world.usage;
   const int gpus = cluster.physical_gpu_count();
+  const Seconds measured = makespan.seconds() - world.settings.warm_up;
   const auto share_of_gpu_time = [&](const Tally& used) {
-    const Seconds measured = makespan.seconds() - world.settings.warm_up;
     return std::min(1.0, share_of(used.counted(), measured.value * gpus));
   };
   const bool uplinks_used = std::ranges::any_of(cluster.fabric_links(), [&](const Link& link) {
@@ -54,11 +54,18 @@ void report_cluster(Metrics& metrics, const World& world, Time makespan, const Q
   });
   metrics.add("gpus", gpus, "How many physical GPUs it has.", Headline{8, "GPUs"});
   metrics.add("nodes", cluster.nodes().size(), "How many servers.");
+  auto held_by_group = usage.held_by_group.begin();
   metrics.by_name("node_groups", "Each group of nodes.", cluster.spec().nodes, [&](const Named<NodeGroup>& group) {
     metrics.add("server", group.value.server.name, "The server's name.");
     metrics.add("gpu", group.value.server.gpu.name, "The GPU's name.");
     metrics.add("count", group.value.count, "How many servers.");
     metrics.add("owned", group.value.owned, "Whether they are there already.");
+    metrics.add("speed", group.value.speed, "Its `speed`; null if it has none.");
+    const Seconds held = *held_by_group++;
+    metrics.add("gpu_time_s", held, "The time that jobs held there, in seconds of whole GPUs.");
+    metrics.add("allocation",
+                std::min(1.0, share_of(held.value, measured.value * group.value.count * group.value.server.gpus)),
+                "That as a share of its own GPU time.", Unit::share);
   });
   metrics.add("allocation", share_of_gpu_time(usage.held_over_time), "The share of all GPU time that jobs held.",
               Unit::share, Headline{10, "GPU time held by jobs"}, SweepRank{12});

@@ -48,6 +48,7 @@ class Simulation : NonCopyable {
       check_exists("GPU", gpu, cluster_.gpu_count(), {"simulation", "trace", "gpus"});
     }
     warnings_.add(facility_.warnings(cluster_.spec(), equipment_));
+    warn_of_idle_speeds();
     for (const TableSchema& table : scenario.tables) trace_.table(table);
     run_under({"failures"}, [&] { failures_.emplace(world_, scheduler_, scenario.failures, scenario.seed); });
     for (const Job& job : scenario.jobs) submit(job);
@@ -117,6 +118,14 @@ class Simulation : NonCopyable {
   }
 
  private:
+  void warn_of_idle_speeds() {
+    const auto is_fixed = [](const Job& job) { return job.workload->traits().ignores_hardware; };
+    for (const auto& [name, group] : scenario_.cluster.nodes) {
+      if (!group.speed || std::ranges::any_of(scenario_.jobs, is_fixed)) continue;
+      warnings_.add(node_group_warning(name, "its 'speed' is for fixed and replayed jobs, and there are none"));
+    }
+  }
+
   void submit(const Job& job) {
     const auto ended = [this, index = jobs_.size()](const Outcome& outcome) { jobs_[index].outcome = outcome; };
     jobs_.push_back({job.name});

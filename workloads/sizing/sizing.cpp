@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "workloads/job/gpu_types.h"
+
 namespace clustersim {
 namespace {
 
@@ -78,9 +80,11 @@ class NodePacking {
 
   bool add_to_first(const NodeDemand& demand, bool whole, bool open) {
     const Placement& placement = demand.placement;
+    const std::vector<bool> of_its_type = groups_open_to(*cluster_, placement.gpu_types);
     for (std::size_t i = 0; i < groups_.size(); ++i) {
       const auto& [name, group] = cluster_->nodes[i];
       if (placement.group.value_or(name) != name || (group.count == 0) != open) continue;
+      if (!placement.group && !of_its_type[i]) continue;
       if (group.has_whole_gpus() != whole || (placement.mig && std::ranges::count(group.mig, *placement.mig) == 0))
         continue;
       Filled filled = with_demand(groups_[i], demand, group);

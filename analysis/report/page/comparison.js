@@ -56,7 +56,7 @@ function unlikeWork(runs) {
         jobs.length < runs.length && `${name} is not in every run.`,
         differing.length > 0 && `${name} is not the same work in every run: it differs in ${differing.join(", ")}.`,
         jobs[0].verdict.ignores_hardware &&
-          `${name} has a fixed duration, which is the same on any hardware without a power cap.`,
+          `${name} has a fixed duration, which is the same on any hardware without a power cap or a 'speed'.`,
       ].filter(Boolean);
     });
 }

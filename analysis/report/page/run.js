@@ -122,6 +122,40 @@ function queueFigures({ summary: { cluster, words }, tables: { "series/queue": q
   ];
 }
 
+function recordedWaitFigures(run) {
+  const parts = [
+    ["mean", "Mean"],
+    ["p50", "Median"],
+    ["p90", "p90"],
+    ["p99", "p99"],
+    ["max", "Longest"],
+  ];
+  return jobsOf(run)
+    .filter(([, job]) => job.recorded_wait_s)
+    .map(([name, { waits_agree: agree, words }]) =>
+      figure(
+        "",
+        `${name}: recorded against simulated waits`,
+        agree === false
+          ? "They disagree. If this is the cluster that wrote the log, do not extrapolate from its waits."
+          : "Of the same jobs, from when each was eligible to start.",
+        table(
+          "lr",
+          ["Wait", "Recorded", "Simulated"],
+          parts.map(([key, title]) => [title, words.recorded_wait_s[key], words.job_wait_s[key]]),
+        ),
+      ),
+    );
+}
+
+function groupUseFigure({ summary: { cluster, words } }) {
+  const rows = Object.entries(cluster.node_groups ?? {})
+    .filter(([, group]) => isNumber(group.allocation))
+    .map(([name, group]) => [name, group.gpu, digits(group.count), words.cluster.node_groups[name].allocation]);
+  const heading = ["Group", "GPU", "Nodes", "Held"];
+  return rows.length > 1 && figure("", "Use by node group", "Of each one's own GPU time.", table("llr", heading, rows));
+}
+
 function serviceFigures({ tables: { "series/serving": rows } }) {
   const lines = (key) => grouped(rows, (row) => row.line).map(([name, own]) => [name, own, key]);
   return (
@@ -164,7 +198,7 @@ function detailSections(run) {
     breakdownSection(run),
     section(
       "Utilization and queues",
-      figures(gpuTimeFigures(run), queueFigures(run), serviceFigures(run)),
+      figures(gpuTimeFigures(run), groupUseFigure(run), queueFigures(run), recordedWaitFigures(run), serviceFigures(run)),
       figures(waitReasonsFigure(run), attemptsFigure(run)),
       leftOutNote(run, "series/serving"),
     ),

@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "sim/error.h"
+#include "workloads/job/gpu_types.h"
 #include "workloads/operations/scheduling/shortlist.h"
 
 namespace clustersim {
@@ -36,6 +37,7 @@ Eligibility Admission::admit(const Job& job, bool with_spares) {
   key_.policy = placement.policy.name;
   key_.node_ids = placement.node_ids;
   key_.gpus_per_node = placement.gpus_per_node;
+  key_.node_count = placement.node_count;
   key_.independent = request.independent;
   key_.with_spares = with_spares;
   key_.pools.resize(pools.size());
@@ -51,6 +53,27 @@ Eligibility Admission::admit(const Job& job, bool with_spares) {
   if (known == footprints_.end()) known = footprints_.emplace(key_, footprint_of(key_, placement)).first;
   eligibility.footprint = &known->second;
   return eligibility;
+}
+
+const Footprint& Admission::admit_together(const std::vector<const Footprint*>& components) {
+  std::vector<std::size_t> numbers(components.size());
+  std::ranges::transform(components, numbers.begin(), &Footprint::number);
+  if (const auto known = together_.find(numbers); known != together_.end()) return known->second;
+  Footprint whole{.placement = components.front()->placement,
+                  .with_spares = components.front()->with_spares,
+                  .number = next_number()};
+  for (const Footprint* component : components) {
+    std::ranges::copy(component->pools, std::back_inserter(whole.pools));
+    whole.gpus += component->gpus;
+    whole.whole_gpus += component->whole_gpus;
+  }
+  if (!fits_idle(whole)) {
+    throw InputError(fmt::format(
+        "the job can never be placed: its components need {} GPUs at once, and do not fit on the nodes together",
+        whole.gpus));
+  }
+  whole.shortlist = shortlist_for(whole, idle_.kinds());
+  return together_.emplace(std::move(numbers), std::move(whole)).first->second;
 }
 
 const Footprint* Admission::within_group(const Job& job, const Footprint& usual, int group) {
@@ -86,7 +109,7 @@ Footprint Admission::replacement(const Job& job, const RankBlock& block, GpuId l
 
 Footprint Admission::footprint_of(const FootprintKey& key, const Placement& placement) const {
   const bool pinned = !placement.node_ids.empty();
-  const Footprint blank{.placement = placement, .with_spares = key.with_spares || pinned, .number = footprints_.size()};
+  const Footprint blank{.placement = placement, .with_spares = key.with_spares || pinned, .number = next_number()};
   Footprint footprint = blank;
   for (const PoolKey& pool : key.pools) {
     const std::vector<PlacementOption>& options =
@@ -192,6 +215,10 @@ PlacementOption Admission::with_bounds(PlacementOption option, const Placement& 
     largest = std::max(largest, most);
   }
   option.nodes = divided_up(gpus, largest);
+  if (option.node_count > 0) {
+    option.nodes = option.node_count;
+    return option;
+  }
   option.scatters = option.shape.independent || placement.policy.value.needs == PlacementPolicy::Needs::gpus;
   if (option.scatters) return option;
   option.nodes = std::max(1, gpus / largest);
@@ -228,6 +255,14 @@ void Admission::list_allowed_kinds(const Placement& placement, const GpuRequest:
                      {"placement", "node_ids"});
   }
   if (placement.mig) keep_profile(kinds, *placement.mig);
+  if (!placement.gpu_types.empty() && placement.node_ids.empty()) keep_types(kinds, placement.gpu_types);
+}
+
+void Admission::keep_types(std::vector<int>& kinds, const std::vector<std::string>& types) const {
+  const auto [open, is_new] = open_groups_.try_emplace(types);
+  if (is_new) open->second = groups_open_to(cluster_.spec(), types);
+  const auto is_closed = [&, &groups = open->second](int kind) { return !groups[idle_.kinds()[kind].group]; };
+  if (!std::ranges::all_of(kinds, is_closed)) std::erase_if(kinds, is_closed);
 }
 
 void Admission::keep_profile(std::vector<int>& kinds, const std::string& profile) const {
@@ -304,6 +339,8 @@ std::optional<Admission::Offer> Admission::best_offer(const Footprint& blank, co
     const auto nodes = static_cast<int>(placement.node_ids.size());
     const int block = pool.gpus % nodes == 0 ? 1 : pool.together;
     plain = in_blocks(block, divided_up(pool.gpus / block, nodes) * block);
+  } else if (placement.node_count > 1 && placement.policy.value.needs != PlacementPolicy::Needs::gpus) {
+    plain = on_node_count(blank, kinds, pool.gpus);
   }
   if (plain && !placement.node_ids.empty()) return Offer{*plain};
   const int node = group_with_largest_domain(kinds).gpus_per_node();
@@ -312,6 +349,15 @@ std::optional<Admission::Offer> Admission::best_offer(const Footprint& blank, co
   if (!plain) plain = in_blocks(1, any_number_per_node);
   if (!plain) return std::nullopt;
   return keeping_groups(blank, *plain, pool, independent);
+}
+
+// Slurm's --gres and --gpus-per-node give each node as many GPUs. A total that does not divide so came from --gpus,
+// which takes any split.
+std::optional<PlacementOption> Admission::on_node_count(const Footprint& blank, const std::vector<int>& kinds,
+                                                        int gpus) const {
+  const int nodes = blank.placement.node_count;
+  if (gpus % nodes == 0) return if_possible(blank, {kinds, {gpus, gpus / nodes}, gpus / nodes}, false);
+  return if_possible(blank, {.kinds = kinds, .shape = {gpus, 1}, .per_node = gpus, .node_count = nodes}, false);
 }
 
 // Each group in turn widens the segments, if the idle cluster still has room for the job then.

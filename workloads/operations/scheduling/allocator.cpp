@@ -59,6 +59,15 @@ std::vector<Vacancy> choose_beyond(std::vector<Vacancy> better, std::vector<Vaca
   return better;
 }
 
+// The emptiest nodes, as evenly as their room allows.
+std::vector<Vacancy> choose_emptiest(std::vector<Vacancy> nodes, const PlacementOption& option,
+                                     const RandomStream& random) {
+  if (std::ssize(nodes) < option.node_count) return {};
+  std::ranges::stable_sort(nodes, std::greater(), &Vacancy::free);
+  nodes.erase(nodes.begin() + option.node_count, nodes.end());
+  return builtin_placement_for(PlacementPolicy::Needs::gpus).choose(std::move(nodes), option.shape, random);
+}
+
 }  // namespace
 
 Allocator::Allocator(const Cluster& cluster, int spares, const LinkLoads* links) : cluster_(cluster), links_(links) {
@@ -284,6 +293,8 @@ std::vector<Vacancy> Allocator::place(const Footprint& footprint, const std::vec
       std::vector<Vacancy> chosen;
       if (option.segment > 0) {
         chosen = choose_segments(std::move(offered), option, choose);
+      } else if (option.node_count > 0) {
+        chosen = choose_emptiest(std::move(offered), option, applicant.random);
       } else if (option.shape.independent && worst != tenancies_.begin()) {
         chosen = choose_beyond(vacancies(footprint, option, openings, *std::prev(worst)), std::move(offered),
                                option.shape, choose);

@@ -49,6 +49,7 @@ struct PlacementOption {
   int each = 1;
   int least = 1;
   bool scatters = false;  // any free blocks will do
+  int node_count = 0;     // it takes some GPUs from each of just so many nodes; 0 for no such rule
 
   bool allows(int kind) const { return std::ranges::find(kinds, kind) != kinds.end(); }
   int most_of(int gpus_in_node) const { return std::min(per_node, gpus_in_node) / shape.block * shape.block; }

@@ -218,21 +218,40 @@ bool Dispatcher::start(JobRecord& record) {
     if (candidate.shared >= 0) cancel_reservations();
     freed();
   }
+  queue_.remove(record);
+  record.components.empty() ? hand_over(record, candidate.pieces, candidate.shared)
+                            : start_components(record, candidate.pieces);
+  return true;
+}
+
+// The pieces are in the order of the components.
+void Dispatcher::start_components(JobRecord& first, std::span<const Piece> pieces) {
+  for (const auto& [record, footprint, length, fraction] : std::exchange(first.components, {})) {
+    record->footprint = footprint;
+    record->length = length;
+    record->fraction = fraction;
+    record->follows = false;
+    std::size_t own = 0;
+    for (int gpus = 0; gpus < footprint->gpus; ++own) gpus += pieces[own].gpus;
+    hand_over(*record, pieces.first(own));
+    pieces = pieces.subspan(own);
+  }
+}
+
+void Dispatcher::hand_over(JobRecord& record, std::span<const Piece> pieces, GpuId shared) {
   const Time until = std::min(planned_end(now_, record.length), far_future);
-  const Assignment last = std::exchange(record.assignment, allocator_.take(candidate.pieces, record.fraction, until));
-  if (candidate.shared >= 0) {
-    record.assignment.gpus = {candidate.shared};
+  const Assignment last = std::exchange(record.assignment, allocator_.take(pieces, record.fraction, until));
+  if (shared >= 0) {
+    record.assignment.gpus = {shared};
     allocator_.hold(record.assignment);
   } else if (!last.gpus.empty() && record.footprint->pools.size() == 1) {
     record.ranks.arrange(allocator_, last.gpus, record.assignment.gpus);
   }
   started_any_ = true;
-  queue_.remove(record);
   queue_.charge(record, 1, now_);
   record.among_running =
       running_.emplace_hint(running_.begin(), std::tuple(record.job->priority, -now_.ns(), -record.key.id), &record);
   listener_.start(record.key.id, record.assignment);
-  return true;
 }
 
 // Releases running jobs on trial, lowest priority and latest start first, until the job fits. Then it puts back each

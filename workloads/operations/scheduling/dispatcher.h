@@ -107,6 +107,8 @@ class Dispatcher : JobQueue {
   bool find_shared_candidate(const JobRecord& record, Time end);
   bool could_change_candidate(const JobRecord& reserved) const;
   bool start(JobRecord& record);
+  void start_components(JobRecord& first, std::span<const Piece> pieces);
+  void hand_over(JobRecord& record, std::span<const Piece> pieces, GpuId shared = -1);
   std::vector<const JobRecord*> victims_for(const JobRecord& record);
   void preempt_by_priority();
 

@@ -102,6 +102,8 @@ bool Dispatcher::try_start(std::size_t place, const std::string& group) {
     blame_policy(fmt::format("asked for the node group '{}', and the cluster has only {}", group, listed(names)));
   }
   return for_policy([&] {
+    // The components of a heterogeneous job may each need another group.
+    if (!record.components.empty()) return start(record);
     const Footprint* within = listener_.within_group(record, static_cast<int>(name - names.begin()));
     if (within == nullptr || !record.waiting) return false;
     if (record.reservation) cancel_reservations();

@@ -11,7 +11,7 @@ class Overflow {
   struct Offer {
     const Job* job;
     Outcome* outcome;
-    const Gpu* gpu;  // the type that it waits for
+    const NodeGroup* group;  // whose type of GPU it waits for
     KeyPath path;
     std::uint64_t seed;  // added to the scenario's, so that the jobs of a stream differ
     std::function<void()> leave_queue;

@@ -55,6 +55,14 @@ using RunningJobs = std::map<std::tuple<int, std::int64_t, std::int64_t>, const 
 
 // A job, as the queue sees it.
 struct JobRecord {
+  // One of the jobs that start together, and what it needs by itself.
+  struct Component {
+    JobRecord* record;
+    const Footprint* footprint;
+    Time length;
+    double fraction;
+  };
+
   const Footprint* footprint = nullptr;
   Time length;  // as planned; never() when it is not known
   double fraction = 1;
@@ -68,6 +76,9 @@ struct JobRecord {
   QueueUser* user = nullptr;
   Time last_promise = Time::never();  // the start of its last reservation
   KeptRanks ranks;
+  // Until jobs that start together do, each has the footprint of all, and only the first is in the queue.
+  std::vector<Component> components;  // of the first, with itself
+  bool follows = false;
   // While it runs.
   Assignment assignment;
   RunningJobs::iterator among_running;

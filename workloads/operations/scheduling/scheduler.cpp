@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <limits>
 #include <utility>
 
 #include "workloads/job/policy_error.h"
@@ -16,15 +17,16 @@ namespace {
 
 GpuType type_of(const GpuKind& kind) { return {kind.group, kind.gpu->name, kind.share}; }
 
-// Of the GPUs that a job may get. Planned at this clock, it never outlasts its plan.
-double slowest_clock(const Allocator& allocator, const Footprint& footprint) {
-  double clock = 1;
+// Of the GPUs that a job may get. Planned at this pace, it never outlasts its plan.
+double slowest_pace(const Allocator& allocator, const Footprint& footprint) {
+  const auto& groups = allocator.cluster().spec().nodes;
+  double pace = std::numeric_limits<double>::infinity();
   for (const std::vector<PlacementOption>& options : footprint.pools) {
     for (const PlacementOption& option : options) {
-      for (const int kind : option.kinds) clock = std::min(clock, allocator.kinds()[kind].gpu->clock);
+      for (const int kind : option.kinds) pace = std::min(pace, groups[allocator.kinds()[kind].group].value.pace());
     }
   }
-  return clock;
+  return pace;
 }
 
 // For how long it would run undisturbed.
@@ -56,7 +58,30 @@ Dispatcher::Listener Scheduler::listener() {
           [this](Time time) { wake_at(time); }};
 }
 
-void Scheduler::submit(Submission submission) {
+void Scheduler::submit(Submission submission) { enter(std::move(submission)); }
+
+void Scheduler::submit_together(std::vector<Submission> components) {
+  std::vector<const Footprint*> footprints;
+  footprints.reserve(components.size());
+  for (const Submission& one : components) footprints.push_back(admission_.admit(one.job, false).footprint);
+  const Footprint& whole = admission_.admit_together(footprints);
+  // If they are over the quota together, none is to be entered.
+  JobRecord trial{.footprint = &whole, .job = &components.front().job, .random = components.front().random};
+  dispatcher_.queue().register_job(trial, {}, 0, 0);
+
+  std::vector<JobRecord::Component> own;
+  for (Submission& one : components) {
+    JobRecord& record = enter(std::move(one)).record;
+    own.push_back({&record, std::exchange(record.footprint, &whole), record.length, std::exchange(record.fraction, 1)});
+    record.follows = own.size() > 1;
+  }
+  JobRecord& first = *own.front().record;
+  first.length = std::ranges::max(own, {}, &JobRecord::Component::length).length;
+  first.components = std::move(own);
+  dispatcher_.queue().register_job(first, first.key.submit, first.key.origin, first.key.id);
+}
+
+Scheduler::Entry& Scheduler::enter(Submission submission) {
   const Eligibility eligibility = admission_.admit(submission.job, false);
   if (eligibility.shortfall) world_.warn(submission.job, *eligibility.shortfall, Severity::serious);
   const std::int64_t id = submitted_;
@@ -69,7 +94,7 @@ void Scheduler::submit(Submission submission) {
   std::optional<Seconds> run_time;
   if (record.footprint != nullptr) {
     const Job& job = submission.job;
-    run_time = job.workload->run_time(slowest_clock(dispatcher_.allocator(), *record.footprint));
+    run_time = job.workload->run_time(slowest_pace(dispatcher_.allocator(), *record.footprint));
     const std::optional<Seconds> length = job.time_limit ? job.time_limit : run_time;
     record.length = length ? Time().plus_or_never(*length) : Time::never();
     dispatcher_.queue().register_job(record, submission.at, submission.parent < 0 ? id : submission.parent, id);
@@ -89,6 +114,7 @@ void Scheduler::submit(Submission submission) {
     entry.outcome.whole_gpus = entry.record.whole_gpus();
   }
   world_.events.at(entry.at, [this, &entry] { arrive(entry); });
+  return entry;
 }
 
 std::optional<Time> Scheduler::repair_of(GpuId gpu) const {
@@ -103,7 +129,8 @@ void Scheduler::give_up(std::int64_t job) {
 void Scheduler::arrive(Entry& entry) {
   entry.outcome.submit = entry.at;
   entry.record.footprint == nullptr ? start(entry, {}) : enqueue(entry);
-  if (entry.record.waiting && overflow_.would_take(entry.job, entry.record.whole_gpus())) offer_elsewhere(entry);
+  const bool waits_alone = entry.record.waiting && entry.record.components.empty();
+  if (waits_alone && overflow_.would_take(entry.job, entry.record.whole_gpus())) offer_elsewhere(entry);
 }
 
 void Scheduler::offer_elsewhere(Entry& entry) {
@@ -117,15 +144,15 @@ void Scheduler::offer_elsewhere(Entry& entry) {
     plan_pass();
   };
   const NodeGroup& group = world_.cluster.spec().nodes[kind.group].value;
-  overflow_.offer(id, {&entry.job, &entry.outcome, &group.server.gpu, entry.path,
-                       entry.parent < 0 ? 0U : entry.random.branch("cloud")(), leave_queue,
-                       [this, id](JobStatus status) { end(id, status); }});
+  overflow_.offer(
+      id, {&entry.job, &entry.outcome, &group, entry.path, entry.parent < 0 ? 0U : entry.random.branch("cloud")(),
+           leave_queue, [this, id](JobStatus status) { end(id, status); }});
 }
 
 void Scheduler::enqueue(Entry& entry) {
   count_time();
   entry.outcome.status = JobStatus::waiting;
-  dispatcher_.queue().add(entry.record);
+  if (!entry.record.follows) dispatcher_.queue().add(entry.record);
   waits_.begin(entry.record, world_.events.now());
   plan_pass();
 }

@@ -33,6 +33,7 @@ class Scheduler : public Host {
   Scheduler(World& world, const SchedulerSpec& spec, Recovery recovery, Overflow& overflow);
 
   void submit(Submission submission) override;
+  void submit_together(std::vector<Submission> components) override;
   std::optional<Time> repair_of(GpuId gpu) const override;
   void give_up(std::int64_t job) override;
 
@@ -75,6 +76,7 @@ class Scheduler : public Host {
     Seconds overhead;  // of its suspension, until it works again
   };
 
+  Entry& enter(Submission submission);
   void arrive(Entry& entry);
   void offer_elsewhere(Entry& entry);
   void enqueue(Entry& entry);

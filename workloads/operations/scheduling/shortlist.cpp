@@ -30,7 +30,8 @@ std::optional<Shortlist> shortlist_for(const Footprint& footprint, std::span<con
   for (const std::vector<PlacementOption>& options : footprint.pools) {
     int sets = 0;
     for (const PlacementOption& option : options) {
-      if (option.segment > 0 || std::ranges::any_of(option.kinds, is_sliced)) return std::nullopt;
+      if (option.segment > 0 || option.node_count > 0 || std::ranges::any_of(option.kinds, is_sliced))
+        return std::nullopt;
       const int on_each = fewest_on_each(option, kinds);
       sets = std::max(sets, divided_up(option.shape.gpus, on_each));
       allowed.insert(option.kinds.begin(), option.kinds.end());
