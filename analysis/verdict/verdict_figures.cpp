@@ -131,8 +131,8 @@ std::vector<std::string> sentences_of(const Verdict& verdict) {
   if (const Row* best = verdict.best()) {
     const Contender& design = best->design;
     const std::string unconfirmed = unconfirmed_sentence(verdict);
-    sentences = {unconfirmed, cost_sentence(design), limits_sentence(verdict.criteria.limits, design),
-                 fmt::format("Best means {}.", basis_of(verdict)), rival_sentence(verdict)};
+    sentences = {cost_sentence(design), limits_sentence(verdict.criteria.limits, design),
+                 fmt::format("Best means {}.", basis_of(verdict)), rival_sentence(verdict), unconfirmed};
     if (verdict.runner_up() != nullptr && unconfirmed.empty())
       sentences.push_back(fmt::format("At these prices, the chance that {} really is best is {}.", design.name,
                                       chance_in_words(best->chance)));

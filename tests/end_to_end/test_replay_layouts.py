@@ -66,6 +66,7 @@ LAYOUTS = {
     "database": (DATABASE, ""),
     "database-named": (DATABASE, "columns: {submit: time_submit, start: time_start, end: time_end, gpus: tres_alloc}"),
     "database-ids": (DATABASE.replace("1002=", "1007=").replace("1001=", "1004="), "gpu_tres: [1004, 1007]"),
+    "database-floats": (DATABASE.replace("4294967295", "4294967295.0").replace(",50", ".0,50"), ""),
     "pbs": (PBS, ""),
     "sacct-json": (json.dumps({"meta": {}, "jobs": sacct_jobs(True)}, indent=2), ""),
     "sacct-json-old": (json.dumps({"jobs": sacct_jobs(False)}), ""),
@@ -147,6 +148,7 @@ def test_columns_that_may_matter_and_are_not_used_are_named(clustersim):
     ('{"jobs": []}', "", "this log has no jobs"),
     (DATABASE.replace("1001=8", "1001=81920"), "", "'1001=81920' cannot be GPUs"),
     ("submit,duration,gpus,instances\n0,1,1000000,1000000\n", "", "log:2:5: a job has at most"),
-], ids=range(9))
+    ("submit,eligible,duration,gpus\n45352,45352.25,5,1\n", "", "as days"),
+], ids=range(10))
 def test_a_wrong_log_names_its_fault(clustersim, log, keys, message):
     assert message in replay(clustersim, log, keys, status=2).stderr

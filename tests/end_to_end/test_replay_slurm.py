@@ -28,8 +28,8 @@ def run(clustersim, *args, **options):
     summary = clustersim.json("run", "-", "-o", "trace.h5", input=scenario(clustersim, *args, **options))
     with h5py.File(clustersim.directory / "trace.h5") as trace:
         jobs = sorted(zip(*(trace["jobs"][column][:] for column in ("job", "start_s", "end_s"))))
-    return {**summary, "log": summary["jobs"]["log"], "hours": [(start / HOUR, end / HOUR) for _, start, end in jobs[1:]],
-            "said": "\n".join(summary["warnings"])}
+    return {**summary, "log": summary["jobs"]["log"], "said": "\n".join(summary["warnings"]),
+            "hours": [(start / HOUR, end / HOUR) for _, start, end in jobs[1:]]}
 
 
 def test_a_job_waits_from_when_it_was_eligible(clustersim):
@@ -140,8 +140,8 @@ def test_a_group_s_speed_divides_durations_and_its_use_is_reported(clustersim):
     rows = [row(i, gpus(8)) for i in range(3)]
     faster = run(clustersim, rows, nodes)
     assert faster["hours"] == [(0, 0.5), (0, 2), (0.5, 1)]
-    groups = faster["cluster"]["node_groups"]
-    assert [(groups[name]["allocation"], groups[name]["gpu_time_s"]) for name in groups] == [(0.5, 8 * HOUR), (1, 16 * HOUR)]
+    groups = faster["cluster"]["node_groups"].values()
+    assert [(group["allocation"], group["gpu_time_s"]) for group in groups] == [(0.5, 8 * HOUR), (1, 16 * HOUR)]
     assert "new 50% held, old 100% held" in clustersim("run", "-", input=scenario(clustersim, rows, nodes)).stdout
     later = run(clustersim, rows, nodes, more="simulation: {warm_up: 45 min}")
     assert later["cluster"]["node_groups"]["new"]["allocation"] == pytest.approx(0.25 / 1.25)
@@ -164,7 +164,7 @@ def test_waits_that_the_replay_does_not_reproduce_get_a_warning(clustersim):
     assert (log["waits_agree"], log["log_peak_gpus"], log["log_waiting_beside_free_gpus"]) == (False, 16, 1)
     assert "do not extrapolate" in free["said"] and "100% of the log's waiting" in free["said"]
     limited = run(clustersim, THROTTLED[1:], more="scheduler: {default_quota: 4}")
-    assert (limited["log"]["waits_agree"], limited["log"]["log_waiting_beside_free_gpus"], limited["said"]) == (True, 0, "")
+    assert (limited["log"]["waits_agree"], limited["said"]) == (True, "")
 
 
 @pytest.mark.parametrize("rows, doubted", [

@@ -262,6 +262,16 @@ def test_runs_of_unlike_work_are_compared_but_not_ranked(clustersim, report, sma
     page.choose_everything()
 
 
+def test_a_replay_shows_its_recorded_waits_and_the_use_of_each_group(clustersim, report):
+    (clustersim.directory / "log").write_text("submit,wait,run_time,gpus\n0,0,100,8\n10,1200,100,4\n")
+    clustersim("run", "-", "-o", "replay.h5", input="""
+        cluster: {nodes: {old: {server: dgx-a100}, new: {server: dgx-h100}}}
+        jobs: {past: {kind: replay, file: log}}""")
+    page = report("replay.h5")
+    assert {"Mean10 min0 s", "olda100-sxm-80gb190.9%"} <= set(page.texts("tr"))
+    assert "do not extrapolate" in page.text
+
+
 def test_a_comparison_opens_with_the_verdict_of_compare(clustersim, report, browser, tmp_path):
     job = "{kind: training, model: llama-3.2-1b, gpus: 1, seq_len: 512, global_batch: 1, steps: 2}"
     jobs = "jobs:\n" + "".join(f"  job{i}: {job}\n" for i in range(8))

@@ -90,7 +90,8 @@ std::vector<std::string> implied_header(const InputFile& file) {
 }
 
 bool may_matter(std::string_view column) {
-  const std::string name = lower_case(column);
+  std::string name = lower_case(column);
+  std::ranges::replace(name, ' ', '_');
   const auto has_any = [&](std::string_view words) {
     return std::ranges::any_of(split(words, " "),
                                [&](std::string_view word) { return name.find(word) != std::string::npos; });

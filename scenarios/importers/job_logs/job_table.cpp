@@ -59,7 +59,9 @@ class JobTableReader {
         continue;
       }
       JobRow row = read_row();
-      if (row.submit || row.start) instants.push_back(row.submit ? *row.submit : *row.start);
+      for (const std::optional<Time>& time : {row.submit, row.eligible, row.start, row.end}) {
+        if (time) instants.push_back(*time);
+      }
       if (row.job.gpus > 0 || row.shards > 0) note_unused_columns();
       blaming(table_.has(Column::gpus) ? Column::gpus : Column::tres, [&] { rows_.add(std::move(row)); });
     }
@@ -76,7 +78,9 @@ class JobTableReader {
     return table_.has(column) && table_.is_known(column) && table_.text(column) != "\\N";
   }
   std::string_view text(std::size_t column) const { return knows(column) ? table_.text(column) : ""; }
-  bool is_placeholder(std::size_t column) const { return text(column) == "4294967295" || text(column) == "4294967294"; }
+  bool is_placeholder(std::size_t column) const {
+    return table_.text(column).starts_with("42949") && is_slurm_placeholder(parse_number(text(column)).value_or(0));
+  }
 
   void blaming(std::size_t column, const auto& action) {
     try {
@@ -90,8 +94,8 @@ class JobTableReader {
   bool is_step() {
     const std::string_view id = table_.text(Column::id);
     const std::size_t point = id.find('.');
-    if (point == std::string_view::npos) last_job_ = id;
-    const bool is_decimal_id = table_.has(Column::of_database);  // the database has no steps, and pandas writes 123.0
+    if (point == std::string_view::npos && !id.empty()) last_job_ = id;
+    const bool is_decimal_id = last_job_.empty() && id.ends_with(".0");  // as pandas may write every id
     return point != std::string_view::npos && !is_decimal_id && (has_tres() || id.substr(0, point) == last_job_);
   }
 

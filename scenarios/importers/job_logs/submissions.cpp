@@ -76,7 +76,7 @@ void warn_of_thin_beginning(const std::vector<TimedRow>& rows, double speed_up, 
   const double of_jobs = static_cast<double>(early) / static_cast<double>(rows.size());
   if (lead < Seconds{86400} || of_time < 0.1 || of_jobs > of_time / 2) return;
   log.warnings.push_back(
-      fmt::format("the first {} of its log have only {}, and none ends. If they began before the log did, that time "
+      fmt::format("the first {} of its log have only {}, and no job's end. If they began before the log did, that time "
                   "understates the load: leave it out with 'simulation.warm_up: {}'",
                   human(lead), counted(early, "job"), human(lead / speed_up)));
 }
