@@ -1,6 +1,7 @@
 #include "workloads/operations/scheduling/plan.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 namespace clustersim {
@@ -102,6 +103,7 @@ int Plan::most_on_a_node(const PlacementOption& option, int kind) const {
 
 // A job that scatters counts GPUs rather than nodes.
 Time Plan::soonest_for(const Query& query, const PlacementOption& option, Time from, Time soonest) {
+  if (option.node_count > 0) return soonest_on_node_count(query, option, from, soonest);
   const int needed = option.scatters ? option.shape.gpus : option.nodes;
   times_.clear();
   in_time_.clear();
@@ -124,6 +126,27 @@ Time Plan::soonest_for(const Query& query, const PlacementOption& option, Time f
     bound = just_after(soonest);
   });
   return std::ssize(times_) >= needed ? keep_earliest(times_, needed) : soonest;
+}
+
+// The emptiest N nodes have a k-th GPU on as many of them as have k free, up to N.
+Time Plan::soonest_on_node_count(const Query& query, const PlacementOption& option, Time from, Time soonest) {
+  std::vector<std::pair<Time, int>> gains;  // when a node first has room for so many GPUs
+  outlooks(1, query.now).search(query.length, soonest, [&](int id, const Outlook& /*outlook*/) {
+    const Allocator::GpuSet& gpu_set = allocator_.gpu_sets()[id];
+    if (!option.allows(gpu_set.kind) || (gpu_set.spare && !query.footprint.with_spares)) return;
+    for (int gpus = 1; gpus <= std::ssize(gpu_set.gpus); ++gpus) {
+      const Time time = availability(id).first_room(gpus, from, query.length);
+      if (time >= soonest) break;
+      gains.emplace_back(time, gpus);
+    }
+  });
+  std::ranges::sort(gains);
+  std::map<int, int> nodes_with;
+  for (int room = 0; const auto& [time, gpus] : gains) {
+    if (++nodes_with[gpus] <= option.node_count) ++room;
+    if (room >= option.shape.gpus && nodes_with[1] >= option.node_count) return time;
+  }
+  return soonest;
 }
 
 // The GPUs freed last are preferred, which leaves the others for backfilling. But behind a job of unknown length, which

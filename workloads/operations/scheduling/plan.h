@@ -69,6 +69,7 @@ class Plan {
   Time not_before(const Query& query, Time from, Time guess);
   int most_on_a_node(const PlacementOption& option, int kind) const;  // GPUs
   Time soonest_for(const Query& query, const PlacementOption& option, Time from, Time soonest);
+  Time soonest_on_node_count(const Query& query, const PlacementOption& option, Time from, Time soonest);
   bool add_if_ready(const Query& query, int gpu_set, int gpus, Time start);
   void sort_ready();
   std::vector<Piece> fit_at(const Query& query, Time start, const Applicant& applicant);
