@@ -61,7 +61,7 @@ class ReplayRun : public SubmittingRun {
   }
 
  private:
-  void warn(const std::string& text) { allocation_.world.warn(allocation_.job, text); }
+  void warn(const std::string& text) const { allocation_.world.warn(allocation_.job, text); }
   bool is(Relation relation, std::size_t place) const {
     return place < log_.jobs.size() && log_.jobs[place].relation == relation;
   }

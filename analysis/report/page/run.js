@@ -198,7 +198,8 @@ function detailSections(run) {
     breakdownSection(run),
     section(
       "Utilization and queues",
-      figures(gpuTimeFigures(run), groupUseFigure(run), queueFigures(run), recordedWaitFigures(run), serviceFigures(run)),
+      figures(gpuTimeFigures(run), queueFigures(run), serviceFigures(run)),
+      figures(recordedWaitFigures(run), groupUseFigure(run)),
       figures(waitReasonsFigure(run), attemptsFigure(run)),
       leftOutNote(run, "series/serving"),
     ),

@@ -132,7 +132,7 @@ class JobTableReader {
     if (knows(length)) row.run_time = table_.duration(length, unit_);
     if (!table_.has(Column::start) && knows(Column::wait)) row.job.wait = table_.duration(Column::wait, unit_);
     if (row.start && !row.submit && knows(Column::wait))
-      row.submit = *row.start - Time::nearest(table_.duration(Column::wait, unit_));
+      row.submit = std::max(Time(), *row.start - Time::nearest(table_.duration(Column::wait, unit_)));
   }
 
   void read_state(JobRow& row) const {

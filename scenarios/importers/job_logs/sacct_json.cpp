@@ -21,7 +21,7 @@ double slurm_number(const nlohmann::json& job, std::string_view path) {
 // Newer versions give a list: the base state, and its flags.
 bool was_requeued(const nlohmann::json& job) {
   const nlohmann::json& current = json_at(job, "state/current");
-  return std::any_of(current.begin(), current.end(), [](const nlohmann::json& state) {
+  return std::ranges::any_of(current, [](const nlohmann::json& state) {
     return state_named(json_text_at(state, "")) == JobRow::State::requeued;
   });
 }
