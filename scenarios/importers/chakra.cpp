@@ -8,16 +8,11 @@
 #include <numeric>
 
 #include "scenarios/importers/chakra_graph.h"
+#include "scenarios/importers/chakra_pairing.h"
 #include "scenarios/text/input_file.h"
-#include "workloads/kinds/execution_trace/step_graph.h"
 
 namespace clustersim {
 namespace {
-
-struct ChakraCollective {
-  std::string_view name;
-  CollectiveOp timed_as;
-};
 
 // By `comm_type`. One that has a root is timed as the operation whose busiest rank moves as many bytes.
 constexpr std::array<ChakraCollective, 10> chakra_collectives{{{"all-reduce", CollectiveOp::all_reduce},
@@ -30,24 +25,6 @@ constexpr std::array<ChakraCollective, 10> chakra_collectives{{{"all-reduce", Co
                                                                {"reduce-scatter", CollectiveOp::reduce_scatter},
                                                                {"reduce-scatter-block", CollectiveOp::reduce_scatter},
                                                                {"barrier", CollectiveOp::all_reduce}}};
-
-// One rank's side of a collective or a message.
-struct IssuedCall {
-  int node;
-  const ChakraCollective* collective;  // null for a message
-  std::optional<double> size;          // of this rank's input
-
-  std::string words() const { return fmt::format("{} of {:.0f} B", collective->name, size.value_or(0)); }
-};
-using IssuedCalls = std::vector<IssuedCall>;  // in the order of issue
-
-struct IssuedCollectives {
-  std::string name;
-  std::map<int, IssuedCalls> by_rank;
-};
-struct IssuedMessages {
-  IssuedCalls sends, receives;
-};
 
 class ChakraReader {
  public:
@@ -66,27 +43,24 @@ class ChakraReader {
       auto entry = graphs_.extract(graphs_.begin());
       trace_.graphs[entry.mapped()] = std::move(entry.key());
     }
-    for (const auto& [key, issued] : collectives_) pair_collectives(key.second, issued);
-    for (const auto& [ends, by_tag] : messages_) pair_messages(ends.first, ends.second, by_tag);
-    refuse_deadlock();
+    for (const auto& [key, issued] : collectives_) {
+      // A group of one rank has nothing to move.
+      if (key.second.size() > 1) trace_.groups.push_back(pair_collectives(files_, key.second, issued));
+    }
+    for (const auto& [ends, by_tag] : messages_) {
+      trace_.groups.push_back(pair_messages(files_, ends.first, ends.second, by_tag));
+    }
+    refuse_deadlock(files_, trace_);
     return std::move(trace_);
   }
 
  private:
-  ChakraFile file_of(int rank) const { return read_chakra_file(files_.bytes(rank), files_.name(rank)); }
-  // The names of nodes are not kept, so an error reads its files again.
-  std::string place(int rank, int node) const {
-    return fmt::format("'{}', {}", files_.name(rank), file_of(rank).nodes.at(node).label());
-  }
-  [[noreturn]] void fail(int rank, int node, const std::string& problem) const {
-    throw InputError(place(rank, node) + ": " + problem);
-  }
   std::string missing(int rank) const {
     return fmt::format("rank {}, whose file '{}' is missing", rank, files_.name(rank));
   }
 
   void add_rank(int rank) {
-    const ChakraFile file = file_of(rank);
+    const ChakraFile file = files_.read(rank);
     ChakraGraph graph = graph_of(file);
     trace_.hides_traffic = trace_.hides_traffic || graph.hides_traffic;
     std::map<std::string, IssuedCalls*> communicators;
@@ -98,9 +72,7 @@ class ChakraReader {
       const std::optional<double> size = node.comm_size ? node.comm_size : node.tensor_size;
       if (size && (*size < 0 || *size > 1e15)) file.fail(node, "its size must be from 0 to 1e15 bytes");
       if (stream == TracedStream::offload) {
-        if (!size) file.fail(node, "it has no 'tensor_size'");
-        const bool stores = node.type == ChakraNode::Type::store;
-        offloads.calls.push_back({{stores ? GroupOp::Kind::to_host : GroupOp::Kind::from_host}, Bytes{*size}});
+        offloads.calls.push_back(offload_of(file, node, size));
         offloads.members.front().nodes.push_back(place);
       } else if (node.type == ChakraNode::Type::collective) {
         IssuedCalls*& calls = communicators[node.pg_name];
@@ -113,6 +85,11 @@ class ChakraReader {
     }
     if (!offloads.calls.empty()) trace_.groups.push_back(std::move(offloads));
     trace_.graph_of.push_back(graphs_.try_emplace(std::move(graph.nodes), graphs_.size()).first->second);
+  }
+
+  static TracedGroup::Call offload_of(const ChakraFile& file, const ChakraNode& node, std::optional<double> size) {
+    if (!size) file.fail(node, "it has no 'tensor_size'");
+    return {{node.type == ChakraNode::Type::store ? GroupOp::Kind::to_host : GroupOp::Kind::from_host}, Bytes{*size}};
   }
 
   static const ChakraCollective& collective_of(const ChakraFile& file, const ChakraNode& node) {
@@ -178,87 +155,6 @@ class ChakraReader {
     if (node.type == ChakraNode::Type::receive) return messages_[{peer, rank}][tag].receives;
     if (!node.comm_size) file.fail(node, "it has no 'comm_size'");
     return messages_[{rank, peer}][tag].sends;
-  }
-
-  void pair_collectives(const std::vector<int>& members, const IssuedCollectives& issued) {
-    const auto& [first, theirs] =
-        *std::ranges::max_element(issued.by_rank, {}, [](const auto& one) { return one.second.size(); });
-    TracedGroup group;
-    for (const IssuedCall& call : theirs)
-      group.calls.push_back({{GroupOp::Kind::collective, call.collective->timed_as}});
-    for (const int rank : members) {
-      const auto entry = issued.by_rank.find(rank);
-      const std::span<const IssuedCall> own =
-          entry == issued.by_rank.end() ? std::span<const IssuedCall>() : entry->second;
-      std::vector<int>& nodes = group.members.emplace_back(TracedGroup::Member{rank}).nodes;
-      for (std::size_t i = 0; i < own.size(); ++i) {
-        // The ranks of an all-to-all may send different amounts, and it lasts as long as the largest takes.
-        const CollectiveOp op = own[i].collective->timed_as;
-        if (own[i].collective != theirs[i].collective ||
-            (own[i].size != theirs[i].size && op != CollectiveOp::all_to_all)) {
-          fail(rank, own[i].node,
-               fmt::format("mismatched collectives: number {} among {} is here {}, but {} at {}", i + 1, issued.name,
-                           own[i].words(), theirs[i].words(), place(first, theirs[i].node)));
-        }
-        const double shards = op == CollectiveOp::all_gather ? static_cast<double>(members.size()) : 1;
-        group.calls[i].size = std::max({group.calls[i].size, Bytes{own[i].size.value_or(0) * shards}, Bytes{1}});
-        nodes.push_back(own[i].node);
-      }
-      if (own.size() == theirs.size()) continue;
-      fail(first, theirs[own.size()].node,
-           fmt::format("mismatched collectives: this is number {} among {}, but '{}' has only {}", own.size() + 1,
-                       issued.name, files_.name(rank), own.size()));
-    }
-    if (members.size() > 1) trace_.groups.push_back(std::move(group));  // one rank has nothing to move
-  }
-
-  void pair_messages(int from, int to, const std::map<double, IssuedMessages>& by_tag) {
-    std::map<int, std::pair<int, Bytes>> by_send;  // so that like pairs list their calls alike, whatever their tags
-    for (const auto& [tag, issued] : by_tag) {
-      const auto& [sends, receives] = issued;
-      if (sends.size() > receives.size()) {
-        fail(from, sends[receives.size()].node,
-             fmt::format("unmatched send: '{}' has no receive for it from rank {} with tag {}", files_.name(to), from,
-                         tag));
-      }
-      if (receives.size() > sends.size()) {
-        fail(to, receives[sends.size()].node,
-             fmt::format("unmatched receive: '{}' has no send for it to rank {} with tag {}", files_.name(from), to,
-                         tag));
-      }
-      for (std::size_t i = 0; i < sends.size(); ++i) {
-        if (receives[i].size && receives[i].size != sends[i].size) {
-          fail(to, receives[i].node,
-               fmt::format("it receives {:.0f} B, but {:.0f} B are sent by {}", *receives[i].size, *sends[i].size,
-                           place(from, sends[i].node)));
-        }
-        by_send[sends[i].node] = {receives[i].node, Bytes{*sends[i].size}};
-      }
-    }
-    TracedGroup& pair = trace_.groups.emplace_back(TracedGroup{.members = {{from}, {to}}});
-    for (const auto& [send, received] : by_send) {
-      pair.calls.push_back({{GroupOp::Kind::send}, received.second});
-      pair.members[0].nodes.push_back(send);
-      pair.members[1].nodes.push_back(received.first);
-    }
-  }
-
-  void refuse_deadlock() const {
-    StepGraph step;
-    std::vector<int> ranks(files_.ranks);
-    std::iota(ranks.begin(), ranks.end(), 0);
-    for (const int graph : trace_.graph_of) step.add_timeline(trace_.graphs[graph]);
-    for (const TracedGroup& group : trace_.groups) step.connect(group, ranks);
-    std::vector<int> cycle = step.cycle_outside(step.start_order());
-    if (cycle.empty()) return;
-    // Where it passes between ranks says more than the computing in between.
-    std::erase_if(cycle, [&](int v) {
-      return trace_.graphs[trace_.graph_of[step.vertices[v].timeline]][step.vertices[v].node].stream <=
-             TracedStream::host;
-    });
-    throw InputError("the ranks would deadlock in a cycle: " + cycle_in_words(cycle, [&](int v) {
-                       return place(step.vertices[v].timeline, step.vertices[v].node);
-                     }));
   }
 
   const ChakraFiles& files_;

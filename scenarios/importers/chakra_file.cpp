@@ -180,16 +180,6 @@ bool is_global_metadata(pbf_reader message) {
   }
 }
 
-}  // namespace
-
-std::string ChakraNode::label() const {
-  return name.empty() ? fmt::format("node {}", id) : fmt::format("node {} ({})", id, in_quotes(name));
-}
-
-void ChakraFile::fail(const ChakraNode& node, const std::string& problem) const {
-  throw InputError(fmt::format("'{}', {}: {}", name, node.label(), problem));
-}
-
 ChakraFile read_chakra_file(std::string_view bytes, const std::string& name) {
   ChakraFile file{name};
   if (const std::optional<pbf_reader> first = take_message(bytes); !first || !is_global_metadata(*first)) {
@@ -218,6 +208,27 @@ ChakraFile read_chakra_file(std::string_view bytes, const std::string& name) {
   const auto twice = std::ranges::adjacent_find(file.nodes, {}, &ChakraNode::id);
   if (twice != file.nodes.end()) file.fail(*twice, "another node has the same id");
   return file;
+}
+
+}  // namespace
+
+std::string ChakraNode::label() const {
+  return name.empty() ? fmt::format("node {}", id) : fmt::format("node {} ({})", id, in_quotes(name));
+}
+
+void ChakraFile::fail(const ChakraNode& node, const std::string& problem) const {
+  throw InputError(fmt::format("'{}', {}: {}", name, node.label(), problem));
+}
+
+ChakraFile ChakraFiles::read(int rank) const { return read_chakra_file(bytes(rank), name(rank)); }
+
+std::string ChakraFiles::place(int rank, int node) const {
+  return fmt::format("'{}', {}", name(rank), read(rank).nodes.at(node).label());
+}
+
+void ChakraFiles::fail(int rank, int node, const std::string& problem) const {
+  const ChakraFile file = read(rank);
+  file.fail(file.nodes.at(node), problem);
 }
 
 }  // namespace clustersim

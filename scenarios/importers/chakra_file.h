@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -37,7 +38,15 @@ struct ChakraFile {
   ChakraGroups groups;            // those that PyTorch wrote into it
 };
 
-// Throws InputError.
-ChakraFile read_chakra_file(std::string_view bytes, const std::string& name);
+// The files of one trace. Only one is held at a time, so a message reads a file again for the name of a node.
+struct ChakraFiles {
+  ChakraFile read(int rank) const;  // throws InputError
+  std::string place(int rank, int node) const;
+  [[noreturn]] void fail(int rank, int node, const std::string& problem) const;
+
+  int ranks = 0;
+  std::function<std::string(int rank)> name;  // also of a rank that has no file
+  std::function<std::string(int rank)> bytes;
+};
 
 }  // namespace clustersim

@@ -148,9 +148,9 @@ FuzzedParser chosen_parser() {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const auto parse = clustersim::chosen_parser();
   try {
-    std::string bytes(data, data + size);
+    const std::string bytes(data, data + size);
     const bool is_binary = parse == clustersim::fuzz_chakra;
-    parse(is_binary ? clustersim::InputFile{.text = std::move(bytes)} : clustersim::input_from_bytes(bytes, "input"));
+    parse(is_binary ? clustersim::InputFile{.text = bytes} : clustersim::input_from_bytes(bytes, "input"));
   } catch (const clustersim::InputError&) {
     return 0;
   }

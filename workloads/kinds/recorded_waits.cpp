@@ -34,7 +34,7 @@ std::string RecordedWaits::in_words() const {
 }
 
 std::string RecordedWaits::likely_cause(const RecordedLoad& load, int gpus) const {
-  const std::string sizes =
+  std::string sizes =
       fmt::format("The log's jobs held up to {} GPUs at once, and this cluster has {}", human(load.peak_gpus), gpus);
   if (simulated_total_ > recorded_total_) {
     return load.peak_gpus > gpus ? sizes : "Check 'scheduler.policy': Slurm's is 'conservative-backfill'";

@@ -54,8 +54,7 @@ class ListScheduler {
 
   // What takes no time goes first, so that the other streams choose from all that is ready in this instant.
   void choose() {
-    for (std::size_t i = 0; i < woken_.size(); ++i)
-      take_next(woken_[i], false);  // NOLINT(modernize-loop-convert): it grows
+    for (std::size_t next = 0; next < woken_.size();) take_next(woken_[next++], false);  // which may wake more
     for (const int stream : std::exchange(woken_, {})) take_next(stream, true);
   }
 

@@ -81,7 +81,7 @@ void Scheduler::submit_together(std::vector<Submission> components) {
   dispatcher_.queue().register_job(first, first.key.submit, first.key.origin, first.key.id);
 }
 
-Scheduler::Entry& Scheduler::enter(Submission submission) {
+Scheduler::Entry& Scheduler::enter(Submission&& submission) {
   const Eligibility eligibility = admission_.admit(submission.job, false);
   if (eligibility.shortfall) world_.warn(submission.job, *eligibility.shortfall, Severity::serious);
   const std::int64_t id = submitted_;

@@ -76,7 +76,7 @@ class Scheduler : public Host {
     Seconds overhead;  // of its suspension, until it works again
   };
 
-  Entry& enter(Submission submission);
+  Entry& enter(Submission&& submission);
   void arrive(Entry& entry);
   void offer_elsewhere(Entry& entry);
   void enqueue(Entry& entry);
