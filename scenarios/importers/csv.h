@@ -48,8 +48,9 @@ class CsvReader {
   Time instant(std::size_t column, Seconds unit = Seconds{1});            // also a date and time, counted from 1970
 
   // A spreadsheet keeps 3:00:00 as 0.125. Refuses the times read so far that were taken as seconds for want of a unit,
-  // if they may be such fractions of a day. No duration of the table would be above `longest`.
-  void refuse_day_fractions(Seconds longest) const;
+  // if they may be such fractions of a day. No duration of the table would be above `longest`. Where the doubt is
+  // slight, it returns a warning instead.
+  std::optional<std::string> refuse_day_fractions(Seconds longest) const;
 
   [[noreturn]] void fail(std::size_t column, const std::string& problem) const;
 
@@ -73,6 +74,7 @@ class CsvReader {
     bool has_many_decimals = false;
     bool are_whole_as_days = true;  // each is a whole number of seconds if it is in days
     bool are_instants = false;
+    std::int64_t confirmed = 0;  // the rows whose dates show that it is in seconds, less those whose dates do not
   };
 
   std::size_t closing_quote(std::size_t start) const;
@@ -86,6 +88,7 @@ class CsvReader {
   char mark_in_count(std::string_view count) const;
   void find_conventions();
   std::string plain_number(std::size_t column) const;
+  bool last_dates_span(Seconds time) const;
 
   const InputFile& file_;
   std::vector<CsvColumn> columns_;

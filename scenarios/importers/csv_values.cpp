@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 
 #include "scenarios/importers/csv.h"
 #include "scenarios/text/input_file.h"
@@ -13,6 +14,7 @@ namespace clustersim {
 namespace {
 
 constexpr Seconds spreadsheet_day{86400};
+constexpr double most_plausible_days = 366;  // a column with more needs no confirming
 
 std::string without_spaces(std::string_view text) {
   std::string digits(text);
@@ -140,6 +142,22 @@ std::int64_t CsvReader::integer(std::size_t column) const {
   return static_cast<std::int64_t>(value);
 }
 
+// Whether the row's last two dates, such as a job's start and end, are this far apart. Dates may lack decimals.
+bool CsvReader::last_dates_span(Seconds time) const {
+  std::vector<Time> dates;
+  try {
+    for (std::size_t column = 0; column < columns_.size(); ++column) {
+      if (columns_[column].holds != CsvColumn::Holds::time) continue;
+      if (const std::optional<Time> date = parse_date(text(column), date_order_)) dates.push_back(*date);
+    }
+  } catch (const InputError&) {
+    return false;
+  }
+  if (dates.size() < 2) return false;
+  std::ranges::sort(dates, std::greater{});
+  return std::abs(((dates[0] - dates[1]).seconds() - time).value) < std::min(1.0, time.value / 4);
+}
+
 Seconds CsvReader::duration(std::size_t column, Seconds unit) const {
   const std::string cell(text(column));
   std::optional<Seconds> time;
@@ -156,8 +174,11 @@ Seconds CsvReader::duration(std::size_t column, Seconds unit) const {
   } else {
     const double bare = number(column);
     time = bare * (has_unit(column) ? *matches_[column]->unit : unit);
-    if (!has_unit(column) && unit == Seconds{1})
-      bare_times_[column].add(bare, cells_[matches_[column]->position].offset);
+    if (!has_unit(column) && unit == Seconds{1}) {
+      BareTimes& times = bare_times_[column];
+      times.add(bare, cells_[matches_[column]->position].offset);
+      if (bare > 0 && times.largest <= most_plausible_days) times.confirmed += last_dates_span(*time) ? 1 : -1;
+    }
   }
   if (*time > longest_time) {
     fail(column, "this is more than 250 years. If the column is not in seconds, end its name with its unit: 'time_ms'");
@@ -196,22 +217,28 @@ void CsvReader::BareTimes::add(double number, std::size_t offset) {
 }
 
 // Durations are in doubt if all the table's are small. So is a single column whose digits show its origin, such as
-// 0.0416667. Small instants are common, and need those digits.
-void CsvReader::refuse_day_fractions(Seconds longest) const {
-  const auto is_small = [&](const BareTimes& times) {
-    return times.are_instants || times.largest * spreadsheet_day <= longest;
+// 0.0416667. Small instants are common, and need those digits. Programs that write HOURS:MINUTES:SECONDS also write
+// dates, so beside numeric instants smallness alone is a slight doubt.
+std::optional<std::string> CsvReader::refuse_day_fractions(Seconds longest) const {
+  const auto may_be_days = [&](const BareTimes& times) {
+    return times.are_instants || (times.largest * spreadsheet_day <= longest && times.confirmed <= 0);
   };
-  const bool all_are_small = std::ranges::all_of(bare_times_, is_small);
+  const bool all_may_be_days = std::ranges::all_of(bare_times_, may_be_days);
+  const bool has_numeric_instants = !has_dates_.value_or(true);
+  const std::string problem =
+      "this column's times could be seconds, or fractions of a day, as a spreadsheet saves HOURS:MINUTES:SECONDS. End "
+      "the name of each column of times with its unit, '(s)' or '(d)'";
+  std::optional<std::string> warning;
   for (const BareTimes& times : bare_times_) {
-    const bool digits_show = times.has_many_decimals && times.are_whole_as_days;
-    const bool in_doubt = times.are_instants
-                              ? digits_show && times.largest < 1
-                              : (digits_show && is_small(times)) || (all_are_small && times.has_proper_fraction);
-    if (!in_doubt) continue;
-    throw LocatedError(file_, times.first_fraction.value(),
-                       "this column's times could be seconds, or fractions of a day, as a spreadsheet saves "
-                       "HOURS:MINUTES:SECONDS. End the name of each column of times with its unit, '(s)' or '(d)'");
+    const bool digits_show = times.has_many_decimals && times.are_whole_as_days &&
+                             (times.are_instants ? times.largest < 1 : may_be_days(times));
+    const bool is_small = !times.are_instants && all_may_be_days && times.has_proper_fraction;
+    if (!digits_show && !is_small) continue;
+    const std::size_t offset = times.first_fraction.value();
+    if (digits_show || !has_numeric_instants) throw LocatedError(file_, offset, problem);
+    warning = fmt::format("{}: {}. They are taken as seconds", file_and_line(file_, offset), problem);
   }
+  return warning;
 }
 
 }  // namespace clustersim

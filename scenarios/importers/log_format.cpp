@@ -16,7 +16,7 @@ void LogFormat::refuse_day_numbers(const CsvReader& table, std::size_t column,
                                    const std::vector<Time>& instants) const {
   if (time_unit) return;
   constexpr Seconds longest_job{60 * 86400};
-  table.refuse_day_fractions(longest_job);
+  if (const std::optional<std::string> doubt = table.refuse_day_fractions(longest_job)) warn(*doubt);
   // A spreadsheet counts days from 1900, and these are the years 2000 to 2063.
   const auto is_day = [](Time time) { return time.seconds() >= Seconds{36526} && time.seconds() < Seconds{60000}; };
   const auto has_fraction = [](Time time) { return std::fmod(time.seconds().value, 1) != 0; };

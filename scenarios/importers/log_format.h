@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,8 +17,8 @@ struct LogFormat {
 
   // The known columns, with the user's titles in place of their usual names.
   std::vector<CsvColumn> named_columns() const;
-  // Once the table is read: refuses times with no unit that a spreadsheet may have saved as days. Those are its
-  // durations, and the `instants` from `column`.
+  // Once the table is read: refuses, or warns of, times with no unit that a spreadsheet may have saved as days. Those
+  // are its durations, and the `instants` from `column`.
   void refuse_day_numbers(const CsvReader& table, std::size_t column, const std::vector<Time>& instants) const;
 
   std::vector<CsvColumn> columns;
@@ -25,6 +26,7 @@ struct LogFormat {
   std::vector<std::string> header;
   std::optional<Seconds> time_unit;
   double speed_up = 1;
+  std::function<void(std::string)> warn = [](const std::string& /*text*/) {};
 };
 
 // Sorts a log's rows by their `time`, and counts it from the first, sped up. `instants` are the times as logged.

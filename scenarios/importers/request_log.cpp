@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "scenarios/text/input_file.h"
 #include "sim/random.h"
 
@@ -17,10 +19,34 @@ std::vector<std::int64_t> logged_blocks(std::string_view list) {
   return blocks;
 }
 
+// Columns that would change a request's cost, and what happens instead.
+struct UnusedColumn {
+  std::vector<std::string> names;
+  const char* instead;
+  std::size_t harmless_values = 0;  // so many different ones need no warning
+};
+
+std::vector<UnusedColumn> unused_columns() {
+  return {
+      {{"num_inference_steps", "inference_steps", "denoising_steps", "num_steps", "steps"},
+       "every request has the job's 'requests.denoising_steps'"},
+      {{"resolution", "image_size", "width", "height"}, "every request has the job's 'requests.resolution'"},
+      {{"num_frames", "frames"}, "every request has the job's 'requests.frames'"},
+      {{"num_images_per_prompt", "num_outputs", "best_of", "batch_size", "num_requests", "request_count"},
+       "each row is one request with one answer"},
+      {{"num_images"}, "images add nothing to a row's cost"},
+      {{"cached_tokens", "cache_read_input_tokens", "prefix_length", "prefix_len"},
+       "only 'hash_ids' says what is found in the cache"},
+      {{"reasoning_tokens"}, "an answer has only its 'output_tokens'"},
+      {{"model", "model_name", "model_id"}, "it names several, and the job's model serves them all", 1},
+  };
+}
+
 class RequestLogReader {
  public:
   RequestLogReader(const InputFile& file, const RequestLogFormat& format)
       : format_(format),
+        file_name_(file.name),
         reads_{false, format.reads_input_tokens, format.reads_output_tokens},
         table_(file, columns_to_read(format), format.header) {}
 
@@ -31,6 +57,7 @@ class RequestLogReader {
         ++log_.skipped[*lacking];
       } else {
         read_row();
+        note_unused_columns();
       }
     }
     if (log_.requests.empty()) refuse_empty();
@@ -43,7 +70,13 @@ class RequestLogReader {
   }
 
  private:
-  enum Column : std::uint8_t { arrival, input, output, blocks };  // the first three as in RequestLog::lacks
+  enum Column : std::uint8_t {
+    arrival,
+    input,
+    output,
+    blocks,
+    first_unused
+  };  // the first three as in RequestLog::lacks
 
   static std::vector<CsvColumn> columns_to_read(const RequestLogFormat& format) {
     std::vector<CsvColumn> columns = format.named_columns();
@@ -55,7 +88,22 @@ class RequestLogReader {
     if (!format.reads_arrivals) columns[arrival].holds = CsvColumn::Holds::text;
     if (!format.reads_input_tokens) columns[input].holds = CsvColumn::Holds::text;
     if (!format.reads_output_tokens) columns[output].holds = CsvColumn::Holds::text;
+    for (const UnusedColumn& unused : unused_columns())
+      columns.push_back({unused.names, false, CsvColumn::Holds::text});
     return columns;
+  }
+
+  // Warns once of each. A blank or a 0 changes no cost.
+  void note_unused_columns() {
+    for (std::size_t i = 0; i < unused_.size(); ++i) {
+      const std::size_t column = first_unused + i;
+      std::set<std::string>& values = unused_values_[i];
+      if (!table_.has(column) || values.size() > unused_[i].harmless_values) continue;
+      if (table_.is_known(column) && table_.text(column) != "0") values.emplace(table_.text(column));
+      if (values.size() <= unused_[i].harmless_values) continue;
+      format_.warn(
+          fmt::format("{}: the column '{}' is not used: {}", file_name_, table_.name(column), unused_[i].instead));
+    }
   }
 
   // Any line of JSON may be the first to have a key.
@@ -109,6 +157,9 @@ class RequestLogReader {
   }
 
   const RequestLogFormat& format_;
+  std::string file_name_;
+  std::vector<UnusedColumn> unused_ = unused_columns();
+  std::vector<std::set<std::string>> unused_values_{unused_.size()};
   std::array<bool, 3> reads_, has_{};
   CsvReader table_;
   RequestLog log_;

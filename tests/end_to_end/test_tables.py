@@ -25,6 +25,13 @@ def run(clustersim, log, job, *options, command="run", status=0):
     return done.stderr if status else json.loads(done.stdout)
 
 
+def warned(clustersim, log, job):
+    """The job's results, and standard error, which alone has the warnings from reading the scenario."""
+    (clustersim.directory / "log").write_text(log)
+    done = clustersim("run", "-", "--json", input=f"{CLUSTER}jobs: {{j: {job}}}")
+    return json.loads(done.stdout)["jobs"]["j"], done.stderr
+
+
 def traced(clustersim, log, job, *options):
     """The summary and each request's columns. The stored scenario must give the same."""
     summary = run(clustersim, log, job, "-o", "trace.h5", *options)
@@ -93,6 +100,15 @@ def test_a_blank_in_a_column_that_the_model_does_not_need_stops_nothing(clusters
     assert (job["completed"], job["skipped"]) == (3, 0)
 
 
+@pytest.mark.parametrize("column, cells, warnings", [
+    ("num_inference_steps", (30, 4), 1), ("NumImages", (0, 3), 1), ("NumImages", (0, ""), 0),
+    ("Model", ("gpt-4", "chatgpt"), 1), ("Model", ("gpt-4", "gpt-4"), 0), ("status", ("ok", "late"), 0)])
+def test_an_unused_column_that_would_change_the_cost_gets_a_warning(clustersim, column, cells, warnings):
+    log = "time,{}\n0,{}\n9,{}\n".format(column, *cells)
+    job, errors = warned(clustersim, log, service(model="sdxl"))
+    assert job["completed"] == 2 and errors.count("is not used") == warnings
+
+
 @pytest.mark.parametrize("log", [
     "time,input_tokens,output_tokens\n,5,5\n0,5,5\n1,N/A,5\n2,5,\n3,5,-1\n4,5,5\n",
     "\n".join(map(json.dumps, [
@@ -145,6 +161,20 @@ def test_what_may_be_a_fraction_of_a_day_needs_a_unit(clustersim, log, job):
 ])
 def test_a_unit_or_a_long_time_leaves_no_doubt(clustersim, log, keys, seconds):
     assert run(clustersim, log, f"{{kind: replay, file: log, {keys}}}")["jobs"]["j"]["log_gpu_time_s"] == seconds
+
+
+def test_a_start_and_an_end_show_whether_short_run_times_are_seconds(clustersim):
+    log = ("start,end,gpus,run_time\n2024-03-01 10:00:00,2024-03-01 10:00:01,1,0.5\n"
+           "2024-03-01 10:00:00,2024-03-01 10:00:10,1,10.2\n2024-03-01 10:00:00,2024-03-01 10:00:30,1,30\n")
+    job, errors = warned(clustersim, log, REPLAY)
+    assert job["log_gpu_time_s"] == pytest.approx(40.7) and "fractions of a day" not in errors
+    in_days = "start,end,gpus,run_time\n2024-03-01 10:00:00,2024-03-01 13:00:00,1,0.125\n"
+    assert "fractions of a day" in run(clustersim, in_days, REPLAY, status=2)
+
+
+def test_short_jobs_at_numeric_times_are_seconds_with_a_warning(clustersim):
+    job, errors = warned(clustersim, "submit,gpus,run_time\n0,1,0.5\n1,1,10\n2,1,30\n", REPLAY)
+    assert job["log_gpu_time_s"] == 40.5 and "fractions of a day" in errors
 
 
 @pytest.mark.parametrize("log, job", [
