@@ -157,19 +157,26 @@ std::optional<FreeConstant> free_constant(const EntryRule& rule, const ConstantR
                       .unset = !start};
 }
 
+// With one rank on each server, as in a test of the network, they carry nothing.
+bool peer_links_join(const Server& server, const Job& job) {
+  return server.uses_peer_links() && (server.nvlink_rack || job.placement.gpus_per_node.value_or(server.gpus) > 1);
+}
+
 std::vector<FreeConstant> constants_of_group(const Experiment& experiment, const Named<NodeGroup>& group,
-                                             const TreePtr& resolved, const CollectiveLibrary& library) {
+                                             const TreePtr& resolved, const Scenario& alone) {
   // Large messages say little about latency: fitting it to them alone would spoil the predictions for small ones.
   const std::optional<Bytes> smallest = experiment.points.front().size;
   const bool only_large = smallest && *smallest > Bytes{1 << 20};
   const Server& server = group.value.server;
   std::vector<FreeConstant> constants;
   for (const EntryRule& rule : entry_rules(group.name)) {
-    if (rule.job_kind != experiment.kind || (rule.of_peer_links && !server.uses_peer_links())) continue;
+    if (rule.job_kind != experiment.kind || (rule.of_peer_links && !peer_links_join(server, alone.jobs.front())))
+      continue;
     for (const TreePtr& entry : catalog_entries_at(resolved, rule)) {
       for (const ConstantRule& wanted : rule.constants) {
         if (only_large && wanted.inherited != nullptr) continue;
-        if (const auto constant = free_constant(rule, wanted, *entry, server, library)) constants.push_back(*constant);
+        if (const auto constant = free_constant(rule, wanted, *entry, server, alone.collectives))
+          constants.push_back(*constant);
       }
     }
   }
@@ -208,7 +215,7 @@ void add_free_constants(std::vector<FreeConstant>& constants, const Experiment& 
   const Outcome outcome = run_alone(alone);
   for (const GpuType& used : outcome.gpu_types.all) {
     const Named<NodeGroup>& group = alone.cluster.nodes[used.group];
-    for (const FreeConstant& constant : constants_of_group(experiment, group, resolved, alone.collectives)) {
+    for (const FreeConstant& constant : constants_of_group(experiment, group, resolved, alone)) {
       if (std::ranges::count(constants, constant.path, &FreeConstant::path) == 0) constants.push_back(constant);
     }
   }

@@ -3,10 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "analysis/calibrate/experiment.h"
+#include "scenarios/language/catalog.h"
 #include "scenarios/text/input_file.h"
+#include "scenarios/text/quantity.h"
+#include "workloads/kinds/serving/serving.h"
 
 namespace clustersim {
 namespace {
@@ -34,11 +38,15 @@ std::vector<Experiment::Point> benchmark_points(const ServingBenchmark& run, boo
   return points;
 }
 
+// Empty if the result has no such key.
+std::string recorded_text(const ServingBenchmark& run, const char* key) {
+  const auto found = std::ranges::find(run.metadata, key, &Named<std::string>::name);
+  return found == run.metadata.end() ? "" : found->value;
+}
+
 const Job& job_of_benchmark(const InputFile& file, const ServingBenchmark& run, const std::vector<Job>& jobs) {
-  const auto named = std::ranges::find(run.metadata, "job", &Named<std::string>::name);
   try {
-    return measured_job(jobs, "serving", named == run.metadata.end() ? "" : named->value,
-                        "a key 'job', which --metadata job=NAME writes,");
+    return measured_job(jobs, "serving", recorded_text(run, "job"), "a key 'job', which --metadata job=NAME writes,");
   } catch (const InputError& error) {
     throw LocatedError(file, run.offset, error.what());
   }
@@ -54,7 +62,7 @@ std::vector<std::string> server_settings(const ServingBenchmark& run) {
     std::string name = lower_case(written);
     std::ranges::replace(name, '-', '_');
     const auto key = std::ranges::find(keys, name, &Named<const char*>::name);
-    if (key != keys.end()) settings.push_back(fmt::format("{}={}", key->value, value));
+    if (key != keys.end() && value != "None") settings.push_back(fmt::format("{}={}", key->value, value));
   }
   return settings;
 }
@@ -74,6 +82,8 @@ Experiment experiment_of_benchmark(const InputFile& file, const ServingBenchmark
   const auto set = [&](const char* key, const auto& value) {
     set_job_key(experiment, job, fmt::format("requests.{}={}", key, value));
   };
+  experiment.overrides.sets.emplace_back("simulation.until=null");
+  set("shared_prefix", "null");
   set("count", run.requests);
   set("arrival",
       clients ? fmt::format("{{kind: closed, concurrency: {}}}", *clients)
@@ -90,20 +100,74 @@ Experiment experiment_of_benchmark(const InputFile& file, const ServingBenchmark
   return experiment;
 }
 
+// The 8 billion of "Llama-3.1-8B". In "17B-16E" the number is only that of the active parameters.
+std::optional<double> parameters_in_name(const std::vector<std::string_view>& words) {
+  const auto number_before = [](std::string_view word, char suffix) {
+    return word.ends_with(suffix) ? parse_number(word.substr(0, word.size() - 1)) : std::nullopt;
+  };
+  std::optional<double> count;
+  for (const std::string_view word : words) {
+    if (number_before(word, 'e')) return std::nullopt;
+    if (const std::optional<double> billions = number_before(word, 'b'); billions && !count) count = *billions * 1e9;
+  }
+  return count;
+}
+
+// What a result shows of its server that the job does not have. The fit would blame the engine's constants for it.
+std::vector<std::string> differences_from_job(const ServingBenchmark& run, const ServingWorkload& service) {
+  std::vector<std::string> found;
+  const std::string model = lower_case(run.model);
+  const std::vector<std::string_view> words = split(model, "-_/: ");
+  const double own = parameters(service.model);
+  if (const std::optional<double> named = parameters_in_name(words); named && std::abs(own / *named - 1) > 0.3) {
+    found.push_back(
+        fmt::format("ran {}, and the job's model has {:.3g} billion parameters", in_quotes(run.model), own / 1e9));
+  }
+  const auto is_quantized = [](std::string_view word) {
+    return std::ranges::any_of(std::array{"fp8", "fp4", "int8", "int4", "awq", "gptq", "w8a8", "w4a16"},
+                               [&](const char* format) { return word.ends_with(format); });
+  };
+  if (std::ranges::any_of(words, is_quantized) &&
+      (service.weights == Precision::bf16 || service.weights == Precision::fp16)) {
+    found.push_back(fmt::format("ran {}, and the job's 'precision.weights' has 16 bits", in_quotes(run.model)));
+  }
+  // A backend is often only a protocol, such as "openai".
+  const std::string backend = recorded_text(run, "backend");
+  const std::vector<std::string> engines = catalog_names("serving-software");
+  const std::string engine = backend.starts_with("sglang") ? "sglang" : backend;
+  if (engine != service.software.name && std::ranges::count(engines, engine) > 0) {
+    found.push_back(fmt::format("has the backend {}, and the job's software is {}", in_quotes(backend),
+                                in_quotes(service.software.name)));
+  }
+  if (!recorded_text(run, "spec_decode_acceptance_rate").empty() && !service.speculative) {
+    found.emplace_back("used speculative decoding, and the job has no 'speculative'");
+  }
+  if (service.open_replicas || service.open_parallel) {
+    found.emplace_back("is of one deployment, and the job's 'auto' may choose another");
+  }
+  return found;
+}
+
 }  // namespace
 
 std::vector<Experiment> experiments_of_benchmarks(const InputFile& file, const std::vector<ServingBenchmark>& runs,
                                                   const ScenarioSource& scenario, const Overrides& overrides,
                                                   std::vector<std::string>& warnings) {
-  const std::vector<Job> jobs = scenario.load(overrides).scenario.jobs;
+  Overrides as_written = overrides;
+  as_written.sizing = false;
+  const std::vector<Job> jobs = scenario.load(as_written).scenario.jobs;
   std::vector<Experiment> experiments;
   for (const ServingBenchmark& run : runs) {
     Experiment experiment = experiment_of_benchmark(file, run, jobs, overrides);
     if (experiment.points.empty()) {
       warnings.push_back(experiment.place + ": this result is skipped, since it has no figure that can be fitted");
-    } else {
-      experiments.push_back(std::move(experiment));
+      continue;
     }
+    const auto& service = workload_as<ServingWorkload>(job_of_benchmark(file, run, jobs));
+    for (const std::string& difference : differences_from_job(run, service)) {
+      warnings.push_back(fmt::format("{}: this result {}. It is fitted all the same", experiment.place, difference));
+    }
+    experiments.push_back(std::move(experiment));
   }
   return experiments;
 }

@@ -63,6 +63,14 @@ std::string why_unusable(const nlohmann::json& result) {
   if (!json_member(result, "max_concurrency").is_null() && !(benchmark_figure(result, "max_concurrency") >= 1)) {
     return "its 'max_concurrency' is neither a count nor null";
   }
+  // A run that keeps a trace's own times also records a rate of "inf".
+  const double clients = std::min(benchmark_figure(result, "max_concurrency").value_or(*completed), *completed);
+  const double peak = benchmark_figure(result, "max_concurrent_requests").value_or(clients);
+  if (!benchmark_figure(result, "request_rate") && peak < clients / 2) {
+    return fmt::format(
+        "its rate is \"inf\", yet at most {:.0f} of {:.0f} requests were in flight. Did it replay a timed trace?", peak,
+        clients);
+  }
   return "";
 }
 

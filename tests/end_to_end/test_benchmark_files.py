@@ -133,6 +133,13 @@ def test_a_pcie_log_leaves_nvlink_servers_as_they_were(clustersim, beside):
     assert [size["time_s"] for size in ours["sizes"]] == [size["time_s"] for size in builtin["sizes"]]
 
 
+def test_a_log_of_one_rank_on_each_server_leaves_nvlink_as_it_was(clustersim):
+    times = {size: 45e-6 + size / 45e9 for size in PCIE_TIMES}
+    result = calibrate(clustersim, DGX, printed(times, 2, 1).replace("on n0 device 1", "on n1 device 0"))
+    assert result["errors"]["collective"]["after"] < 0.05
+    assert not [each for each in result["constants"] if "nvlink" in each["path"]]
+
+
 def test_sizes_that_were_right_are_not_given_up_for_the_others(clustersim):
     cluster = f"cluster: {{nodes: {{n: {PCIE}}}}}\n"
     sizes = ", ".join(f"{size} B" for size in PCIE_TIMES)
@@ -192,6 +199,27 @@ def test_a_benchmark_is_simulated_under_its_own_traffic(clustersim, keys, arriva
     assert ("output_tokens_per_s" in points) == arrival.startswith("closed")
 
 
+def test_the_scenarios_own_traffic_and_end_are_no_part_of_a_benchmark(clustersim):
+    own = SERVICE.replace("input_tokens: 1,", "input_tokens: 900, shared_prefix: {tokens: 480},")
+    plain = calibrate(clustersim, SERVICE, benchmark())
+    assert calibrate(clustersim, own + "simulation: {until: 0.3 s}", benchmark()) == plain
+
+
+@pytest.mark.parametrize("keys, job, warning", [
+    ({"model_id": "Qwen/Qwen3-14B"}, "", "has 8.03 billion parameters"),
+    ({"model_id": "nvidia/Llama-3.1-8B-Instruct-FP8"}, "", "has 16 bits"),
+    ({"backend": "sglang"}, "", "the backend 'sglang'"),
+    ({"spec_decode_acceptance_rate": 70.5}, "", "no 'speculative'"),
+    ({}, "replicas: auto, slo: {ttft: 1 s},", "'auto' may choose another"),
+    ({"model_id": "nvidia/Llama-3.1-8B-Instruct-FP8", "backend": "openai", "max_num_seqs": "None"},
+     "precision: {weights: fp8}, software: sglang,", None),
+])
+def test_a_benchmark_of_another_server_than_the_jobs_gets_a_warning(clustersim, keys, job, warning):
+    result = calibrate(clustersim, SERVICE.replace("requests:", f"{job} requests:"), benchmark(**keys))
+    found = [each for each in result["warnings"] if "this result" in each]
+    assert [warning in each for each in found] == [True] if warning else not found
+
+
 def test_a_detailed_benchmark_has_each_requests_lengths(clustersim, tmp_path):
     inputs, outputs = [100, 900] * 8, [50, 10] * 8
     text = benchmark(num_prompts=17, failed=1, input_lens=[7000, *inputs], output_lens=[0, *outputs])
@@ -204,10 +232,10 @@ def test_a_detailed_benchmark_has_each_requests_lengths(clustersim, tmp_path):
 
 def test_benchmarks_that_cannot_be_used_are_skipped_aloud(clustersim):
     results = [benchmark(completed=0), benchmark()[:70], benchmark(completed=8), benchmark(ramp_up_strategy="linear"),
-               benchmark()]
+               benchmark(max_concurrency=None, max_concurrent_requests=3), benchmark()]
     result = calibrate(clustersim, SERVICE, "\n".join(results))
-    assert [each["place"] for each in result["measurements"]] == ["run0:5"]
-    for line, why in enumerate(["no request", "cut short", "8 of its 16 requests failed", "ramped up"]):
+    assert [each["place"] for each in result["measurements"]] == ["run0:6"]
+    for line, why in enumerate(["no request", "cut short", "8 of its 16 requests failed", "ramped up", "timed trace"]):
         assert result["warnings"][line].startswith(f"run0:{line + 1}: ") and why in result["warnings"][line]
     assert "has no serving job" in calibrate(clustersim, DGX + "jobs: {f: {kind: fixed, gpus: 1, duration: 1 s}}",
                                              benchmark(), status=2)
