@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,16 +16,16 @@ struct LogFormat {
 
   // The known columns, with the user's titles in place of their usual names.
   std::vector<CsvColumn> named_columns() const;
-  // Once the table is read: refuses, or warns of, times with no unit that a spreadsheet may have saved as days. Those
-  // are its durations, and the `instants` from `column`.
-  void refuse_day_numbers(const CsvReader& table, std::size_t column, const std::vector<Time>& instants) const;
+  // Once the table is read: refuses, or returns a warning of, times with no unit that a spreadsheet may have saved as
+  // days. Those are its durations, and the `instants` from `column`.
+  std::optional<std::string> refuse_day_numbers(const CsvReader& table, std::size_t column,
+                                                const std::vector<Time>& instants) const;
 
   std::vector<CsvColumn> columns;
   std::vector<std::string> titles;  // for each of the columns; empty unless the user named it
   std::vector<std::string> header;
   std::optional<Seconds> time_unit;
   double speed_up = 1;
-  std::function<void(std::string)> warn = [](const std::string& /*text*/) {};
 };
 
 // Sorts a log's rows by their `time`, and counts it from the first, sped up. `instants` are the times as logged.

@@ -46,7 +46,6 @@ class RequestLogReader {
  public:
   RequestLogReader(const InputFile& file, const RequestLogFormat& format)
       : format_(format),
-        file_name_(file.name),
         reads_{false, format.reads_input_tokens, format.reads_output_tokens},
         table_(file, columns_to_read(format), format.header) {}
 
@@ -64,19 +63,16 @@ class RequestLogReader {
     log_.block_tokens = format_.block_tokens;
     log_.has_arrivals = reads_[arrival];
     if (!log_.has_arrivals) return std::move(log_);
-    if (!is_mooncake_) format_.refuse_day_numbers(table_, arrival, instants_);
+    if (const auto doubt = is_mooncake_ ? std::nullopt : format_.refuse_day_numbers(table_, arrival, instants_)) {
+      log_.warnings.push_back(*doubt);
+    }
     put_in_order(log_.requests, &LoggedRequest::arrival, instants_, format_.speed_up);
     return std::move(log_);
   }
 
  private:
-  enum Column : std::uint8_t {
-    arrival,
-    input,
-    output,
-    blocks,
-    first_unused
-  };  // the first three as in RequestLog::lacks
+  // The first three are as in RequestLog::lacks.
+  enum Column : std::uint8_t { arrival, input, output, blocks, first_unused };
 
   static std::vector<CsvColumn> columns_to_read(const RequestLogFormat& format) {
     std::vector<CsvColumn> columns = format.named_columns();
@@ -101,8 +97,8 @@ class RequestLogReader {
       if (!table_.has(column) || values.size() > unused_[i].harmless_values) continue;
       if (table_.is_known(column) && table_.text(column) != "0") values.emplace(table_.text(column));
       if (values.size() <= unused_[i].harmless_values) continue;
-      format_.warn(
-          fmt::format("{}: the column '{}' is not used: {}", file_name_, table_.name(column), unused_[i].instead));
+      log_.warnings.push_back(
+          fmt::format("the column '{}' of its log is not used: {}", table_.name(column), unused_[i].instead));
     }
   }
 
@@ -157,7 +153,6 @@ class RequestLogReader {
   }
 
   const RequestLogFormat& format_;
-  std::string file_name_;
   std::vector<UnusedColumn> unused_ = unused_columns();
   std::vector<std::set<std::string>> unused_values_{unused_.size()};
   std::array<bool, 3> reads_, has_{};

@@ -10,7 +10,6 @@ namespace {
 // A log's format is used up in reading it, so the resolved scenario keeps its keys as they were written. `helps` are
 // for the format's columns, in their order.
 void declare_log_format(Keys& keys, LogFormat& format, const std::vector<std::string_view>& helps) {
-  format.warn = [keys](std::string text) { keys.warn(std::move(text)); };
   const auto declare_columns = [&format, helps](Keys& columns) {
     for (std::size_t i = 0; i < helps.size(); ++i) {
       columns.optional(format.columns[i].names.front(), format.titles[i], helps[i]);

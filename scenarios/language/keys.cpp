@@ -117,8 +117,6 @@ void Keys::replaces(std::string_view name, std::initializer_list<std::string_vie
 
 void Keys::after(std::function<void()> finish) { declarations_->hooks.push_back(std::move(finish)); }
 
-void Keys::warn(std::string text) const { declarations_->reader.warnings.push_back(std::move(text)); }
-
 bool Keys::given(std::string_view path) const {
   if (!declarations_->written && declarations_->layers != nullptr)
     return !layers_of(*declarations_->layers, path).empty();

@@ -184,7 +184,6 @@ class Keys {
 
   // Runs once the keys of this map are read. It may throw InputError with a path below this map.
   void after(std::function<void()> finish);
-  void warn(std::string text) const;  // while this map is read
 
   // For use in `after`. A path is dotted: "overlap.tensor". What a catalog entry says counts as given.
   bool given(std::string_view path) const;          // of this map's own keys, also while they are read

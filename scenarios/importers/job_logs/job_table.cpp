@@ -66,7 +66,8 @@ class JobTableReader {
       blaming(table_.has(Column::gpus) ? Column::gpus : Column::tres, [&] { rows_.add(std::move(row)); });
     }
     if (!has_rows) throw InputError("this log has a header but no jobs");
-    format_.refuse_day_numbers(table_, table_.has(Column::submit) ? Column::submit : Column::start, instants);
+    const std::size_t clock = table_.has(Column::submit) ? Column::submit : Column::start;
+    if (const auto doubt = format_.refuse_day_numbers(table_, clock, instants)) rows_.warn(*doubt);
     if (const std::optional<std::string> warning = tres_.warning()) rows_.warn(*warning);
   }
 

@@ -60,6 +60,7 @@ double mean_output_tokens(const Requests& requests) {
 
 std::vector<std::string> warnings(const Requests& requests) {
   std::vector<std::string> texts;
+  if (requests.log) texts = requests.log->warnings;
   if (const RequestLog* log = requests.log.get(); log != nullptr && log->skipped_rows() > 0) {
     texts.push_back(fmt::format("{} of its log's {} rows are skipped: {}", log->skipped_rows(), log->rows,
                                 log->skipped_in_words()));

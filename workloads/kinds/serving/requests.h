@@ -38,6 +38,7 @@ struct RequestLog {
   std::int64_t block_tokens = 512;
   std::int64_t rows = 0;
   std::array<std::int64_t, lacks.size()> skipped{};
+  std::vector<std::string> warnings;  // of its reader
 };
 
 // Each prompt starts with one of `groups` texts, all as likely, such as system prompts.
