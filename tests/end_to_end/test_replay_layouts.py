@@ -1,6 +1,7 @@
 """Each scheduler's own layout of a log gives the same jobs."""
 
 import json
+import re
 
 import pytest
 from test_replay import replay
@@ -68,6 +69,10 @@ LAYOUTS = {
     "database-ids": (DATABASE.replace("1002=", "1007=").replace("1001=", "1004="), "gpu_tres: [1004, 1007]"),
     "database-floats": (DATABASE.replace("4294967295", "4294967295.0").replace(",50", ".0,50"), ""),
     "pbs": (PBS, ""),
+    "pbs-hosts": (PBS.replace("Resource_List.select=2:ncpus=4:ngpus=4", "exec_vnode=(n1:ngpus=4)+(n1:ncpus=1:ngpus=4)")
+                  .replace("Resource_List.nodes=1:ppn=4:gpus=2", "exec_gpus=n1-gpu/0+n1-gpu/1"), ""),
+    "torque": (re.sub("00:02:40;R;(.*) end=[0-9]+(.*)", r"00:01:50;S;\1\2\n01/01/2026 00:02:40;R;12.head;", PBS), ""),
+    "sacct-json-no-end": (re.sub('"end": [0-9]+,', "", json.dumps({"jobs": sacct_jobs(True)})), ""),
     "sacct-json": (json.dumps({"meta": {}, "jobs": sacct_jobs(True)}, indent=2), ""),
     "sacct-json-old": (json.dumps({"jobs": sacct_jobs(False)}), ""),
     "sacct-json-lines": ("\n".join(map(json.dumps, sacct_jobs(True))), ""),
@@ -116,6 +121,37 @@ def test_a_job_has_the_gpus_of_all_its_instances(clustersim, log, gpu_seconds):
     assert summary["warnings"] == []
 
 
+@pytest.mark.parametrize("column, gres, gpus", [
+    ("ReqGRES", "gpu:4", 8),
+    ("tres_per_node", "gres:gpu:h100:4", 8),
+    ("tres_per_node", "gres/gpu=4", 8),
+    ("AllocGRES", "gpu:h100:4(IDX:0-1)", 4),
+    ("tres", "gres/gpu=4", 4),
+])
+def test_a_gres_is_asked_for_on_each_node(clustersim, column, gres, gpus):
+    summary = replay(clustersim, f"submit|duration|NNodes|{column}\n0|100|2|{gres}\n", f"columns: {{gpus: {column}}}")
+    assert summary["jobs"]["past"]["log_gpu_time_s"] == gpus * 100
+
+
+def test_a_suspension_is_no_run_time(clustersim):
+    log = f'id_job,time_start,time_end,time_suspended,tres_alloc\n1,{T},{T + 300},200,"4=1,1001=2"\n'
+    assert replay(clustersim, log)["jobs"]["past"]["log_gpu_time_s"] == 2 * 100
+
+
+def test_pbs_s_chunks_name_a_type_of_gpu(clustersim):
+    log = PBS.replace("ncpus=4:ngpus=4", "ncpus=4:ngpus=4:gpu_type=V100")
+    assert any("no node group has: 'v100'" in line for line in replay(clustersim, log)["warnings"])
+
+
+@pytest.mark.parametrize("log, warning", [
+    ("submit,duration,nodes,gpus\n0,100,4,2\n", "call that column 'gpus_per_node'"),
+    ("submit,duration,gpus,time_limit\n0,3000,1,60\n", "1 job that ran for over twice the time limit"),
+    ("submit,duration,gpus,num_tasks,mig_profile\n0,100,1,4,1g.5gb\n", "not used: 'mig_profile', 'num_tasks'"),
+])
+def test_a_column_that_may_mean_something_else_gets_a_warning(clustersim, log, warning):
+    assert warning in replay(clustersim, log)["warnings"][0]
+
+
 def test_instances_fill_the_gaps_on_any_nodes(clustersim):
     log = "submit,duration,instances,gpus\n0,100,1,5\n0,100,1,5\n0,100,6,1\n"
     assert replay(clustersim, log, nodes=2)["makespan_s"] == 100
@@ -149,6 +185,8 @@ def test_columns_that_may_matter_and_are_not_used_are_named(clustersim):
     (DATABASE.replace("1001=8", "1001=81920"), "", "'1001=81920' cannot be GPUs"),
     ("submit,duration,gpus,instances\n0,1,1000000,1000000\n", "", "log:2:5: a job has at most"),
     ("submit,eligible,duration,gpus\n45352,45352.25,5,1\n", "", "as days"),
-], ids=range(10))
+    (f"start,end,Elapsed,gpus\n{T},{T + 129600},1.5,1\n", "", "so they are in another unit"),
+    (f"start,end,run_time,gpus\n{T},{T + 7200},120,1\n", "", "so they are in another unit"),
+], ids=range(12))
 def test_a_wrong_log_names_its_fault(clustersim, log, keys, message):
     assert message in replay(clustersim, log, keys, status=2).stderr

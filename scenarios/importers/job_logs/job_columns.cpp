@@ -51,6 +51,7 @@ std::vector<CsvColumn> job_log_columns(const JobLogFormat& format) {
   add("requested_processors", number);
   add("state", text);
   add("wait wait_time", time);
+  add("Suspended time_suspended", time);
   add("id_job job_db_inx tres_alloc tres_req", text);
   for (const char* names : {"cluster", "partition", "queue_number", "queue", "vc", "qos id_qos", "priority",
                             "constraints", "reservation id_resv", "dependency preceding_job"}) {
@@ -96,13 +97,17 @@ bool may_matter(std::string_view column) {
     return std::ranges::any_of(split(words, " "),
                                [&](std::string_view word) { return name.find(word) != std::string::npos; });
   };
-  if (has_any("depend priorit partition eligib preempt")) return true;
+  if (has_any("depend priorit partition eligib preempt exclusive hold_ begin_ release_ mig_")) return true;
+  for (const std::string_view count : split("count tasks hosts servers machines nice parallelism array_size", " ")) {
+    if (name == count || name == "num_" + std::string(count)) return true;
+  }
   // These measure or label what the columns that are read have given.
   if (has_any("time hour sec util mem usage used limit power energy name list cpu reqtres tres_req reqgres gres_req "
               "reqnodes _inx _id _sn progress")) {
     return false;
   }
-  return has_any("gpu gres tres shard accelerator instance inst_ _inst worker replica pods nodes world_size");
+  return has_any(
+      "gpu gres tres shard accelerator instance inst_ _inst worker replica pods nodes world_size task_count");
 }
 
 }  // namespace clustersim

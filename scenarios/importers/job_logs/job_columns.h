@@ -31,6 +31,7 @@ struct JobColumn {
     requested,
     state,
     wait,
+    suspended,
     of_database,  // any that only Slurm's database has
     passed_over   // and all after it: a scheduler heeds these, and a replay does not
   };

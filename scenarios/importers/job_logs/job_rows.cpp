@@ -66,6 +66,10 @@ bool JobRows::keeps(JobRow& row) {
   } else if (job.gpus <= 0 && row.shards <= 0) {
     skip(SkipReason::no_gpus);
   } else {
+    if (const Seconds limit = job.time_limit.value_or(Seconds{}); limit > Seconds{}) {
+      ++limited_;
+      if (job.duration > 2 * limit) ++far_over_limit_;
+    }
     // Schedulers let a job run a little over, and the log says how long it did run.
     job.time_limit = when(job.time_limit > Seconds{}, std::max(job.time_limit.value_or(Seconds{}), job.duration));
     ++log_.rows;
@@ -125,6 +129,12 @@ JobLog JobRows::finish() {
   if (rows_.empty()) throw InputError("this log has no job to replay: " + skipped_in_words(log_));
   share_out_shards();
   list_submissions(std::move(rows_), has_unique_ids, format_.speed_up, log_);
+  if (4 * far_over_limit_ > limited_) {
+    warn(
+        fmt::format("its log has {} that ran for over twice the time limit, which is raised to the run time. If limits "
+                    "are in minutes, end their column's name with '(min)'",
+                    counted(far_over_limit_, "job")));
+  }
   if (!unused_.empty()) {
     warn(fmt::format("these columns of its log may matter, and are not used: {}",
                      listed(unused_, [](const std::string& name) { return in_quotes(name); })));

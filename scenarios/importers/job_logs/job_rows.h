@@ -61,6 +61,7 @@ class JobRows {
   Time earliest_ = Time::never(), latest_;
   std::map<std::string, std::string, std::less<>> first_values_;
   std::set<std::string> unused_;
+  std::int64_t limited_ = 0, far_over_limit_ = 0;  // jobs
 };
 
 }  // namespace clustersim

@@ -67,6 +67,17 @@ class JobTableReader {
     }
     if (!has_rows) throw InputError("this log has a header but no jobs");
     format_.refuse_day_numbers(table_, table_.has(Column::submit) ? Column::submit : Column::start, instants);
+    if (2 * in_other_unit_ > with_both_lengths_) {
+      throw InputError(
+          fmt::format("most run times in '{}' are far from the time between start and end, so they are in another "
+                      "unit. End the column's name with it, such as '(min)', '(h)' or '(d)'",
+                      table_.name(Column::duration)));
+    }
+    if (has_node_without_gpu_) {
+      rows_.warn(fmt::format(
+          "its log has jobs with fewer GPUs than nodes. If '{}' is for each node, call that column 'gpus_per_node'",
+          table_.name(Column::gpus)));
+    }
     if (const std::optional<std::string> warning = tres_.warning()) rows_.warn(*warning);
   }
 
@@ -130,9 +141,30 @@ class JobTableReader {
     // In the Acme Kalos trace `duration` includes the wait, so it is used only when there is no start and end.
     const std::size_t length = knows(Column::duration) || has_span() ? Column::duration : Column::fallback_duration;
     if (knows(length)) row.run_time = table_.duration(length, unit_);
+    if (row.start && row.end && *row.end > *row.start) check_against_span(row, (*row.end - *row.start).seconds());
     if (!table_.has(Column::start) && knows(Column::wait)) row.job.wait = table_.duration(Column::wait, unit_);
     if (row.start && !row.submit && knows(Column::wait))
       row.submit = std::max(Time(), *row.start - Time::nearest(table_.duration(Column::wait, unit_)));
+  }
+
+  bool run_time_lacks_unit() const {
+    return !format_.time_unit && !table_.has_unit(Column::duration) && table_.name(Column::duration) != "ElapsedRaw" &&
+           parse_number(text(Column::duration)) > 0.0;
+  }
+
+  // The time from start to end, less any suspension, gives the run time or else shows its unit.
+  void check_against_span(JobRow& row, Seconds span) {
+    const Seconds suspended =
+        has_tres() && knows(Column::suspended) ? table_.duration(Column::suspended, unit_) : Seconds{};
+    // While a job is suspended, the database has the time at which that began.
+    if (suspended < span) span -= suspended;
+    if (!row.run_time) {
+      row.run_time = span;
+    } else if (run_time_lacks_unit()) {
+      constexpr double units_apart = 30;  // half of the least factor between two units of time
+      ++with_both_lengths_;
+      if (*row.run_time * units_apart < span || span * units_apart < *row.run_time) ++in_other_unit_;
+    }
   }
 
   void read_state(JobRow& row) const {
@@ -155,13 +187,28 @@ class JobTableReader {
     const bool lists_tres = text(Column::gpus).find_first_of("=:") != std::string_view::npos;
     if (const std::optional<double> count = lists_tres ? std::nullopt : counted_gpus(row)) {
       add_gpus(row.job, text(Column::gpu_type), *count);
+      if (*count > 0 && *count * row.instances < row.job.nodes && knows(Column::gpus)) has_node_without_gpu_ = true;
       return;
     }
     const std::size_t column = lists_tres ? Column::gpus : Column::tres;
     blaming(column, [&] { tres_.read(text(column), row); });
+    if (lists_tres && asks_for_each_node()) {
+      const int nodes = std::max(1, row.job.nodes);
+      row.job.gpus *= nodes;
+      row.shards *= nodes;
+      if (!row.job.mig.empty()) row.job.instances = static_cast<int>(std::min(1e9, 1.0 * row.job.instances * nodes));
+    }
     if (row.job.gpus == 0 && row.shards == 0) blaming(Column::gres, [&] { read_named_tres(text(Column::gres), row); });
     if (row.job.gpu_types.empty() && row.job.mig.empty())
       add_gpus(row.job, text(Column::gpu_type), std::exchange(row.job.gpus, 0));
+  }
+
+  // A job asks for a GRES such as "gpu:4" on each of its nodes. What was allocated is summed over them.
+  bool asks_for_each_node() const {
+    const std::string name = lower_case(table_.name(Column::gpus));
+    const auto says = [&](const char* word) { return name.find(word) != std::string::npos; };
+    if (says("alloc") || says("total") || says("job")) return false;
+    return says("node") || text(Column::gpus).find('=') == std::string_view::npos;
   }
 
   // Of one instance.
@@ -199,6 +246,8 @@ class JobTableReader {
   Seconds unit_;
   std::string last_job_;
   std::vector<std::string> unread_;
+  std::int64_t with_both_lengths_ = 0, in_other_unit_ = 0;  // rows whose run time is a bare number
+  bool has_node_without_gpu_ = false;
 };
 
 }  // namespace

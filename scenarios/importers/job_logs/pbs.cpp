@@ -19,6 +19,7 @@ class PbsRecord {
     }
     const std::size_t message = std::min(line.find(';', type + 2), line.size());
     PbsRecord record;
+    record.written = line.substr(0, type - 1);
     record.type = line[type];
     record.id = line.substr(type + 2, message - type - 2);
     for (const std::string_view word : split(line.substr(message), "; \t")) {
@@ -37,7 +38,7 @@ class PbsRecord {
   }
 
   char type = 0;
-  std::string_view id;
+  std::string_view written, id;  // the former is a date in local time
 
  private:
   std::map<std::string_view, std::string_view> values_;
@@ -52,7 +53,7 @@ double pbs_number(std::string_view text, std::string_view what) {
 // A list of chunks: PBS's "2:ncpus=8:ngpus=4+1:ngpus=1", or Torque's "2:ppn=8:gpus=4+host:gpus=1".
 double gpus_in_chunks(std::string_view list) {
   double gpus = 0;
-  for (const std::string_view chunk : split(list, "+")) {
+  for (const std::string_view chunk : split(list, "+()")) {
     const double copies = parse_number(chunk.substr(0, chunk.find(':'))).value_or(1);
     for (const std::string_view part : split(chunk, ":")) {
       if (part.starts_with("ngpus=") || part.starts_with("gpus="))
@@ -65,7 +66,19 @@ double gpus_in_chunks(std::string_view list) {
 double pbs_gpus(const PbsRecord& record) {
   const std::string_view total = record.text({"Resource_List.ngpus", "Resource_List.gpus", "Resource_List.gpu"});
   const double in_chunks = gpus_in_chunks(record.text({"Resource_List.select", "Resource_List.nodes"}));
-  return std::max(pbs_number(total, "a count of GPUs"), in_chunks);
+  const auto listed = static_cast<double>(split(record.text({"exec_gpus"}), "+").size());
+  return std::max(
+      {pbs_number(total, "a count of GPUs"), in_chunks, gpus_in_chunks(record.text({"exec_vnode"})), listed});
+}
+
+// Each site names this resource itself, for the job or for a chunk.
+std::string_view pbs_gpu_type(const PbsRecord& record) {
+  for (const std::string_view part : split(record.text({"Resource_List.select"}), "+:")) {
+    const std::string_view key = part.substr(0, part.find('='));
+    if (key != part && (key == "gpu_type" || key == "gpu_model" || key == "gputype"))
+      return part.substr(key.size() + 1);
+  }
+  return record.text({"Resource_List.gpu_type", "Resource_List.gpu_model", "Resource_List.gputype"});
 }
 
 // `nodect` counts chunks, which may share a host.
@@ -94,20 +107,32 @@ JobRow pbs_row(const PbsRecord& record) {
   for (const std::string_view part : split(record.text({"Resource_List.walltime"}), ":"))
     limit = limit * 60 + Seconds{pbs_number(part, "each part of a walltime")};
   row.job.time_limit = std::min(limit, longest_time);
-  add_gpus(row.job, record.text({"Resource_List.gpu_type", "Resource_List.gpu_model"}), pbs_gpus(record));
+  add_gpus(row.job, pbs_gpu_type(record), pbs_gpus(record));
   return row;
 }
 
-// A run has an E record if it ended, and an R record if it was requeued. Of the other jobs, `open` has the last word.
-void read_pbs_record(const PbsRecord& record, std::map<std::string_view, SkipReason>& open, JobRows& rows) {
+// Torque's R record says nothing of the run that it ends, so that is taken from its S record.
+JobRow pbs_row_between(const PbsRecord& start, const PbsRecord& requeue) {
+  JobRow row = pbs_row(start);
+  const std::optional<Time> from = parse_date(start.written, DateOrder::month_first);
+  const std::optional<Time> to = parse_date(requeue.written, DateOrder::month_first);
+  if (!row.start || !from || !to) return row;
+  row.run_time = (*to - *from).seconds();
+  row.state = JobRow::State::requeued;
+  return row;
+}
+
+// A run has an E record if it ended, and an R record if it was requeued. Of the other jobs, `open` has the last record.
+void read_pbs_record(const PbsRecord& record, std::map<std::string_view, PbsRecord>& open, JobRows& rows) {
   const bool is_array = record.id.find("[]") != std::string_view::npos;  // its tasks have records of their own
-  if (record.type == 'Q' && !is_array) open.emplace(record.id, SkipReason::never_started);
-  if (record.type == 'S' && !is_array) open[record.id] = SkipReason::unfinished;
+  if (record.type == 'Q' && !is_array) open.emplace(record.id, record);
+  if (record.type == 'S' && !is_array) open[record.id] = record;
   if (record.type != 'E' && record.type != 'R') return;
-  open.erase(record.id);
+  const auto before = open.extract(record.id);
   if (is_array) return rows.skip(SkipReason::step);
-  JobRow row = pbs_row(record);
-  if (row.job.gpus > 0) rows.pass_over("queue", record.text({"queue"}));
+  const bool is_bare = record.type == 'R' && record.text({"end"}).empty() && before && before.mapped().type == 'S';
+  JobRow row = is_bare ? pbs_row_between(before.mapped(), record) : pbs_row(record);
+  if (row.job.gpus > 0) rows.pass_over("queue", (is_bare ? before.mapped() : record).text({"queue"}));
   rows.add(std::move(row));
 }
 
@@ -123,7 +148,7 @@ bool is_pbs_log(const InputFile& file) {
 }
 
 void read_pbs_log(const InputFile& file, JobRows& rows) {
-  std::map<std::string_view, SkipReason> open;
+  std::map<std::string_view, PbsRecord> open;
   bool has_begun = false;
   for (const std::string_view line : split(file.text, "\n")) {
     const std::optional<PbsRecord> record = PbsRecord::in(trimmed(line));
@@ -136,7 +161,7 @@ void read_pbs_log(const InputFile& file, JobRows& rows) {
       throw LocatedError(file, line.data() - file.text.data(), error.what());
     }
   }
-  for (const auto& [id, reason] : open) rows.skip(reason);
+  for (const auto& [id, last] : open) rows.skip(last.type == 'S' ? SkipReason::unfinished : SkipReason::never_started);
 }
 
 }  // namespace clustersim

@@ -19,11 +19,10 @@ double slurm_number(const nlohmann::json& job, std::string_view path) {
 }
 
 // Newer versions give a list: the base state, and its flags.
-bool was_requeued(const nlohmann::json& job) {
+bool is_in_state(const nlohmann::json& job, JobRow::State wanted) {
   const nlohmann::json& current = json_at(job, "state/current");
-  return std::ranges::any_of(current, [](const nlohmann::json& state) {
-    return state_named(json_text_at(state, "")) == JobRow::State::requeued;
-  });
+  return std::ranges::any_of(
+      current, [&](const nlohmann::json& state) { return state_named(json_text_at(state, "")) == wanted; });
 }
 
 std::string tres_as_text(const nlohmann::json& job) {
@@ -62,8 +61,11 @@ JobRow sacct_row(const nlohmann::json& job) {
     row.het_job = fmt::format("{} {}", cluster, leader);
   row.job.user = json_text_at(job, json_at(job, "user").is_null() ? "association/user" : "user");
   read_sacct_times(job, row);
-  if (was_requeued(job)) row.state = JobRow::State::requeued;
-  if (!row.end) row.state = JobRow::State::running;
+  if (is_in_state(job, JobRow::State::requeued)) row.state = JobRow::State::requeued;
+  // An end of 0 is that of a running job. One that is left out follows from the run time.
+  const bool end_follows =
+      json_at(job, "time/end").is_null() && row.run_time && !is_in_state(job, JobRow::State::running);
+  if (!row.end && !end_follows) row.state = JobRow::State::running;
   if (!row.start) row.state = JobRow::State::pending;
   row.job.nodes = static_cast<int>(std::min(slurm_number(job, "allocation_nodes"), 1e9));
   read_named_tres(tres_as_text(job), row);

@@ -11,16 +11,22 @@ namespace {
 
 constexpr double largest_tres_count = 1e9;
 
-// Takes a profile such as "3g.20gb" out of a type's name, and leaves what came before it.
+// Takes a profile out of a type's name, and leaves what came before it. Sites also write "3g.20gb" as "3g_20gb",
+// "3g20gb" or "3g.20".
 std::string take_mig_profile(std::string& type) {
-  const std::size_t at = type.find("g.");
-  const std::size_t end = type.find("gb", at);
-  if (end == std::string::npos || at == 0 || type[at - 1] < '1' || type[at - 1] > '7') return "";
-  std::string profile = type.substr(at - 1, end - at + 3);
-  type.resize(at - 1);
-  type.resize(type.find_last_not_of("_-. ") + 1);
-  if (type == "mig") type.clear();
-  return profile;
+  for (std::size_t g = type.find('g', 1); g != std::string::npos; g = type.find('g', g + 1)) {
+    const char slices = type[g - 1];
+    const std::size_t memory = std::min(type.find_first_not_of("._-", g + 1), type.size());
+    const std::size_t digits = std::min(type.find_first_not_of("0123456789", memory), type.size()) - memory;
+    const bool ends_number = g > 1 && is_digit(type[g - 2]) && type[g + 1] != '.';  // as in "v100_32g_8"
+    if (slices < '1' || slices > '7' || digits == 0 || ends_number) continue;
+    std::string profile = fmt::format("{}g.{}gb", slices, type.substr(memory, digits));
+    type.resize(g - 1);
+    type.resize(type.find_last_not_of("_-. ") + 1);
+    if (type == "mig") type.clear();
+    return profile;
+  }
+  return "";
 }
 
 // By compute slices, of which the A30 and the RTX PRO 6000 have four, and all others seven.
@@ -29,10 +35,11 @@ double share_of_profile(const std::string& profile) {
   return (profile[0] - '0') / (of_four.contains(profile) ? 4.0 : 7.0);
 }
 
-// "gres/gpu:a100=4", or before Slurm 20.11 "gpu:a100:4".
+// "gres/gpu:a100=4", or as a GRES "gpu:a100:4", which may have a prefix and the GPUs' numbers: "gres:gpu:4(IDX:0-3)".
 struct TresItem {
   explicit TresItem(std::string_view text) : whole(text) {
-    if (text.starts_with("gres/")) text.remove_prefix(5);
+    if (text.starts_with("gres/") || text.starts_with("gres:")) text.remove_prefix(5);
+    text = text.substr(0, text.find('('));
     const std::size_t first = text.find_first_of("=:");
     const std::size_t last = text.find_last_of("=:");
     if (first == std::string_view::npos) return;
