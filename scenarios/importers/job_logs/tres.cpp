@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
 #include <cmath>
 
 #include "scenarios/text/input_file.h"
@@ -12,15 +13,20 @@ namespace {
 constexpr double largest_tres_count = 1e9;
 
 // Takes a profile out of a type's name, and leaves what came before it. Sites also write "3g.20gb" as "3g_20gb",
-// "3g20gb" or "3g.20".
+// "3g20gb", "3g.20" or just "3g".
 std::string take_mig_profile(std::string& type) {
   for (std::size_t g = type.find('g', 1); g != std::string::npos; g = type.find('g', g + 1)) {
     const char slices = type[g - 1];
     const std::size_t memory = std::min(type.find_first_not_of("._-", g + 1), type.size());
     const std::size_t digits = std::min(type.find_first_not_of("0123456789", memory), type.size()) - memory;
-    const bool ends_number = g > 1 && is_digit(type[g - 2]) && type[g + 1] != '.';  // as in "v100_32g_8"
-    if (slices < '1' || slices > '7' || digits == 0 || ends_number) continue;
-    std::string profile = fmt::format("{}g.{}gb", slices, type.substr(memory, digits));
+    // As in "v100_32g_8" or "t4g_16gb".
+    const bool ends_word = g > 1 && std::isalnum(static_cast<unsigned char>(type[g - 2])) != 0 && type[g + 1] != '.';
+    // Without a memory it must follow a GPU that has MIG: in "gtx1050_4g" it is no profile.
+    const auto names = [&](std::string_view model) { return type.find(model) != std::string::npos; };
+    const bool is_bare =
+        g + 1 == type.size() && (g == 1 || std::ranges::any_of(split("mig a100 h100 h200 b200", " "), names));
+    if (slices < '1' || slices > '7' || (digits == 0 && !is_bare) || ends_word) continue;
+    std::string profile = type.substr(g - 1, 2) + (digits > 0 ? fmt::format(".{}gb", type.substr(memory, digits)) : "");
     type.resize(g - 1);
     type.resize(type.find_last_not_of("_-. ") + 1);
     if (type == "mig") type.clear();
