@@ -20,6 +20,7 @@ RecordedLoad recorded_load(std::span<const RecordedRun> runs) {
     Seconds waiting;     // of all jobs
   };
   std::vector<Change> changes;
+  changes.reserve(3 * runs.size());
   for (const auto& [queued, start, end, gpus] : runs) {
     if (queued < start) changes.push_back({queued, 1, 0, gpus});
     changes.push_back({start, queued < start ? -1 : 0, 1, gpus});

@@ -70,15 +70,26 @@ void move_old_submissions(std::vector<TimedRow>& rows, JobLog& log) {
 void warn_of_thin_beginning(const std::vector<TimedRow>& rows, double speed_up, JobLog& log) {
   const Time first = std::ranges::min(rows, {}, &TimedRow::queued).queued;
   const Time first_end = std::ranges::min(rows, {}, &TimedRow::end).end;
-  const Seconds lead = (first_end - first).seconds();
-  const double of_time = lead / (std::ranges::max(rows, {}, &TimedRow::end).end - first).seconds();
-  const std::int64_t early = std::ranges::count_if(rows, [&](const TimedRow& one) { return one.queued < first_end; });
-  const double of_jobs = static_cast<double>(early) / static_cast<double>(rows.size());
-  if (lead < Seconds{86400} || of_time < 0.1 || of_jobs > of_time / 2) return;
+  const Seconds whole = (std::ranges::max(rows, {}, &TimedRow::end).end - first).seconds();
+  std::vector<Seconds> leads{(first_end - first).seconds()};
+  for (const TimedRow& one : rows) {
+    if (one.queued < first_end) leads.push_back((one.queued - first).seconds());
+  }
+  std::ranges::sort(leads);
+  // The thinnest beginning is that whose share of the time most exceeds its share of the jobs.
+  const auto of_jobs = [&](std::size_t jobs) {
+    return static_cast<double>(jobs) / static_cast<double>(rows.size() + 1);
+  };
+  std::size_t early = 0;
+  for (std::size_t i = 1; i < leads.size(); ++i) {
+    if (leads[i] / whole - of_jobs(i) > leads[early] / whole - of_jobs(early)) early = i;
+  }
+  const Seconds lead = leads[early];
+  if (lead < Seconds{86400} || lead / whole < 0.1 || of_jobs(early) > lead / whole / 2 || early == rows.size()) return;
   log.warnings.push_back(
       fmt::format("the first {} of its log have only {}, and no job's end. If they began before the log did, that time "
                   "understates the load: leave it out with 'simulation.warm_up: {}'",
-                  human(lead), counted(early, "job"), human(lead / speed_up)));
+                  human(lead), counted(static_cast<std::int64_t>(early), "job"), human(lead / speed_up)));
 }
 
 // Returns the place of each job's first row. A run that was requeued keeps the gap to the one before as its `submit`.
@@ -107,7 +118,7 @@ void list_submissions(std::vector<JobRow> rows, bool has_unique_ids, double spee
   sort_by_job(timed);
   const auto repeated = std::ranges::unique(timed, [&](const TimedRow& a, const TimedRow& b) {
     return has_unique_ids && !a.row->id.empty() && a.row->id == b.row->id && a.row->start && a.start == b.start &&
-           a.end == b.end;
+           a.end == b.end && a.row->job.gpus == b.row->job.gpus && a.row->job.user == b.row->job.user;
   });
   log.skipped[static_cast<std::size_t>(SkipReason::repeated)] = std::ssize(repeated);
   timed.erase(repeated.begin(), repeated.end());
@@ -118,6 +129,8 @@ void list_submissions(std::vector<JobRow> rows, bool has_unique_ids, double spee
   warn_of_thin_beginning(timed, speed_up, log);
 
   std::vector<RecordedRun> runs;
+  runs.reserve(timed.size());
+  log.jobs.reserve(timed.size());
   const Time opening = timed[firsts.front()].queued;
   for (const std::size_t first : firsts) {
     timed[first].row->job.submit = (timed[first].queued - opening).seconds();
@@ -130,7 +143,9 @@ void list_submissions(std::vector<JobRow> rows, bool has_unique_ids, double spee
       runs.push_back({one.has_wait ? std::min(one.queued, one.start) : one.start, one.start, one.end, job.gpus});
     }
   }
-  if (std::ranges::any_of(timed, &TimedRow::has_wait)) log.load = recorded_load(runs);
+  const bool has_waits = std::ranges::any_of(timed, &TimedRow::has_wait);
+  rows = std::vector<JobRow>();  // frees most of the memory
+  if (has_waits) log.load = recorded_load(runs);
   log.sped_up = speed_up != 1;
 }
 
