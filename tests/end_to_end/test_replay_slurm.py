@@ -47,7 +47,9 @@ def test_an_old_submission_does_not_stretch_the_log(clustersim):
 def test_a_job_that_ran_long_before_the_others_is_pointed_out(clustersim):
     rows = [row(0, gpus(1), submit=-30 * DAY, start=-30 * DAY, run=31 * DAY)]
     rows += [row(i, gpus(8), submit=i * HOUR, start=i * HOUR) for i in range(1, 20)]
-    assert "'simulation.warm_up: 30.1 d'" in run(clustersim, rows)["said"]
+    assert "'simulation.warm_up: 30 d'" in run(clustersim, rows)["said"]
+    assert "'simulation.warm_up: 30 d'" in run(clustersim, rows[:2])["said"]
+    assert "warm_up" not in run(clustersim, [row(i, gpus(8), run=3 * DAY) for i in range(2)])["said"]
 
 
 HETEROGENEOUS = [row(1, gpus(8)), row("2+0", gpus(8), HOUR, submit=1), row("2+1", gpus(8), HOUR, submit=1)]
@@ -84,6 +86,7 @@ def test_a_requeued_run_follows_the_one_before(clustersim):
 def test_a_row_that_two_exports_share_counts_once(clustersim):
     log = run(clustersim, [row(1, gpus(8)), row(2, gpus(8)), row(1, gpus(8))])["log"]
     assert (log["completed"], log["skipped_rows"]["repeated"]) == (2, 1)
+    assert run(clustersim, [row(1, gpus(8)), row(1, gpus(4))])["log"]["log_gpu_time_s"] == 12 * HOUR
 
 
 @pytest.mark.parametrize("sizes, hours", [
@@ -102,6 +105,13 @@ def test_a_job_has_as_many_nodes_as_it_had(clustersim, sizes, hours):
     ("gres/gpu:1g.10gb=1,gres/gpu=1", "", 1 / 7),
     ("gres/gpu=2,gres/gpu:nvidia_h100_80gb_hbm3_3g.40gb=2", "", 6 / 7),
     ("gres/gpu:a30_2g.12gb=1", "", 1 / 2),
+    ("gres/gpu:a100_1g_10gb=1", "", 1 / 7),
+    ("gres/gpu:2g20gb=1", "", 2 / 7),
+    ("gres/gpu:a100_3g.40=1", "", 3 / 7),
+    ("gres/gpu:h100_3g=1", "", 3 / 7),
+    ("gres/gpu:v100_32g_8=1", "", 1),
+    ("gres/gpu:t4g_16gb=1", "", 1),
+    ("gres/gpu:gtx1050_4g=1", "", 1),
     ("gres/shard=2", "", 2 / 8),
     ("gres/shard=2,gres/shard:h100=2", "shards_per_gpu: 4", 2 / 4),
     ("gres/mps=30", "", 0.3),
@@ -151,6 +161,25 @@ def test_a_speed_that_no_job_heeds_gets_a_warning(clustersim):
     assert "its 'speed' is for fixed and replayed jobs" in clustersim.json("run", "-", input="""
         cluster: {nodes: {n: {server: dgx-h100, speed: 2}}}
         jobs: {test: {kind: collective, op: all-reduce, gpus: 8, size: 1 MiB}}""")["warnings"][0]
+
+
+@pytest.mark.parametrize("job, warned", [
+    ("{kind: collective, op: all-reduce, gpus: 8, size: 1 MiB}", True),
+    ("{kind: stream, count: 1, mix: {a: {job: {kind: fixed, gpus: 8, duration: 1 h}}, "
+     "b: {job: {kind: collective, op: all-reduce, gpus: 8, size: 1 MiB}}}}", True),
+    ("{kind: stream, count: 1, mix: {a: {job: {kind: fixed, gpus: 8, duration: 1 h}}}}", False),
+])
+def test_a_speed_that_some_jobs_ignore_gets_a_warning(clustersim, job, warned):
+    summary = clustersim.json("run", "-", input=f"""
+        cluster: {{nodes: {{n: {{server: dgx-h100, count: 2, speed: 2}}}}}}
+        jobs: {{held: {{kind: fixed, gpus: 8, duration: 1 h}}, other: {job}}}""")
+    assert summary["makespan_s"] == HOUR / 2
+    assert any("The others run as its hardware allows" in line for line in summary["warnings"]) == warned
+
+
+def test_running_jobs_are_named_as_a_cause_of_waits(clustersim):
+    rows = [f"1|ann|{T}|{T}|{T}|Unknown|RUNNING|{gpus(8)}\n", row(2, gpus(8)), row(3, gpus(8), HOUR)]
+    assert "still running when it was written" in run(clustersim, rows)["said"]
 
 
 # The first job has all 16 GPUs for an hour. The others then take turns, as if their user might run only one.

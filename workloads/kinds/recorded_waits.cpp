@@ -37,7 +37,9 @@ std::string RecordedWaits::likely_cause(const RecordedLoad& load, int gpus) cons
   const std::string sizes =
       fmt::format("The log's jobs held up to {} GPUs at once, and this cluster has {}", human(load.peak_gpus), gpus);
   if (simulated_total_ > recorded_total_) {
-    return load.peak_gpus > gpus ? sizes : "Check 'scheduler.policy': Slurm's is 'conservative-backfill'";
+    return load.peak_gpus > gpus ? sizes
+                                 : "Check the node groups, their GPU types, and that 'scheduler.policy' is the real "
+                                   "one: Slurm's is 'conservative-backfill'";
   }
   if (load.waiting_beside_free_gpus < 0.5) return sizes;
   return fmt::format(

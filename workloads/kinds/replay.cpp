@@ -114,10 +114,12 @@ class ReplayRun : public SubmittingRun {
     const bool is_what_if = log_.sped_up || std::ranges::any_of(cluster.spec().nodes, has_other_speed);
     if (!*agree || is_what_if || gpus + 1e-6 < log_.load->peak_gpus) jobs().unconfirmed = waits.in_words();
     if (*agree || is_what_if) return;
+    const std::int64_t unfinished = log_.skipped[static_cast<std::size_t>(SkipReason::unfinished)];
     warn(fmt::format(
         "its simulated and recorded waits disagree: it has {}. If this is the cluster that wrote the log, do not "
-        "extrapolate from its waits. {}",
-        waits.in_words(), waits.likely_cause(*log_.load, gpus)));
+        "extrapolate from its waits. {}{}",
+        waits.in_words(), waits.likely_cause(*log_.load, gpus),
+        unfinished > 0 ? ". The jobs that were still running when it was written are not counted" : ""));
   }
 
   const JobLog& log_;

@@ -120,9 +120,16 @@ class Simulation : NonCopyable {
  private:
   void warn_of_idle_speeds() {
     const auto is_fixed = [](const Job& job) { return job.workload->traits().ignores_hardware; };
+    const auto has_modelled_work = [&](const Job& job) {
+      return !is_fixed(job) || !std::ranges::all_of(job.workload->largest_submitted(), is_fixed);
+    };
     for (const auto& [name, group] : scenario_.cluster.nodes) {
-      if (!group.speed || std::ranges::any_of(scenario_.jobs, is_fixed)) continue;
-      warnings_.add(node_group_warning(name, "its 'speed' is for fixed and replayed jobs, and there are none"));
+      if (group.speed && std::ranges::none_of(scenario_.jobs, is_fixed)) {
+        warnings_.add(node_group_warning(name, "its 'speed' is for fixed and replayed jobs, and there are none"));
+      } else if (group.speed.value_or(1) != 1 && std::ranges::any_of(scenario_.jobs, has_modelled_work)) {
+        warnings_.add(node_group_warning(
+            name, "its 'speed' is for fixed and replayed jobs only. The others run as its hardware allows"));
+      }
     }
   }
 
