@@ -218,7 +218,7 @@ void CsvReader::BareTimes::add(double number, std::size_t offset) {
 
 // Durations are in doubt if all the table's are small. So is a single column whose digits show its origin, such as
 // 0.0416667. Small instants are common, and need those digits. Programs that write HOURS:MINUTES:SECONDS also write
-// dates, so beside numeric instants smallness alone is a slight doubt.
+// dates, so smallness alone is a slight doubt beside numeric instants, or if no duration is below 1.
 std::optional<std::string> CsvReader::refuse_day_fractions(Seconds longest) const {
   const auto may_be_days = [&](const BareTimes& times) {
     return times.are_instants || (times.largest * spreadsheet_day <= longest && times.confirmed <= 0);
@@ -232,10 +232,10 @@ std::optional<std::string> CsvReader::refuse_day_fractions(Seconds longest) cons
   for (const BareTimes& times : bare_times_) {
     const bool digits_show = times.has_many_decimals && times.are_whole_as_days &&
                              (times.are_instants ? times.largest < 1 : may_be_days(times));
-    const bool is_small = !times.are_instants && all_may_be_days && times.has_proper_fraction;
+    const bool is_small = !times.are_instants && all_may_be_days && times.first_fraction;
     if (!digits_show && !is_small) continue;
     const std::size_t offset = times.first_fraction.value();
-    if (digits_show || !has_numeric_instants) throw LocatedError(file_, offset, problem);
+    if (digits_show || (times.has_proper_fraction && !has_numeric_instants)) throw LocatedError(file_, offset, problem);
     warning = fmt::format("{}: {}. They are taken as seconds", file_and_line(file_, offset), problem);
   }
   return warning;

@@ -177,6 +177,11 @@ def test_short_jobs_at_numeric_times_are_seconds_with_a_warning(clustersim):
     assert job["log_gpu_time_s"] == 40.5 and "fractions of a day" in errors
 
 
+def test_a_few_days_may_be_meant_too(clustersim):
+    job, errors = warned(clustersim, JOBS.format(1.5, 2.25), REPLAY)
+    assert job["log_gpu_time_s"] == 3.75 and "fractions of a day" in errors
+
+
 @pytest.mark.parametrize("log, job", [
     ("arrival,input_tokens,output_tokens\nms,,\n0,5,5\n", service()),
     ("submit,gpus,run_time\n,,(min)\n0,1,90\n", REPLAY),
