@@ -102,7 +102,7 @@ class ChakraReader {
 
   // In the group's own order.
   std::vector<int> members_of(const ChakraFile& file, const ChakraNode& node) const {
-    const std::string name = node.pg_name.empty() ? "0" : node.pg_name;
+    const std::string& name = node.pg_name;
     for (const ChakraGroups* groups : {&groups_, &file.groups}) {
       const auto group = groups->find(name);
       if (group == groups->end() || group->second.empty()) continue;
@@ -121,7 +121,7 @@ class ChakraReader {
   }
 
   IssuedCalls& calls_in_group(const ChakraFile& file, const ChakraNode& node, int rank) {
-    const std::string name = node.pg_name.empty() ? "0" : node.pg_name;
+    const std::string& name = node.pg_name;
     std::vector<int> members = members_of(file, node);
     if (std::ranges::count(members, rank) != 1) {
       file.fail(node, fmt::format("its group {} must list rank {} once", in_quotes(name), rank));

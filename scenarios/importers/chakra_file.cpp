@@ -81,7 +81,8 @@ void read_attribute(pbf_reader attribute, ChakraNode& node) {
       number = value;
     }
   }
-  if (name == "pg_name") node.pg_name = number ? fmt::format("{}", *number) : std::string(text);
+  if (name == "pg_name" && (number || !text.empty()))
+    node.pg_name = number ? fmt::format("{}", *number) : std::string(text);
   const auto* known = std::ranges::find(numbers, name, &std::pair<std::string_view, Member>::first);
   if (known == numbers.end() || !has_value) return;
   if (!number || !std::isfinite(*number)) throw InputError(fmt::format("its '{}' is not a number", name));

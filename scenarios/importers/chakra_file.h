@@ -23,7 +23,7 @@ struct ChakraNode {
   std::uint64_t microseconds = 0;
   std::optional<double> is_cpu_op, comm_type, comm_size, comm_src, comm_dst, comm_tag, num_ops, tensor_size;
   std::optional<double> rf_id;  // PyTorch's number for the call
-  std::string pg_name;
+  std::string pg_name = "0";    // that of all ranks
 };
 
 // The ranks of each communicator, by its name.

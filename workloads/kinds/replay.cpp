@@ -37,18 +37,20 @@ std::vector<std::size_t> first_runs(const JobLog& log) {
   return places;
 }
 
-Load load_of_log(const JobLog& log) {
+Load load_of_log(const JobLog& log, const std::vector<std::size_t>& firsts) {
   std::vector<Seconds> times;
-  for (const std::size_t place : first_runs(log)) times.push_back(log.jobs[place].submit);
+  times.reserve(firsts.size());
+  for (const std::size_t place : firsts) times.push_back(log.jobs[place].submit);
   return logged_load(std::move(times));
 }
 
 class ReplayRun : public SubmittingRun {
  public:
-  ReplayRun(const Allocation& allocation, const JobLog& log)
-      : SubmittingRun(allocation, load_of_log(log), allocation.random, {{.name = "job", .ignores_hardware = true}}),
+  ReplayRun(const Allocation& allocation, const JobLog& log, std::vector<std::size_t> firsts)
+      : SubmittingRun(allocation, load_of_log(log, firsts), allocation.random,
+                      {{.name = "job", .ignores_hardware = true}}),
         log_(log),
-        first_runs_(first_runs(log)),
+        first_runs_(std::move(firsts)),
         replayed_(log, allocation.world.cluster.spec(), allocation.job.placement) {}
 
   Figures stop() override {
@@ -139,7 +141,7 @@ std::string skipped_in_words(const JobLog& log) {
 }
 
 std::unique_ptr<Run> ReplayWorkload::start(const Allocation& allocation) const {
-  return std::make_unique<ReplayRun>(allocation, *log);
+  return std::make_unique<ReplayRun>(allocation, *log, first_runs(*log));
 }
 
 void ReplayWorkload::report(Metrics& metrics, const Outcome& outcome) const {

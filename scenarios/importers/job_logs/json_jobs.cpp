@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "scenarios/importers/json_documents.h"
 #include "scenarios/text/input_file.h"
 
 namespace clustersim {
@@ -59,13 +60,8 @@ void each_json_job(const InputFile& file, const std::function<void(const nlohman
 }
 
 const nlohmann::json& json_at(const nlohmann::json& object, std::string_view path) {
-  static const nlohmann::json none;
   const nlohmann::json* value = &object;
-  for (const std::string_view key : split(path, "/")) {
-    const auto member = value->find(std::string(key));
-    if (member == value->end()) return none;
-    value = &*member;
-  }
+  for (const std::string_view key : split(path, "/")) value = &json_member(*value, std::string(key).c_str());
   return *value;
 }
 

@@ -5,8 +5,6 @@
 namespace clustersim {
 namespace {
 
-bool has_counts(const TracedNode& node) { return node.operations > Flops{} || node.touched > Bytes{}; }
-
 Seconds roofline_of(const Gpu& gpu, Precision precision, Flops operations, Bytes touched) {
   const Seconds arithmetic = operations > Flops{} ? operations / sustained_rate(gpu, precision) : Seconds{};
   return roofline(gpu.architecture, arithmetic, memory_time(gpu, touched));
@@ -14,7 +12,7 @@ Seconds roofline_of(const Gpu& gpu, Precision precision, Flops operations, Bytes
 
 // Only its ratio between two GPUs counts, so a kernel without counts stands for one byte or one operation.
 Seconds relative_time(const TracedNode& node, const Gpu& gpu, Precision precision) {
-  if (has_counts(node)) return roofline_of(gpu, precision, node.operations, node.touched);
+  if (node.has_counts()) return roofline_of(gpu, precision, node.operations, node.touched);
   return node.streams_memory ? roofline_of(gpu, precision, {}, Bytes{1}) : roofline_of(gpu, precision, Flops{1}, {});
 }
 
@@ -23,7 +21,7 @@ Seconds relative_time(const TracedNode& node, const Gpu& gpu, Precision precisio
 Seconds TracedSpeed::time_of(const TracedNode& node, const Gpu& gpu) const {
   if (node.stream != TracedStream::compute) return node.recorded * host_time;
   if (node.recorded == Seconds{}) {
-    if (!has_counts(node)) return {};
+    if (!node.has_counts()) return {};
     return gpu.architecture.kernel_floor + roofline_of(gpu, precision, node.operations, node.touched);
   }
   if (!recorded_on) return node.recorded / gpu.clock;

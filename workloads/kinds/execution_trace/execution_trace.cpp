@@ -32,9 +32,7 @@ bool has_recorded_kernels(const ExecutionTrace& trace) {
 }
 
 bool has_modelled_kernels(const ExecutionTrace& trace) {
-  return any_kernel(trace, [](const TracedNode& node) {
-    return node.recorded == Seconds{} && (node.operations > Flops{} || node.touched > Bytes{});
-  });
+  return any_kernel(trace, [](const TracedNode& node) { return node.recorded == Seconds{} && node.has_counts(); });
 }
 
 std::string source_of_times(const ExecutionTraceWorkload& job) {

@@ -16,6 +16,7 @@ struct TracedNode {
   enum class Phase : std::uint8_t { unknown, forward, backward, optimizer };
 
   auto operator<=>(const TracedNode&) const = default;
+  bool has_counts() const { return operations > Flops{} || touched > Bytes{}; }
 
   TracedStream stream = TracedStream::compute;
   Phase phase = Phase::unknown;
